@@ -1,0 +1,32 @@
+"""How the library speaks: errors about input, and notices."""
+
+import logging
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+log = logging.getLogger("watchlearn")
+
+
+class InputError(ValueError):
+    """Something that the user gave cannot be used. The message says where, what, and what to do."""
+
+
+def notice(message: str) -> None:
+    """Say what was assumed or left out. It goes to stderr unless the `watchlearn` logger is configured."""
+    log.warning("%s", message)
+
+
+def listing(values: Iterable[object], most: int = 12) -> str:
+    """Values quoted for a message; quoting also keeps control characters out of the terminal."""
+    shown = [repr(value) for value in values]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones."""
+    known = list(known)
+    close = get_close_matches(str(name), known, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    choices = f"Choose from {listing(known, 30)}." if known else "There is none to choose from; leave it out."
+    return InputError(f"Unknown {what} {name!r}.{hint} {choices}")

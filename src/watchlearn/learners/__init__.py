@@ -1,0 +1,1 @@
+"""Learners, the clones that they give, players, and the clone file."""

@@ -1,0 +1,1 @@
+"""Cues, and the search for them."""

@@ -1,0 +1,1 @@
+"""Compiled kernels and indexes that find the best cases."""

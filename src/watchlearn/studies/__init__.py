@@ -1,0 +1,1 @@
+"""The two papers' experiments, written with the public API alone."""
