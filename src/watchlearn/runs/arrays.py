@@ -1,0 +1,115 @@
+"""Runs as arrays of numbers: all that kernels and learners see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from watchlearn.runs.action_schema import NO_ACTION
+from watchlearn.runs.archive import Archive
+from watchlearn.runs.past import Past, Record, Recorded
+from watchlearn.runs.run import Steps
+from watchlearn.runs.schema import Feature, Schema
+
+_BLOCK = 1024
+
+
+@dataclass(slots=True)
+class Moment:
+    """One step of a query, as a model receives it."""
+
+    step: int
+    values: np.ndarray  # a float64 for each feature
+    objects: Sequence[np.ndarray]  # for each object set, a row of attributes for each object
+    previous: int  # the code of the action before this step
+    previous_parameters: np.ndarray
+    record: Record
+
+    @property
+    def past(self) -> Past:
+        return Past(self.record, self.step, self.step + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrays:
+    """Runs end to end under one schema. Every array has a row a case."""
+
+    schema: Schema
+    steps: Steps  # the same, before encoding
+    starts: np.ndarray
+    columns: tuple[np.ndarray, ...]  # floats, for each feature
+    sets: tuple[tuple[np.ndarray, np.ndarray], ...]  # offsets and rows, for each object set
+    done: np.ndarray  # the code of the action done
+    done_parameters: np.ndarray
+    labels: np.ndarray  # the code of the action to learn
+    label_parameters: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of_archive(cls, archive: Archive, schema: Schema) -> Arrays:
+        return cls._encode(schema, archive.steps, archive.starts)
+
+    @classmethod
+    def of_query(cls, steps: Steps, schema: Schema, where: str) -> Arrays:
+        aligned = replace(steps, columns=dict(schema.align(steps.columns, where)))
+        return cls._encode(schema, aligned, np.array([0, len(steps)]))
+
+    @classmethod
+    def _encode(cls, schema: Schema, steps: Steps, starts: np.ndarray) -> Arrays:
+        blank = np.broadcast_to(np.float32(np.nan), len(steps))
+        done = schema.actions.encode_column(steps.actions)
+        return cls(
+            schema,
+            steps,
+            starts,
+            tuple(each.encode_column(steps.columns.get(each.name, blank)) for each in schema.features),
+            tuple(each.encode_column(steps.columns.get(each.name, blank)) for each in schema.sets),
+            *done,
+            *(done if steps.labels is None else schema.actions.encode_column(steps.labels)),
+            np.broadcast_to(np.float32(1), len(steps)) if steps.weights is None else steps.weights,
+        )
+
+    def __len__(self) -> int:
+        return len(self.done)
+
+    @property
+    def positions(self) -> np.ndarray:
+        """Each case's step in its run."""
+        first = np.repeat(self.starts[:-1].astype(np.int32), np.diff(self.starts))
+        return np.arange(len(self), dtype=np.int32) - first
+
+    @cached_property
+    def previous(self) -> np.ndarray:
+        """The code of the action before each case."""
+        return self.earlier(self.done, NO_ACTION)
+
+    def earlier(self, values: np.ndarray, before_the_start: float) -> np.ndarray:
+        """Each case's values of one step before, never from another run."""
+        shifted = np.roll(values, 1, axis=0)
+        shifted[self.starts[:-1]] = before_the_start
+        return shifted
+
+    def with_features(self, features: Sequence[Feature], columns: Sequence[np.ndarray]) -> Arrays:
+        """The same cases with further features after their own."""
+        schema = replace(self.schema, features=(*self.schema.features, *features))
+        return replace(self, schema=schema, columns=(*self.columns, *columns))
+
+    def moments(self, run: int = 0) -> Iterator[Moment]:
+        """A run step by step, with the actions that were done in it as its past."""
+        start, stop = self.starts[run : run + 2].tolist()
+        record = Recorded(self.steps if stop - start == len(self) else self.steps[start:stop])
+        previous, parameters = NO_ACTION, np.full(self.done_parameters.shape[1], np.nan)
+        for first in range(start, stop, _BLOCK):
+            last = min(first + _BLOCK, stop)
+            block = np.empty((last - first, len(self.columns)))
+            for place, column in enumerate(self.columns):
+                block[:, place] = column[first:last]
+            for case, values, done in zip(
+                range(first, last), block, self.done[first:last].tolist(), strict=True
+            ):
+                objects = [rows[offsets[case] : offsets[case + 1]] for offsets, rows in self.sets]
+                yield Moment(case - start, values, objects, previous, parameters, record)
+                previous, parameters = done, self.done_parameters[case]

@@ -1,0 +1,167 @@
+"""What the features and actions of some runs are, and how their values become numbers."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from watchlearn._base.messages import InputError, listing
+from watchlearn.runs.action_schema import ActionSchema
+from watchlearn.runs.columns import (
+    Categories,
+    Column,
+    Objects,
+    Plain,
+    as_categories,
+    as_numbers,
+    attribute,
+    is_blank,
+    is_missing,
+    no_objects,
+    number,
+    spelling,
+)
+from watchlearn.runs.observations import unnamed
+from watchlearn.runs.run import Steps
+
+PERIODS = {"angle": 360.0, "radians": 2 * np.pi}
+MAX_CATEGORIES = 65_000  # codes are compared at 16 bits
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A number, an angle or a category. As an array it is floats, with NaN for a missing value."""
+
+    name: str
+    kind: str
+    values: tuple[Any, ...] = ()  # a category's values, in the order of their codes
+    optional: bool = False  # it was missing at some step, so a query may leave it out
+
+    @classmethod
+    def infer(cls, name: str, column: Plain, kind: str | None) -> Feature:
+        if kind is None:
+            kind = "category" if isinstance(column, Categories) or is_blank(column) else "number"
+        if kind != "category":
+            return cls(name, kind, optional=bool(np.isnan(as_numbers(column, name)).any()))
+        coded = as_categories(column)
+        if len(coded.values) > MAX_CATEGORIES:
+            raise InputError(
+                f"{name!r} has {len(coded.values):,} different values; the limit for a category is "
+                f"{MAX_CATEGORIES:,}. If it is an id, leave it out (--ignore)."
+            )
+        return cls(name, kind, coded.values, bool((coded.codes < 0).any()))
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        return {spelling(value): float(code) for code, value in enumerate(self.values)}
+
+    def encode(self, value: Any) -> float:
+        if self.kind != "category":
+            return number(value, self.name)
+        if is_missing(value):
+            return np.nan
+        if type(value) is list:
+            raise InputError(f"{self.name!r} is a list here, but a single value in the training runs.")
+        text = spelling(value)
+        code = self._codes.get(text)
+        # An unseen value gets a negative code of its own, so that it still equals itself a step later.
+        return -1.0 - zlib.crc32(text.encode(errors="replace")) % 2**23 if code is None else code
+
+    def encode_column(self, column: Column) -> np.ndarray:
+        if isinstance(column, Objects):
+            raise InputError(f"{self.name!r} is an object set here, but a single value in the training runs.")
+        if self.kind != "category":
+            return as_numbers(column, self.name)
+        coded = as_categories(column)
+        return np.array([*map(self.encode, coded.values), np.nan], np.float32)[coded.codes]
+
+    def decode(self, code: float) -> Any:
+        if code != code:
+            return None
+        if self.kind != "category":
+            return float(code)
+        return self.values[int(code)] if code >= 0 else "(unseen)"
+
+
+@dataclass(frozen=True)
+class ObjectSet:
+    """A type of object. Its attributes are in the order of their names; those that are categories are labels."""
+
+    name: str
+    attributes: tuple[Feature, ...]
+
+    def encode(self, objects: Any) -> np.ndarray:
+        """One step's objects, a row each."""
+        if objects is not None and type(objects) is not list:
+            raise self._not_a_set()
+        rows = [[a.encode(each.get(a.name)) for a in self.attributes] for each in objects or ()]
+        return np.array(rows, np.float64).reshape(len(rows), len(self.attributes))
+
+    def encode_column(self, column: Column) -> tuple[np.ndarray, np.ndarray]:
+        """Every step's objects, as offsets and rows."""
+        if not isinstance(column, Objects) and not is_blank(column):
+            raise self._not_a_set()
+        objects = column if isinstance(column, Objects) else no_objects(len(column))
+        rows = np.empty((objects.offsets[-1], len(self.attributes)))
+        for place, each in enumerate(self.attributes):
+            rows[:, place] = each.encode_column(attribute(objects, each.name))
+        return objects.offsets, rows
+
+    def _not_a_set(self) -> InputError:
+        return InputError(f"{self.name!r} is an object set in the training runs. Give a list of dicts.")
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Feature, ...]
+    sets: tuple[ObjectSet, ...]
+    actions: ActionSchema
+
+    @classmethod
+    def infer(cls, steps: Steps) -> Schema:
+        features, sets = [], []
+        for name, column in steps.columns.items():
+            if isinstance(column, Objects):
+                attributes = [
+                    Feature.infer(key, values, steps.kinds.get(f"{name}.{key}", steps.kinds.get(key)))
+                    for key, values in sorted(column.attributes.items())
+                ]
+                sets.append(ObjectSet(name, tuple(attributes)))
+            else:
+                features.append(Feature.infer(name, column, steps.kinds.get(name)))
+        return cls(tuple(features), tuple(sets), ActionSchema.infer(steps))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The features' names, then the object sets'."""
+        return tuple(each.name for each in self.features) + tuple(each.name for each in self.sets)
+
+    def align(self, given: Mapping[str, Any], where: str) -> Mapping[str, Any]:
+        """A query's values, or columns, under this schema's names. Values without names go by position."""
+        if tuple(given) == self.names:
+            return given
+        lacking = [f.name for f in self.features if f.name not in given and not f.optional]
+        extra = [name for name, value in given.items() if name not in self.names and _is_a_feature(value)]
+        if not lacking and not extra:
+            return given
+        if list(given) == unnamed(len(self.features)) and not self.sets:
+            return dict(zip(self.names, given.values(), strict=True))
+        raise other_features(where, lacking, extra, f"the clone, which learned from {listing(self.names)}")
+
+
+def other_features(where: str, lacking: Sequence[str], extra: Sequence[str], than: str) -> InputError:
+    faults = [f"it {verb} {listing(names)}" for verb, names in (("lacks", lacking), ("adds", extra)) if names]
+    return InputError(
+        f"{where} has other features than {than}: {', and '.join(faults)}. "
+        "Give the same features under the same names, or leave the others out (--ignore)."
+    )
+
+
+def _is_a_feature(value: Any) -> bool:
+    """A type of object that training never saw is passed over; an unknown plain feature is a mistake."""
+    return not isinstance(value, list | Objects)
