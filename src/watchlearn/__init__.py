@@ -10,6 +10,7 @@ _HOMES = {
     "Action": "runs.action",
     "InputError": "_base.messages",
     "Run": "runs.run",
+    "read": "formats.read",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,75 @@
+"""A file's bytes and text, unpacked and within limits."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from watchlearn._base.messages import InputError
+
+MAX_BYTES = 1 << 30
+MAX_LINE = 1 << 22
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def extension(path: str | os.PathLike[str]) -> str:
+    """The extension that tells the format: ".csv" for "day1.CSV.gz"."""
+    name = Path(Path(path).name.lower())
+    return Path(name.stem).suffix if name.suffix in _OPENERS else name.suffix
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """The content of a file, unpacked if its name ends in .gz, .bz2 or .xz."""
+    blocks, size = [], 0
+    try:
+        with _OPENERS.get(Path(path).suffix.lower(), open)(path, "rb") as file:
+            while size <= MAX_BYTES and (block := file.read(1 << 24)):
+                blocks.append(block)
+                size += len(block)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        cause = str(getattr(error, "strerror", None) or error).rstrip(".")
+        raise InputError(f"Cannot read {path}: {cause}. Give a whole, readable file.") from error
+    if size > MAX_BYTES:
+        raise InputError(f"{path} holds more than the limit of {MAX_BYTES:,} bytes. Split it into files.")
+    return b"".join(blocks)
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    """The text of a file, with every line ending in a line feed alone."""
+    data = read_bytes(path)
+    try:
+        # Without an encoding: UTF-8, or what a byte-order mark says.
+        text = data.decode(encoding or json.detect_encoding(data))
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{path}, line {line}: this is not {encoding or 'UTF-8'} text. "
+            "Save it as UTF-8, or name its encoding, such as --encoding cp1252."
+        ) from error
+    except LookupError:
+        raise InputError(f"Unknown encoding {encoding!r}. Name one such as utf-8 or cp1252.") from None
+    del data
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    _check_lines(text, path)
+    return text
+
+
+def line_at(text: str, place: int) -> int:
+    return text.count("\n", 0, place) + 1
+
+
+def _check_lines(text: str, path: str | os.PathLike[str]) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE:
+        end = text.rfind("\n", start, start + MAX_LINE + 1)
+        if end < 0:
+            raise InputError(
+                f"{path}, line {line_at(text, start)}: the line is longer than the limit of "
+                f"{MAX_LINE:,} characters. Write one step a line."
+            )
+        start = end + 1

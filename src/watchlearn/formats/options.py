@@ -1,0 +1,84 @@
+"""How to read a log. Each field is a keyword of `read` and a flag of every command that reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from watchlearn._base.messages import InputError, unknown
+
+
+def _option(default: Any, metavar: str, help: str) -> Any:
+    return field(default=default, metadata={"help": help, "metavar": metavar})
+
+
+@dataclass(frozen=True)
+class Options:
+    """COLS is a list, or a string with commas, of column names or numbers counted from 1."""
+
+    action: tuple[str, ...] = _option((), "COLS", "The action's columns, if not 'action'.")
+    ignore: tuple[str, ...] = _option((), "COLS", "Features or object sets to leave out.")
+    keep: tuple[str, ...] = _option((), "COLS", "Features to keep though they look like times or ids.")
+    run: tuple[str, ...] = _option((), "COLS", "Columns that tell runs apart, if not 'run' or 'episode'.")
+    category: tuple[str, ...] = _option((), "COLS", "Columns whose values are names, not quantities.")
+    number: tuple[str, ...] = _option((), "COLS", "Columns whose values are quantities, not names.")
+    angle: tuple[str, ...] = _option((), "COLS", "Columns that are angles in degrees.")
+    action_shift: int = _option(0, "N", "Pair each observation with the action N rows below it.")
+    after: tuple[str, ...] = _option((), "COLS", "Outcomes, known only from the next step on.")
+    run_starts: tuple[str, ...] = _option((), "COL=VALUE", "A run starts at each row with this value.")
+    done: tuple[str, ...] = _option((), "COLS", "Flags that are true on the last row of a run.")
+    where: tuple[str, ...] = _option((), "COL=VALUE", "Read only the rows with this value.")
+    header: str | None = _option(None, "LINE", "The line that names the columns, or 0 for none.")
+    separator: str | None = _option(None, "CHAR", "What parts the cells: a character, 'tab' or 'space'.")
+    decimal: str | None = _option(None, "CHAR", "The decimal mark: '.' or ','.")
+    encoding: str | None = _option(None, "NAME", "The text's encoding, if not UTF-8.")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Options:
+        """Options from keywords as users give them. None stands for the default."""
+        defaults = {each.name: each.default for each in fields(cls)}
+        values: dict[str, Any] = {}
+        for name, value in keywords.items():
+            if name not in defaults:
+                raise unknown("reading option", name, defaults)
+            if value is None:
+                continue
+            if defaults[name] == ():
+                values[name] = _items(value)
+            elif name == "action_shift":
+                values[name] = _whole(name, value)
+            else:
+                values[name] = str(_whole(name, value) if name == "header" else value)
+        return cls(**values)
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal is {self.decimal!r}. Give '.' or ','.")
+        if self.separator not in (None, "tab", "space", "\\t") and len(self.separator or "") != 1:
+            raise InputError(f"--separator is {self.separator!r}. Give one character, 'tab' or 'space'.")
+        if int(self.header or 0) < 0:
+            raise InputError(f"--header is {self.header}. Give a line's number, or 0 for no header.")
+        for name in ("run_starts", "where"):
+            for condition in getattr(self, name):
+                if "=" not in condition:
+                    raise InputError(f"{flag(name)} is {condition!r}. Write it as COL=VALUE.")
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _items(value: Any) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        return tuple(f"{name}={each}" for name, each in value.items())
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        value = str(value).split(",")
+    return tuple(item for each in value if (item := str(each).strip()))
+
+
+def _whole(option: str, value: Any) -> int:
+    try:
+        return int(value if isinstance(value, int) else str(value))
+    except ValueError:
+        raise InputError(f"{flag(option)} is {value!r}. Give a whole number.") from None
