@@ -8,8 +8,16 @@ __version__ = "0.1.0"
 # The whole public API. Each name is imported on first use, so that `watchlearn --help` loads no NumPy.
 _HOMES = {
     "Action": "runs.action",
+    "Clone": "learners.clone",
+    "Explanation": "learners.explanation",
     "InputError": "_base.messages",
+    "Learner": "learners.learner",
+    "Past": "runs.past",
+    "Player": "learners.player",
+    "learner": "learners.learner",
+    "load": "learners.clone_file",
     "Run": "runs.run",
+    "evaluate": "evaluation.evaluate",
     "read": "formats.read",
 }
 __all__ = sorted(_HOMES)

@@ -1,5 +1,6 @@
 """Why a clone decided as it did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +23,9 @@ class Case:
     action: Any
     similarity: float
     vote: float  # its share of the whole vote
-    past: list[Any] = field(repr=False)  # its latest elements, newest first: observation, action, ...
+    past: Sequence[Any] = field(
+        repr=False, compare=False
+    )  # its latest elements, newest first: observation, action, ...
     cues: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
@@ -35,7 +38,7 @@ class Explanation:
     vote: dict[Any, float]  # each action's share, largest first
     cases: list[Case]  # the best first, and at most 50
     voters: int  # how many cases voted in all
-    past: list[Any] = field(repr=False)  # the query's latest elements, as in `Case.past`
+    past: Sequence[Any] = field(repr=False)  # the query's latest elements, as in `Case.past`
     cues: dict[str, Any]  # each cue in words, with its value at this step
     tie: bool  # equally good cases, or equal votes, disagreed, so the tie rule decided
     novel: bool  # the situation is unlike any stored

@@ -97,6 +97,12 @@ class Arrays:
         schema = replace(self.schema, features=(*self.schema.features, *features))
         return replace(self, schema=schema, columns=(*self.columns, *columns))
 
+    def objects(self, case: int) -> list[np.ndarray]:
+        return [rows[offsets[case] : offsets[case + 1]] for offsets, rows in self.sets]
+
+    def values(self, case: int) -> np.ndarray:
+        return np.array([column[case] for column in self.columns], np.float64)
+
     def moments(self, run: int = 0) -> Iterator[Moment]:
         """A run step by step, with the actions that were done in it as its past."""
         start, stop = self.starts[run : run + 2].tolist()
@@ -110,6 +116,5 @@ class Arrays:
             for case, values, done in zip(
                 range(first, last), block, self.done[first:last].tolist(), strict=True
             ):
-                objects = [rows[offsets[case] : offsets[case + 1]] for offsets, rows in self.sets]
-                yield Moment(case - start, values, objects, previous, parameters, record)
+                yield Moment(case - start, values, self.objects(case), previous, parameters, record)
                 previous, parameters = done, self.done_parameters[case]

@@ -30,6 +30,7 @@ from watchlearn.runs.observations import unnamed
 from watchlearn.runs.run import Steps
 
 PERIODS = {"angle": 360.0, "radians": 2 * np.pi}
+MAX_OBJECTS = 1_000  # of one type at one step
 MAX_CATEGORIES = 65_000  # codes are compared at 16 bits
 
 
@@ -95,10 +96,28 @@ class ObjectSet:
     name: str
     attributes: tuple[Feature, ...]
 
+    @cached_property
+    def nearness(self) -> int | None:
+        """The attribute that says which object is nearest: `distance`, or else the first number."""
+        numbers = [j for j, each in enumerate(self.attributes) if each.kind != "category"]
+        return min(numbers, key=lambda j: self.attributes[j].name != "distance", default=None)
+
+    @cached_property
+    def bearing(self) -> int | None:
+        """The attribute that, with `distance`, places an object in the plane: `direction`, or the one angle."""
+        kinds = {each.name: each.kind for each in self.attributes}
+        angles = [name for name, kind in kinds.items() if kind in PERIODS]
+        if kinds.get("direction", "category") != "category":
+            angles = ["direction"]
+        return (
+            list(kinds).index(angles[0]) if kinds.get("distance") == "number" and len(angles) == 1 else None
+        )
+
     def encode(self, objects: Any) -> np.ndarray:
         """One step's objects, a row each."""
         if objects is not None and type(objects) is not list:
             raise self._not_a_set()
+        self._check_count(len(objects or ()))
         rows = [[a.encode(each.get(a.name)) for a in self.attributes] for each in objects or ()]
         return np.array(rows, np.float64).reshape(len(rows), len(self.attributes))
 
@@ -107,10 +126,18 @@ class ObjectSet:
         if not isinstance(column, Objects) and not is_blank(column):
             raise self._not_a_set()
         objects = column if isinstance(column, Objects) else no_objects(len(column))
+        self._check_count(np.diff(objects.offsets).max())
         rows = np.empty((objects.offsets[-1], len(self.attributes)))
         for place, each in enumerate(self.attributes):
             rows[:, place] = each.encode_column(attribute(objects, each.name))
         return objects.offsets, rows
+
+    def _check_count(self, count: int) -> None:
+        if count > MAX_OBJECTS:
+            raise InputError(
+                f"{self.name!r} has {count:,} objects at one step; the limit is {MAX_OBJECTS:,}. "
+                "Keep the nearest ones."
+            )
 
     def _not_a_set(self) -> InputError:
         return InputError(f"{self.name!r} is an object set in the training runs. Give a list of dicts.")

@@ -1,0 +1,119 @@
+"""A safetensors file that holds a JSON document with arrays in it, under a format version and a checksum."""
+
+import json
+import os
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from watchlearn._base.files import replacing
+from watchlearn._base.messages import InputError
+
+FORMAT = "watchlearn-clone"
+VERSION = 1
+
+_MARK = b'"checksum":"'
+_BLANK = b"0" * 32
+_ARRAY = "$array"
+_MAX_HEADER = 100_000_000  # safetensors' own limit
+_MAP_FROM = 1 << 24  # larger files are mapped, so that processes share them; smaller ones hold no file open
+_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "I16": "<i2", "U16": "<u2", "U8": "u1"}
+
+
+def write(path: str | os.PathLike[str], document: dict[str, Any]) -> None:
+    from safetensors import SafetensorError
+    from safetensors.numpy import save_file
+
+    arrays: dict[str, np.ndarray] = {}
+
+    def set_aside(array: np.ndarray) -> dict[str, str]:
+        # safetensors scrambles an array that is not contiguous.
+        arrays[name := str(len(arrays))] = np.ascontiguousarray(array)
+        return {_ARRAY: name}
+
+    text = json.dumps(document, default=set_aside)
+    metadata = {"format": FORMAT, "version": str(VERSION), "checksum": _BLANK.decode(), "document": text}
+    with replacing(path) as temporary:
+        mode = temporary.stat().st_mode
+        try:
+            save_file(arrays, temporary, metadata)
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
+        temporary.chmod(mode)
+        content = _content(temporary)
+        header = _header(content)
+        place, checksum = _checksum(content, header)
+        del content
+        with temporary.open("rb+") as file:
+            file.seek(place)
+            file.write(checksum)
+
+
+def read(path: str | os.PathLike[str]) -> dict[str, Any]:
+    try:
+        content = _content(Path(path))
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Give a file that `fit` or `save` wrote."
+        ) from error
+    header = _header(content)
+    damaged = InputError(f"{path} is a damaged or cut-off clone file. Copy it again, or fit the clone again.")
+    if not header.startswith(b'{"__metadata__"') or not (
+        FORMAT.encode() in header or b'"document"' in header
+    ):
+        raise InputError(
+            f"{path} is not a clone file, or its start is damaged or cut off. "
+            "Give a file that `watchlearn fit` or `Clone.save` wrote."
+        )
+    try:
+        entries = json.loads(header)
+        metadata = entries.pop("__metadata__")
+        if metadata["format"] == FORMAT and int(metadata["version"]) > VERSION:
+            raise InputError(
+                f"{path} has clone format {int(metadata['version'])}, from a newer watchlearn; "
+                f"this one reads up to {VERSION}. Upgrade watchlearn."
+            )
+        if metadata["format"] != FORMAT or _checksum(content, header)[1] != metadata["checksum"].encode():
+            raise damaged
+        data = content[8 + len(header) :]
+        return json.loads(
+            metadata["document"],
+            object_hook=lambda value: (
+                _array(data, entries[value[_ARRAY]]) if value.keys() == {_ARRAY} else value
+            ),
+        )
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise damaged from error
+
+
+def _content(path: Path) -> np.ndarray:
+    if path.stat().st_size < _MAP_FROM:
+        return np.fromfile(path, np.uint8)
+    # Copy-on-write, since Numba would compile every kernel again for read-only arrays.
+    return np.asarray(np.memmap(path, np.uint8, mode="c"))
+
+
+def _header(content: np.ndarray) -> bytes:
+    length = int.from_bytes(content[:8].tobytes(), "little")
+    return content[8 : 8 + length].tobytes() if length <= _MAX_HEADER else b""
+
+
+def _checksum(content: np.ndarray, header: bytes) -> tuple[int, bytes]:
+    """Where the checksum stands, and the digest of the whole file with zeros in that place."""
+    place = 8 + header.index(_MARK) + len(_MARK)
+    digest = xxhash.xxh3_128(content[:place].data)
+    digest.update(_BLANK)
+    digest.update(content[place + len(_BLANK) :].data)
+    return place, digest.hexdigest().encode()
+
+
+def _array(data: np.ndarray, entry: dict[str, Any]) -> np.ndarray:
+    (start, stop), dtype = entry["data_offsets"], np.dtype(_DTYPES[entry["dtype"]])
+    if not 0 <= start <= stop <= len(data) or stop - start != prod(entry["shape"]) * dtype.itemsize:
+        raise ValueError("an array lies outside the file")
+    return data[start:stop].view(dtype).reshape(entry["shape"])

@@ -1,0 +1,75 @@
+"""Temporal backtracking as a recurrence.
+
+A case's key is (elements matched) * `place` + 1 + (the similarity at the first mismatch), or without the last
+two terms where a past ran out. While its newest two elements match, a case inherits its forerunner's key.
+"""
+
+import math
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+from watchlearn.retrieval.best import best_of
+from watchlearn.retrieval.casebase import CaseBase
+from watchlearn.retrieval.diagonal import Diagonal
+from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
+from watchlearn.retrieval.search import Index, Search
+from watchlearn.runs.arrays import Moment
+from watchlearn.similarity.pasts import Backtracking
+
+_PLACE = 1 << 32
+
+
+def index(base: CaseBase, similarity: Backtracking) -> Index:
+    least = (
+        min(math.floor(similarity.threshold * base.unit) + 1, base.unit),
+        min(math.floor(similarity.action_threshold * base.action_unit) + 1, base.action_unit),
+    )
+    return lambda: _Backtracking(base, least)
+
+
+class _Backtracking(Search):
+    def __init__(self, base: CaseBase, least: tuple[int, int]) -> None:
+        self._base, self._keys = base, Diagonal(len(base), np.int64)
+        self._cases = base.codes, base.terms, base.distinct, base.unit, base.arrays.previous, *least
+
+    def advance(self, moment: Moment) -> None:
+        self._step = moment.step
+        probes = self._base.probe(moment), self._base.action_probe(moment)
+        _extend(*self._cases, *probes, moment.step, self._keys.slide())
+
+    def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The similarity that is reported is the share of the query's past that matched."""
+        base = self._base
+        cases, _ = best_of(self._keys.values, base.votes, count, all_ties)
+        matched, rest = np.divmod(self._keys.values[cases], _PLACE)
+        part = np.maximum(rest - 1, 0) / np.where(matched % 2, max(base.action_unit, 1), base.unit)
+        return cases, (matched + part) / (2 * self._step + 1)
+
+
+@kernel
+def _extend(
+    codes: np.ndarray,
+    terms: np.ndarray,
+    distinct: np.ndarray,
+    unit: int,
+    previous: np.ndarray,
+    least_seen: int,
+    least_done: int,
+    observation: np.ndarray,
+    action: np.ndarray,
+    step: int,
+    keys: np.ndarray,
+) -> None:
+    seen, done = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    for first in range(0, len(keys), BLOCK):
+        block, before = keys[first : first + BLOCK], previous[first:]
+        n = len(block)
+        score_observations(codes, terms, distinct, unit, observation, first, seen[:n])
+        done[:n] = 0
+        add_actions(previous, action, first, done[:n])
+        for i in range(n):
+            inherited = block[i] + 2 * _PLACE
+            key = inherited if done[i] >= least_done else _PLACE + 1 + done[i]
+            key = key if step > 0 and before[i] >= 0 else _PLACE
+            block[i] = key if seen[i] >= least_seen else 1 + seen[i]

@@ -1,0 +1,172 @@
+"""The training cases as codes, and one element of a query scored against them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from watchlearn.retrieval import grouping, scan
+from watchlearn.retrieval.codes import query_codes, store_codes
+from watchlearn.retrieval.lookup import Lookup
+from watchlearn.retrieval.sets import NO_VOTES, Sets
+from watchlearn.runs.action import NAME
+from watchlearn.runs.action_schema import NO_ACTION, UNKNOWN
+from watchlearn.runs.arrays import Arrays, Moment
+from watchlearn.runs.schema import Feature
+from watchlearn.similarity.elements import Elements
+from watchlearn.similarity.scale import NUMBER, ONE, scale_of
+
+
+@dataclass(frozen=True, eq=False)
+class _Chosen:
+    """A feature with a similarity of the user's choice."""
+
+    place: int
+    feature: Feature
+    weight: int
+    lookup: Lookup
+    pointers: np.ndarray  # each distinct observation's entry in the lookup's table
+
+
+class CaseBase:
+    """Cases under one similarity of elements. An observation scores out of `unit`, an action of `action_unit`.
+
+    Attributes:
+        codes: (features, distinct observations), 16 bits each.
+        distinct: each case's place among the distinct observations; empty where each case has its own and
+            plain features alone are compared, so that the recurrences can scan the codes directly.
+        votes: the cases' weights; empty where all are 1.
+    """
+
+    def __init__(
+        self, arrays: Arrays, elements: Elements, encoded: dict[str, np.ndarray] | None = None
+    ) -> None:
+        self.arrays, self.elements = arrays, elements
+        self.votes = NO_VOTES if arrays.steps.weights is None else arrays.weights
+        weights, features = elements.whole_weights(arrays.schema), arrays.schema.features
+        self.unit = max(sum(weights.values()), 1) * ONE
+        self.action_unit = round(self.unit * elements.action_weight)
+        used = [place for place, each in enumerate(features) if each.name in weights]
+        self._places = np.array([f for f in used if features[f].name not in elements.compare], np.int64)
+        self._chosen = [self._choose(f, weights) for f in used if features[f].name in elements.compare]
+        has_sets = any(each.name in weights for each in arrays.schema.sets)
+        self.sets = Sets(arrays, weights, elements.matching) if has_sets else None
+        self.encoded = self._checked(encoded) if encoded else self._encode()
+        self.scales, self.codes, self.distinct, self.firsts = (
+            self.encoded[key] for key in ("scales", "codes", "distinct", "firsts")
+        )
+        self.repeats = 0 < len(self.firsts) < len(arrays)
+        if self.repeats:
+            self._keep_distinct()
+        plain = (self.scales[:, 0] == NUMBER) & (self.codes.max(axis=1, initial=0) <= ONE)
+        whole = [weights[features[f].name] for f in self._places]
+        self.terms = np.column_stack([self.scales[:, 0], whole, plain]).astype(np.int32)
+        self.action_probe = self._action_prober()
+
+    def __len__(self) -> int:
+        return len(self.arrays)
+
+    def probe(self, moment: Moment) -> np.ndarray:
+        """The present observation in the form that `scan.score_observations` takes."""
+        if len(self.distinct):
+            return self.scores(moment.values, moment.objects, moment)
+        return self.query(moment.values)
+
+    def query(self, values: np.ndarray) -> np.ndarray:
+        return query_codes(values, self._places, self.scales)
+
+    def scores(
+        self,
+        values: np.ndarray,
+        objects: Sequence[np.ndarray],
+        moment: Moment | None = None,
+        keep: int = 0,
+        votes: np.ndarray = NO_VOTES,
+    ) -> np.ndarray:
+        """Each distinct observation's similarity. With `keep`, those that cannot be among the best may be -1."""
+        scores = scan.score_features(self.codes, self.terms, self.query(values), self.unit)
+        for each in self._chosen:
+            code = values[each.place]
+            unseen = moment is not None and each.feature.kind == "category" and code < 0
+            value = moment.past[0].get(each.feature.name) if moment and unseen else each.feature.decode(code)
+            scores -= (each.weight * (ONE - each.lookup(value)))[each.pointers]
+        if self.sets:
+            self.sets.subtract(objects, scores, keep, votes)
+        return scores
+
+    def case_scores(self, case: int) -> np.ndarray:
+        """Each distinct observation's similarity to a stored case's."""
+        return self.scores(self.arrays.values(case), self.arrays.objects(case))
+
+    def per_case(self, values: np.ndarray) -> np.ndarray:
+        """From a value a distinct observation to a value a case."""
+        return values[self.distinct] if self.repeats else values
+
+    def _choose(self, place: int, weights: dict[str, int]) -> _Chosen:
+        feature, column = self.arrays.schema.features[place], self.arrays.columns[place]
+        values = np.unique(column[~np.isnan(column)]).astype(np.float64)
+        stored = [feature.decode(code) for code in values] if feature.kind == "category" else values
+        lookup = Lookup(feature.name, self.elements.compare[feature.name], stored)
+        # NaN sorts last, where the table has the missing value.
+        return _Chosen(place, feature, weights[feature.name], lookup, np.searchsorted(values, column))
+
+    def _encode(self) -> dict[str, np.ndarray]:
+        features, columns = self.arrays.schema.features, self.arrays.columns
+        scales = np.array([scale_of(features[f], columns[f]) for f in self._places], np.float64).reshape(
+            -1, 3
+        )
+        codes = np.empty((len(self._places), len(self)), np.uint16)
+        digests = np.zeros(len(self), np.uint64)
+        for row, place in enumerate(self._places):
+            store_codes(np.asarray(columns[place], np.float64), scales[row], codes[row])
+            grouping.digest_column(codes[row], digests)
+        for each in self._chosen:
+            grouping.digest_column(each.pointers, digests)
+        if self.sets:
+            grouping.digest_objects(self.sets.points, self.sets.bounds, digests)
+        # Pointers cost more than they save unless observations repeat, or comparing one is slow.
+        slow = bool(self.sets or self._chosen)
+        distinct, firsts = grouping.group(digests, len(self) if slow else max(len(self) // 4, 64))
+        codes = codes.take(firsts, axis=1) if len(firsts) else codes
+        return {"scales": scales, "codes": codes, "distinct": distinct, "firsts": firsts}
+
+    def _checked(self, encoded: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Kernels do not check their bounds, so arrays from a file are checked here."""
+        distinct, firsts = encoded["distinct"], encoded["firsts"]
+        pointed = len(distinct) == len(self) and distinct.min() >= 0 and distinct.max() < len(firsts)
+        direct = not (len(distinct) or len(firsts) or self.sets or self._chosen)
+        shapes = encoded["scales"].shape, encoded["codes"].shape
+        expected = (len(self._places), 3), (len(self._places), len(firsts) or len(self))
+        if not (pointed or direct) or shapes != expected or len(firsts) > len(self):
+            raise ValueError("the encoded cases do not fit the runs")
+        return encoded
+
+    def _keep_distinct(self) -> None:
+        self._chosen = [
+            _Chosen(c.place, c.feature, c.weight, c.lookup, c.pointers[self.firsts]) for c in self._chosen
+        ]
+        if self.sets:
+            self.sets.keep(self.firsts)
+
+    def _action_prober(self) -> Callable[[Moment], np.ndarray]:
+        """Gives the action before a moment in the form that `scan.add_actions` takes."""
+        names = self.arrays.schema.actions.names
+        # Negative codes index the last two, which match no case.
+        probes = [
+            np.array([code, self.action_unit], np.int32) for code in (*range(len(names)), UNKNOWN, UNKNOWN)
+        ]
+        if NAME not in self.elements.compare:
+            return lambda moment: probes[moment.previous]
+        lookup = Lookup(NAME, self.elements.compare[NAME], names)
+
+        def table(moment: Moment) -> np.ndarray:
+            if moment.previous == NO_ACTION:
+                return probes[NO_ACTION]
+            name: Any = names[moment.previous] if moment.previous >= 0 else moment.past[1]
+            worth = lookup(getattr(name, "name", name))[:-1].astype(np.int64) * self.action_unit // ONE
+            return np.concatenate([[0, 0], worth]).astype(np.int32)
+
+        return table

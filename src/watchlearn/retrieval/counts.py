@@ -1,0 +1,98 @@
+"""`k-unordered` and `unordered` from running counts: only the symbols whose count changed are scored again."""
+
+from collections import Counter, deque
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+from watchlearn.retrieval.best import best_of
+from watchlearn.retrieval.search import Index, Search
+from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
+from watchlearn.runs.arrays import Moment
+from watchlearn.similarity.pasts import KUnordered, Unordered
+
+RATIO = 720_720  # a whole ratio of counts; it divides by 1 to 16, so small ratios are exact
+_WHOLE_PAST = 1 << 40
+
+
+def index(alphabet: Alphabet, similarity: KUnordered | Unordered) -> Index:
+    k = similarity.k if isinstance(similarity, KUnordered) else _WHOLE_PAST
+    variety = _variety(alphabet.stream, alphabet.base.arrays.starts, k, alphabet.size)
+    return lambda: _Counts(alphabet, variety, k)
+
+
+class _Counts(Search):
+    def __init__(self, alphabet: Alphabet, variety: np.ndarray, k: int) -> None:
+        self._alphabet, self._k = alphabet, k
+        self._window: deque[int] = deque()
+        self._counts: Counter[int] = Counter()
+        self._unseen: dict[object, int] = {}
+        self._ratios = np.zeros(len(variety), np.int64)
+        self._union = variety.copy()  # the different symbols in the query's window and each case's together
+
+    def advance(self, moment: Moment) -> None:
+        changes: Counter[int] = Counter()
+        for symbol in self._alphabet.spell(moment, self._unseen):
+            changes[symbol] += 1
+            if self._k != _WHOLE_PAST:
+                self._window.append(symbol)
+                if len(self._window) > self._k:
+                    changes[self._window.popleft()] -= 1
+        stream, starts = self._alphabet.stream, self._alphabet.base.arrays.starts
+        for symbol, change in changes.items():
+            if change and symbol != NO_SYMBOL:
+                old = self._counts[symbol]
+                self._counts[symbol] = old + change
+                _recount(stream, starts, self._k, symbol, old, old + change, self._ratios, self._union)
+
+    def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
+        cases, scores = best_of(self._ratios / self._union, self._alphabet.base.votes, count, all_ties)
+        return cases, scores / RATIO
+
+
+@kernel
+def _variety(stream: np.ndarray, starts: np.ndarray, k: int, symbols: int) -> np.ndarray:
+    """How many different symbols each case's window holds."""
+    out, counts = np.empty(len(stream) // 2, np.int32), np.zeros(symbols, np.int64)
+    for run in range(len(starts) - 1):
+        first, stop, different = 2 * starts[run], 2 * starts[run + 1], 0
+        for at in range(first, stop):
+            if stream[at] != NO_SYMBOL:
+                different += counts[stream[at]] == 0
+                counts[stream[at]] += 1
+            if at - k >= first and stream[at - k] != NO_SYMBOL:
+                counts[stream[at - k]] -= 1
+                different -= counts[stream[at - k]] == 0
+            out[at // 2] = different
+        for at in range(max(first, stop - k), stop):
+            counts[stream[at]] = 0
+    return out
+
+
+@kernel
+def _recount(
+    stream: np.ndarray,
+    starts: np.ndarray,
+    k: int,
+    symbol: int,
+    old: int,
+    new: int,
+    ratios: np.ndarray,
+    union: np.ndarray,
+) -> None:
+    """Bring every case up to date after the query's count of one symbol went from `old` to `new`."""
+    appeared = int(new > 0) - int(old > 0)
+    for run in range(len(starts) - 1):
+        first, count, known, change = 2 * starts[run], 0, 0, 0
+        for case in range(starts[run], starts[run + 1]):
+            for at in range(2 * case, 2 * case + 2):
+                count += stream[at] == symbol
+                if at - k >= first:
+                    count -= stream[at - k] == symbol
+            if count != known:
+                known = count
+                change = RATIO * min(count, new) // max(count, new, 1) - RATIO * min(count, old) // max(
+                    count, old, 1
+                )
+            ratios[case] += change
+            union[case] += appeared if count == 0 else 0

@@ -1,0 +1,32 @@
+"""Similarities that the user chose for a feature or for actions, as tables over the stored values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.similarity.features import ValueSimilarity
+from watchlearn.similarity.scale import ONE
+
+
+class Lookup:
+    """Scores one value against each distinct stored one, so that the cost does not grow with the cases."""
+
+    def __init__(self, name: str, similarity: ValueSimilarity, stored: Sequence[Any] | np.ndarray) -> None:
+        self._name, self._similarity = name, similarity
+        self._stored = stored if isinstance(stored, np.ndarray) else np.fromiter(stored, object, len(stored))
+
+    def __call__(self, value: Any) -> np.ndarray:
+        """A score out of ONE for each stored value, and a last one for a missing value."""
+        table = np.zeros(len(self._stored) + 1, np.int32)
+        if value is None:
+            table[-1] = ONE
+            return table
+        scores = np.asarray(self._similarity(value, self._stored), np.float64)
+        if not ((scores >= 0) & (scores <= 1)).all():
+            raise InputError(
+                f"The similarity for {self._name!r} gave a score outside 0 to 1 for {value!r}. Fix it."
+            )
+        table[:-1] = np.floor(scores * ONE + 0.5)
+        return table

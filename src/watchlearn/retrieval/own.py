@@ -1,0 +1,39 @@
+"""The slow path: the user's own function, called for every case at every step."""
+
+from functools import cache
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.retrieval.best import best_of
+from watchlearn.retrieval.casebase import CaseBase
+from watchlearn.retrieval.search import Index, Search
+from watchlearn.runs.arrays import Moment
+from watchlearn.runs.past import Past, Recorded
+from watchlearn.similarity.pasts import Own
+
+
+def index(base: CaseBase, own: Own) -> Index:
+    record = Recorded(base.arrays.steps)
+    record.observation, record.action = cache(record.observation), cache(record.action)
+    cases, positions = np.flatnonzero(base.arrays.weights), base.arrays.positions.tolist()
+    pasts = [Past(record, case, positions[case] + 1) for case in cases.tolist()]
+    return lambda: _Own(own, cases, pasts)
+
+
+class _Own(Search):
+    def __init__(self, own: Own, cases: np.ndarray, pasts: list[Past]) -> None:
+        self._similarity, self._cases, self._pasts = own.similarity, cases, pasts
+        self._scores: np.ndarray | None = None
+
+    def advance(self, moment: Moment) -> None:
+        self._query, self._scores = moment.past, None
+
+    def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
+        if self._scores is None:
+            scores = np.array([self._similarity(self._query, past) for past in self._pasts], np.float64)
+            if not (np.isfinite(scores) & (scores >= 0)).all():
+                raise InputError("Your similarity gave None, NaN, infinity or less than 0. Return 0 or more.")
+            self._scores = scores
+        places, values = best_of(self._scores, np.empty(0, np.float32), count, all_ties)
+        return self._cases[places], values

@@ -1,0 +1,110 @@
+"""Kernels that score one element of the query against a block of cases."""
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+from watchlearn.retrieval.codes import gap, widen
+from watchlearn.similarity.scale import ANGLE, CATEGORY, NUMBER, ONE
+
+BLOCK = 2048  # cases at a time, so that the running sums stay in the first-level cache
+
+# Columns of a case base's `terms`. PLAIN marks a number that is never missing or wild in any case.
+KIND, WEIGHT, PLAIN = 0, 1, 2
+
+
+@kernel
+def _apart(a: np.uint16, b: np.uint16) -> np.int32:
+    # Kept at 16 bits, which puts sixteen cases in one vector instruction.
+    return np.int32(np.uint16(max(a, b) - min(a, b)))
+
+
+@kernel
+def _four_are_plain(terms: np.ndarray, query: np.ndarray, f: int) -> bool:
+    if f + 4 > len(terms):
+        return False
+    plain = True
+    for g in range(f, f + 4):
+        plain &= terms[g, PLAIN] == 1 and terms[g, WEIGHT] == 1 and 0 <= query[g] <= ONE
+    return plain
+
+
+@kernel
+def subtract_features(
+    codes: np.ndarray, terms: np.ndarray, query: np.ndarray, first: int, out: np.ndarray
+) -> None:
+    """Take from `out` the weighted distances between the query and the observations from `first` on."""
+    n, f = len(out), 0
+    while f < len(terms):
+        a, weight, code = codes[f, first : first + n], terms[f, WEIGHT], query[f]
+        if _four_are_plain(terms, query, f):
+            b, c, d = codes[f + 1, first:], codes[f + 2, first:], codes[f + 3, first:]
+            p, q = np.uint16(code), np.uint16(query[f + 1])
+            r, s = np.uint16(query[f + 2]), np.uint16(query[f + 3])
+            for i in range(n):
+                out[i] -= _apart(a[i], p) + _apart(b[i], q) + _apart(c[i], r) + _apart(d[i], s)
+            f += 3
+        elif terms[f, PLAIN] and 0 <= code <= ONE:
+            for i in range(n):
+                out[i] -= weight * _apart(a[i], np.uint16(code))
+        # Each kind has its own loop, so that the compiler vectorises it without the others' branches.
+        elif terms[f, KIND] == NUMBER:
+            for i in range(n):
+                out[i] -= weight * gap(NUMBER, widen(a[i]), code)
+        elif terms[f, KIND] == CATEGORY:
+            for i in range(n):
+                out[i] -= weight * gap(CATEGORY, widen(a[i]), code)
+        elif terms[f, KIND] == ANGLE:
+            for i in range(n):
+                out[i] -= weight * gap(ANGLE, widen(a[i]), code)
+        f += 1
+
+
+@kernel
+def score_features(codes: np.ndarray, terms: np.ndarray, query: np.ndarray, unit: int) -> np.ndarray:
+    """Each distinct observation's similarity to the query, by plain features, out of `unit`."""
+    out = np.empty(codes.shape[1], np.int32)
+    for first in range(0, len(out), BLOCK):
+        block = out[first : first + BLOCK]
+        block[:] = unit
+        subtract_features(codes, terms, query, first, block)
+    return out
+
+
+@kernel
+def score_observations(
+    codes: np.ndarray,
+    terms: np.ndarray,
+    distinct: np.ndarray,
+    unit: int,
+    probe: np.ndarray,
+    first: int,
+    out: np.ndarray,
+) -> None:
+    """Fill `out` with the similarities of the cases from `first` on.
+
+    Where cases point to `distinct` observations, the probe holds those observations' similarities. Otherwise
+    it holds the query's codes, and the cases are compared here, while their block is in the cache.
+    """
+    if len(distinct):
+        pointers = distinct[first:]
+        for i in range(len(out)):
+            out[i] = probe[np.uint32(pointers[i])]
+    else:
+        out[:] = unit
+        subtract_features(codes, terms, probe, first, out)
+
+
+@kernel
+def add_actions(previous: np.ndarray, probe: np.ndarray, first: int, out: np.ndarray) -> None:
+    """Add the similarities of the actions before the cases from `first` on; a run's first step gets 0.
+
+    The probe is an action's code and the worth of an equal one or, if longer, the worth of each code + 2.
+    """
+    actions = previous[first:]
+    if len(probe) == 2:
+        code, worth = np.int16(probe[0]), probe[1]
+        for i in range(len(out)):
+            out[i] += worth if actions[i] == code else np.int32(0)
+    else:
+        for i in range(len(out)):
+            out[i] += probe[np.uint32(actions[i] + 2)]

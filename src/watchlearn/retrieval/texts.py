@@ -1,0 +1,88 @@
+"""`edit` and `compression`: the latest symbols as a text, compared with each distinct stored text once."""
+
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from watchlearn.retrieval import grouping
+from watchlearn.retrieval.best import Groups
+from watchlearn.retrieval.search import Index, Search
+from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
+from watchlearn.runs.arrays import Moment
+from watchlearn.similarity.pasts import Compression, Edit
+
+Text = tuple[int, ...]  # oldest symbol first
+Scorer = Callable[[Text], np.ndarray]
+_REMEMBERED_SCORES = 4_000_000
+
+
+def index(alphabet: Alphabet, similarity: Edit | Compression) -> Index:
+    k, stream, positions = similarity.k, alphabet.stream, alphabet.base.arrays.positions
+    ends, digests = 2 * np.arange(len(positions)) + 1, np.zeros(len(positions), np.uint64)
+    for depth in range(min(k, 2 * int(positions.max()) + 1)):
+        grouping.digest_column(np.where(depth <= 2 * positions, stream[ends - depth], NO_SYMBOL), digests)
+    windows, firsts = grouping.group(digests, len(digests))
+    lengths = np.minimum(k, 2 * positions + 1)
+    texts = [_text(stream[ends[case] + 1 - lengths[case] : ends[case] + 1].tolist()) for case in firsts]
+    scorer = _edit(texts) if isinstance(similarity, Edit) else _compression(texts)
+    remembering = lru_cache(_REMEMBERED_SCORES // len(texts))(scorer)
+    groups = Groups.of(windows, len(texts), alphabet.base.votes)
+    return lambda: _Texts(alphabet, groups, remembering, k)
+
+
+def _text(symbols: Iterable[int]) -> Text:
+    return tuple(symbol for symbol in symbols if symbol != NO_SYMBOL)
+
+
+def _edit(texts: list[Text]) -> Scorer:
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cdist
+
+    # RapidFuzz reads a string in place, but would convert a tuple at every step.
+    def spelled(text: Text) -> str:
+        return "".join(chr(symbol % 0x110000) for symbol in text)
+
+    strings, lengths = [spelled(text) for text in texts], np.array([len(text) for text in texts])
+
+    def score(query: Text) -> np.ndarray:
+        edits = cdist([spelled(query)], strings, scorer=Levenshtein.distance, dtype=np.int32)[0]
+        return 1 - edits / np.maximum(lengths, len(query))
+
+    return score
+
+
+def _compression(texts: list[Text]) -> Scorer:
+    # Three bytes a symbol is the shortest match that deflate can find, so one repeated symbol already pays.
+    def packed(text: Text) -> bytes:
+        return b"".join((symbol * 0x9E3779 % 2**24).to_bytes(3) for symbol in text)
+
+    def size(data: bytes) -> int:
+        # A small window and hash table: setting up the default ones costs more than compressing.
+        deflate = zlib.compressobj(9, zlib.DEFLATED, -min(max((len(data) + 262).bit_length(), 9), 15), 2)
+        return len(deflate.compress(data) + deflate.flush())
+
+    stored = [packed(text) for text in texts]
+    sizes = np.array([size(data) for data in stored])
+
+    def score(query: Text) -> np.ndarray:
+        data = packed(query)
+        alone, together = size(data), np.array([size(other + data) for other in stored])
+        return np.clip(1 - (together - np.minimum(sizes, alone)) / np.maximum(sizes, alone), 0, 1)
+
+    return score
+
+
+class _Texts(Search):
+    def __init__(self, alphabet: Alphabet, groups: Groups, score: Scorer, k: int) -> None:
+        self._alphabet, self._groups, self._score = alphabet, groups, score
+        self._window: deque[int] = deque(maxlen=k)
+        self._unseen: dict[object, int] = {}
+
+    def advance(self, moment: Moment) -> None:
+        self._window.extend(self._alphabet.spell(moment, self._unseen))
+
+    def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
+        return self._groups.best(self._score(_text(self._window)), count, all_ties)
