@@ -2,9 +2,11 @@
 
 import bz2
 import gzip
+import io
 import json
 import lzma
 import os
+import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -34,9 +36,25 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise InputError(f"Cannot read {path}: {cause}. Give a whole, readable file.") from error
+    check_unpacked(path, size)
+    return b"".join(blocks)
+
+
+def read_zip(path: str) -> io.BytesIO:
+    """The content of a file that is a zip archive inside, once its unpacked size is known to be in bounds."""
+    data = io.BytesIO(read_bytes(path))
+    try:
+        with zipfile.ZipFile(data) as archive:
+            check_unpacked(path, sum(member.file_size for member in archive.infolist()))
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
+        raise InputError(f"{path} is not a whole {extension(path)} file. Save it again.") from None
+    data.seek(0)
+    return data
+
+
+def check_unpacked(path: str | os.PathLike[str], size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{path} holds more than the limit of {MAX_BYTES:,} bytes. Split it into files.")
-    return b"".join(blocks)
 
 
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:

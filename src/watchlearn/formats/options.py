@@ -53,6 +53,8 @@ class Options:
         return cls(**values)
 
     def __post_init__(self) -> None:
+        if self.separator in ('"', "'", "\n", "\r"):
+            raise InputError(f"{self.separator!r} cannot be the separator. Give another character.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is {self.decimal!r}. Give '.' or ','.")
         if self.separator not in (None, "tab", "space", "\\t") and len(self.separator or "") != 1:

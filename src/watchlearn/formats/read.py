@@ -1,48 +1,196 @@
 """Logs in, runs out."""
 
-import glob
-import io
-import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from itertools import pairwise
 from typing import Any
 
-from watchlearn._base.messages import InputError
-from watchlearn.formats.opening import extension, read_text
+import numpy as np
+
+from watchlearn._base.messages import InputError, listing, notice
+from watchlearn.formats.actions import actions_in, labels_in, lacking, part_name, settle_actions
+from watchlearn.formats.bookkeeping import COUNTER, TIME, purpose_of
+from watchlearn.formats.doubts import disorder, doubts_about
+from watchlearn.formats.kinds import settle
+from watchlearn.formats.log import WEIGHT, Log
 from watchlearn.formats.options import Options
-from watchlearn.runs.observations import unnamed
-from watchlearn.runs.run import Run, run_of, steps_of
+from watchlearn.formats.roles import KINDS, OPTIONAL, assign_roles
+from watchlearn.formats.sources import logs_in
+from watchlearn.formats.splitting import Split, split, without_last_observations
+from watchlearn.runs.action import NAME, NAMED
+from watchlearn.runs.columns import Column, Objects, join
+from watchlearn.runs.run import Run, Steps, run_of
 
 
 def read(paths: Any, **options: Any) -> list[Run]:
-    """The runs in some files, folders or globs, in sorted path order."""
-    Options.of(options)
-    files: list[Path] = []
-    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        for path in map(Path, sorted(glob.glob(str(given))) or [given]):
-            files += sorted(p for p in path.rglob("*") if p.is_file()) if path.is_dir() else [path]
-    return [run for path in files for run in _read(path)]
+    """Read logs as runs, in sorted path order.
 
+    Args:
+        paths: a file, a folder, a glob, a pandas or Polars frame, or a list of them.
+        **options: the fields of `watchlearn.formats.options.Options`, such as `action="steer,brake"` or
+            `ignore=["reward"]`. Each is also a flag of the commands; docs/logs.md describes them.
 
-def _read(path: Path) -> list[Run]:
-    import pandas as pd
-
-    if extension(path) == ".lsf":
-        from watchlearn.formats.soccer import read_soccer
-
-        return [read_soccer(path)]
-    text = read_text(path)
-    if not text.strip():
-        raise InputError(f"{path} is empty. Give a log with one step a line.")
-    first = text.partition("\n")[0]
-    named = "action" in first.lower()
-    separator = next((each for each in "\t," if each in first), r"\s+")
-    frame = pd.read_csv(io.StringIO(text), sep=separator, header=0 if named else None, keep_default_na=False)
-    if not named:
-        frame.columns = [*unnamed(frame.shape[1] - 1), "action"]
-    runs = []
-    for key, part in frame.groupby("run", sort=False) if "run" in frame else [(None, frame)]:
-        actions = [int(a) if isinstance(a, float) and a.is_integer() else a for a in part["action"].tolist()]
-        run = Run(part.drop(columns=["action", "run"], errors="ignore"), actions)
-        runs.append(run_of(replace(steps_of(run)), str(path) if key is None else f"{path}#{key}"))
+    Raises:
+        InputError: with the file, the line and the remedy, for a log that is faulty or ambiguous.
+    """
+    given = Options.of(options)
+    splits = _splits(paths, given)
+    left_out = _left_out(splits)
+    kinds = _settle(splits, left_out)
+    parts = [_steps(each, kinds, left_out) for each in splits]
+    reading = _reading(splits, given, kinds, left_out)
+    runs = [
+        run
+        for each, steps in zip(splits, parts, strict=True)
+        for run in _runs(each, replace(steps, reading=reading), given.action_shift)
+    ]
+    for message in _notices(splits, parts, left_out):
+        notice(message)
     return runs
+
+
+def _splits(paths: Any, options: Options) -> list[Split]:
+    logs = logs_in(paths, options)
+    splits = [split(log, roles) for log, roles in zip(logs, assign_roles(logs, options), strict=True)]
+    return splits if options.action_shift else [without_last_observations(each) for each in splits]
+
+
+def _features(splits: Sequence[Split]) -> list[str]:
+    return list(dict.fromkeys(name for each in splits for name in each.roles.features(each.log)))
+
+
+def _unvouched(splits: Sequence[Split]) -> list[str]:
+    """The features of which neither the user nor the format has said that they are features."""
+    vouched = {n for s in splits for n in (*s.roles.keep, *s.roles.kinds, *s.roles.after, *s.log.kinds)}
+    return [name for name in _features(splits) if name not in vouched]
+
+
+def _left_out(splits: Sequence[Split]) -> dict[str, str]:
+    return {name: what for name in _unvouched(splits) if (what := purpose_of(splits, name))}
+
+
+def _settle(splits: Sequence[Split], left_out: dict[str, str]) -> dict[str, str | None]:
+    """Give each feature and each column of the action one kind in all the logs."""
+    logs = [each.log for each in splits]
+    for each in splits:
+        each.log.kinds |= each.roles.kinds
+    declared = {name: kind for log in logs for name, kind in log.kinds.items()}
+    features = [name for name in _features(splits) if name not in left_out]
+    action = list(dict.fromkeys(name for each in splits for name in each.roles.action))
+    kinds = {name: settle(logs, name, declared.get(name)) for name in features}
+    return kinds | (settle_actions(logs, action, declared) if action else {})
+
+
+def _steps(split: Split, kinds: dict[str, str | None], left_out: dict[str, str]) -> Steps:
+    """One log's steps, all its runs end to end."""
+    log, roles = split.log, split.roles
+    columns = {
+        name: _without_attributes(log.columns[name], name, roles.ignore)
+        for name in roles.features(log)
+        if name not in left_out
+    }
+    if not columns:
+        raise InputError(
+            f"{log.name} has no features; its columns are {listing(log.columns)}. "
+            "Log what the expert saw, or name a column that was left out with --keep."
+        )
+    columns |= {name: _a_step_later(columns[name], name, split) for name in roles.after if name in columns}
+    actions = actions_in(log, roles.action) if log.actions is None else log.actions
+    known = {name: kind for name, kind in kinds.items() if kind and name in log.columns}
+    labels = labels_in(log, roles.action, known)
+    declared = log.kinds | known
+    if actions.form == NAMED or len(roles.action) == len(actions.parts):
+        parts = map(part_name, roles.action) if actions.form == NAMED else actions.parts
+        declared |= {part: known[name] for name, part in zip(roles.action, parts, strict=False)}
+    if actions.form == NAMED:
+        declared.pop(NAME, None)
+    unused = log.columns.keys() - columns.keys() - actions.parts.keys()
+    return Steps(
+        columns, actions, labels, _weights(log), {n: k for n, k in declared.items() if n not in unused}
+    )
+
+
+def _without_attributes(column: Column, name: str, ignore: set[str]) -> Column:
+    if not isinstance(column, Objects):
+        return column
+    return Objects(
+        column.offsets, {k: v for k, v in column.attributes.items() if f"{name}.{k}" not in ignore}
+    )
+
+
+def _a_step_later(column: Column, name: str, split: Split) -> Column:
+    """Each row gets the value of the row above; a run's first gets none."""
+    rows = np.where(np.append(False, split.continues), np.arange(len(column)), 0)
+    return join([np.full(1, np.nan, np.float32), column], name)[rows]
+
+
+def _weights(log: Log) -> np.ndarray | None:
+    if WEIGHT not in log.columns:
+        return None
+    settle([log], WEIGHT, "number")
+    weights = np.nan_to_num(np.asarray(log.columns[WEIGHT]), nan=1.0)
+    if (wrong := (weights < 0) | (weights > 1e30)).any():
+        raise InputError(f"{log.at(np.argmax(wrong))}: the weight is {weights[wrong][0]:g}. Give 0 to 1e30.")
+    return weights.astype(np.float32)
+
+
+def _runs(split: Split, steps: Steps, shift: int) -> Iterator[Run]:
+    log, without_action = split.log, lacking(steps.actions)
+    bounds = np.flatnonzero(np.concatenate([[True], ~split.continues, [True]])).tolist()
+    spans = [(start, stop) for start, stop in pairwise(bounds) if stop - start > abs(shift)]
+    if not spans:
+        raise InputError(f"{log.name}: no run is long enough for --action-shift {shift}. Give a smaller one.")
+    for start, stop in spans:
+        seen = slice(start + max(-shift, 0), stop - max(shift, 0))
+        done = slice(seen.start + shift, seen.stop + shift)
+        if without_action[done].any():
+            raise InputError(
+                f"{log.at(done.start + np.argmax(without_action[done]))}: the step has no action. "
+                "Name it, such as 'none' (with --category if the others are numbers), or remove the row."
+            )
+        run = steps[done]
+        if shift:
+            run = replace(run, columns=steps[seen].columns)
+        yield run_of(run, split.names[split.runs[start]])
+
+
+def _reading(
+    splits: Sequence[Split], options: Options, kinds: dict[str, str | None], left_out: dict[str, str]
+) -> dict[str, Any]:
+    """Keywords that read another log in the same way, however little its own rows would tell."""
+    roles = splits[0].roles
+    declared = {name: kind for each in splits for name, kind in each.roles.kinds.items()} | kinds
+    kept = [name for name, kind in kinds.items() if kind not in KINDS]
+    if_present = {
+        "ignore": [*left_out, *sorted({name for each in splits for name in each.roles.ignore})],
+        "keep": kept + sorted({name for each in splits for name in each.roles.keep}),
+        "run": roles.run if options.run else [],
+        **{kind: [name for name in declared if declared[name] == kind] for kind in KINDS},
+    }
+    reading = {
+        "action": roles.action if options.action else [],
+        "action_shift": options.action_shift,
+        "after": roles.after,
+        "done": roles.done,
+        "run_starts": ["=".join(pair) for pair in roles.run_starts],
+        "where": ["=".join(pair) for pair in roles.where],
+        **{option: [n + OPTIONAL for n in dict.fromkeys(names)] for option, names in if_present.items()},
+    }
+    return {option: value for option, value in reading.items() if value}
+
+
+def _notices(splits: Sequence[Split], parts: Sequence[Steps], left_out: dict[str, str]) -> Iterator[str]:
+    noted: dict[str, list[str]] = {}
+    for each in splits:
+        for note in dict.fromkeys(each.log.notes):
+            noted.setdefault(note, []).append(each.log.name)
+    for note, (first, *others) in noted.items():
+        yield f"{first} and {len(others):,} more: {note}" if others else f"{first}: {note}"
+    if left_out:
+        named = [f"{name!r} ({what})" for name, what in left_out.items()]
+        more = f" and {len(named) - 8:,} more" if len(named) > 8 else ""
+        yield f"Left out {', '.join(named[:8])}{more}. To use a column as a feature, pass it to --keep."
+    for name, what in left_out.items():
+        if what in (TIME, COUNTER):
+            yield from disorder(splits, name)
+    yield from doubts_about(parts, [name for name in _unvouched(splits) if name not in left_out])

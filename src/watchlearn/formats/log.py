@@ -1,0 +1,99 @@
+"""What every format gives: one file's rows as columns, before they have roles and kinds."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.runs.action import Actions
+from watchlearn.runs.columns import Categories, Column, Objects, Plain, join
+from watchlearn.runs.observations import MAX_FEATURES
+
+LABEL = "_label"
+WEIGHT = "_weight"
+MAX_CELLS = 250_000_000
+
+
+@dataclass(eq=False)
+class Log:
+    name: str
+    columns: dict[str, Column]
+    lines: np.ndarray  # where each row stands in the file
+    unit: str = "line"
+    headers: list[str] = field(default_factory=list)  # the file's own columns, which users count
+    has_header: bool = True
+    aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and what they are
+    starts: np.ndarray | None = None  # true where the file itself marks the start of a run
+    actions: Actions | None = None  # from a format whose actions are not columns
+    has_action_objects: bool = False
+    kinds: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # what was assumed, to be said once for all files
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, rows: np.ndarray) -> Log:
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()},
+            lines=self.lines[rows],
+            starts=None if self.starts is None else self.starts[rows],
+            actions=None if self.actions is None else self.actions[rows],
+        )
+
+    def at(self, row: int | np.integer) -> str:
+        return f"{self.name}, {self.unit} {self.lines[row]}"
+
+    def plain(self, name: str) -> Plain:
+        column = self.columns[name]
+        if isinstance(column, Objects):
+            raise InputError(f"{self.name}: {name!r} is an object set. Name a column with one value a step.")
+        return column
+
+    def family(self, name: str) -> list[str]:
+        """A column and those that were spread out of it, such as "position.1" and "position.2"."""
+        return [each for each in self.columns if each == name or each.startswith(f"{name}.")]
+
+
+def fold(name: str) -> str:
+    """A name without the differences that typing and spreadsheets bring: case, spaces and underscores."""
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold().strip())
+
+
+def missing_in(column: Plain) -> np.ndarray:
+    return column.codes < 0 if isinstance(column, Categories) else np.isnan(column)
+
+
+def join_blocks(blocks: Sequence[dict[str, Column]], sizes: Sequence[int]) -> dict[str, Column]:
+    """Whole columns from blocks of rows, which are emptied on the way to keep memory low."""
+    names = dict.fromkeys(name for block in blocks for name in block)
+    return {
+        name: join(
+            [b.pop(name) if name in b else np.full(n, np.nan) for b, n in zip(blocks, sizes, strict=True)],
+            name,
+        )
+        for name in names
+    }
+
+
+def check_size(where: str, rows: int, columns: int) -> None:
+    if columns > MAX_FEATURES:
+        raise InputError(
+            f"{where} has {columns:,} columns; the limit is {MAX_FEATURES:,}. "
+            "Write one step a row, and reduce an image first, such as to an embedding."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"{where} has more than the limit of {MAX_CELLS:,} cells. Split it into files.")
+
+
+def no_steps(where: str) -> InputError:
+    return InputError(f"{where} is empty: it has no steps. Give a log with one step a row, or leave it out.")
+
+
+def needs_extra(where: str, package: str, extra: str) -> InputError:
+    return InputError(f"Reading {where} needs {package}. Install it: pip install 'watchlearn[{extra}]'")
