@@ -129,7 +129,9 @@ def expert(name: str) -> Callable[[Any], str]:
 
 
 def _perception_of(observation: Any) -> Perception:
-    bits = [observation.get(name) for name in FEATURES] if isinstance(observation, Mapping) else observation
+    bits = observation
+    if isinstance(observation, Mapping):
+        bits = [observation.get(name) for name in FEATURES]
     if len(bits) != len(FEATURES) or not all(bit in (0, 1) for bit in bits):
         raise InputError(f"A vacuum expert needs a 0 or a 1 for each of {', '.join(FEATURES)}.")
     return tuple(map(int, bits))

@@ -12,7 +12,7 @@ from watchlearn.domains.vacuum.recording import EPISODE_STEPS
 from watchlearn.domains.vacuum.room import ACTIONS, FEATURES, Room
 
 _DRAWINGS = {"ansi": drawing.text, "rgb_array": drawing.picture}
-_NAMES = {**dict(enumerate(ACTIONS)), **{name: name for name in ACTIONS}}
+_NAMES = {key: name for number, name in enumerate(ACTIONS) for key in (number, name)}
 
 
 class VacuumWorld(gymnasium.Env):

@@ -1,0 +1,1 @@
+"""RoboCup simulated soccer: the protocol of rcssserver, a recorder and a client."""

@@ -1,0 +1,162 @@
+"""Clones in a live game."""
+
+import re
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from threading import Event
+from time import monotonic
+from typing import Any
+
+from watchlearn._base.messages import InputError, notice
+from watchlearn.domains.soccer.connection import Connection, unreadable
+from watchlearn.domains.soccer.network import LOOPBACK, SERVER_PORT, address_of
+from watchlearn.domains.soccer.protocol import Unreadable, command_of
+from watchlearn.domains.soccer.viewpoint import Viewpoint
+
+# Kick-off places by shirt number: a 4-3-3 in the own half, outside the centre circle.
+_PLACES = (
+    (-50, 0),
+    *((-36, y) for y in (-21, -7, 7, 21)),
+    *((-24, y) for y in (-14, 0, 14)),
+    *((-11, y) for y in (-18, 0, 18)),
+)
+_MAY_MOVE = ("before_kick_off", "goal_own", "goal_opposing")
+_REHEARSAL = (
+    '(see 0 ((b) 9 0) ((f c) 9 0) ((l r) 61 90) ((g r) 61 0) ((p "Us") 5 9) ((p "Them") 20 0) ((p) 50 3))'
+)
+_PATIENCE = 0.1  # seconds between looks at whether to stop
+
+
+@dataclass(frozen=True)
+class Game:
+    """What a team of clones did, summed over its players."""
+
+    sees: int  # received
+    answered: int  # sees whose command left before the server's next cycle began
+    kicks: int  # sent
+    score: tuple[int, int]  # the clones' goals, then the opponents'
+
+
+def play(
+    clone: Any,
+    *,
+    players: int = 11,
+    team: str = "Clones",
+    host: str = LOOPBACK,
+    port: int = SERVER_PORT,
+    timeout: float = 5.0,
+) -> Game:
+    """Join a game on rcssserver and play until it ends, or until the server is silent for `timeout` seconds.
+
+    Each of the `players` is a player of the one `clone`, which was fitted on soccer logs.
+    """
+    if not 1 <= players <= len(_PLACES):
+        raise InputError(f"A team cannot have {players} players. Give 1 to {len(_PLACES)}.")
+    if not re.fullmatch(r"[-\w]{1,15}", team, re.ASCII):
+        raise InputError(f"A team cannot be called {team!r}. Use up to 15 letters, digits, '-' and '_'.")
+    server = address_of(host, port)
+    _rehearse(clone)
+    minds = [clone.player() for _ in range(players)]
+    with ExitStack() as leaving:
+        squad = [_Footballer(mind, leaving.enter_context(closing(Connection(server)))) for mind in minds]
+        for each in squad:
+            each.connection.join(team, timeout)
+        _play_together(squad, timeout)
+    views = [each.connection.viewpoint for each in squad]
+    if not any(view.mode == "time_over" for view in views):
+        notice("The server went silent before the game's end. The counts are those up to then.")
+    return Game(
+        sum(each.connection.sees for each in squad),
+        sum(each.answered for each in squad),
+        sum(each.kicks for each in squad),
+        (max(view.goals["own"] for view in views), max(view.goals["opposing"] for view in views)),
+    )
+
+
+def _rehearse(clone: Any) -> None:
+    """Decide once before joining: that compiles the kernels, and shows a clone of another domain."""
+    observation = Viewpoint("Us", "l", mode="play_on").observation(_REHEARSAL)
+    try:
+        action = clone.player().act(observation)
+    except InputError as error:
+        raise InputError(f"The clone cannot play soccer; fit one on soccer logs. {error}") from error
+    _command(action)
+
+
+def _command(action: object) -> str:
+    try:
+        return command_of(action)
+    except Unreadable as error:
+        raise InputError(f"The clone cannot play soccer: {error}. Fit one on soccer logs.") from error
+
+
+class _Footballer:
+    """Sends at most one command a cycle, since the server ignores the rest."""
+
+    def __init__(self, player: Any, connection: Connection) -> None:
+        self.player, self.connection = player, connection
+        self.answered = self.kicks = 0
+        self._commanded = -1  # the cycle of the last command
+        self._placed = False
+
+    def play(self, timeout: float, stop: Event) -> None:
+        connection, heard = self.connection, monotonic()
+        with suppress(ConnectionError):  # the server's port has closed
+            while not stop.is_set() and connection.viewpoint.mode != "time_over":
+                # While the last command was being chosen, more may have come that needs an answer.
+                if connection.listen(0 if self._is_due() else _PATIENCE):
+                    heard = monotonic()
+                elif not self._is_due() and monotonic() - heard > timeout:
+                    return
+                self._respond()
+
+    def _is_due(self) -> bool:
+        connection = self.connection
+        return connection.awaited or (connection.newest is not None and self._commanded < connection.cycle)
+
+    def _respond(self) -> None:
+        connection = self.connection
+        self._placed &= connection.viewpoint.mode in _MAY_MOVE
+        if self._commanded < connection.cycle:
+            if connection.viewpoint.mode in _MAY_MOVE and not self._placed:
+                self._take_place()
+            elif connection.newest:
+                self._answer(*connection.newest)
+        if connection.awaited:
+            connection.awaited = False
+            connection.send("(done)")
+
+    def _take_place(self) -> None:
+        x, y = _PLACES[((self.connection.viewpoint.number or 1) - 1) % len(_PLACES)]
+        self._send(f"(move {x} {y})")
+        self._placed = True
+
+    def _answer(self, see: str, cycle: int) -> None:
+        connection = self.connection
+        connection.newest = None
+        try:
+            observation = connection.viewpoint.observation(see)
+        except Unreadable as error:
+            raise unreadable(error) from error
+        command = _command(self.player.act(observation))
+        connection.listen()  # to learn in which cycle the command will arrive
+        self._send(command)
+        self.answered += connection.cycle == cycle
+        self.kicks += command.startswith("(kick")
+
+    def _send(self, command: str) -> None:
+        self.connection.send(command)
+        self._commanded = self.connection.cycle
+
+
+def _play_together(squad: list[_Footballer], timeout: float) -> None:
+    stop = Event()
+    with ThreadPoolExecutor(len(squad)) as threads:
+        try:
+            playing = [threads.submit(each.play, timeout, stop) for each in squad]
+            wait(playing, return_when=FIRST_EXCEPTION)
+        finally:
+            stop.set()
+    for each in playing:
+        each.result()
