@@ -18,49 +18,47 @@ def settle_actions(logs: Sequence[Log], names: Sequence[str], declared: dict[str
     """Decide which of the action's columns are names ("category") and which are numbers."""
     kinds = {}
     for name in names:
-        kind = declared.get(name) or ("category" if _is_text(logs, name, len(names) > 1) else None)
+        kind = declared.get(name) or ("category" if len(names) == 1 and _is_text(logs, name) else None)
         kinds[name] = settle(logs, name, kind) or "number"
-    free = {
-        name: _few_whole(logs, name) for name in names if kinds[name] == "number" and name not in declared
+    few = {
+        name: _few_values(logs, name) for name in names if name not in declared or kinds[name] == "category"
     }
-    for name in _names_among(free, names, kinds):
+    whole = {name: values for name, values in few.items() if values is not None}
+    for name in _naming(whole, names, "category" in kinds.values()):
         kinds[name] = "category"
         settle(logs, name, "category")
     return kinds
 
 
-def _is_text(logs: Sequence[Log], name: str, is_part: bool) -> bool:
+def _is_text(logs: Sequence[Log], name: str) -> bool:
     """Whether the column is names that only look like numbers, such as "010"."""
-    columns = [log.plain(name) for log in logs if name in log.columns]
-    if is_part or not all(isinstance(each, Categories) for each in columns):
-        return False
-    values = {value for each in columns for value in as_categories(each).values}
-    return any(isinstance(v, str) and v.isdecimal() for v in values) and all(
+    columns = [log.columns.get(name) for log in logs]
+    values = {value for each in columns if isinstance(each, Categories) for value in each.values}
+    return any(isinstance(value, str) and value.isdecimal() for value in values) and all(
         spelling(value).lstrip("-").isdecimal() for value in values
     )
 
 
-def _few_whole(logs: Sequence[Log], name: str) -> set[float] | None:
-    """The column's values, if they are few and whole."""
-    values: set[float] = set()
-    for column in (np.asarray(log.columns[name]) for log in logs if name in log.columns):
-        values.update(np.unique(column[~np.isnan(column)])[: FEW_NAMES + 1].tolist())
-    return values if len(values) <= FEW_NAMES and all(value.is_integer() for value in values) else None
+def _few_values(logs: Sequence[Log], name: str) -> set[Any] | None:
+    """The column's values, if they are few and none is a fraction."""
+    values: set[Any] = set()
+    for column in (log.plain(name) for log in logs if name in log.columns):
+        if isinstance(column, np.ndarray):
+            column = np.unique(column)[: FEW_NAMES + 1]
+        values.update(as_categories(column).values)
+    return values if len(values) <= FEW_NAMES and not any(isinstance(v, float) for v in values) else None
 
 
-def _names_among(
-    free: dict[str, set[float] | None], names: Sequence[str], kinds: dict[str, str]
-) -> list[str]:
-    """Which of the columns of numbers, with no kind declared, make the action's name."""
-    whole = [name for name, values in free.items() if values is not None]
-    flags = [name for name in whole if (free[name] or set()) <= {0, 1}]
-    if len(names) == 1 or _is_list(names):
-        return whole if len(whole) == len(names) else []
+def _naming(whole: dict[str, set[Any]], names: Sequence[str], has_text: bool) -> list[str]:
+    """Which of the columns with few whole values make the action's name."""
     if NAME in names:
         return [NAME] if NAME in whole else []
-    if len(flags) == len(names):
+    if _is_list(names) or (len(names) == 1 and names[0] == part_name(names[0])):
+        return list(whole) if len(whole) == len(names) else []
+    flags = [name for name, values in whole.items() if all(truth_of(value) is not None for value in values)]
+    if len(flags) == len(names) > 1:
         return flags
-    leads = names[0] in whole and names[0] not in flags and "category" not in kinds.values()
+    leads = names[0] in whole and names[0] not in flags and not has_text
     return [names[0]] if leads and len(whole) < len(names) else []
 
 
@@ -81,6 +79,8 @@ def actions_in(log: Log, names: Sequence[str]) -> Actions:
     numbers: dict[str, Plain] = {part_name(n): c for n, c in columns.items() if isinstance(c, np.ndarray)}
     if NAME in numbers:
         raise InputError(f"{log.name}: 'action' is the name among {listing(names)}. Pass --category action.")
+    if NAME in naming and len(naming) > 1:
+        log.notes.append(f"text in the action is part of its name, which is made of {listing(naming)}.")
     name = _joint(naming, len(log)) if len(naming) > 1 else next(iter(naming.values()), None)
     if name is not None and not numbers and not log.has_action_objects:
         return Actions(VALUE, {NAME: name})

@@ -23,7 +23,7 @@ _COUNTER_NAME = re.compile(
 )
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid)")
 _SESSION_NAME = re.compile(r"((session|run|episode|game|match|trial|user|subject|log) ?)?(id|uuid|guid)")
-_IMAGE = re.compile(r".*\.(png|jpe?g|bmp|gif|tiff?|webp|p[gp]m|npy)", re.IGNORECASE | re.DOTALL)
+_IMAGE = re.compile(r".*\.(png|jpe?g|bmp|gif|tiff?|webp|p[gp]m|npy)$", re.IGNORECASE | re.DOTALL)
 _STAMP = re.compile(
     r"\[?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d\b|\d\d?:\d\d[:.]\d"
     r"|(\w{3},? )?\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|(\w{3} )?[A-Za-z]{3,9}\.? \d\d?,? (\d{4}|\d\d:))"

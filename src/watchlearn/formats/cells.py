@@ -19,6 +19,7 @@ _FORMULA = ("=", "+", "-", "@")
 _EXACT = 2**53  # floats cannot tell larger whole numbers apart
 
 _PADDED = re.compile(r"\n *0\d")  # "010" may be a row of keys, and must be given back as it came
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\0\u200b\ufeff]")  # a terminal's colours, padding and marks
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' ]\d{3})+(,\d*)?"),
@@ -75,8 +76,13 @@ def decimal_mark(cells: Iterable[str], commas_likely: bool, where: str) -> str:
     return "," if proven else "."
 
 
+def tidy(text: str) -> str:
+    """Text without what cannot be seen in it, so that what looks the same is the same."""
+    return unicodedata.normalize("NFC", text if text.isprintable() else _UNSEEN.sub("", text)).strip()
+
+
 def value_of(cell: str, decimal: str = ".") -> Any:
-    text = unicodedata.normalize("NFC", cell.strip())
+    text = tidy(cell)
     if text in _NOTHING:
         return None
     if text[0] == "'" and _needs_guard(text[1:]):

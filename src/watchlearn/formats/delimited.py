@@ -20,6 +20,7 @@ from watchlearn.formats.options import Options
 _SEPARATORS = "\t;|, "  # of two that fit, the earlier is the less likely to stand inside a cell
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
 _HEAD = 1 << 16
+_LABELLED = re.compile(r"\s*\{'|[^=]*+(?<=\w)=[^=]*+(?<=\w)=")
 _LIST_ROW = re.compile(r"\s*[\[(].*[\])],?\s*")
 _LIST_CELL = re.compile(r"(?<![^\n,;\t]) *(\[(?:[^\[\]\n\"]++|\[[^\[\]\n\"]*+\])*+\])(?![^\n,;\t ])")
 
@@ -32,6 +33,11 @@ def read_delimited(path: str, options: Options) -> list[Log]:
         raise InputError(
             f"{path}, line {line_at(text, text.index(chr(0)))}: there is a NUL character, so this is "
             "not text or is damaged. Remove that line, or export the log as CSV."
+        )
+    if all(_LABELLED.match(line) for line in _head(text) or [""]):
+        raise InputError(
+            f"{path}: the rows are Python dicts or name=value pairs, which are not read. "
+            "Write each step with json.dumps, or as CSV with the names in a header."
         )
     text, quote = _without_lists(text)
     given = _SPELLED.get(options.separator or "", options.separator)

@@ -1,5 +1,6 @@
 """What is read as it stands, but is likely a mistake that the user should hear of."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -67,6 +68,9 @@ def _suspicions(name: str, columns: Sequence[Plain], actions: Sequence[Plain]) -
         yield f"{name!r} is read as a feature. If it marks the end of a run, pass --done {typed}."
     elif fold(name) in ("reward", "rewards"):
         yield f"{name!r} is read as known before the action. If it is the outcome, pass --after {typed}."
+    elif re.fullmatch(r"next (state|obs|observation)(\.1)?", fold(name)):
+        stem = typed.removesuffix(".1")
+        yield f"{stem!r} is read as known before the action. If it is not, pass --ignore {stem}."
     elif len(column) < _ENOUGH:
         return
     elif any(_mirrors(column, part) for part in actions):

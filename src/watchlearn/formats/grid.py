@@ -9,7 +9,7 @@ from itertools import chain, islice
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.cells import column_from, decimal_mark, is_no_number, is_number, value_of
+from watchlearn.formats.cells import column_from, decimal_mark, is_no_number, is_number, tidy, value_of
 from watchlearn.formats.lists import spread_lists
 from watchlearn.formats.log import Log, check_size, fold, join_blocks, no_steps
 from watchlearn.formats.options import Options
@@ -20,7 +20,7 @@ from watchlearn.runs.observations import unnamed
 Row = tuple[int, list[str]]  # a line's number and its cells
 
 SAMPLE = 200  # rows from which the layout is told
-_BLOCK = 50_000  # cells that are held as text at one time
+_BLOCK = 5_000  # cells that are held as text at one time: few enough to stay in the cache
 _RULE = re.compile(r"[-=_*+:\s]*")
 
 
@@ -37,13 +37,15 @@ def read_grid(rows: Iterator[Row], log: Log, options: Options, commas_likely: bo
     if int(options.header or 0):
         rows = (row for row in rows if row[0] >= int(options.header or 0))
     head = list(islice((row for row in rows if not _is_filler(row[1])), SAMPLE))
-    sample = [(line, [cell.strip() for cell in cells]) for line, cells in head]
+    sample = [(line, [tidy(cell) for cell in cells]) for line, cells in head]
     if not sample:
         raise no_steps(log.name)
     check_size(log.name, 0, max(len(_trimmed(cells)) for _, cells in sample))
     layout = _layout(sample, log, options)
     body = (cell for line, cells in sample if line > layout.skipped for cell in cells)
     decimal = options.decimal or decimal_mark(body, commas_likely, log.name)
+    if decimal == "," and not (commas_likely or options.decimal):
+        log.notes.append("a comma in a number is read as the decimal mark.")
     log.has_header = layout.header is not None
     log.headers = _names(layout, log)
     _fill(log, chain((row for row in head if row[0] > layout.skipped), rows), layout, decimal)
@@ -106,6 +108,8 @@ def _under(header: Row, sample: list[Row], log: Log) -> _Layout:
 
 def _is_header(cells: list[str], below: list[list[str]], options: Options) -> bool:
     if _words_over_numbers(cells, below):
+        return not _recurs(cells, below)  # or else it is a step with a faulty cell
+    if not is_number(cells[-1]) and _is_numbering(cells[:-1], below):
         return True
     if any(map(is_number, cells)) or any(re.fullmatch(r"x\d+\??", name) for name in options.category):
         return False
@@ -121,7 +125,7 @@ def _is_units(cells: list[str], below: list[list[str]]) -> bool:
 def _is_numbering(cells: list[str], below: list[list[str]]) -> bool:
     """Whether the row is the 0,1,2 that pandas writes over columns without names."""
     counts = len(cells) > 2 and cells == [str(place) for place in range(len(cells))]
-    return counts and any(all("." in cell for cell in column) for column in zip(*below, strict=True))
+    return counts and any(all("." in cell for cell in column) for column in zip(*below, strict=False))
 
 
 def _words_over_numbers(cells: list[str], below: list[list[str]]) -> int:
@@ -185,7 +189,7 @@ def _steps(rows: Iterator[Row], layout: _Layout, log: Log, restarts: list[int]) 
             continue
         elif len(cells) < width or "".join(cells[width:]).strip():
             raise _ragged(log, line, len(cells), layout)
-        elif title in cells[0] and [cell.strip() for cell in cells[:width]] == layout.header:
+        elif title in cells[0] and [tidy(cell) for cell in cells[:width]] == layout.header:
             restarts.append(line)
         else:
             yield line, cells[:width]

@@ -78,6 +78,11 @@ def _record(step: dict[str, Any], roles: dict[str | None, Any], log: Log, line: 
         return record | action_cells(NAME, roles[NAME]) if NAME in roles else record
     if not isinstance(observation, dict):
         values = observation if isinstance(observation, list) else [observation]
+        if values and isinstance(values[0], dict):
+            raise InputError(
+                f"{log.name}, line {line}: the observation is a list of objects. "
+                'Give the set a name, as in {"observation": {"players": [...]}}.'
+            )
         observation = dict(zip(unnamed(len(values)), values, strict=True))
     rest = {}
     for key, value in step.items():

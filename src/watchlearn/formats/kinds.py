@@ -61,6 +61,8 @@ def _are_numbers(logs: Sequence[Log], name: str, parsed: Sequence[tuple[np.ndarr
     count = sum(int(np.count_nonzero(~np.isnan(numbers))) for numbers, _ in parsed)
     if count and count >= sum(len(words) for _, words in parsed):
         return True
+    if values and all(re.fullmatch(r"[-+]?\d+,\d+", str(value)) for value in values):
+        return True  # decimal commas, in a file whose other numbers have points
     # So many different figures are measurements, however they are written.
     figures = (
         v for v in values if not isinstance(v, str) or _QUANTITY.fullmatch(v) or _ACCOUNTING.fullmatch(v)
@@ -75,7 +77,7 @@ def _refuse_words(logs: Sequence[Log], name: str, parsed: Sequence[tuple[np.ndar
             column = as_categories(log.plain(name))
             word = str(column.values[column.codes[words[0]]])
             elsewhere = f"is a number on {count:,} other {log.unit}s" if count else "should be a number"
-            mark = ", name the mark with --decimal" if re.fullmatch(r"[-+\d.,]+", word) else ""
+            mark = ", name the mark with --decimal" if re.fullmatch(r"[-+]?[\d.,]*,\d+", word) else ""
             raise InputError(
                 f"{log.at(words[0])}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
                 f"Fix that cell{mark}, or pass --category {repr(name)[1:-1]}."

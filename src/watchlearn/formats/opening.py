@@ -33,6 +33,10 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
             while size <= MAX_BYTES and (block := file.read(1 << 24)):
                 blocks.append(block)
                 size += len(block)
+                if len(blocks) == 4 and file.seekable():  # look ahead, so as to refuse before memory fills
+                    file.seek(MAX_BYTES)
+                    check_unpacked(path, MAX_BYTES + len(file.read(1)))
+                    file.seek(size)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise InputError(f"Cannot read {path}: {cause}. Give a whole, readable file.") from error

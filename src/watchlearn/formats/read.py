@@ -14,7 +14,8 @@ from watchlearn.formats.doubts import disorder, doubts_about
 from watchlearn.formats.kinds import settle
 from watchlearn.formats.log import WEIGHT, Log
 from watchlearn.formats.options import Options
-from watchlearn.formats.roles import KINDS, OPTIONAL, assign_roles
+from watchlearn.formats.pinning import pinned
+from watchlearn.formats.roles import assign_roles
 from watchlearn.formats.sources import logs_in
 from watchlearn.formats.splitting import Split, split, without_last_observations
 from watchlearn.runs.action import NAME, NAMED
@@ -38,7 +39,7 @@ def read(paths: Any, **options: Any) -> list[Run]:
     left_out = _left_out(splits)
     kinds = _settle(splits, left_out)
     parts = [_steps(each, kinds, left_out) for each in splits]
-    reading = _reading(splits, given, kinds, left_out)
+    reading = pinned(splits, given, kinds, left_out)
     runs = [
         run
         for each, steps in zip(splits, parts, strict=True)
@@ -152,31 +153,6 @@ def _runs(split: Split, steps: Steps, shift: int) -> Iterator[Run]:
         if shift:
             run = replace(run, columns=steps[seen].columns)
         yield run_of(run, split.names[split.runs[start]])
-
-
-def _reading(
-    splits: Sequence[Split], options: Options, kinds: dict[str, str | None], left_out: dict[str, str]
-) -> dict[str, Any]:
-    """Keywords that read another log in the same way, however little its own rows would tell."""
-    roles = splits[0].roles
-    declared = {name: kind for each in splits for name, kind in each.roles.kinds.items()} | kinds
-    kept = [name for name, kind in kinds.items() if kind not in KINDS]
-    if_present = {
-        "ignore": [*left_out, *sorted({name for each in splits for name in each.roles.ignore})],
-        "keep": kept + sorted({name for each in splits for name in each.roles.keep}),
-        "run": roles.run if options.run else [],
-        **{kind: [name for name in declared if declared[name] == kind] for kind in KINDS},
-    }
-    reading = {
-        "action": roles.action if options.action else [],
-        "action_shift": options.action_shift,
-        "after": roles.after,
-        "done": roles.done,
-        "run_starts": ["=".join(pair) for pair in roles.run_starts],
-        "where": ["=".join(pair) for pair in roles.where],
-        **{option: [n + OPTIONAL for n in dict.fromkeys(names)] for option, names in if_present.items()},
-    }
-    return {option: value for option, value in reading.items() if value}
 
 
 def _notices(splits: Sequence[Split], parts: Sequence[Steps], left_out: dict[str, str]) -> Iterator[str]:

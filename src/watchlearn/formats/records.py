@@ -1,19 +1,18 @@
 """Steps given as nested values, from JSON or a data frame, as columns."""
 
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.formats.cells import coded, recoded
+from watchlearn.formats.cells import coded, recoded, tidy
 from watchlearn.formats.log import LABEL, check_size, fold
 from watchlearn.runs.action import NAME, Action
 from watchlearn.runs.columns import Categories, Column, Objects, categories_of, column_of
 from watchlearn.runs.observations import flatten
+from watchlearn.runs.schema import MAX_OBJECTS
 
-MAX_OBJECTS = 10_000  # in one set at one step
 MAX_ATTRIBUTES = 100
 
 
@@ -67,7 +66,7 @@ def is_action(name: str) -> bool:
 def _tidy(column: Any) -> Any:
     if not isinstance(column, Categories):
         return column
-    return recoded(column, lambda v: unicodedata.normalize("NFC", v.strip()) or None if type(v) is str else v)
+    return recoded(column, lambda v: tidy(v) or None if type(v) is str else v)
 
 
 def _check_sets(values: Sequence[Any], name: str, place: Callable[[int], str]) -> None:

@@ -91,6 +91,8 @@ def _roles(log: Log, options: Options) -> Roles:
         raise InputError(f"{log.name} has actions of its own. Leave out --action.")
     if log.actions is None and action in ([], [NAME]):
         action = log.family(NAME) or _need(log, "action", NAME)
+    if NAME in log.columns and NAME not in action:
+        log.aside[NAME] = "not the action that was asked for"
     kinds: dict[str, str] = {}
     for kind in KINDS:
         for name in present(kind):
