@@ -1,6 +1,7 @@
 """The server's messages and a player's commands, as text."""
 
 import re
+from functools import lru_cache
 from math import isfinite, nan
 
 from watchlearn.runs.action import Action
@@ -21,8 +22,8 @@ _MAX_NESTING = 8
 
 def _nested(depth: int) -> str:
     """A pattern for what stands between two brackets. It never backtracks, so no text makes it slow."""
-    inner = rf"|\({_nested(depth - 1)}\)" if depth else ""
-    return rf'(?:[^()"]++{inner}|"[^"]*+")*+'
+    inner = rf"\({_nested(depth - 1)}\)|" if depth else ""
+    return rf'[^()"]*+(?:(?:{inner}"[^"]*+")[^()"]*+)*+'
 
 
 _MESSAGE = re.compile(rf"\(\s*+(\w++)({_nested(_MAX_NESTING)})\)\s*+")
@@ -63,6 +64,7 @@ def sightings(see: str) -> list[tuple[str, float, float]]:
     return found
 
 
+@lru_cache(4096)  # players repeat themselves
 def action_of(command: str, rest: str) -> Action:
     """One of `COMMANDS` as an action."""
     names, needed = COMMANDS[command]
