@@ -46,6 +46,11 @@ class Clone:
         return list(self._model.cues)
 
     @property
+    def selected(self) -> dict[str, float] | None:
+        """The features and object sets that `select=` kept, with their weights; None without `select=`."""
+        return None if self._model.selected is None else dict(self._model.selected)
+
+    @property
     def reading(self) -> dict[str, Any]:
         """The keywords of `read` that read a new log as the training logs were read."""
         return deepcopy(dict(self._archive.steps.reading))
@@ -85,7 +90,7 @@ class Clone:
         return Player(self, np.random.default_rng(seed) if sample else None)
 
     def with_runs(self, runs: Run | Iterable[Run]) -> Clone:
-        """A clone with these cases as well. It keeps the cues and weights that were found, and does not search."""
+        """A clone with these cases as well. It keeps the cues and weights found, and does not search."""
         archive = Archive.of([*self.runs, *as_runs(runs)])
         cases = cases_of(archive)
         return Clone(self._learner, archive, cases, self._learner._recipe.extend(cases, self._model))

@@ -20,7 +20,9 @@ _BLANK = b"0" * 32
 _ARRAY = "$array"
 _MAX_HEADER = 100_000_000  # safetensors' own limit
 _MAP_FROM = 1 << 24  # larger files are mapped, so that processes share them; smaller ones hold no file open
-_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "I32": "<i4", "I16": "<i2", "U16": "<u2", "U8": "u1"}
+_DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"} | {
+    f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "iu" for size in (1, 2, 4, 8)
+}
 
 
 def write(path: str | os.PathLike[str], document: dict[str, Any]) -> None:
@@ -29,7 +31,11 @@ def write(path: str | os.PathLike[str], document: dict[str, Any]) -> None:
 
     arrays: dict[str, np.ndarray] = {}
 
-    def set_aside(array: np.ndarray) -> dict[str, str]:
+    def set_aside(array: Any) -> Any:
+        if not isinstance(array, np.ndarray | np.generic):
+            raise TypeError(f"A clone file cannot hold a {type(array).__name__}.")
+        if not array.ndim:
+            return array.item()
         # safetensors scrambles an array that is not contiguous.
         arrays[name := str(len(arrays))] = np.ascontiguousarray(array)
         return {_ARRAY: name}

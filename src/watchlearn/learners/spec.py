@@ -1,4 +1,4 @@
-"""A learner as text: `NAME` or `NAME:key=value,...`. A dotted key is an entry of a dict: `weights.speed=2`."""
+"""A learner as text: `NAME` or `NAME:key=value,...`. A dotted key is a dict's entry: `weights.speed=2`."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from typing import Any
 from watchlearn._base.messages import InputError
 
 MAX_LENGTH = 100_000
-_NUMBER = re.compile(r"[-+]?(\d{1,30}\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
 def parse(spec: str) -> tuple[str, dict[str, Any]]:

@@ -4,6 +4,8 @@ import numpy as np
 
 from watchlearn._base.compiled import kernel
 
+_ROUNDING = 1e-12  # votes this close, as a share of the whole, are equal
+
 
 @kernel
 def tally(
@@ -20,11 +22,12 @@ def tally(
         votes[i] = closeness * closeness * (weights[cases[i]] if len(weights) else 1.0)
         shares[labels[cases[i]]] += votes[i]
         total += votes[i]
-    winner = labels[cases[0]]
+    winner, margin = labels[cases[0]], _ROUNDING * total
     for i in range(len(cases)):
         votes[i] /= total
-        if shares[labels[cases[i]]] > shares[winner]:
+        if shares[labels[cases[i]]] > shares[winner] + margin:
             winner = labels[cases[i]]
+    most = shares[winner]
     for name in range(names):
-        shares[name] /= total
+        shares[name] = (most if shares[name] >= most - margin else shares[name]) / total
     return winner, shares, votes

@@ -85,7 +85,7 @@ def _sort(values: np.ndarray) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Cases that always score alike, such as those with equal observations. Cases of weight 0 are left out."""
+    """Cases that always score alike, such as those with equal observations. None has weight 0."""
 
     offsets: np.ndarray
     cases: np.ndarray

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from watchlearn.retrieval.sets import NO_VOTES, Sets
 from watchlearn.runs.action import NAME
 from watchlearn.runs.action_schema import NO_ACTION, UNKNOWN
 from watchlearn.runs.arrays import Arrays, Moment
-from watchlearn.runs.schema import Feature
+from watchlearn.runs.schema import PERIODS, Feature
 from watchlearn.similarity.elements import Elements
 from watchlearn.similarity.scale import NUMBER, ONE, scale_of
 
@@ -32,7 +31,7 @@ class _Chosen:
 
 
 class CaseBase:
-    """Cases under one similarity of elements. An observation scores out of `unit`, an action of `action_unit`.
+    """Cases under one similarity of elements. Observations score out of `unit`, actions of `action_unit`.
 
     Attributes:
         codes: (features, distinct observations), 16 bits each.
@@ -69,6 +68,11 @@ class CaseBase:
     def __len__(self) -> int:
         return len(self.arrays)
 
+    @property
+    def lenient(self) -> bool:
+        """Whether observations that differ can be wholly similar."""
+        return bool(self._chosen or (self.sets and not self.elements.matching.penalty))
+
     def probe(self, moment: Moment) -> np.ndarray:
         """The present observation in the form that `scan.score_observations` takes."""
         if len(self.distinct):
@@ -86,7 +90,7 @@ class CaseBase:
         keep: int = 0,
         votes: np.ndarray = NO_VOTES,
     ) -> np.ndarray:
-        """Each distinct observation's similarity. With `keep`, those that cannot be among the best may be -1."""
+        """Each distinct observation's similarity. With `keep`, those not among that many best may be -1."""
         scores = scan.score_features(self.codes, self.terms, self.query(values), self.unit)
         for each in self._chosen:
             code = values[each.place]
@@ -109,7 +113,7 @@ class CaseBase:
         feature, column = self.arrays.schema.features[place], self.arrays.columns[place]
         values = np.unique(column[~np.isnan(column)]).astype(np.float64)
         stored = [feature.decode(code) for code in values] if feature.kind == "category" else values
-        lookup = Lookup(feature.name, self.elements.compare[feature.name], stored)
+        lookup = Lookup(feature.name, self.elements.compare[feature.name], stored, PERIODS.get(feature.kind))
         # NaN sorts last, where the table has the missing value.
         return _Chosen(place, feature, weights[feature.name], lookup, np.searchsorted(values, column))
 
@@ -153,7 +157,8 @@ class CaseBase:
 
     def _action_prober(self) -> Callable[[Moment], np.ndarray]:
         """Gives the action before a moment in the form that `scan.add_actions` takes."""
-        names = self.arrays.schema.actions.names
+        actions = self.arrays.schema.actions
+        names = actions.names
         # Negative codes index the last two, which match no case.
         probes = [
             np.array([code, self.action_unit], np.int32) for code in (*range(len(names)), UNKNOWN, UNKNOWN)
@@ -165,8 +170,8 @@ class CaseBase:
         def table(moment: Moment) -> np.ndarray:
             if moment.previous == NO_ACTION:
                 return probes[NO_ACTION]
-            name: Any = names[moment.previous] if moment.previous >= 0 else moment.past[1]
-            worth = lookup(getattr(name, "name", name))[:-1].astype(np.int64) * self.action_unit // ONE
+            name = names[moment.previous] if moment.previous >= 0 else actions.name_of(moment.past[1])
+            worth = lookup(name)[:-1].astype(np.int64) * self.action_unit // ONE
             return np.concatenate([[0, 0], worth]).astype(np.int32)
 
         return table

@@ -5,8 +5,8 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 from watchlearn.similarity.scale import ANGLE, CATEGORY, ONE
 
-# A value in the training range has a code from 0 to ONE, and a query may lie a range beyond either end. Three
-# codes are far from all others, so that each matches only itself. Cases store them as ONE + 1, + 2 and + 3.
+# A value in the training range has a code from 0 to ONE, and a query may lie two ranges beyond either end.
+# Three codes are far from all others, so each matches only itself. Cases store them as ONE + 1, + 2 and + 3.
 FAR = 1 << 24
 MISSING, BELOW, ABOVE = FAR, 2 * FAR, 3 * FAR
 
@@ -19,9 +19,9 @@ def code_of(value: float, kind: float, low: float, span: float) -> int:
         return int(value)
     if kind == ANGLE:
         return int(np.floor(value % span / span * ONE + 0.5)) % ONE if np.isfinite(value) else MISSING
-    if value < low - span:
+    if value < low - 2 * span:
         return BELOW
-    if value > low + 2 * span:
+    if value > low + 3 * span:
         return ABOVE
     return int(np.floor((value - low) / span * ONE + 0.5)) if span else 0
 

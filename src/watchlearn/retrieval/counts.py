@@ -1,4 +1,4 @@
-"""`k-unordered` and `unordered` from running counts: only the symbols whose count changed are scored again."""
+"""`k-unordered` and `unordered` from running counts: only symbols whose count changed are scored again."""
 
 from collections import Counter, deque
 
@@ -70,6 +70,11 @@ def _variety(stream: np.ndarray, starts: np.ndarray, k: int, symbols: int) -> np
 
 
 @kernel
+def _ratio(a: int, b: int) -> int:
+    return RATIO * min(a, b) // max(a, b, 1)
+
+
+@kernel
 def _recount(
     stream: np.ndarray,
     starts: np.ndarray,
@@ -91,8 +96,6 @@ def _recount(
                     count -= stream[at - k] == symbol
             if count != known:
                 known = count
-                change = RATIO * min(count, new) // max(count, new, 1) - RATIO * min(count, old) // max(
-                    count, old, 1
-                )
+                change = _ratio(count, new) - _ratio(count, old)
             ratios[case] += change
             union[case] += appeared if count == 0 else 0

@@ -32,7 +32,7 @@ def digest_objects(points: np.ndarray, bounds: np.ndarray, digests: np.ndarray) 
 
 @kernel
 def group(digests: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's group, numbered by first appearance, and each group's first row; nothing past `most` groups."""
+    """Each row's group, in order of appearance, and each group's first row; nothing past `most` groups."""
     size = 16
     while size < 2 * most:
         size *= 2

@@ -1,7 +1,7 @@
 """Kernels that match the objects of two sets.
 
-`points` has a row of codes an object. Observation i's objects of type t are the rows `bounds[i * types + t]` up
-to the next bound. `kinds[t]` says how each column of that type is compared.
+`points` has a row of codes an object. Observation i's objects of type t are the rows `bounds[i * types + t]`
+up to the next bound. `kinds[t]` says how each column of that type is compared.
 """
 
 import numpy as np
@@ -28,7 +28,7 @@ def place_objects(
     points: np.ndarray,
     sources: np.ndarray,
 ) -> None:
-    """Write step i's objects as codes, in order, from the row `firsts[i]` on. `sources` says where each was."""
+    """Write step i's objects as codes, in order, from row `firsts[i]`. `sources` says where each was."""
     point = np.zeros(points.shape[1], np.int32)
     for i in range(len(firsts)):
         for count in range(offsets[i + 1] - offsets[i]):

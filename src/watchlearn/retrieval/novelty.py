@@ -12,7 +12,7 @@ _NEARBY = 20  # steps
 
 
 class Novelty:
-    """A situation is novel if it is farther from every case than sampled cases are from those of other runs."""
+    """A situation is novel if it is farther from every case than sampled cases are from other runs'."""
 
     def __init__(self, base: CaseBase) -> None:
         self._base = base

@@ -15,11 +15,12 @@ from watchlearn.similarity.objects import MATCHERS, Matching
 from watchlearn.similarity.scale import CATEGORY, NUMBER, ONE, UNUSED, scale_of, training_range
 
 _QUANTILES = 1024
+_FARTHEST = 1e300  # infinity times a sine of 0 would be a missing value
 NO_VOTES = np.empty(0, np.float32)
 
 
 class _Coordinates:
-    """Turns one type's attributes into the columns that are compared; the first of them orders the objects."""
+    """Turns one type's attributes into the columns that are compared; the first orders the objects."""
 
     def __init__(self, described: ObjectSet, rows: np.ndarray, how: Matching) -> None:
         attributes = described.attributes
@@ -47,12 +48,19 @@ class _Coordinates:
         columns = rows.take(self.order, axis=1)
         for place, (values, shares) in self.quantiles.items():
             period = self.periods[place]
-            column = columns[:, place] if period is None else columns[:, place] % period
-            columns[:, place] = np.interp(column, values, shares)
+            column = columns[:, place] if period is None else _turned(columns[:, place], period)
+            # With a single knot, `interp` would give a missing value that knot's share.
+            columns[:, place] = np.where(np.isnan(column), np.nan, np.interp(column, values, shares))
         if self.bearing is None:
             return columns
-        angle = rows[:, self.bearing] * (2 * np.pi / self.turn)
-        return np.column_stack([columns, columns[:, 0] * np.cos(angle), columns[:, 0] * np.sin(angle)])
+        angle = _turned(rows[:, self.bearing], self.turn) * (2 * np.pi / self.turn)
+        distance = np.clip(columns[:, 0], -_FARTHEST, _FARTHEST)
+        return np.column_stack([columns, distance * np.cos(angle), distance * np.sin(angle)])
+
+
+def _turned(angles: np.ndarray, period: float) -> np.ndarray:
+    """Angles within one turn; an infinite one is missing."""
+    return np.where(np.isfinite(angles), angles, np.nan) % period
 
 
 def _quantiles(values: np.ndarray, period: float | None) -> tuple[np.ndarray, np.ndarray]:
@@ -114,7 +122,7 @@ class Sets:
     def pairs(
         self, query: Sequence[np.ndarray], case: Sequence[np.ndarray]
     ) -> Iterator[tuple[int, int | None, int | None]]:
-        """Each matched pair and each unmatched object, as its set and its places in the query and the case."""
+        """Each pair and each unmatched object, as its set and its places in the query and the case."""
         ours, theirs = self._place_one(query), self._place_one(case)
         for t, place in enumerate(self.places):
             (a, b), n, m = (ours.bounds[t], theirs.bounds[t]), len(query[place]), len(case[place])

@@ -5,6 +5,7 @@ import numpy as np
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.runs.action_schema import NO_ACTION
 from watchlearn.runs.arrays import Moment
+from watchlearn.runs.columns import spelling
 
 CODEBOOK = 64
 NO_SYMBOL = -1
@@ -22,40 +23,61 @@ class Alphabet:
 
     def __init__(self, base: CaseBase, seed: int, codebook: np.ndarray | None = None) -> None:
         self.base, self._first = base, len(base.arrays.schema.actions.names)
-        exact = 0 < len(base.firsts) <= max(len(base) // 4, CODEBOOK)
-        self.codebook = (
-            np.empty(0, np.int64) if exact else _codebook(base, seed) if codebook is None else codebook
-        )
-        self._entries = base.distinct[self.codebook] if len(base.distinct) else self.codebook
-        self.size = self._first + (len(base.firsts) if exact else len(self.codebook))
+        if 0 < len(base.firsts) <= max(len(base) // 4, CODEBOOK):
+            self.codebook = np.empty(0, np.int64)
+            self._entries, symbols = _equals(base)
+        else:
+            self.codebook = _codebook(base, seed) if codebook is None else codebook
+            self._entries = base.distinct[self.codebook] if len(base.distinct) else self.codebook
+            symbols = _nearest_entries(base, self.codebook)
+        self.size = self._first + len(self._entries)
         self.stream = np.empty(2 * len(base), np.int32)
         self.stream[0::2] = base.arrays.previous if base.action_unit else NO_SYMBOL
-        self.stream[1::2] = self._first + (base.distinct if exact else base.per_case(self._nearest_entries()))
-
-    def _nearest_entries(self) -> np.ndarray:
-        symbols, best = np.zeros(self.base.codes.shape[1], np.int32), np.full(self.base.codes.shape[1], -1)
-        for symbol, case in enumerate(self.codebook):
-            scores = self.base.case_scores(case)
-            symbols[scores > best] = symbol
-            best = np.maximum(best, scores)
-        return symbols
+        self.stream[1::2] = self._first + base.per_case(symbols)
 
     def spell(self, moment: Moment, unseen: dict[object, int]) -> tuple[int, int]:
-        """A step's two symbols. What training never saw gets new ones, which `unseen` keeps for the episode."""
+        """A step's two symbols. What training never saw gets new ones, kept in `unseen` for the episode."""
         base, action = self.base, moment.previous
         if action == NO_ACTION or not base.action_unit:
             action = NO_SYMBOL
         elif action < 0:
-            action = unseen.setdefault(repr(moment.past[1]), self.size + len(unseen))
-        scores = base.scores(moment.values, moment.objects, moment)
-        if len(self.codebook):
-            return action, self._first + int(scores[self._entries].argmax())
+            name = base.arrays.schema.actions.name_of(moment.past[1])
+            action = unseen.setdefault(spelling(name), self.size + len(unseen))
+        scores = base.scores(moment.values, moment.objects, moment)[self._entries]
         nearest = int(scores.argmax())
-        if scores[nearest] == base.unit:
+        if len(self.codebook) or scores[nearest] == base.unit:
             return action, self._first + nearest
         # Observations that are equal under the similarity have equal codes and equal scores.
         key = base.query(moment.values).tobytes(), hash(scores.tobytes())
         return action, unseen.setdefault(key, self.size + len(unseen))
+
+
+def _equals(base: CaseBase) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct observations that stand for a symbol, and every distinct observation's symbol.
+
+    An observation takes the symbol of the first such entry that it is wholly similar to, as a query will.
+    """
+    symbols = np.arange(len(base.firsts))
+    if not base.lenient:
+        return symbols, symbols
+    entries: list[int] = []
+    left = np.ones(len(symbols), bool)
+    for place, case in enumerate(base.firsts.tolist()):
+        if left[place]:
+            alike = left & (base.case_scores(case) == base.unit)
+            alike[place] = True
+            symbols[alike], left[alike] = len(entries), False
+            entries.append(place)
+    return np.array(entries), symbols
+
+
+def _nearest_entries(base: CaseBase, codebook: np.ndarray) -> np.ndarray:
+    symbols, best = np.zeros(base.codes.shape[1], np.int32), np.full(base.codes.shape[1], -1)
+    for symbol, case in enumerate(codebook.tolist()):
+        scores = base.case_scores(case)
+        symbols[scores > best] = symbol
+        best = np.maximum(best, scores)
+    return symbols
 
 
 def _codebook(base: CaseBase, seed: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""`k-ordered` as a recurrence: add the newest pair of elements, and take away the pair that left the window."""
+"""`k-ordered` as a recurrence: add the newest pair of elements, and take off the pair that left."""
 
 from collections import deque
 

@@ -137,6 +137,8 @@ def _parts(form: Form, action: Any, name: str) -> Iterator[tuple[str, Any]]:
         values = np.asarray(action).reshape(form["shape"]).ravel().tolist()
         yield from ((f"{name}.{place}", value) for place, value in enumerate(values, 1))
     elif "dict" in form:
+        if len(action) != len(form["dict"]):
+            raise ValueError("other keys")
         for key, inner in form["dict"].items():
             yield from _parts(inner, action[key], f"{name}.{key}")
     else:

@@ -13,6 +13,7 @@ from watchlearn.runs.action import (
     NAME,
     NAMED,
     VALUE,
+    Action,
     Actions,
     Form,
     assemble,
@@ -31,7 +32,7 @@ NO_ACTION = -1  # the code of the action before a run's first step
 
 @dataclass(frozen=True)
 class ActionSchema:
-    """Actions as a code for the name and a row of parameters. Actions that are only numbers share one name."""
+    """Actions as a code for the name and a row of parameters. Purely numeric ones share one name."""
 
     form: Form
     naming: tuple[str, ...]  # the parts that together make the name
@@ -65,6 +66,12 @@ class ActionSchema:
     @cached_property
     def _codes(self) -> dict[tuple[str, ...], int]:
         return {tuple(map(spelling, key)): code for code, key in enumerate(self.keys)}
+
+    def name_of(self, action: Any) -> Any:
+        """An action's name as in `names`, whether or not training saw it."""
+        parts = take_apart(NAMED if isinstance(action, Action) else self.form, action)
+        key = tuple(parts.get(name) for name in self.naming)
+        return key[0] if len(key) == 1 else key or None
 
     def encode(self, action: Any) -> tuple[int, np.ndarray]:
         parts = take_apart(self.form, action)
@@ -103,7 +110,8 @@ def _is_a_name(name: str, part: Plain, form: Form, kind: str | None) -> bool:
 def _joint(parts: list[Plain], steps: int) -> tuple[np.ndarray, tuple[tuple[Any, ...], ...]]:
     """A code a step for the parts' values together, and the values of each code, in order of appearance."""
     coded = [as_categories(part) for part in parts]
-    joint, first = np.zeros(steps, np.int32), np.zeros(1, np.int64)
+    joint: np.ndarray = np.zeros(steps, np.int32)
+    first = np.zeros(1, np.int64)
     for place, part in enumerate(coded):
         if place:
             joint = np.unique(joint * np.int64(len(part.values) + 1) + part.codes, return_inverse=True)[1]

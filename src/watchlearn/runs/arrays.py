@@ -10,6 +10,7 @@ import numpy as np
 
 from watchlearn.runs.action_schema import NO_ACTION
 from watchlearn.runs.archive import Archive
+from watchlearn.runs.columns import gather
 from watchlearn.runs.past import Past, Record, Recorded
 from watchlearn.runs.run import Steps
 from watchlearn.runs.schema import Feature, Schema
@@ -96,6 +97,22 @@ class Arrays:
         """The same cases with further features after their own."""
         schema = replace(self.schema, features=(*self.schema.features, *features))
         return replace(self, schema=schema, columns=(*self.columns, *columns))
+
+    def with_weights(self, weights: np.ndarray) -> Arrays:
+        return replace(self, steps=replace(self.steps, weights=weights), weights=weights)
+
+    def part(self, cases: np.ndarray, starts: np.ndarray) -> Arrays:
+        """Some of the cases, as runs that begin at the places `starts` among them."""
+        sets = [(gather(offsets, cases), rows) for offsets, rows in self.sets]
+        by_case = self.done, self.done_parameters, self.labels, self.label_parameters, self.weights
+        return Arrays(
+            self.schema,
+            self.steps[cases],
+            starts,
+            tuple(column[cases] for column in self.columns),
+            tuple((offsets, rows[kept]) for (offsets, kept), rows in sets),
+            *(each[cases] for each in by_case),
+        )
 
     def objects(self, case: int) -> list[np.ndarray]:
         return [rows[offsets[case] : offsets[case + 1]] for offsets, rows in self.sets]

@@ -82,7 +82,7 @@ def scalar(value: Any, what: str) -> Any:
 
 
 def columns_of(observations: Any) -> dict[str, Column]:
-    """Columns from an array, a data frame, a dict of columns, or one observation a step. Arrays are copied."""
+    """Columns, copied from an array, a data frame, a dict of columns, or one observation a step."""
     if hasattr(observations, "columns"):
         columns = _from_frame(observations)
     elif isinstance(observations, Mapping):

@@ -148,9 +148,10 @@ def as_runs(runs: Run | Iterable[Run]) -> list[Run]:
     many = list(runs) if isinstance(runs, Iterable) and not isinstance(runs, Run) else [runs]
     if not all(isinstance(run, Run) for run in many):
         raise InputError("Expected runs. Make them with Run(observations, actions) or read(path).")
-    if not many:
-        raise InputError("There are no runs. Give at least one.")
-    return many
+    # A log in which the expert never acted opens as a run of no steps.
+    if not any(many):
+        raise InputError("There are no runs, or none has a step. Give at least one.")
+    return [run for run in many if len(run)]
 
 
 def run_names(runs: Sequence[Run]) -> list[str]:
@@ -181,7 +182,10 @@ class _Observations(Sequence[dict[str, Any]]):
 def _checked_weights(weights: Any, steps: int) -> np.ndarray | None:
     if weights is None:
         return None
-    checked = np.array(weights, np.float32)
+    try:
+        checked = np.array(weights, np.float32)
+    except (TypeError, ValueError):
+        checked = np.empty(0, np.float32)
     if checked.shape != (steps,) or not (np.isfinite(checked) & (checked >= 0)).all():
         raise InputError(f"The weights must be {steps:,} numbers, one a step, each 0 or more.")
     return checked

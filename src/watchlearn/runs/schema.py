@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -91,7 +91,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class ObjectSet:
-    """A type of object. Its attributes are in the order of their names; those that are categories are labels."""
+    """A type of object. Its attributes are in the order of their names; categories among them are labels."""
 
     name: str
     attributes: tuple[Feature, ...]
@@ -104,7 +104,7 @@ class ObjectSet:
 
     @cached_property
     def bearing(self) -> int | None:
-        """The attribute that, with `distance`, places an object in the plane: `direction`, or the one angle."""
+        """What places an object in the plane, with `distance`: the attribute `direction`, or the one angle."""
         kinds = {each.name: each.kind for each in self.attributes}
         angles = [name for name, kind in kinds.items() if kind in PERIODS]
         if kinds.get("direction", "category") != "category":
@@ -158,7 +158,7 @@ class Schema:
                     Feature.infer(key, values, steps.kinds.get(f"{name}.{key}", steps.kinds.get(key)))
                     for key, values in sorted(column.attributes.items())
                 ]
-                sets.append(ObjectSet(name, tuple(attributes)))
+                sets.append(ObjectSet(name, tuple(map(_in_spelled_order, attributes))))
             else:
                 features.append(Feature.infer(name, column, steps.kinds.get(name)))
         return cls(tuple(features), tuple(sets), ActionSchema.infer(steps))
@@ -187,6 +187,11 @@ def other_features(where: str, lacking: Sequence[str], extra: Sequence[str], tha
         f"{where} has other features than {than}: {', and '.join(faults)}. "
         "Give the same features under the same names, or leave the others out (--ignore)."
     )
+
+
+def _in_spelled_order(label: Feature) -> Feature:
+    """Labels' codes put objects in order, so they must not follow the order in which a log listed them."""
+    return replace(label, values=tuple(sorted(label.values, key=spelling)))
 
 
 def _is_a_feature(value: Any) -> bool:

@@ -12,7 +12,7 @@ from watchlearn.similarity.features import ValueSimilarity
 from watchlearn.similarity.objects import Matching
 
 _RESOLUTION = 840  # whole steps up to the greatest weight; simple ratios stay exact
-_ROOM = 32_000  # the whole weights of an observation and an action, times ONE, fit 32 bits
+_ROOM = 28_000  # the whole weights of an observation and an action, times ONE, fit 32 bits, decayed sums too
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Elements:
     matches only a missing one.
 
     Attributes:
-        weights: by feature or object set, 1 where not given. "action" weighs an action against an observation.
+        weights: by feature or object set, 1 where not given. "action" weighs actions against observations.
         compare: similarities in place of the default, by feature or for "action".
     """
 

@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from watchlearn._base.messages import InputError
+from watchlearn._base.options import check_number
 from watchlearn.runs.columns import spelling
+from watchlearn.similarity.scale import ONE
 
 
 class ValueSimilarity(Protocol):
@@ -27,7 +29,8 @@ class Within:
     for_numbers: ClassVar[bool] = True
 
     def __call__(self, value: float, stored: np.ndarray) -> np.ndarray:
-        return np.abs(stored - value) <= self.tolerance
+        # In floats, 0.8 - 0.7 is a little over 0.1.
+        return _differences(value, stored) <= self.tolerance * (1 + 1 / ONE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Linear:
     for_numbers: ClassVar[bool] = True
 
     def __call__(self, value: float, stored: np.ndarray) -> np.ndarray:
-        return np.maximum(1 - np.abs(stored - value) / self.span, 0)
+        return np.fmax(1 - _differences(value, stored) / self.span, 0)
 
 
 @dataclass(frozen=True)
@@ -78,12 +81,24 @@ def value_similarity(name: str, given: Any) -> ValueSimilarity:
     if isinstance(given, str):
         if given == "equal":
             return Table()
-        call = re.fullmatch(r"(within|linear)\((\d+\.?\d*|\.\d+)\)", given)
+        call = re.fullmatch(r"(within|linear)\( *((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?) *\)", given)
         if call and (call[1] == "within" or float(call[2])):
             return (Within if call[1] == "within" else Linear)(float(call[2]))
     elif isinstance(given, Sequence) and all(isinstance(row, Sequence) and len(row) == 3 for row in given):
-        return Table(tuple((spelling(a), spelling(b), float(score)) for a, b, score in given))
+        for a, b, score in given:
+            check_number(f"The score of {a!r} with {b!r} in compare for {name!r}", score, 0, 1)
+        return Table(tuple((_spelled(a), _spelled(b), float(score)) for a, b, score in given))
     raise InputError(
         f"compare for {name!r} is {given!r}. Give 'equal', 'within(TOLERANCE)', 'linear(SPAN)', "
         "a dict from pairs of values to scores, or a function of two values."
     )
+
+
+def _differences(value: float, stored: np.ndarray) -> np.ndarray:
+    """Absolute differences, where infinity equals itself."""
+    return np.abs(np.subtract(stored, value, out=np.zeros(len(stored)), where=stored != value))
+
+
+def _spelled(value: Any) -> str:
+    # A name of several parts is a tuple, which a clone file gives back as a list.
+    return spelling(tuple(value) if isinstance(value, list) else value)

@@ -16,8 +16,8 @@ class Matching:
     which a log lists them never matters.
 
     Attributes:
-        matcher: "greedy" gives each object of the smaller set in turn the closest one that is left; "optimal" makes
-            the sum least; "sorted" pairs the first with the first, the second with the second, and so on.
+        matcher: "greedy" gives each object of the smaller set in turn the closest one that is left;
+            "optimal" makes the sum least; "sorted" pairs the first with the first, and so on.
         penalty: what each unmatched object costs.
         distance: "scaled" is the mean difference of the attributes, each over its training range; "ranked"
             takes differences of their quantiles, which spreads out the values that are most common; "plane"

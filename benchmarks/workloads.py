@@ -1,0 +1,60 @@
+"""Seeded runs to measure on, and the same cases as rows for libraries that search vectors."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+import watchlearn as wl
+from watchlearn import vacuum
+
+ACTIONS = 4
+_ABSENT = 3.0  # what stands before a run's start; it is far from every scaled value
+
+
+def continuous(cases: int, features: int = 8, steps: int = 1000, seed: int = 0) -> list[wl.Run]:
+    """Runs of independent uniform features, so that no observation repeats and no index can skip a case."""
+    random = np.random.default_rng(seed)
+    return [
+        wl.Run(random.random((steps, features), np.float32), random.integers(ACTIONS, size=steps))
+        for _ in range(cases // steps)
+    ]
+
+
+def zigzag(cases: int, steps: int = 1000, seed: int = 0) -> list[wl.Run]:
+    return vacuum.record("zigzag", runs=cases // steps, steps=steps, seed=seed)
+
+
+def soccer(logs: Sequence[Path], cases: int) -> tuple[list[wl.Run], list[wl.Run]]:
+    """Up to `cases` observations to store, and every tenth log, the last included, to ask about."""
+    runs = [run for log in logs for run in wl.read(log)]
+    asked, stored = runs[::-10], []
+    for run in runs:
+        room = cases - sum(map(len, stored))
+        if room and run not in asked:
+            stored.append(run[:room])
+    return stored, asked
+
+
+def table(run: wl.Run) -> np.ndarray:
+    """A run's observations as a (steps, features) array."""
+    return np.column_stack(list(run._steps.columns.values())).astype(np.float32)
+
+
+def windows(runs: Sequence[wl.Run], k: int, names: Sequence[object]) -> np.ndarray:
+    """A row a case, for features from 0 to 1. The L1 distance of two full rows is k * (1 - `k-ordered`).
+
+    Each action is a point half a unit along an axis, either way, which takes half the columns of one-hot.
+    """
+    axes = np.eye((len(names) + 1) // 2, dtype=np.float32) / 2
+    points = dict(zip(names, [*axes, *-axes], strict=False))
+    rows = []
+    for run in runs:
+        seen = table(run) / len(run.features)
+        done = np.array([points[action] for action in run.actions])
+        rows.append(np.hstack([_earlier(done if d % 2 else seen, (d + 1) // 2) for d in range(k)]))
+    return np.vstack(rows)
+
+
+def _earlier(values: np.ndarray, steps: int) -> np.ndarray:
+    return np.pad(values, ((steps, 0), (0, 0)), constant_values=_ABSENT)[: len(values)]

@@ -1,0 +1,132 @@
+"""Gymnasium's observations and actions as a run holds them, and back."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+from gymnasium.vector.utils import iterate
+
+from watchlearn._base.messages import InputError
+from watchlearn.runs.action import Action, form_of, take_apart
+from watchlearn.runs.observations import flatten
+
+OBJECTS = "objects"  # the set's name where the whole observation is one
+CLOSE = 0.05  # numbers agree within this share of their range
+_ARRAYS = (spaces.Box, spaces.MultiBinary, spaces.MultiDiscrete)
+
+
+def observation_of(space: Space, value: Any) -> dict[str, Any]:
+    """An observation's features and object sets by name. It is a copy, since environments reuse arrays."""
+    return _named(space, _with_objects(space, value))
+
+
+def kinds_of(observation_space: Space, action_space: Space) -> dict[str, str]:
+    """The kind of each feature, attribute and part of an action."""
+    kinds = {}
+    for name, kind in _named(observation_space, _kinds(observation_space)).items():
+        if isinstance(kind, list):
+            kinds |= {f"{name}.{key}": inner for each in kind for key, inner in each.items()}
+        else:
+            kinds[name] = kind
+    if any(isinstance(each, spaces.Sequence) for each in _leaves(action_space)):
+        raise InputError(f"The actions are {action_space}, whose size varies. Give them a fixed size.")
+    action = _kinds(action_space)
+    return kinds | take_apart(form_of(action), action)
+
+
+def action_in(space: Space, action: Any) -> Any:
+    """The action in the space's own types. It raises ValueError or TypeError if it has no such form."""
+    if isinstance(action, Action):
+        if action.name is not None and action.parameters:
+            raise ValueError("a name with parameters")
+        action = list(action.parameters.values()) or action.name
+    if isinstance(space, spaces.Dict):
+        if not isinstance(action, Mapping) or action.keys() != space.spaces.keys():
+            raise ValueError("other keys")
+        return {key: action_in(inner, action[key]) for key, inner in space.spaces.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(action_in(inner, each) for inner, each in zip(space.spaces, action, strict=True))
+    if isinstance(space, spaces.Text):
+        return str(action)
+    numbers = np.array(action, np.float64).reshape(space.shape or ())
+    if not np.isfinite(numbers).all():
+        raise ValueError("no number")
+    if isinstance(space, spaces.Box):  # its bounds are the environment's to enforce, and most clip
+        return (numbers if np.issubdtype(space.dtype, np.floating) else numbers.round()).astype(space.dtype)
+    whole = numbers.astype(space.dtype)
+    if (whole != numbers).any() or not space.contains(whole):
+        raise ValueError("outside the space")
+    return int(whole) if isinstance(space, spaces.Discrete) else whole
+
+
+def agree(space: Space, one: Any, other: Any) -> bool:
+    """Whether two of the space's actions have the same names, and numbers that are close."""
+    if isinstance(space, spaces.Dict):
+        return all(agree(inner, one[key], other[key]) for key, inner in space.spaces.items())
+    if isinstance(space, spaces.Tuple):
+        return all(map(agree, space.spaces, one, other))
+    if not isinstance(space, spaces.Box):
+        return np.array_equal(one, other)
+    one, other, span = one.astype(float), other.astype(float), space.high.astype(float) - space.low
+    return bool((abs(one - other) <= CLOSE * np.where(np.isfinite(span), span, 1 + abs(other))).all())
+
+
+def unbatch(batch: Any) -> list[Any]:
+    """The items of a batch, which has a row for each in every array that it holds."""
+    if isinstance(batch, Mapping):
+        return [dict(zip(batch, row, strict=True)) for row in unbatch(tuple(batch.values()))]
+    if isinstance(batch, tuple):
+        return list(zip(*map(unbatch, batch), strict=True))
+    return list(batch)
+
+
+def batch(items: Sequence[Any]) -> Any:
+    """The reverse of `unbatch`."""
+    if isinstance(items[0], Mapping):
+        return {key: batch([each[key] for each in items]) for key in items[0]}
+    if isinstance(items[0], tuple):
+        return tuple(map(batch, zip(*items, strict=True)))
+    return np.array(items)
+
+
+def _named(space: Space, value: Any) -> dict[str, Any]:
+    return flatten({OBJECTS: value} if isinstance(space, spaces.Sequence) else value)
+
+
+def _with_objects(space: Space, value: Any) -> Any:
+    """The value with each Sequence as a list of dicts."""
+    if isinstance(space, spaces.Dict):
+        return {key: _with_objects(inner, value[key]) for key, inner in space.spaces.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(map(_with_objects, space.spaces, value))
+    if isinstance(space, spaces.Sequence):
+        items = iterate(space.stacked_feature_space, value) if space.stack else value
+        return [observation_of(space.feature_space, each) for each in items]
+    return value
+
+
+def _kinds(space: Space) -> Any:
+    """A value of the space's shape with a kind in each place, so that it is named as real ones are."""
+    if isinstance(space, spaces.Dict):
+        return {key: _kinds(inner) for key, inner in space.spaces.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(map(_kinds, space.spaces))
+    if isinstance(space, spaces.Sequence):
+        return [_named(space.feature_space, _kinds(space.feature_space))]
+    if isinstance(space, spaces.Discrete | spaces.Text):
+        return "category"
+    if isinstance(space, _ARRAYS):
+        return np.full(space.shape, "number" if isinstance(space, spaces.Box) else "category")
+    raise InputError(
+        f"A {type(space).__name__} space cannot be learned from. Wrap the environment to give Box, "
+        "Discrete, MultiDiscrete, MultiBinary, Text, Tuple, Dict or Sequence spaces."
+    )
+
+
+def _leaves(space: Space) -> Iterator[Space]:
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        for inner in space.spaces.values() if isinstance(space, spaces.Dict) else space.spaces:
+            yield from _leaves(inner)
+    else:
+        yield space
