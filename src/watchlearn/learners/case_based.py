@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +11,12 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_choice, check_whole
-from watchlearn.learners.model import Episode, Evidence, Learned, Model, Recipe
+from watchlearn.learners.model import Episode, Evidence, Learned, Model, Recipe, multiplied
+from watchlearn.learners.parameters import ADAPTATIONS, Adapter, simplest_that_is_best
+from watchlearn.learners.validation import Validation
 from watchlearn.learners.voting import tally
+from watchlearn.memory.circuit import Program, Tracker
+from watchlearn.memory.inputs import input_of, present
 from watchlearn.retrieval import backtracking, counts, own, reactive, sums, texts, window
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
@@ -45,7 +49,9 @@ SIMILARITIES = {
     "compression": Kind(pasts.Compression, texts.index, symbolic=True),
     "own": Kind(pasts.Own, own.index),
 }
-_OPTIONS = ("neighbours", "ties", "weights", "compare", "seed")
+MEAN_NEIGHBOURS, LINEAR_NEIGHBOURS = 5, 24  # at least this many cases shape the parameters
+_ADAPTATION_STEPS = 1_500
+_OPTIONS = ("neighbours", "ties", "weights", "compare", "seed", "adapt")
 
 
 @dataclass(frozen=True)
@@ -56,10 +62,12 @@ class CaseBased(Recipe):
     neighbours: int
     ties: str = "first"
     seed: int = 0
+    adapt: str = "validated"
 
     def __post_init__(self) -> None:
         check_whole("neighbours", self.neighbours, 1, 100_000)
         check_choice("ties", self.ties, ("first", "all"))
+        check_choice("adapt", self.adapt, ("validated", *ADAPTATIONS))
         check_whole("seed", self.seed, 0, 2**32 - 1)
 
     @staticmethod
@@ -84,16 +92,50 @@ class CaseBased(Recipe):
             kind.similarity(**among(_names(kind.similarity))),
             Elements(dict(options.get("weights", {})), compare, Matching(**among(_names(Matching)))),
             options.get("neighbours", kind.neighbours),
-            **among(["ties", "seed"]),
+            **among(["ties", "seed", "adapt"]),
         )
 
+    @property
+    def looks_back(self) -> bool:
+        return not isinstance(self.similarity, pasts.Reactive)
+
+    def weighing(self, factors: Mapping[str, float]) -> CaseBased:
+        if isinstance(self.similarity, pasts.Own):
+            raise InputError("Your own similarity decides which features it reads. Leave select out.")
+        weights = multiplied(self.elements.weights, factors)
+        return replace(self, elements=replace(self.elements, weights=weights))
+
     def learn(self, cases: Arrays) -> Model:
-        return self.restore(cases, {})
+        validated = self.adapt == "validated" and cases.schema.actions.parameters
+        return self.restore(cases, {"adapt": self._best_adaptation(cases)} if validated else {})
+
+    def extend(self, cases: Arrays, model: Model) -> Model:
+        return self.restore(cases, {"adapt": model.learned()["adapt"]})
 
     def restore(self, cases: Arrays, learned: Learned) -> Model:
         base = CaseBase(cases, self.elements, learned.get("encoded"))
         alphabet = Alphabet(base, self.seed, learned.get("codebook")) if self.kind.symbolic else None
-        return _Retrieval(self, base, alphabet)
+        adapt = learned.get("adapt", "nearest" if self.adapt == "validated" else self.adapt)
+        return _Retrieval(replace(self, adapt=adapt), base, alphabet)
+
+    def _best_adaptation(self, cases: Arrays) -> str:
+        errors: dict[str, list[float]] = {method: [] for method in ADAPTATIONS}
+        folds = (
+            Validation(cases, self, _ADAPTATION_STEPS).folds if np.count_nonzero(cases.weights) > 9 else []
+        )
+        for train, queries in folds[:2]:
+            model = self.restore(train, {})
+            assert isinstance(model, _Retrieval)
+            for query in queries:
+                episode = _Retrieving(model)
+                for moment, code, truth in zip(
+                    query.moments(), query.labels, query.label_parameters, strict=True
+                ):
+                    episode.observe(moment)
+                    if query.weights[moment.step] and episode.vote()[1][code]:
+                        for method, each in errors.items():
+                            each.append(model.adapter.error(code, episode.adapted(code, method), truth))
+        return simplest_that_is_best(errors)
 
 
 def _names(options: type) -> list[str]:
@@ -110,11 +152,22 @@ class _Retrieval(Model):
     def novelty(self) -> Novelty:
         return Novelty(self.base)
 
+    @cached_property
+    def numbers(self) -> Program:
+        """The numbers of the present observation that count in the similarity, for a linear fit."""
+        schema, weights = self.base.arrays.schema, self.recipe.elements.weights
+        cues = [cue for cue in present(schema) if weights.get(cue.constants[0], 1)]
+        return Program([cue for cue in cues if input_of(cue, schema).feature.kind != "category"], schema)
+
+    @cached_property
+    def adapter(self) -> Adapter:
+        return Adapter(self.base.arrays, lambda: self.numbers.columns(self.base.arrays))
+
     def start(self) -> Episode:
         return _Retrieving(self)
 
     def learned(self) -> Learned:
-        return {"encoded": self.base.encoded} | (
+        return {"encoded": self.base.encoded, "adapt": self.recipe.adapt} | (
             {"codebook": self._alphabet.codebook} if self._alphabet else {}
         )
 
@@ -135,7 +188,19 @@ class _Retrieving(Episode):
         return winner, shares
 
     def parameters(self, code: int) -> np.ndarray:
-        return self._cases.label_parameters[self._voters[self._cases.labels[self._voters] == code][0]]
+        return self.adapted(code, self._model.recipe.adapt)
+
+    def adapted(self, code: int, method: str) -> np.ndarray:
+        model, cases, similarities = self._model, self._voters, self._similarities
+        if method == "nearest":
+            return self._cases.label_parameters[cases[self._cases.labels[cases] == code][0]]
+        wanted = LINEAR_NEIGHBOURS if method == "linear" else MEAN_NEIGHBOURS
+        if len(cases) < wanted:
+            cases, similarities = self._search.best(wanted, False)
+        named = self._cases.labels[cases] == code
+        weights = (similarities[named] ** 2 + 1e-12) * self._cases.weights[cases[named]]
+        numbers = Tracker(model.numbers).step(self._moment) if method == "linear" else np.empty(0)
+        return model.adapter(method, code, cases[named], weights, numbers)
 
     def evidence(self) -> Evidence:
         moment, sets = self._moment, self._model.base.sets

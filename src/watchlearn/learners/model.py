@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,6 +50,7 @@ class Model(ABC):
     """What a recipe learned. It never changes, so threads can share it."""
 
     cues: tuple[str, ...] = ()  # in words
+    selected: Mapping[str, float] | None = None  # what feature selection kept
     needs_whole_past = False  # a player must then keep every observation as it was given
 
     @abstractmethod
@@ -71,6 +72,26 @@ class Model(ABC):
             yield code, shares, episode.parameters(code) if query.schema.actions.parameters else none
 
 
+class Wrapping(Model):
+    """A model that adds something to another, and otherwise acts as that one does."""
+
+    def __init__(self, inner: Model) -> None:
+        self.inner, self.cues = inner, inner.cues
+        self.selected, self.needs_whole_past = inner.selected, inner.needs_whole_past
+
+    def start(self) -> Episode:
+        return self.inner.start()
+
+    def learned(self) -> Learned:
+        return {"model": self.inner.learned()}
+
+    def cues_at(self, case: int) -> dict[str, Any]:
+        return self.inner.cues_at(case)
+
+    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        return self.inner.decisions(query)
+
+
 class Recipe(ABC):
     """One kind of learner with its options. Its dataclass fields are the options of its spec."""
 
@@ -78,9 +99,22 @@ class Recipe(ABC):
     def learn(self, cases: Arrays) -> Model: ...
 
     def restore(self, cases: Arrays, learned: Learned) -> Model:
-        """The model again, from a file. It raises ValueError or KeyError if `learned` does not fit the cases."""
+        """The model again, from a file. ValueError or KeyError says that `learned` does not fit the cases."""
         return self.learn(cases)
 
     def extend(self, cases: Arrays, model: Model) -> Model:
         """A model of more cases than `model` had, with no new search."""
         return self.learn(cases)
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether a decision may depend on earlier steps. If not, a sample of steps needs no past."""
+        return True
+
+    def weighing(self, factors: Mapping[str, float]) -> Recipe:
+        """This recipe with the weights of features and object sets multiplied, for feature selection."""
+        return self
+
+
+def multiplied(weights: Mapping[str, float], factors: Mapping[str, float]) -> dict[str, float]:
+    return {name: weights.get(name, 1) * factors.get(name, 1) for name in (*weights, *factors)}

@@ -10,15 +10,22 @@ from watchlearn._base.messages import InputError, unknown
 if TYPE_CHECKING:
     from watchlearn.learners.model import Recipe
 
-DEFAULT = "k-ordered"
+DEFAULT = "auto"
 
 # Recipes besides the case-based learner, each imported only when it is asked for.
 _RECIPES = {
+    "auto": "auto.recipe.Auto",
+    "tree": "classifiers.Tree",
+    "svm": "classifiers.Svm",
+    "naive-bayes": "classifiers.NaiveBayes",
+    "boosting": "classifiers.Boosting",
+    "estimator": "classifiers.Estimator",
+    "lstm": "lstm.Lstm",
     "majority": "baselines.Majority",
     "repeat": "baselines.Repeat",
 }
 # Options of any learner. Each wraps the recipe, the last one outermost, as Wrapper(recipe, value).
-_WRAPPERS: dict[str, str] = {}
+_WRAPPERS = {"select": "selection.Selecting", "cues": "given_cues.WithCues"}
 # Learners that stand for an object of the user's, and the option that holds it.
 HOLDERS = {"own": "similarity", "estimator": "estimator"}
 

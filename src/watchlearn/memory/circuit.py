@@ -96,6 +96,7 @@ class Program:
     def __init__(self, cues: Sequence[Cue], schema: Schema) -> None:
         self.cues, self.circuit = tuple(cues), Circuit(schema)
         self.outputs = np.array([self.circuit.place(cue) for cue in cues], np.int64)
+        self.nominal = [self.circuit.is_nominal(cue) for cue in cues]
         self.nodes = np.array(self.circuit.nodes, np.float64)
         self.places = offsets_of(
             [kernels.state_size(*node[[kernels.CODE, kernels.P]]) for node in self.nodes]

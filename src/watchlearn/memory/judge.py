@@ -70,7 +70,7 @@ class Judge:
         self.names, self.calls = len(distinct), 0
         self._table = tables(len(self.rows), self.names)
         folds = sample.folds[self.rows]
-        self._held = [held for fold in range(FOLDS) if (held := folds == fold).any()]
+        self.held = [held for fold in range(FOLDS) if (held := folds == fold).any()]
         self.column = lru_cache(256)(self._column)
         self._verdicts: dict[tuple[Cue, ...], Verdict] = {}
         if len(self.present) > _MAX_PRESENT:
@@ -92,7 +92,7 @@ class Judge:
 
     def _validate(self, cues: tuple[Cue, ...]) -> Verdict:
         grower, right, mistakes = self.grower((*self.present, *cues)), np.empty(len(self.rows)), 0
-        for held in self._held:
+        for held in self.held:
             tree, chances = grower.grow(~held)
             leaves, labels = tree.leaves(grower.values)[held], self.labels[held]
             right[held] = chances[leaves, labels]

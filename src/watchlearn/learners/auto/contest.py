@@ -1,0 +1,179 @@
+"""The last choice: one tree, a forest, or one of the paper's similarities; with the cues, or without."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from watchlearn._base.progress import track
+from watchlearn.learners import spec as specs
+from watchlearn.learners.auto import leaves
+from watchlearn.learners.auto.plan import Plan
+from watchlearn.learners.case_based import CaseBased
+from watchlearn.memory import inputs
+from watchlearn.memory.cue import Cue, lag
+from watchlearn.memory.judge import Judge, Verdict, sureness
+from watchlearn.memory.search import Findings
+from watchlearn.scoring.metrics import f1_by_action
+
+PAPER = ("reactive:neighbours=5", "tb", "k-ordered", "k-unordered", "ordered", "unordered", "weighted")
+_TREES = 24
+_MAX_NAMES = 200  # for a forest, whose leaves each tally every name
+_PAPER_WORK = 40_000_000  # queries times cases, each counted once more for every object
+_PAPER_QUERIES = 600
+_SURE, _LIKELY = 2.5, 1.0  # in standard errors: to believe in memory, and to prefer a less simple plan
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    plan: Plan
+    shares: np.ndarray  # each row's vote while it was held out; NaN for a row that was not tried
+    losses: np.ndarray  # its Brier loss
+
+    def lead(self, other: Entry) -> float:
+        gains = other.losses - self.losses
+        return sureness(gains[~np.isnan(gains)]) if not np.isnan(gains).all() else 0.0
+
+
+class Contest:
+    """Every plan answers for the judge's rows, fold by fold.
+
+    Attributes:
+        memoryless: the best entry that uses the present alone.
+        winner: the best of all. Memory must win clearly.
+        entries: all of them, best first.
+    """
+
+    def __init__(self, judge: Judge, findings: Findings, seed: int) -> None:
+        self.judge, self._seed, sample = judge, seed, judge.sample
+        self._folds = sample.folds[judge.rows]
+        # The rows keep rare actions in preference; these weights give each action its true frequency back.
+        labels = sample.labels[judge.rows]
+        self.weights = np.bincount(sample.labels[sample.counted])[labels] / np.bincount(labels)[labels]
+        verdicts = list(dict.fromkeys([findings.memoryless, findings.observed, findings.best]))
+        self.entries = [self._better_tree(verdict) for verdict in verdicts]
+        if findings.best.mistakes and judge.names <= _MAX_NAMES:
+            self.entries += map(self._try, track(list(self._forests(findings)), "Comparing similarities"))
+        self.memoryless = _best([each for each in self.entries if not each.plan.remembers], _LIKELY)
+        remembering = _best(
+            [each for each in self.entries if each.plan.remembers] or [self.memoryless], _LIKELY
+        )
+        exact = findings.best.mistakes == 0 and remembering.losses.sum() < self.memoryless.losses.sum()
+        self.winner = remembering if exact or remembering.lead(self.memoryless) > _SURE else self.memoryless
+        if findings.best.mistakes:
+            self._invite_the_paper(findings.best)
+        self.entries.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
+
+    def balance(self) -> float:
+        """The power of an action's rarity that raises macro F1, if one does so at little cost in accuracy."""
+        if self.winner.plan.spec:
+            return 0.0
+        frequencies, labels = np.bincount(self.judge.labels, self.weights), self.judge.labels
+        rows = np.repeat(np.arange(len(labels)), np.rint(self.weights).astype(int))
+        scores = {}
+        for power in (0.0, 0.125, 0.25, 0.375, 0.5):
+            answers = (self.winner.shares / frequencies**power).argmax(axis=1)[rows]
+            scores[power] = np.nanmean(f1_by_action(labels[rows], answers)), np.mean(answers == labels[rows])
+        fair = [power for power, (_, accuracy) in scores.items() if accuracy > scores[0.0][1] - 0.015]
+        return max(fair, key=lambda power: scores[power][0] - 0.02 * power)
+
+    def _better_tree(self, verdict: Verdict) -> Entry:
+        """Pruning guards against slips, but where there are none it only forgets rare situations."""
+        whole, pruned = (self._try(Plan(verdict.columns, strictness)) for strictness in (0.0, 1.0))
+        used = [verdict.columns[f] for f in verdict.fitted[0].used()]
+        entries = [pruned, whole] if pruned.losses.sum() < whole.losses.sum() else [whole]
+        # Without the columns that the pruned tree ignores, a whole tree cannot learn noise from them.
+        if used and len(used) < len(verdict.columns):
+            entries.insert(0, self._try(Plan(tuple(c for c in verdict.columns if c in used), 0.0)))
+        return min(entries, key=lambda each: each.losses.sum())
+
+    def _forests(self, findings: Findings) -> Iterator[Plan]:
+        best = findings.best
+        noisy = best.mistakes > 0.05 * len(best.losses)
+        least = max(3, int(np.sqrt(len(best.losses)) / 16)) if noisy else 1
+        yield Plan(findings.memoryless.columns, least=least)
+        if best.cues == findings.memoryless.cues:
+            return
+        yield Plan(best.columns, least=least)
+        # An expert that no few cues explain may still be predicted by many weak ones.
+        used = [best.columns[f] for f in best.fitted[0].used()]
+        past = inputs.remembered(self.judge.sample.schema) if any(c.uses_actions for c in best.cues) else []
+        recent = [
+            *past,
+            *map(lag, past),
+            *(lag(c, 2) for c in past[:1]),
+            *(lag(c) for c in used[:6] if not c.remembers),
+        ]
+        yield Plan(tuple(dict.fromkeys([*best.columns, *findings.spare[-8:], *recent])), least=least)
+
+    def _try(self, plan: Plan) -> Entry:
+        judge, columns = self.judge, [self.judge.column(cue) for cue in plan.columns]
+        values, nominal = np.array([each.values for each in columns]), [each.nominal for each in columns]
+        shares = np.full((len(judge.rows), judge.names), 1 / judge.names)
+        for held in judge.held if len(judge.held) > 1 else ():
+            known, labels = values.compress(~held, axis=1), judge.labels[~held].astype(np.int16)
+            trees = leaves.grow(plan, known, nominal, labels, _TREES, self._seed)
+            tallied = leaves.tallies(trees, known, labels, self.weights[~held], judge.names)
+            shares[held] = leaves.shares(trees, tallied, np.ones(judge.names), values.compress(held, axis=1))
+        return self._entry(plan, shares)
+
+    def _entry(self, plan: Plan, shares: np.ndarray) -> Entry:
+        right = shares[np.arange(len(shares)), self.judge.labels]
+        return Entry(plan, shares, ((shares**2).sum(axis=1) - 2 * right + 1) * self.weights)
+
+    def _invite_the_paper(self, best: Verdict) -> None:
+        """The paper's similarities, on the features that mattered, answer for as many rows as time allows."""
+        judge, sample = self.judge, self.judge.sample
+        used = _names_in([best.columns[f] for f in best.fitted[0].used()]) or set(sample.schema.names)
+        weights = {name: float(name in used) for name in sample.schema.names}
+        cases = sample.cases.part(sample.steps, sample.starts)
+        objects = sum(
+            len(rows)
+            for each, (_, rows) in zip(cases.schema.sets, cases.sets, strict=True)
+            if each.name in used
+        )
+        room = min(_PAPER_WORK // (len(cases) + 8 * objects), _PAPER_QUERIES)
+        held = sample.folds == self._folds[0]
+        if room < 100 or not (sample.counted & ~held).any():
+            return
+        ends = [(a, b) for a, b in pairwise(sample.starts.tolist()) if held[a]]
+        ends = [
+            (a, min(b, a + max(room // len(ends), 200)))
+            for a, b in ends[: 1 + room // min(200, len(cases) // len(sample.starts) + 1)]
+        ]
+        queries = [(a, cases.part(np.arange(a, b), np.array([0, b - a]))) for a, b in ends]
+        train, names = cases.with_weights(cases.weights * ~held), np.unique(sample.labels[judge.rows])
+        for spec in PAPER:
+            plan = Plan(spec=spec, weights=weights)
+            model, shares = (
+                paper_recipe(plan, "nearest").learn(train),
+                np.full((len(cases), judge.names), np.nan),
+            )
+            for first, query in queries:
+                shares[first : first + len(query)] = [each[names] for _, each, _ in model.decisions(query)]
+            shares[~held] = np.nan
+            entry = self._entry(plan, shares[judge.rows])
+            if not np.isnan(entry.losses).all():
+                self.entries.append(entry)
+                self.winner = entry if entry.lead(self.winner) > _SURE + 0.5 else self.winner
+
+
+def paper_recipe(plan: Plan, adapt: str = "validated") -> CaseBased:
+    name, options = specs.parse(plan.spec)
+    return CaseBased.of(name, options | {"weights": plan.weights, "ties": "all", "adapt": adapt})
+
+
+def _best(entries: Sequence[Entry], margin: float) -> Entry:
+    """The entries come simplest first, and a later one must lead by the margin."""
+    best = entries[0]
+    for entry in entries[1:]:
+        best = entry if entry.lead(best) > margin else best
+    return best
+
+
+def _names_in(cues: Sequence[Cue]) -> set[str]:
+    reading = ("feature", "seen", "nearest")
+    return {part.constants[0] for cue in cues for part in cue.parts() if part.operator in reading}

@@ -1,0 +1,94 @@
+"""`auto` from end to end: sample the runs, search for cues, hold the contest, and carry out the winning plan."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn._base.options import check_number, check_whole
+from watchlearn.learners.auto import regression
+from watchlearn.learners.auto.contest import Contest, paper_recipe
+from watchlearn.learners.auto.model import LeafVote
+from watchlearn.learners.auto.plan import Plan
+from watchlearn.learners.clone import Clone
+from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
+from watchlearn.memory.judge import Judge
+from watchlearn.memory.sample import Sample
+from watchlearn.memory.search import Search
+from watchlearn.runs.arrays import Arrays
+
+SEARCHED_STEPS = 20_000
+_FINALISTS = 6
+
+
+@dataclass(frozen=True)
+class Auto(Recipe):
+    """`budget` multiplies the work that the search may do; at 0 it looks for no cue."""
+
+    budget: float = 1.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_number("budget", self.budget, 0, 1_000)
+        check_whole("seed", self.seed, 0, 2**32 - 1)
+
+    def weighing(self, factors: Mapping[str, float]) -> Recipe:
+        raise InputError("auto already finds out which features matter. Leave select out.")
+
+    def contest(self, cases: Arrays, labels: np.ndarray) -> Contest:
+        """The search for what explains some labels of the cases, and the choice among its results."""
+        random = np.random.default_rng(self.seed)
+        judge = Judge(Sample(cases, labels, SEARCHED_STEPS, random), random)
+        return Contest(judge, Search(judge, self.budget, random).run(), self.seed)
+
+    def learn(self, cases: Arrays) -> Model:
+        contest = self.contest(cases, cases.labels)
+        plans = [entry.plan for entry in contest.entries[:_FINALISTS]]
+        plans[0] = replace(plans[0], balance=contest.balance())
+        if cases.schema.actions.parameters:
+            random = np.random.default_rng(self.seed)
+            sample = Sample(cases, regression.graded_labels(cases), SEARCHED_STEPS // 2, random)
+            budget = self.budget if len(cases.schema.actions.keys) == 1 else self.budget / 3
+            choices = regression.choose(sample, plans[0].columns, budget, random, self.seed)
+            plans = [replace(plan, **choices[0]) for plan in plans] + [
+                replace(plans[0], **each) for each in choices[1:]
+            ]
+        return self.carry_out(cases, plans)
+
+    def restore(self, cases: Arrays, learned: Learned) -> Model:
+        return self.carry_out(cases, [Plan.from_json(each) for each in learned["plans"]], learned["model"])
+
+    def extend(self, cases: Arrays, model: Model) -> Model:
+        assert isinstance(model, Planned)
+        return self.carry_out(cases, model.plans)
+
+    def carry_out(self, cases: Arrays, plans: Sequence[Plan], learned: Learned | None = None) -> Planned:
+        if not plans[0].spec:
+            return Planned(LeafVote(cases, plans[0], learned, self.seed), plans)
+        recipe = paper_recipe(plans[0])
+        return Planned(recipe.learn(cases) if learned is None else recipe.restore(cases, learned), plans)
+
+
+class Planned(Wrapping):
+    """The model of the first plan, with the runners-up."""
+
+    def __init__(self, inner: Model, plans: Sequence[Plan]) -> None:
+        super().__init__(inner)
+        self.plans = tuple(plans)
+        if plans[0].spec and plans[0].remembers:
+            self.cues = (f"the past as the similarity {plans[0].spec} compares it",)
+
+    def learned(self) -> Learned:
+        return super().learned() | {"plans": [plan.to_json() for plan in self.plans]}
+
+
+def finalists(clone: Clone) -> list[Clone]:
+    """The clones that `auto` weighed, the best on the logs first. Any other clone is its own only finalist."""
+    recipe, model = clone._learner._recipe, clone._model
+    if not (isinstance(recipe, Auto) and isinstance(model, Planned)):
+        return [clone]
+    others = [recipe.carry_out(clone._cases, [plan]) for plan in model.plans[1:]]
+    return [clone, *(Clone(clone._learner, clone._archive, clone._cases, other) for other in others)]
