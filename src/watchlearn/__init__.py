@@ -12,6 +12,7 @@ _HOMES = {
     "Explanation": "learners.explanation",
     "InputError": "_base.messages",
     "Learner": "learners.learner",
+    "PaddingTransformer": "learners.padding",
     "Past": "runs.past",
     "Player": "learners.player",
     "learner": "learners.learner",

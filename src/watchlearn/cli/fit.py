@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import watchlearn as wl
+from watchlearn.cli.output import check_output
+from watchlearn.cli.reading import Reading, RunsArgument, read_runs, with_reading_flags
+from watchlearn.cli.stderr import say
+
+
+@with_reading_flags
+def fit(
+    paths: RunsArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="CLONE", help="The file to write.")],
+    spec: Annotated[
+        str | None, typer.Option("--learner", metavar="SPEC", help="NAME or NAME:key=value,...")
+    ] = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Learn a clone from logs and save it.
+
+    \b
+    Example:
+      watchlearn fit logs/ --learner k-ordered:k=11,neighbours=3 -o clone.wl
+    """
+    from watchlearn.learners.registry import DEFAULT
+
+    learner = wl.learner(DEFAULT if spec is None else spec)
+    check_output(output, paths)
+    clone = learner.fit(read_runs(paths, reading))
+    clone.save(output)
+    for cue in clone.cues:
+        say(f"Remembers: {cue}")
+    say(f"Saved the {learner.spec} clone as {output}.")

@@ -1,0 +1,82 @@
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import watchlearn as wl
+from watchlearn._base.messages import InputError
+from watchlearn.cli import acting
+from watchlearn.cli.output import check_output
+from watchlearn.cli.reading import CloneArgument
+from watchlearn.cli.stderr import say
+
+
+def play(
+    clone_file: CloneArgument,
+    env: Annotated[str, typer.Argument(metavar="ENV", help="A Gymnasium id, 'vacuum' or 'soccer'.")],
+    expert: Annotated[str | None, typer.Option("--expert", metavar="EXPERT", help=acting.EXPERT_HELP)] = None,
+    episodes: acting.Episodes = None,
+    steps: acting.Steps = None,
+    seed: acting.Seed = None,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the first episode, beside the expert's.")
+    ] = None,
+    players: Annotated[int | None, typer.Option(metavar="N", help="Soccer: how many, if not 11.")] = None,
+    team: Annotated[str | None, typer.Option(metavar="NAME", help="Soccer: the team's name.")] = None,
+    host: acting.Host = None,
+    port: acting.Port = None,
+    timeout: acting.Timeout = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every figure, as JSON.")] = False,
+) -> None:
+    """Let a clone act in an environment or a soccer game.
+
+    \b
+    Example:
+      watchlearn play clone.wl vacuum --expert zigzag --gif both.gif
+      watchlearn play clone.wl CartPole-v1 --episodes 50
+      watchlearn play krislet.wl soccer --players 11
+    """
+    trial = acting.given(expert=expert, episodes=episodes, steps=steps, seed=seed)
+    game = acting.given(players=players, team=team, host=host, port=port, timeout=timeout)
+    acting.refuse(trial | acting.given(gif=gif) if env == acting.SOCCER else game, env)
+    if env == acting.SOCCER:
+        return _play_soccer(clone_file, game, as_json)
+    if gif:
+        check_output(gif, [clone_file])
+        if gif.suffix.lower() != ".gif":
+            raise InputError(f"Cannot write an animation as {gif}. End the name in .gif.")
+    if expert is not None:
+        trial["expert"] = acting.expert_of(expert)
+    return _try(clone_file, env, trial, gif, as_json)
+
+
+def _try(clone_file: Path, env: str, options: dict[str, Any], gif: Path | None, as_json: bool) -> None:
+    from watchlearn.evaluation.trials import film
+    from watchlearn.report.gif import save_gif
+    from watchlearn.report.terminal import show
+    from watchlearn.report.trials import trial_tables
+
+    clone = wl.load(clone_file)
+    trial = wl.play(clone, env, **options)
+    if as_json:
+        print(json.dumps(trial.to_dict(), indent=2, default=lambda array: array.tolist()))
+    else:
+        show(*trial_tables(trial, env))
+    if gif:
+        actors = acting.given(Clone=clone, Expert=options.get("expert"))
+        save_gif({who: film(a, env, trial.seeds[0], options.get("steps")) for who, a in actors.items()}, gif)
+        say(f"Saved the first episode as {gif}.")
+
+
+def _play_soccer(clone_file: Path, options: dict[str, Any], as_json: bool) -> None:
+    from watchlearn import soccer
+
+    game = soccer.play(wl.load(clone_file), **options)
+    if as_json:
+        print(json.dumps(asdict(game), indent=2))
+    else:
+        print("Score: the clones {}, their opponents {}".format(*game.score))
+        print(f"Kicks: {game.kicks:,}")
+        print(f"Answered within the cycle: {game.answered:,} of {game.sees:,} see messages")

@@ -1,0 +1,76 @@
+"""What the commands that read logs share: their arguments, the reading flags and the summary."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import Field, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+import watchlearn as wl
+from watchlearn.cli.stderr import say
+from watchlearn.formats.options import Options, flag
+
+if TYPE_CHECKING:
+    from watchlearn.runs.run import Run
+
+SECTION = "Reading options (COLS: names, or numbers from 1, with commas)"
+
+Reading = Mapping[str, Any]
+RunsArgument = Annotated[list[Path], typer.Argument(metavar="RUNS...", help="Log files, folders or globs.")]
+RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A log, read as the clone's own logs were.")]
+CloneArgument = Annotated[Path, typer.Argument(metavar="CLONE", help="A file that `fit` wrote.")]
+
+
+def read_runs(paths: Sequence[Path], reading: Reading, title: str = "Read") -> "list[Run]":
+    """Read, and say what was understood, so that a misread is seen at once."""
+    from watchlearn.formats.summary import summarise
+
+    runs = wl.read(list(paths), **reading)
+    say(f"{title} {summarise(runs)}")
+    return runs
+
+
+def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Put a flag for each reading option in the place of the parameter `reading`, which gets those given."""
+
+    @wraps(command)
+    def flagged(**arguments: Any) -> None:
+        reading = {}
+        for option in fields(Options):
+            given = arguments.pop(option.name)
+            if given not in (None, []):
+                reading[option.name] = ",".join(given) if isinstance(given, list) else given
+        command(**arguments, reading=reading)
+
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "reading"]
+    parameters = own + [_parameter(option) for option in fields(Options)]
+    flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    flagged.__annotations__ = {each.name: each.annotation for each in parameters}
+    return flagged
+
+
+def _parameter(option: Field[Any]) -> inspect.Parameter:
+    kind = list[str] | None if option.default == () else str | None
+    declared = typer.Option(flag(option.name), rich_help_panel=SECTION, **option.metadata)
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, declared]
+    )
+
+
+class Command(TyperCommand):
+    """Keeps the reading flags apart from a command's own in plain help, as Typer does only with Rich."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": [], SECTION: []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                section = getattr(parameter, "rich_help_panel", None)
+                sections[section or f"{parameter.param_type_name.title()}s"].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)

@@ -1,0 +1,63 @@
+"""Minari data sets, in their default storage, HDF5."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.formats.log import Log, check_size, needs_extra, no_steps
+from watchlearn.formats.options import Options
+from watchlearn.runs.archive import Archive
+from watchlearn.runs.run import Run
+
+_FILE = "main_data.hdf5"
+
+
+def read_minari(path: str, options: Options) -> list[Log]:
+    if Path(path).name != _FILE or not Path(path).with_name("metadata.json").is_file():
+        raise InputError(
+            f"{path} is not a Minari data set's {_FILE}, with its metadata.json beside it. "
+            "Give the data set's whole folder, or export the log as CSV or .npz."
+        )
+    try:
+        runs = _runs(_storage(path), path)
+    except ImportError:
+        raise needs_extra(path, "Minari", "minari") from None
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AssertionError, NotImplementedError) as error:
+        raise InputError(f"{path}: Minari cannot read it ({error!r}). Give a whole data set.") from error
+    if not runs:
+        raise no_steps(path)
+    archive = Archive.of(runs)
+    steps, rows = archive.steps, np.arange(len(archive.steps))
+    starts, kinds = np.isin(rows, archive.starts), dict(steps.kinds)
+    return [Log(path, steps.columns, rows, "step", starts=starts, actions=steps.actions, kinds=kinds)]
+
+
+def _storage(path: str) -> Any:
+    from minari.dataset.minari_storage import MinariStorage
+
+    folder = Path(path).parent
+    # Without them Minari would make the environment, and so import whatever the file names.
+    if not {"observation_space", "action_space"} <= MinariStorage.read_raw_metadata(folder).keys():
+        raise InputError(
+            f"{path}: its metadata.json does not give the spaces, and finding them would run code. "
+            "If you trust it, load it with Minari and save it again."
+        )
+    return MinariStorage.read(folder)
+
+
+def _runs(storage: Any, path: str) -> list[Run]:
+    from watchlearn.runs.spaces import kinds_of, observation_of, unbatch
+
+    space = storage.observation_space
+    kinds = kinds_of(space, storage.action_space)
+    check_size(path, storage.total_steps, len(kinds))
+    runs = []
+    for episode in storage.get_episodes(range(storage.total_episodes)):
+        if actions := unbatch(episode["actions"]):
+            seen = unbatch(episode["observations"])[:-1]  # the last one follows the last action
+            runs.append(Run([observation_of(space, each) for each in seen], actions, kinds=kinds))
+    return runs

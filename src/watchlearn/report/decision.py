@@ -1,0 +1,100 @@
+"""An explanation as terminal tables."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from watchlearn.learners.explanation import Explanation
+from watchlearn.report.terminal import line, table
+from watchlearn.report.text import action_text, value_text
+
+MOST_CASES = 10
+MOST_FEATURES = 24
+MOST_STEPS = 6
+WIDTH = 80  # steps of the past are added while they fit in this many columns
+
+
+def explanation_tables(explanation: Explanation, run: str | None) -> list[RenderableType]:
+    parts: list[RenderableType] = [_verdict(explanation, run)]
+    if explanation.cases:
+        parts += [_cases(explanation), _pasts(explanation)]
+    if explanation.cues:
+        parts.append(_cues(explanation))
+    if explanation.pairings:
+        parts.append(_pairings(explanation))
+    return parts
+
+
+def _verdict(explanation: Explanation, run: str | None) -> RenderableType:
+    shares = [f"{action_text(action)} {share:.0%}" for action, share in explanation.vote.items() if share]
+    lines = [
+        line(f"Step {explanation.step} of {run or 'the run'}: {action_text(explanation.action)}", "bold"),
+        line(f"Vote: {', '.join(shares[:MOST_CASES])}{', ...' * (len(shares) > MOST_CASES)}"),
+    ]
+    if explanation.tie:
+        lines.append(
+            line("Tie: equally good cases or equal votes disagreed; the tie rule decided.", "yellow")
+        )
+    if explanation.novel:
+        lines.append(line("Novel: this situation is unlike any stored.", "yellow"))
+    return Group(*lines)
+
+
+def _cases(explanation: Explanation) -> RenderableType:
+    cases = explanation.cases[:MOST_CASES]
+    cut = f" (the best {len(cases)} of {explanation.voters:,})" if explanation.voters > len(cases) else ""
+    rows = (
+        [case.run, case.step, action_text(case.action), f"{case.similarity:.3f}", f"{case.vote:.0%}"]
+        for case in cases
+    )
+    heading = line(f"The cases that voted{cut}", "bold")
+    return Group(heading, table(["run", "step", "action", "similarity", "vote"], rows))
+
+
+def _pasts(explanation: Explanation) -> RenderableType:
+    """A row a feature and a column a step, so that what differs stands out."""
+    best = explanation.cases[0]
+    query, case = [explanation.action, *explanation.past], [best.action, *best.past]
+    features = list(query[1])
+    columns = [[line(name) for name in ["", *features[:MOST_FEATURES], "action"]]]
+    for back in range(min(len(query) // 2, MOST_STEPS)):
+        ours, theirs = query[2 * back : 2 * back + 2], case[2 * back : 2 * back + 2]
+        column = [line(f"{back} back" if back else "now")]
+        for name in features[:MOST_FEATURES]:
+            column.append(_beside(value_text, ours[1].get(name), [each.get(name) for each in theirs[1:]]))
+        column.append(_beside(action_text, ours[0], theirs[:1]))
+        if back > 1 and sum(max(map(len, each)) + 2 for each in [*columns, column]) > WIDTH:
+            break
+        columns.append(column)
+    headers, *rows = zip(*columns, strict=True)
+    cut = f"; {MOST_FEATURES} of {len(features):,} features" if len(features) > MOST_FEATURES else ""
+    heading = line(f"This past, and in brackets the best case's where it differs{cut}", "bold")
+    return Group(heading, table(headers, rows))
+
+
+def _beside(as_text: Callable[[Any], str], ours: Any, theirs: list[Any]) -> Text:
+    """`theirs` is empty before the start of the case's run."""
+    text, other = as_text(ours), as_text(theirs[0]) if theirs else "-"
+    return line(text) if text == other else line(f"{text} ({other})", "yellow")
+
+
+def _cues(explanation: Explanation) -> RenderableType:
+    best = [case.cues for case in explanation.cases[:1]]
+    rows = (
+        [cue, value_text(value), *(value_text(cues.get(cue)) for cues in best)]
+        for cue, value in explanation.cues.items()
+    )
+    return Group(
+        line("What the clone remembers", "bold"), table(["cue", "now", *["best case"] * len(best)], rows)
+    )
+
+
+def _pairings(explanation: Explanation) -> RenderableType:
+    rows = (
+        [each.type, *("no match" if o is None else value_text(o) for o in (each.query, each.case))]
+        for each in explanation.pairings
+    )
+    heading = line("The objects, matched with the best case's", "bold")
+    return Group(heading, table(["type", "now", "best case"], rows, left=3))

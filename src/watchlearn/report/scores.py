@@ -1,0 +1,64 @@
+"""An evaluation as terminal tables."""
+
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from watchlearn.evaluation.results import Evaluation, Result
+from watchlearn.report.terminal import line, table
+from watchlearn.report.text import action_text, score_text
+
+MOST_ACTIONS = 10
+
+
+def evaluation_tables(evaluation: Evaluation) -> list[RenderableType]:
+    """Every learner's figures and F1 by action, and the first learner's confusion matrix."""
+    first = evaluation.results[0]
+    folds = f"{len(first.folds):,} fold{'s' * (len(first.folds) > 1)}"
+    heading = line(f"Scores on {evaluation.steps:,} held-out steps, in {folds}", "bold")
+    parts: list[RenderableType] = [Group(heading, _overview(evaluation.results))]
+    if first.confusion:
+        actions = sorted(first.confusion, key=lambda name: -sum(first.confusion[name].values()))
+        cut = f" (the {MOST_ACTIONS} commonest of {len(actions):,})" if len(actions) > MOST_ACTIONS else ""
+        actions = actions[:MOST_ACTIONS]
+        parts.append(Group(line(f"F1 by action{cut}", "bold"), _f1_by_action(evaluation.results, actions)))
+        heading = line(f"What {first.learner} predicted for each of the expert's actions{cut}", "bold")
+        parts.append(Group(heading, _confusion(first, actions)))
+    return parts
+
+
+def marking_best(scores: list[float]) -> list[Text]:
+    texts = [score_text(score) for score in scores]
+    best = max(texts)
+    return [line(text, "bold green" if text == best != "-" else "") for text in texts]
+
+
+def _overview(results: list[Result]) -> RenderableType:
+    columns: dict[str, list[Any]] = {"learner": [each.learner for each in results]}
+    if results[0].confusion:
+        columns["accuracy"] = marking_best([each.accuracy for each in results])
+        columns["at changes"] = marking_best([each.change_accuracy for each in results])
+        columns["macro F1"] = marking_best([each.macro_f1 for each in results])
+        if len(results[0].folds) > 1:
+            columns["worst fold"] = marking_best([min(f.accuracy for f in each.folds) for each in results])
+    for name in results[0].parameter_error:
+        errors = [each.parameter_error[name] for each in results]
+        columns[f"error of {name}"] = ["-" if error != error else f"{error:.4g}" for error in errors]
+    return table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _f1_by_action(results: list[Result], actions: list[Any]) -> RenderableType:
+    rows = ([each.learner, *(score_text(each.f1_by_action[name]) for name in actions)] for each in results)
+    return table(["learner", *map(action_text, actions)], rows)
+
+
+def _confusion(result: Result, actions: list[Any]) -> RenderableType:
+    rows = []
+    for name in actions:
+        given = result.confusion[name]
+        counts = [given.get(other, 0) for other in actions]
+        rows.append((action_text(name), [*counts, sum(given.values()) - sum(counts)]))
+    headers = [*map(action_text, actions), *(["(others)"] if any(counts[-1] for _, counts in rows) else [])]
+    cells = ([name, *(f"{count:,}" for count in counts[: len(headers)])] for name, counts in rows)
+    return table(["expert", *headers], cells)

@@ -1,0 +1,120 @@
+"""Tables 1-3: leave out one of three maps, for three experts and six similarities."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from rich.console import Group, RenderableType
+
+import watchlearn as wl
+from watchlearn._base.messages import InputError, listing
+from watchlearn._base.progress import track
+from watchlearn.learners.explanation import Case
+from watchlearn.report.terminal import line, table
+from watchlearn.runs.run import Run
+from watchlearn.scoring.metrics import accuracy, macro_f1
+from watchlearn.studies.state_based.published import PUBLISHED
+from watchlearn.studies.state_based.readings import READINGS, Similarity, learner_of
+
+MAPS, STEPS = 3, 100
+SOURCES = ("paper", *READINGS, "watchlearn")
+ACTION_CODES = {"up": 1, "right": 2, "left": 3, "down": 4, "stand": 5}  # as in the authors' traces
+
+Row = Sequence[float]  # accuracy and Global F1 on each map in turn
+Figures = dict[str, dict[str, dict[str, Row]]]  # by expert, similarity and source
+
+
+def read_traces(folders: Iterable[Path]) -> dict[str, list[Run]]:
+    traces = {}
+    for folder in folders:
+        runs = wl.read(folder)
+        expert = _expert_of(folder)
+        if expert in traces:
+            raise InputError(f"{folder} is a second set of {expert} runs. Give one for each expert.")
+        if [len(run) for run in runs] != [STEPS] * MAPS:
+            raise InputError(
+                f"{folder} has runs of {listing(map(len, runs))} steps, but the paper has {MAPS} of {STEPS}. "
+                "Give one run on each of its maps."
+            )
+        traces[expert] = runs
+    return traces
+
+
+def _expert_of(folder: Path) -> str:
+    letters = re.sub("[^a-z]", "", folder.resolve().name.lower())
+    experts = [expert for expert in PUBLISHED if expert.lower() in letters]
+    if len(experts) != 1:
+        raise InputError(f"Whose runs are in {folder}? Put one of {listing(PUBLISHED)} in its name.")
+    return experts[0]
+
+
+def reproduce(traces: Mapping[str, list[Run]]) -> Figures:
+    figures: Figures = {expert: {} for expert in PUBLISHED if expert in traces}
+    # The readings agree on two similarities, which are then computed once.
+    rows = {expert: cache(partial(reading_row, runs)) for expert, runs in traces.items()}
+    for expert, name in track([(e, name) for e in figures for name in PUBLISHED[e]], "Reproducing"):
+        folds = wl.evaluate(traces[expert], [name]).results[0].folds
+        figures[expert][name] = {
+            "paper": PUBLISHED[expert][name],
+            **{reading: rows[expert](similarities[name]) for reading, similarities in READINGS.items()},
+            "watchlearn": [figure for fold in folds for figure in (fold.accuracy, fold.macro_f1)],
+        }
+    return figures
+
+
+def reading_row(runs: list[Run], similarity: Similarity) -> Row:
+    row = []
+    for held in runs:
+        clone = learner_of(similarity).fit([run for run in runs if run is not held])
+        predicted = [authors_vote(explanation.cases) for explanation in clone.explanations(held)]
+        truth, given = np.unique([held.actions, predicted], return_inverse=True)[1].reshape(2, -1)
+        row += [accuracy(truth, given), macro_f1(truth, given)]
+    return row
+
+
+def authors_vote(cases: Iterable[Case]) -> Any:
+    """A similarity of 0 votes with weight 1, and of equal votes the lowest action code wins."""
+    votes: dict[Any, float] = defaultdict(float)
+    for case in cases:
+        votes[case.action] += case.similarity**2 or 1
+    by_code = sorted(votes, key=lambda action: str(ACTION_CODES.get(str(action).lower(), action)))
+    return max(by_code, key=lambda action: round(votes[action], 12))
+
+
+def differences(figures: Figures, source: str) -> list[float]:
+    """How far each cell is from the paper's."""
+    return [
+        abs(ours - theirs)
+        for by_similarity in figures.values()
+        for rows in by_similarity.values()
+        for ours, theirs in zip(rows[source], rows["paper"], strict=True)
+    ]
+
+
+def tables(figures: Figures) -> list[RenderableType]:
+    parts: list[RenderableType] = []
+    for expert, by_similarity in figures.items():
+        rows = [
+            [name if place == 0 else "", place + 1, *(_cell(sources[each], place) for each in SOURCES)]
+            for name, sources in by_similarity.items()
+            for place in range(MAPS)
+        ]
+        heading = f"Table {list(PUBLISHED).index(expert) + 1}: {expert} (accuracy/Global F1)"
+        parts.append(Group(line(heading, "bold"), table(["similarity", "map", *SOURCES], rows)))
+    meanings = ["the authors' code", "the paper's pseudocode", "this library's own learners"]
+    summary = [
+        [source, meaning, f"{fmean(differences(figures, source)):.4f}"]
+        for source, meaning in zip(SOURCES[1:], meanings, strict=True)
+    ]
+    heading = f"Beside the paper's {len(differences(figures, 'paper'))} cells"
+    headers = ["column", "follows", "mean absolute difference"]
+    return [*parts, Group(line(heading, "bold"), table(headers, summary, left=2))]
+
+
+def _cell(row: Row, place: int) -> str:
+    return f"{row[2 * place]:.2f}/{row[2 * place + 1]:.2f}"
