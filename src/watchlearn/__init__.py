@@ -19,6 +19,10 @@ _HOMES = {
     "load": "learners.clone_file",
     "Run": "runs.run",
     "evaluate": "evaluation.evaluate",
+    "choose": "evaluation.trials",
+    "play": "evaluation.trials",
+    "record": "evaluation.recording",
+    "teach": "evaluation.teaching",
     "read": "formats.read",
 }
 __all__ = sorted(_HOMES)

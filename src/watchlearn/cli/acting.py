@@ -12,7 +12,7 @@ import typer
 import watchlearn as wl
 from watchlearn._base.messages import InputError, unknown
 
-SOCCER = "soccer"
+SOCCER, VACUUM = "soccer", "vacuum"
 EXPERT_HELP = "A vacuum expert's name, FILE.py:NAME, MODULE:NAME or a clone's file."
 
 Episodes = Annotated[int | None, typer.Option(min=1, metavar="N", help="How many episodes.")]
@@ -38,6 +38,11 @@ def refuse(options: Mapping[str, Any], where: str) -> None:
         raise InputError(
             f"--{next(iter(options)).replace('_', '-')} does not apply to {where}. Leave it out."
         )
+
+
+def files_of(expert: str | None) -> list[Path]:
+    """The file that an expert's name points to, which no output may replace."""
+    return [] if expert is None else [Path(expert), Path(expert.rpartition(":")[0] or expert)]
 
 
 def expert_of(text: str) -> Any:

@@ -10,11 +10,20 @@ import typer
 
 from watchlearn import __version__
 from watchlearn._base.messages import InputError
-from watchlearn.cli import demo, evaluate, explain, fit, predict, record, reproduce
+from watchlearn.cli import demo, evaluate, explain, fit, play, predict, record, reproduce, teach
 from watchlearn.cli.reading import Command
 from watchlearn.cli.stderr import reporting, say
 
-COMMANDS = (demo.demo, fit.fit, predict.predict, evaluate.evaluate, explain.explain, record.record)
+COMMANDS = (
+    demo.demo,
+    fit.fit,
+    predict.predict,
+    evaluate.evaluate,
+    explain.explain,
+    record.record,
+    play.play,
+    teach.teach,
+)
 
 # Plain help: drawing it with Rich takes longer than all the rest of the start.
 app = typer.Typer(

@@ -1,6 +1,6 @@
 """A Gymnasium environment, as recording, trials and teaching use it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
@@ -10,11 +10,12 @@ import numpy as np
 
 from watchlearn._base.messages import InputError, listing, notice
 from watchlearn._base.options import check_whole
-from watchlearn.domains.vacuum.room import ACTIONS
-from watchlearn.domains.vacuum.world import VacuumWorld
+from watchlearn.domains.vacuum.room import ACTIONS, FEATURES
+from watchlearn.domains.vacuum.world import VACUUM_ID, VacuumWorld
 from watchlearn.learners.clone import Clone
 from watchlearn.runs import spaces
 from watchlearn.runs.action import NAMED, VALUE, Action, assemble, form_of, take_apart
+from watchlearn.runs.observations import flatten
 
 LONGEST = 10_000  # steps, where nothing else ends an episode
 _MOST = 10**9
@@ -33,7 +34,7 @@ class Purpose(IntEnum):
 
 
 def seeds(purpose: Purpose, seed: int, episodes: int) -> list[int]:
-    check_whole("episodes", episodes, 1, 10**6)
+    check_whole("the number of episodes", episodes, 1, 10**6)
     check_whole("seed", seed, 0, 2**63)
     return np.random.default_rng([seed, purpose]).integers(2**31, size=episodes).tolist()
 
@@ -47,7 +48,12 @@ class World:
         self.env, self._steps = env, steps
         self.name = env.spec.id if env.spec else type(env.unwrapped).__name__
         self.kinds = spaces.kinds_of(env.observation_space, env.action_space)
-        self.action_names = ACTIONS if isinstance(env.unwrapped, VacuumWorld) else ()
+        self.action_names: tuple[str, ...] = ()
+        self._feature_names: tuple[str, ...] = ()
+        if isinstance(env.unwrapped, VacuumWorld):  # named as `vacuum.record` names them, unless wrapped
+            self.action_names = ACTIONS if env.action_space == env.unwrapped.action_space else ()
+            if env.observation_space == env.unwrapped.observation_space:
+                self._feature_names, self.kinds = FEATURES, {}
 
     def episode(self, actor: Actor, seed: int) -> Iterator[float]:
         """Let the actor take each step, and yield its reward."""
@@ -62,7 +68,16 @@ class World:
             notice(f"An episode of {self.name} was cut at {longest:,} steps. Set another limit with steps.")
 
     def observation(self, given: Any) -> dict[str, Any]:
-        return spaces.observation_of(self.env.observation_space, given)
+        """The observation as a run holds it."""
+        seen = spaces.observation_of(self.env.observation_space, given)
+        return dict(zip(self._feature_names, seen.values(), strict=True)) if self._feature_names else seen
+
+    def seen_by(self, clone: Clone, given: Any) -> Mapping[str, Any]:
+        """The observation under the clone's names, or by position where only one of the two has names."""
+        seen, schema = self.observation(given), clone._schema
+        if self._feature_names and set(schema.names).isdisjoint(seen):
+            seen = flatten(list(seen.values()))
+        return schema.align(seen, self.name)
 
     def action(self, action: Any) -> Any:
         """The action as the environment takes it."""
@@ -84,9 +99,10 @@ class World:
         """Refuse a clone of something else before it takes a step."""
         if not isinstance(clone, Clone):
             raise InputError(f"Expected a clone, not a {type(clone).__name__}. Use fit or load to get one.")
-        schema, seen = clone._schema, self.observation(self.env.reset(seed=0)[0])
+        schema, first = clone._schema, self.env.reset(seed=0)[0]
+        seen = self.observation(first)
         try:
-            fits = not schema.align(seen, self.name).keys().isdisjoint(schema.names)
+            fits = not self.seen_by(clone, first).keys().isdisjoint(schema.names)
         except InputError:
             fits = False
         if not fits:
@@ -140,7 +156,7 @@ def opened(env: Environment, steps: int | None = None, **options: Any) -> Iterat
 
 def make(name: str, **options: Any) -> gymnasium.Env:
     try:
-        return gymnasium.make("watchlearn/Vacuum-v0" if name == "vacuum" else name, **options)
+        return gymnasium.make(VACUUM_ID if name == "vacuum" else name, **options)
     except (gymnasium.error.Error, ImportError, ValueError, TypeError) as error:
         raise InputError(
             f"Cannot make the environment {name!r}: {str(error).rstrip('.')}. "

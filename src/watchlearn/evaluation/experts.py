@@ -61,7 +61,7 @@ class _Playing:
         self._clone, self._world, self._player = clone, world, clone.player()
 
     def __call__(self, observation: Any) -> Any:
-        return self._player.act(self._world.observation(observation))
+        return self._player.act(self._world.seen_by(self._clone, observation))
 
     def correct(self, action: Any) -> None:
         self._player.correct(self._world.in_form_of(self._clone, action))

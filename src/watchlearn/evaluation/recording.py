@@ -9,7 +9,7 @@ from watchlearn.runs.run import Run
 
 
 def record(
-    env: Environment, expert: Any, *, episodes: int = 10, steps: int | None = None, seed: int = 0
+    env: Environment, expert: Any, *, runs: int = 10, steps: int | None = None, seed: int = 0
 ) -> list[Run]:
     """Let an expert act, and give a run for each episode.
 
@@ -18,14 +18,14 @@ def record(
         expert: a function from observation to action, a Stable-Baselines3 policy, a clone, or a vacuum
             expert's name. One with a memory is a class or a function of no arguments, which is called for
             each episode, or has a method `reset`.
-        episodes: how many.
+        runs: how many.
         steps: the most that an episode may have.
-        seed: draws the episodes. More episodes only add to a seed's first ones.
+        seed: draws the episodes. More runs only add to a seed's first ones.
     """
-    starts = seeds(Purpose.RECORDING, seed, episodes)
+    starts = seeds(Purpose.RECORDING, seed, runs)
     with opened(env, steps) as world:
         return [
-            _run(world, expert, start, f"episode-{place:0{len(str(episodes))}}")
+            _run(world, expert, start, f"episode-{place:0{len(str(runs))}}")
             for place, start in enumerate(track(starts, "Recording"), 1)
         ]
 

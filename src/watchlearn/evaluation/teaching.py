@@ -78,7 +78,7 @@ class _Lesson:
         if self.labels - self._learned >= max(_FEW_LABELS, _GROWTH * self._learned):
             self._catch_up()
         world = self._world
-        seen = self._clone._schema.align(world.observation(observation), "The observation")
+        seen = world.seen_by(self._clone, observation)
         action = self._player.act(seen)
         asks = self._asks(self._player.explain())
         answer = self._decide(observation) if asks or self._watches else None

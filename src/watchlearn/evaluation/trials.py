@@ -151,7 +151,7 @@ class _Attempt:
 
     def _act(self, observation: Any) -> Any:
         world = self._world
-        action = self._player.act(world.observation(observation))
+        action = self._player.act(world.seen_by(self._clone, observation))
         if self._explain:
             explanation = self._player.explain()
             self.novel += explanation.novel

@@ -1,5 +1,6 @@
-"""Minari data sets, in their default storage, HDF5."""
+"""Minari data sets, in any of their storages."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +8,28 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.formats.log import Log, check_size, needs_extra, no_steps
-from watchlearn.formats.options import Options
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.run import Run
 
-_FILE = "main_data.hdf5"
+_CONTENTS = ("main_data.hdf5", "0/part-0.arrow", "0/part-0.parquet")
 
 
-def read_minari(path: str, options: Options) -> list[Log]:
-    if Path(path).name != _FILE or not Path(path).with_name("metadata.json").is_file():
-        raise InputError(
-            f"{path} is not a Minari data set's {_FILE}, with its metadata.json beside it. "
-            "Give the data set's whole folder, or export the log as CSV or .npz."
-        )
+def is_data_set(folder: str | Path) -> bool:
+    return os.path.isfile(Path(folder, "metadata.json")) and any(  # noqa: PTH113 (Path raises on a long name)
+        Path(folder, each).is_file() for each in _CONTENTS
+    )
+
+
+def whole_of(file: str) -> str:
+    """The data set that a file is part of, since its parts mean nothing alone. Any other file is itself."""
+    return next((str(folder) for folder in Path(file).parents[:2] if _holds(folder, Path(file))), file)
+
+
+def _holds(folder: Path, file: Path) -> bool:
+    return file.name.startswith(("main_data.", "part-", "metadata.")) and is_data_set(folder)
+
+
+def read_minari(path: str) -> list[Log]:
     try:
         runs = _runs(_storage(path), path)
     except ImportError:
@@ -39,14 +49,13 @@ def read_minari(path: str, options: Options) -> list[Log]:
 def _storage(path: str) -> Any:
     from minari.dataset.minari_storage import MinariStorage
 
-    folder = Path(path).parent
     # Without them Minari would make the environment, and so import whatever the file names.
-    if not {"observation_space", "action_space"} <= MinariStorage.read_raw_metadata(folder).keys():
+    if not {"observation_space", "action_space"} <= MinariStorage.read_raw_metadata(path).keys():
         raise InputError(
             f"{path}: its metadata.json does not give the spaces, and finding them would run code. "
             "If you trust it, load it with Minari and save it again."
         )
-    return MinariStorage.read(folder)
+    return MinariStorage.read(path)
 
 
 def _runs(storage: Any, path: str) -> list[Run]:

@@ -15,6 +15,7 @@ from watchlearn.formats.delimited import read_delimited
 from watchlearn.formats.frames import is_frame, read_frame, read_parquet
 from watchlearn.formats.json_lines import read_json_lines
 from watchlearn.formats.log import Log
+from watchlearn.formats.minari import is_data_set, read_minari, whole_of
 from watchlearn.formats.npz import read_npz
 from watchlearn.formats.opening import extension
 from watchlearn.formats.options import Options
@@ -51,13 +52,15 @@ def logs_in(sources: Any, options: Options) -> list[Log]:
     if not given:
         raise InputError("There is nothing to read. Give a file, a folder or a glob.")
     frames = [each for each in given if is_frame(each)]
-    paths = {Path(path): path for each in given if not is_frame(each) for path in _files(each)}
+    paths = {Path(path): path for each in given if not is_frame(each) for path in map(whole_of, _files(each))}
     logs = [log for path in track(sorted(paths), "Reading") for log in _read(paths[path], options)]
     names = ["frame"] if len(frames) == 1 else [f"frame {place}" for place in range(1, len(frames) + 1)]
     return logs + [read_frame(frame, name) for frame, name in zip(frames, names, strict=True)]
 
 
 def _read(path: str, options: Options) -> list[Log]:
+    if is_data_set(path):
+        return read_minari(path)
     if extension(path) in _FOREIGN:
         raise InputError(
             f"{path}: a {extension(path)} file is not read as a log. Unpack it, or export the log as "
@@ -97,8 +100,8 @@ def _under(folder: str) -> list[str]:
 
 
 def _logs_among(files: list[str], where: str) -> list[str]:
-    files = [file for file in files if not _PROSE.fullmatch(Path(file).name)]
-    known = [file for file in files if extension(file) in FORMATS]
+    files = [whole_of(file) for file in files if not _PROSE.fullmatch(Path(file).name)]
+    known = [file for file in files if extension(file) in FORMATS or is_data_set(file)]
     # Beside other logs, a .json file holds settings or results.
     logs = [file for file in known if extension(file) != ".json"] or known
     if not logs:

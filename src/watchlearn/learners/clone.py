@@ -22,6 +22,7 @@ from watchlearn.runs.schema import Schema
 
 if TYPE_CHECKING:
     from watchlearn.learners.learner import Learner
+    from watchlearn.learners.policy import Policy
 
 
 class Clone:
@@ -88,6 +89,12 @@ class Clone:
     def player(self, sample: bool = False, seed: int | None = None) -> Player:
         """A player for one episode. With `sample`, it draws each action from the vote."""
         return Player(self, np.random.default_rng(seed) if sample else None)
+
+    def policy(self, seed: int | None = None) -> Policy:
+        """The clone with the `predict` of a Stable-Baselines3 policy. The seed is for sampled actions."""
+        from watchlearn.learners.policy import Policy
+
+        return Policy(self, seed)
 
     def with_runs(self, runs: Run | Iterable[Run]) -> Clone:
         """A clone with these cases as well. It keeps the cues and weights found, and does not search."""

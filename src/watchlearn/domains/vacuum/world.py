@@ -11,6 +11,7 @@ from watchlearn.domains.vacuum.maps import MapOrFile, as_map, random_map
 from watchlearn.domains.vacuum.recording import EPISODE_STEPS
 from watchlearn.domains.vacuum.room import ACTIONS, FEATURES, Room
 
+VACUUM_ID = "watchlearn/Vacuum-v0"
 _DRAWINGS = {"ansi": drawing.text, "rgb_array": drawing.picture}
 _NAMES = {key: name for number, name in enumerate(ACTIONS) for key in (number, name)}
 
@@ -62,4 +63,4 @@ class VacuumWorld(gymnasium.Env):
         return self._room
 
 
-gymnasium.register("watchlearn/Vacuum-v0", f"{__name__}:VacuumWorld", max_episode_steps=EPISODE_STEPS)
+gymnasium.register(VACUUM_ID, f"{__name__}:VacuumWorld", max_episode_steps=EPISODE_STEPS)
