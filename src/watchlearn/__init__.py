@@ -18,6 +18,7 @@ _HOMES = {
     "learner": "learners.learner",
     "load": "learners.clone_file",
     "Run": "runs.run",
+    "diagnose": "evaluation.diagnosis",
     "evaluate": "evaluation.evaluate",
     "choose": "evaluation.trials",
     "play": "evaluation.trials",

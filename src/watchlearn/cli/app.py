@@ -10,7 +10,7 @@ import typer
 
 from watchlearn import __version__
 from watchlearn._base.messages import InputError
-from watchlearn.cli import demo, evaluate, explain, fit, play, predict, record, reproduce, teach
+from watchlearn.cli import demo, diagnose, evaluate, explain, fit, play, predict, record, reproduce, teach
 from watchlearn.cli.reading import Command
 from watchlearn.cli.stderr import reporting, say
 
@@ -20,6 +20,7 @@ COMMANDS = (
     predict.predict,
     evaluate.evaluate,
     explain.explain,
+    diagnose.diagnose,
     record.record,
     play.play,
     teach.teach,

@@ -50,6 +50,13 @@ class Verdict:
         tree, _ = grower.grow(np.ones(len(self.losses), bool))
         return tree, tree.leaves(grower.values)
 
+    @cached_property
+    def answers(self) -> np.ndarray:
+        """The commonest label in each leaf of that tree."""
+        counts = np.zeros((len(self.fitted[0].columns), self.judge.names), np.int64)
+        np.add.at(counts, (self.fitted[1], self.judge.labels), 1)
+        return counts.argmax(axis=1)
+
     def beats(self, other: Verdict) -> bool:
         """Whether it is better by more than its cues cost, and by more than noise."""
         return self.price < other.price and (self.mistakes == 0 or sureness(other.losses - self.losses) > 2.5)

@@ -10,8 +10,9 @@ from itertools import product
 import numpy as np
 
 from watchlearn._base.compiled import kernel
+from watchlearn.memory.conditions import conjunction
 from watchlearn.memory.cue import ACTION, Cue, lag
-from watchlearn.memory.events import Vocabulary, conjunction
+from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.evidence import code_length, tables
 from watchlearn.memory.judge import Verdict
 

@@ -4,27 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 
 import numpy as np
 
 from watchlearn._base.progress import track
-from watchlearn.learners import spec as specs
 from watchlearn.learners.auto import leaves
+from watchlearn.learners.auto.papers import answers
 from watchlearn.learners.auto.plan import Plan
-from watchlearn.learners.case_based import CaseBased
 from watchlearn.memory import inputs
-from watchlearn.memory.cue import Cue, lag
+from watchlearn.memory.cue import NEVER, lag
 from watchlearn.memory.judge import Judge, Verdict, sureness
 from watchlearn.memory.search import Findings
 from watchlearn.scoring.metrics import f1_by_action
 
-PAPER = ("reactive:neighbours=5", "tb", "k-ordered", "k-unordered", "ordered", "unordered", "weighted")
 _TREES = 24
 _MAX_NAMES = 200  # for a forest, whose leaves each tally every name
-_PAPER_WORK = 40_000_000  # queries times cases, each counted once more for every object
-_PAPER_QUERIES = 600
-_SURE, _LIKELY = 2.5, 1.0  # in standard errors: to believe in memory, and to prefer a less simple plan
+SURE, _LIKELY = 2.5, 1.0  # in standard errors: to believe in memory, and to prefer a less simple plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +44,7 @@ class Contest:
     """
 
     def __init__(self, judge: Judge, findings: Findings, seed: int) -> None:
-        self.judge, self._seed, sample = judge, seed, judge.sample
-        self._folds = sample.folds[judge.rows]
+        self.judge, self.findings, self._seed, sample = judge, findings, seed, judge.sample
         # The rows keep rare actions in preference; these weights give each action its true frequency back.
         labels = sample.labels[judge.rows]
         self.weights = np.bincount(sample.labels[sample.counted])[labels] / np.bincount(labels)[labels]
@@ -62,21 +57,37 @@ class Contest:
             [each for each in self.entries if each.plan.remembers] or [self.memoryless], _LIKELY
         )
         exact = findings.best.mistakes == 0 and remembering.losses.sum() < self.memoryless.losses.sum()
-        self.winner = remembering if exact or remembering.lead(self.memoryless) > _SURE else self.memoryless
-        if findings.best.mistakes:
-            self._invite_the_paper(findings.best)
+        self.winner = remembering if exact or remembering.lead(self.memoryless) > SURE else self.memoryless
+        for entry in self.papers if findings.best.mistakes else ():
+            self.entries.append(entry)
+            self.winner = entry if entry.lead(self.winner) > SURE + 0.5 else self.winner
         self.entries.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
+
+    @cached_property
+    def blind(self) -> Entry:
+        """The actions' frequencies, whatever the situation."""
+        return self._try(Plan((NEVER,)))
+
+    @cached_property
+    def unthinned(self) -> np.ndarray:
+        """The rows, each as often as it takes to give the actions their true frequencies."""
+        return np.repeat(np.arange(len(self.weights)), np.rint(self.weights).astype(int))
+
+    @property
+    def explanation(self) -> Verdict:
+        """The cues that best account for the winner."""
+        observed, columns = self.findings.observed, self.winner.plan.columns
+        return observed if columns and set(columns) <= set(observed.columns) else self.findings.best
 
     def balance(self) -> float:
         """The power of an action's rarity that raises macro F1, if one does so at little cost in accuracy."""
         if self.winner.plan.spec:
             return 0.0
         frequencies, labels = np.bincount(self.judge.labels, self.weights), self.judge.labels
-        rows = np.repeat(np.arange(len(labels)), np.rint(self.weights).astype(int))
-        scores = {}
+        rows, scores = self.unthinned, {}
         for power in (0.0, 0.125, 0.25, 0.375, 0.5):
-            answers = (self.winner.shares / frequencies**power).argmax(axis=1)[rows]
-            scores[power] = np.nanmean(f1_by_action(labels[rows], answers)), np.mean(answers == labels[rows])
+            said = (self.winner.shares / frequencies**power).argmax(axis=1)[rows]
+            scores[power] = np.nanmean(f1_by_action(labels[rows], said)), np.mean(said == labels[rows])
         fair = [power for power, (_, accuracy) in scores.items() if accuracy > scores[0.0][1] - 0.015]
         return max(fair, key=lambda power: scores[power][0] - 0.02 * power)
 
@@ -124,46 +135,11 @@ class Contest:
         right = shares[np.arange(len(shares)), self.judge.labels]
         return Entry(plan, shares, ((shares**2).sum(axis=1) - 2 * right + 1) * self.weights)
 
-    def _invite_the_paper(self, best: Verdict) -> None:
-        """The paper's similarities, on the features that mattered, answer for as many rows as time allows."""
-        judge, sample = self.judge, self.judge.sample
-        used = _names_in([best.columns[f] for f in best.fitted[0].used()]) or set(sample.schema.names)
-        weights = {name: float(name in used) for name in sample.schema.names}
-        cases = sample.cases.part(sample.steps, sample.starts)
-        objects = sum(
-            len(rows)
-            for each, (_, rows) in zip(cases.schema.sets, cases.sets, strict=True)
-            if each.name in used
-        )
-        room = min(_PAPER_WORK // (len(cases) + 8 * objects), _PAPER_QUERIES)
-        held = sample.folds == self._folds[0]
-        if room < 100 or not (sample.counted & ~held).any():
-            return
-        ends = [(a, b) for a, b in pairwise(sample.starts.tolist()) if held[a]]
-        ends = [
-            (a, min(b, a + max(room // len(ends), 200)))
-            for a, b in ends[: 1 + room // min(200, len(cases) // len(sample.starts) + 1)]
-        ]
-        queries = [(a, cases.part(np.arange(a, b), np.array([0, b - a]))) for a, b in ends]
-        train, names = cases.with_weights(cases.weights * ~held), np.unique(sample.labels[judge.rows])
-        for spec in PAPER:
-            plan = Plan(spec=spec, weights=weights)
-            model, shares = (
-                paper_recipe(plan, "nearest").learn(train),
-                np.full((len(cases), judge.names), np.nan),
-            )
-            for first, query in queries:
-                shares[first : first + len(query)] = [each[names] for _, each, _ in model.decisions(query)]
-            shares[~held] = np.nan
-            entry = self._entry(plan, shares[judge.rows])
-            if not np.isnan(entry.losses).all():
-                self.entries.append(entry)
-                self.winner = entry if entry.lead(self.winner) > _SURE + 0.5 else self.winner
-
-
-def paper_recipe(plan: Plan, adapt: str = "validated") -> CaseBased:
-    name, options = specs.parse(plan.spec)
-    return CaseBased.of(name, options | {"weights": plan.weights, "ties": "all", "adapt": adapt})
+    @cached_property
+    def papers(self) -> list[Entry]:
+        """The paper's similarities, each on some of the rows."""
+        entries = [self._entry(*each) for each in answers(self.findings.best)]
+        return [each for each in entries if not np.isnan(each.losses).all()]
 
 
 def _best(entries: Sequence[Entry], margin: float) -> Entry:
@@ -172,8 +148,3 @@ def _best(entries: Sequence[Entry], margin: float) -> Entry:
     for entry in entries[1:]:
         best = entry if entry.lead(best) > margin else best
     return best
-
-
-def _names_in(cues: Sequence[Cue]) -> set[str]:
-    reading = ("feature", "seen", "nearest")
-    return {part.constants[0] for cue in cues for part in cue.parts() if part.operator in reading}

@@ -10,8 +10,9 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.learners.auto import regression
-from watchlearn.learners.auto.contest import Contest, paper_recipe
+from watchlearn.learners.auto.contest import Contest
 from watchlearn.learners.auto.model import LeafVote
+from watchlearn.learners.auto.papers import paper_recipe
 from watchlearn.learners.auto.plan import Plan
 from watchlearn.learners.clone import Clone
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping

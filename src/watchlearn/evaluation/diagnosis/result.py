@@ -1,0 +1,139 @@
+"""A diagnosis, as figures and in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from html import escape
+from typing import Any
+
+REACTIVE, STATE_BASED, UNPREDICTABLE = "reactive", "state-based", "unpredictable"
+
+
+@dataclass(frozen=True)
+class Score:
+    """On held-out steps. `explained` is the share of the Brier loss of the actions' frequencies that is gone."""
+
+    accuracy: float
+    macro_f1: float
+    explained: float
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A recorded step, with the value there of the cue that tells it from its look-alike."""
+
+    run: str
+    step: int
+    action: str
+    cue_value: Any
+
+
+@dataclass(frozen=True)
+class LookAlikes:
+    """Two steps whose observations are equal, or the nearest found, and whose actions differ."""
+
+    first: Sighting
+    second: Sighting
+    observation: dict[str, Any]  # the first step's, as far as it bears on the action
+    equal: bool
+    cue: str | None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What `diagnose` found.
+
+    Attributes:
+        behaviour: "reactive", "state-based" or "unpredictable".
+        subject: what was predicted: "names", or "parameters" where those say more.
+        majority, present, past: how well the commonest action, the present observation, and the present with
+            the past predict.
+        cues: what the expert remembers, in words; `kinds` has the kinds of memory among them.
+        reach: how many earlier steps the cues need; None if no cue was found, or they need the whole run.
+        rules: the expert's rule in terms of the cues, where it is short.
+        similarities: the accuracy of the paper's similarities on some held-out steps, the best first.
+        graphviz: the expert as a state machine, where a small one explains the runs.
+    """
+
+    behaviour: str
+    subject: str
+    majority: Score
+    present: Score
+    past: Score
+    cues: list[str]
+    kinds: list[str]
+    reach: int | None
+    rules: list[str]
+    similarities: dict[str, float]
+    look_alikes: LookAlikes | None
+    warnings: list[str]
+    graphviz: str | None
+
+    @property
+    def best_similarity(self) -> str | None:
+        return next(iter(self.similarities), None)
+
+    @property
+    def summary(self) -> str:
+        """The verdict in one sentence."""
+        if self.behaviour == UNPREDICTABLE:
+            return "Unpredictable: neither what the expert sees nor what it has seen tells what it will do."
+        rest = "" if self.past.explained > 0.8 else ", and partly on chance or on what the log does not show"
+        if self.behaviour == REACTIVE:
+            return f"Reactive: the expert acts on what it sees now{rest}."
+        return f"State-based: the expert acts on what it remembers ({', '.join(self.kinds)}){rest}."
+
+    def paragraphs(self) -> list[tuple[str, str]]:
+        """The evidence in words, as titles and texts. A text may have several lines."""
+        return [(title, "\n".join(lines)) for title, lines in self._paragraphs() if lines]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"summary": self.summary, "best_similarity": self.best_similarity}
+
+    def __str__(self) -> str:
+        parts = [f"{title}\n  " + text.replace("\n", "\n  ") for title, text in self._with_warnings()]
+        return "\n\n".join([self.summary, *parts])
+
+    def _repr_html_(self) -> str:
+        parts = (
+            f"<dt>{escape(t)}</dt><dd><pre>{escape(text)}</pre></dd>" for t, text in self._with_warnings()
+        )
+        return f"<p><strong>{escape(self.summary)}</strong></p><dl>{''.join(parts)}</dl>"
+
+    def _with_warnings(self) -> list[tuple[str, str]]:
+        return [*self.paragraphs(), *(("Warning", each) for each in self.warnings)]
+
+    def _paragraphs(self) -> Iterator[tuple[str, list[str]]]:
+        yield "What it remembers", [f"{place}. {cue}" for place, cue in enumerate(self.cues, 1)]
+        yield "Its rule", self.rules
+        yield "The evidence, on held-out steps", list(self._evidence())
+        yield "Two steps that look alike", list(self._pair(self.look_alikes)) if self.look_alikes else []
+        scores = ", ".join(f"{name} {score:.3f}" for name, score in self.similarities.items())
+        yield (
+            "The paper's similarities",
+            [f"The best is {self.best_similarity}. Accuracy: {scores}."] * bool(scores),
+        )
+
+    def _evidence(self) -> Iterator[str]:
+        def figures(score: Score) -> str:
+            return f"accuracy {score.accuracy:.3f}, macro F1 {score.macro_f1:.3f}"
+
+        if self.subject == "parameters":
+            yield "Actions are told apart here by their parameters too."
+        yield f"The commonest action: {figures(self.majority)}."
+        yield f"The present explains {self.present.explained:.0%}: {figures(self.present)}."
+        yield f"The past adds {self.past.explained - self.present.explained:.0%}: {figures(self.past)}."
+        if self.reach:
+            yield f"Its memory reaches {self.reach:,} step{'s' * (self.reach > 1)} back."
+        elif self.cues:
+            yield "Its memory reaches back to the run's start."
+
+    @staticmethod
+    def _pair(pair: LookAlikes) -> Iterator[str]:
+        seen = ", ".join(f"{name} = {value}" for name, value in pair.observation.items())
+        yield f"Both see {'' if pair.equal else 'nearly '}the same" + (f": {seen}." if seen else ".")
+        for each in (pair.first, pair.second):
+            cue = f", where the cue is {each.cue_value}" if pair.cue else ""
+            yield f"{each.run}, step {each.step:,}: {each.action}{cue}."
+        yield f"The cue: {pair.cue}." if pair.cue else "No cue was found that tells them apart."
