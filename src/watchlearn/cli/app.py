@@ -11,7 +11,7 @@ import typer
 from watchlearn import __version__
 from watchlearn._base.messages import InputError
 from watchlearn.cli import demo, diagnose, evaluate, explain, fit, play, predict, record, reproduce, teach
-from watchlearn.cli.reading import Command
+from watchlearn.cli.help import Command
 from watchlearn.cli.stderr import reporting, say
 
 COMMANDS = (

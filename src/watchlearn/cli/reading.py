@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 import watchlearn as wl
 from watchlearn.cli.stderr import say
@@ -59,18 +58,3 @@ def _parameter(option: Field[Any]) -> inspect.Parameter:
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, declared]
     )
-
-
-class Command(TyperCommand):
-    """Keeps the reading flags apart from a command's own in plain help, as Typer does only with Rich."""
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": [], SECTION: []}
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                section = getattr(parameter, "rich_help_panel", None)
-                sections[section or f"{parameter.param_type_name.title()}s"].append(record)
-        for title, records in sections.items():
-            if records:
-                with formatter.section(title):
-                    formatter.write_dl(records)

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from watchlearn.cli.help import Command
 from watchlearn.cli.reproduce_soccer import soccer
 
 app = typer.Typer(no_args_is_help=True)
@@ -18,7 +19,7 @@ def reproduce() -> None:
     """
 
 
-@app.command()
+@app.command(cls=Command)
 def state_based(
     folders: Annotated[
         list[Path],
@@ -39,4 +40,4 @@ def state_based(
     show(*study.tables(study.reproduce(study.read_traces(folders))))
 
 
-app.command()(soccer)
+app.command(cls=Command)(soccer)

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watchlearn.evaluation.folds import Fold
-from watchlearn.runs.action import Actions, join_actions
+from watchlearn.evaluation.folds import Fold, counted
+from watchlearn.learners.clone import Clone
+from watchlearn.runs.action import Actions, actions_of, join_actions
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.columns import offsets_of
 from watchlearn.runs.run import Run, Steps, steps_of
+from watchlearn.runs.schema import PERIODS
+from watchlearn.scoring.metrics import absolute_error
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +25,32 @@ class Answers:
     parameters: np.ndarray
 
     @classmethod
-    def at_scored_steps(cls, run: Run, actions: Actions, schema: ActionSchema) -> Answers:
+    def of_expert(cls, runs: Sequence[Run], schema: ActionSchema) -> Answers:
+        return cls.join([cls._at_scored_steps(run, _labels(run), schema) for run in runs])
+
+    @classmethod
+    def of_clone(cls, clone: Clone, runs: Sequence[Run], schema: ActionSchema) -> Answers:
+        return cls.join([cls._at_scored_steps(run, actions_of(clone.predict(run)), schema) for run in runs])
+
+    @classmethod
+    def _at_scored_steps(cls, run: Run, actions: Actions, schema: ActionSchema) -> Answers:
         return cls(*schema.encode_column(actions[np.flatnonzero(run.weights)]))
 
     @classmethod
     def join(cls, many: Sequence[Answers]) -> Answers:
         return cls(np.concatenate([a.names for a in many]), np.concatenate([a.parameters for a in many]))
+
+    def __getitem__(self, steps: slice | np.ndarray) -> Answers:
+        return Answers(self.names[steps], self.parameters[steps])
+
+    def errors(self, labels: Answers, schema: ActionSchema) -> np.ndarray:
+        """(steps, parameters): how far each is from the label's. It is NaN where the name is wrong."""
+        errors = np.empty_like(self.parameters)
+        for place, kind in enumerate(schema.kinds):
+            true, given = labels.parameters[:, place], self.parameters[:, place]
+            errors[:, place] = absolute_error(true, given, PERIODS.get(kind))
+        errors[self.names != labels.names] = np.nan
+        return errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +64,9 @@ class Truth:
     @classmethod
     def of(cls, folds: list[Fold], schema: ActionSchema) -> Truth:
         runs = [run for fold in folds for run in fold.runs]
-        sizes = [sum(int(np.count_nonzero(run.weights)) for run in fold.runs) for fold in folds]
-        labels = Answers.join([Answers.at_scored_steps(run, _labels(run), schema) for run in runs])
+        sizes = [counted(fold.runs) for fold in folds]
         changes = np.concatenate([_changes(run, schema) for run in runs])
-        return cls(schema, folds, offsets_of(sizes), labels, changes)
+        return cls(schema, folds, offsets_of(sizes), Answers.of_expert(runs, schema), changes)
 
 
 def shared_schema(runs: Sequence[Run]) -> ActionSchema:

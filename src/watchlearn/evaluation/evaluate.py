@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from joblib import Parallel, delayed
-
-from watchlearn._base.messages import InputError
-from watchlearn._base.progress import track
+from watchlearn._base.options import check_whole
 from watchlearn.evaluation.answers import Answers, Truth, shared_schema
 from watchlearn.evaluation.folds import Split, splits_of
+from watchlearn.evaluation.limits import MAX_STEPS
 from watchlearn.evaluation.results import Evaluation, result_of
-from watchlearn.learners.learner import learner
-from watchlearn.learners.registry import DEFAULT
-from watchlearn.runs.action import actions_of
+from watchlearn.evaluation.workers import Workers
+from watchlearn.learners.learner import Learner, learner
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.run import Run, as_runs
 
@@ -25,8 +23,11 @@ def evaluate(
     runs: Run | Iterable[Run],
     learners: Any = None,
     test: Run | Iterable[Run] | None = None,
+    *,
     group: str | None = None,
+    max_steps: int | None = MAX_STEPS,
     jobs: int = 1,
+    scheduler: str | None = None,
 ) -> Evaluation:
     """Score learners, and the baselines beside them, on steps that they did not learn from.
 
@@ -39,30 +40,46 @@ def evaluate(
         test: runs to score, after one fit on all of `runs`.
         group: a regular expression, such as r"game\\d+". Runs whose names give the same match (or the same
             text in its parentheses) are left out together.
+        max_steps: the most steps to score, or None for all. Every step is learned from in either case.
         jobs: how many fits to run at once through joblib; -1 is one a core.
+        scheduler: the address of a Dask scheduler, whose workers then do the fits.
     """
-    if not isinstance(jobs, int) or (jobs < 1 and jobs != -1):
-        raise InputError(f"jobs is {jobs!r}. Give a whole number from 1, or -1 for one a core.")
-    runs, test = as_runs(runs), None if test is None else as_runs(test)
-    named = _with_baselines(learners)
-    splits = splits_of(runs, test, group)
-    schema = shared_schema(runs + (test or []))
-    truth = Truth.of([fold for split in splits for fold in split.folds], schema)
-
-    tasks = [delayed(_answer)(each, split, schema) for _, each in named for split in splits]
-    answers = list(track(Parallel(jobs, return_as="generator")(tasks), "Evaluating", len(tasks)))
-    results = [
-        result_of(name, Answers.join(answers[place * len(splits) : (place + 1) * len(splits)]), truth)
-        for place, (name, _) in enumerate(named)
-    ]
-    return Evaluation(results, len(truth.changes), truth)
+    workers, named = Workers(jobs, scheduler), with_baselines(learners)
+    held = HeldOut.of(runs, test, group, max_steps)
+    tasks = [(answer, each, place) for _, each in named for place in range(len(held.splits))]
+    return held.scored([name for name, _ in named], workers.run(held, tasks, "Evaluating"))
 
 
-def _with_baselines(learners: Any) -> list[tuple[str, Any]]:
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """What every learner of one comparison learns from and is scored on."""
+
+    splits: list[Split]
+    schema: ActionSchema
+
+    @classmethod
+    def of(
+        cls, runs: Run | Iterable[Run], test: Run | Iterable[Run] | None, group: str | None, most: int | None
+    ) -> HeldOut:
+        if most is not None:
+            check_whole("max_steps", most, 1, 10**12)
+        runs, test = as_runs(runs), None if test is None else as_runs(test)
+        return cls(splits_of(runs, test, group, most), shared_schema(runs + (test or [])))
+
+    def scored(self, names: Sequence[str], answers: Sequence[Answers]) -> Evaluation:
+        """`answers` has the first learner's for each split, then the second's, and so on."""
+        truth = Truth.of([fold for split in self.splits for fold in split.folds], self.schema)
+        each = len(self.splits)
+        results = [
+            result_of(name, Answers.join(answers[place * each : (place + 1) * each]), truth)
+            for place, name in enumerate(names)
+        ]
+        return Evaluation(results, len(truth.changes))
+
+
+def with_baselines(learners: Any) -> list[tuple[str, Learner]]:
     """Each learner under the name that it was asked for by."""
-    if learners is None:
-        learners = DEFAULT
-    if isinstance(learners, str) or not isinstance(learners, Iterable):
+    if isinstance(learners, str) or not isinstance(learners, Iterable) or hasattr(learners, "fit"):
         learners = [learners]
     named = []
     for spec in learners:
@@ -72,9 +89,6 @@ def _with_baselines(learners: Any) -> list[tuple[str, Any]]:
     return named + [(name, learner(name)) for name in BASELINES if name not in asked]
 
 
-def _answer(recipe: Any, split: Split, schema: ActionSchema) -> Answers:
-    clone = recipe.fit(split.train)
-    runs = [run for fold in split.folds for run in fold.runs]
-    return Answers.join(
-        [Answers.at_scored_steps(run, actions_of(clone.predict(run)), schema) for run in runs]
-    )
+def answer(held: HeldOut, recipe: Learner, place: int) -> Answers:
+    split = held.splits[place]
+    return Answers.of_clone(recipe.fit(split.train), split.held_out, held.schema)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from watchlearn._base.messages import InputError, listing, notice
 from watchlearn.runs.run import Run, run_names, run_of, steps_of
 from watchlearn.scoring.splits import block_folds, run_folds
 
-MOST_FOLDS = 20
-BLOCKS = 5
+ONE_AT_A_TIME = 20  # runs or groups; more of them share folds
+FOLDS = 5  # for many runs, and for the blocks of a single one
+LEAST_PART = 1_000  # of a run under the cap, so that it is not only runs' starts that are scored
 
 
 @dataclass(frozen=True)
@@ -29,23 +31,60 @@ class Split:
     train: list[Run]
     folds: list[Fold]
 
+    @property
+    def held_out(self) -> list[Run]:
+        return [run for fold in self.folds for run in fold.runs]
 
-def splits_of(runs: list[Run], test: list[Run] | None, group: str | None) -> list[Split]:
+
+def splits_of(runs: list[Run], test: list[Run] | None, group: str | None, most: int | None) -> list[Split]:
+    """`most` caps the scored steps. It never takes anything from what is learned."""
     runs = _with_weight(runs, "runs")
-    if test is not None:
-        return [_against(runs, _with_weight(test, "test runs"), group)]
-    if len(runs) == 1 and group is None:
-        return _blocks(runs[0])
-    return _leaving_out(runs, group)
+    test = None if test is None else _with_weight(test, "test runs")
+    total = counted(test or runs)
+    share = 1.0 if most is None else min(most / total, 1.0)
+    if test is None and len(runs) == 1 and group is None:
+        splits = _blocks(runs[0], max(round(share * total), FOLDS))
+    else:
+        whole = _leaving_out(runs, group) if test is None else [_against(runs, test, group)]
+        splits = [capped(split, share) for split in whole]
+    scored = sum(counted(split.held_out) for split in splits)
+    if scored < total:
+        notice(
+            f"Scoring {scored:,} of the {total:,} steps: some runs, and the start of long ones. "
+            "To score them all, pass --max-steps 0 (max_steps=None in Python)."
+        )
+    return splits
+
+
+def capped(split: Split, share: float) -> Split:
+    """A share of the scored steps, as runs drawn at random. A run is cut only at its end, so no past is lost."""
+    if share >= 1:
+        return split
+    runs, parts = split.held_out, {}
+    room = max(int(share * counted(runs)), 1)
+    for place in np.random.default_rng(0).permutation(len(runs)):
+        run = runs[place]
+        size = counted([run])
+        steps = min(size, max(ceil(share * size), LEAST_PART), room)
+        if steps:
+            parts[run] = run[: np.flatnonzero(run.weights)[steps - 1] + 1]
+            room -= steps
+    folds = [Fold(fold.name, [parts[run] for run in fold.runs if run in parts]) for fold in split.folds]
+    return Split(split.train, [fold for fold in folds if fold.runs])
+
+
+def counted(runs: Sequence[Run]) -> int:
+    """How many steps have weight."""
+    return sum(int(np.count_nonzero(run.weights)) for run in runs)
 
 
 def _with_weight(runs: list[Run], what: str) -> list[Run]:
     """The runs that count at all, each with a name that stays the same in every fold."""
     named = [run_of(steps_of(run), name) for run, name in zip(runs, run_names(runs), strict=True)]
-    counted = [run for run in named if run.weights.any()]
-    if not counted:
+    kept = [run for run in named if run.weights.any()]
+    if not kept:
         raise InputError(f"Every step of the {what} has weight 0. Give some steps a weight.")
-    return counted
+    return kept
 
 
 def _against(runs: list[Run], test: list[Run], group: str | None) -> Split:
@@ -73,12 +112,10 @@ def _leaving_out(runs: list[Run], group: str | None) -> list[Split]:
             f"The pattern {group!r} puts every run in the group {groups[0]!r}, so none can be left out. "
             "Give a pattern for the part of the names that differs."
         )
-    if count > MOST_FOLDS:
-        notice(
-            f"There are {count:,} {'groups' if group else 'runs'}; leaving them out in {MOST_FOLDS} folds."
-        )
+    if count > ONE_AT_A_TIME:
+        notice(f"There are {count:,} {'groups' if group else 'runs'}; leaving them out in {FOLDS} folds.")
     splits = []
-    for places in run_folds(groups, MOST_FOLDS):
+    for places in run_folds(groups, FOLDS if count > ONE_AT_A_TIME else count):
         held = set(places)
         train = [run for place, run in enumerate(runs) if place not in held]
         splits.append(Split(train, [_fold(runs, groups, places, group)]))
@@ -112,10 +149,10 @@ def _fold(runs: list[Run], groups: Sequence[str | int], places: list[int], group
     return Fold(name, [runs[place] for place in places])
 
 
-def _blocks(run: Run) -> list[Split]:
-    """Blocks are held out by their weights, so that every step keeps its past."""
+def _blocks(run: Run, most: int) -> list[Split]:
+    """Blocks of the first `most` steps. They are held out by their weights, so that every step keeps its past."""
     weights = run.weights
-    blocks = block_folds(weights, BLOCKS)
+    blocks = block_folds(weights[: np.flatnonzero(weights)[:most][-1] + 1], FOLDS)
     if len(blocks) == 1:
         raise InputError("There is only one step to learn from, so none can be left out. Give more steps.")
     notice(

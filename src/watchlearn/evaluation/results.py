@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from watchlearn._base.options import check_choice
 from watchlearn.evaluation.answers import Answers, Truth
-from watchlearn.runs.schema import PERIODS
+from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.scoring import metrics
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ class FoldResult:
     steps: int
     accuracy: float
     macro_f1: float
+    parameter_error: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,6 @@ class Result:
     confusion: dict[Any, dict[Any, int]]  # steps by the expert's action, then the clone's; zeros are left out
     parameter_error: dict[str, float]  # mean absolute error, on the steps with the right name
     folds: list[FoldResult]
-    _answers: Answers = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,77 +48,87 @@ class Evaluation:
 
     results: list[Result]
     steps: int  # how many were scored
-    _truth: Truth = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `evaluate --json` prints: keys are strings, and NaN is None."""
         return _plain(self)
 
-    def to_frame(self) -> pd.DataFrame:
-        """A row a learner, with the pooled figures."""
+    def to_frame(self, by: str = "learner") -> pd.DataFrame:
+        """A row for each "learner", for each learner and "fold", or for each learner and "action"."""
         import pandas as pd
 
-        rows = [
-            {"accuracy": each.accuracy, "change_accuracy": each.change_accuracy, "macro_f1": each.macro_f1}
-            | {f"error of {name}": error for name, error in each.parameter_error.items()}
-            for each in self.results
-        ]
-        return pd.DataFrame(rows, pd.Index([each.learner for each in self.results], name="learner"))
+        check_choice("by", by, _ROWS)
+        rows = [{"learner": each.learner, **row} for each in self.results for row in _ROWS[by](each)]
+        index = list(dict.fromkeys(["learner", by]))
+        return (pd.DataFrame(rows) if rows else pd.DataFrame(columns=index)).set_index(index)
 
     def __repr__(self) -> str:
-        return self.to_frame().to_string(float_format="{:.3f}".format)
+        return self.to_frame().to_string(float_format="{:.3f}".format, na_rep="-")
 
     def _repr_html_(self) -> str:
-        return self.to_frame().to_html(float_format="{:.3f}".format)
+        return self.to_frame().to_html(float_format="{:.3f}".format, na_rep="-")
+
+
+def _figures(of: Result | FoldResult, *names: str) -> dict[str, Any]:
+    errors = {f"error of {name}": error for name, error in of.parameter_error.items()}
+    return {name: getattr(of, name) for name in names} | errors
+
+
+_ROWS: dict[str, Callable[[Result], list[dict[str, Any]]]] = {
+    "learner": lambda result: [_figures(result, "accuracy", "change_accuracy", "macro_f1")],
+    "fold": lambda result: [
+        {"fold": fold.run, **_figures(fold, "steps", "accuracy", "macro_f1")} for fold in result.folds
+    ],
+    "action": lambda result: [
+        {"action": name, "steps": sum(result.confusion[name].values()), "f1": f1}
+        for name, f1 in result.f1_by_action.items()
+    ],
+}
 
 
 def result_of(learner: str, answers: Answers, truth: Truth) -> Result:
-    true, given = truth.labels.names, answers.names
-    folds = []
-    for fold, (start, stop) in zip(truth.folds, pairwise(truth.starts.tolist()), strict=True):
-        folds.append(FoldResult(fold.name, stop - start, *_name_scores(truth, given, slice(start, stop))))
-    names = truth.schema.names
-    present = np.unique(true).tolist() if truth.schema.naming else []
-    f1 = metrics.f1_by_action(true, given)
-    matrix = metrics.confusion(true, given, len(names))
+    schema, true, given = truth.schema, truth.labels.names, answers.names
+    folds = [
+        FoldResult(fold.name, b - a, **scores(answers[a:b], truth.labels[a:b], schema))
+        for fold, (a, b) in zip(truth.folds, pairwise(truth.starts.tolist()), strict=True)
+    ]
+    f1, confusion = metrics.f1_by_action(true, given), {}
+    present = np.unique(true).tolist() if schema.naming else []
+    for code in present:
+        others, counts = np.unique(given[true == code], return_counts=True)
+        confusion[schema.names[code]] = {schema.names[o]: int(n) for o, n in zip(others, counts, strict=True)}
     return Result(
         learner,
-        *_name_scores(truth, given, slice(None)),
+        **scores(answers, truth.labels, schema),
         change_accuracy=metrics.accuracy(true[truth.changes], given[truth.changes]),
-        f1_by_action={names[code]: float(f1[code]) for code in present},
-        confusion={
-            names[code]: {names[other]: int(matrix[code, other]) for other in np.flatnonzero(matrix[code])}
-            for code in present
-        },
-        parameter_error=_parameter_errors(answers, truth),
+        f1_by_action={schema.names[code]: float(f1[code]) for code in present},
+        confusion=confusion,
         folds=folds,
-        _answers=answers,
     )
 
 
-def _name_scores(truth: Truth, given: np.ndarray, steps: slice) -> tuple[float, float]:
-    if not truth.schema.naming:  # actions that are only numbers would be named rightly every time
-        return np.nan, np.nan
-    true = truth.labels.names[steps]
-    return metrics.accuracy(true, given[steps]), metrics.macro_f1(true, given[steps])
-
-
-def _parameter_errors(answers: Answers, truth: Truth) -> dict[str, float]:
-    right = answers.names == truth.labels.names
-    means = {}
-    for place, (name, kind) in enumerate(zip(truth.schema.parameters, truth.schema.kinds, strict=True)):
-        true, given = truth.labels.parameters[right, place], answers.parameters[right, place]
-        errors = metrics.absolute_error(true, given, PERIODS.get(kind))
-        errors = errors[~np.isnan(errors)]
-        means[name] = float(errors.mean()) if len(errors) else np.nan
-    return means
+def scores(answers: Answers, labels: Answers, schema: ActionSchema) -> dict[str, Any]:
+    """The figures that any part of the steps has."""
+    errors = [column[~np.isnan(column)] for column in answers.errors(labels, schema).T]
+    means = [float(column.mean()) if len(column) else np.nan for column in errors]
+    named = bool(schema.naming)  # actions that are only numbers would be named rightly every time
+    return {
+        "accuracy": metrics.accuracy(labels.names, answers.names) if named else np.nan,
+        "macro_f1": metrics.macro_f1(labels.names, answers.names) if named else np.nan,
+        "parameter_error": dict(zip(schema.parameters, means, strict=True)),
+    }
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Evaluation | Result | FoldResult):
-        return {name: _plain(each) for name, each in vars(value).items() if not name.startswith("_")}
+        value = vars(value)
     if isinstance(value, dict):
-        return {str(name): _plain(each) for name, each in value.items()}
+        return {_key(name): _plain(each) for name, each in value.items()}
     if isinstance(value, list):
         return [_plain(each) for each in value]
     return None if isinstance(value, float) and not isfinite(value) else value
+
+
+def _key(name: Any) -> str:
+    """A joint name is spelled as `predict` prints it."""
+    return " ".join(map(str, name)) if isinstance(name, tuple) else str(name)

@@ -1,0 +1,42 @@
+"""What `evaluate` and `report` share: what is held out, and where the work runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import watchlearn as wl
+from watchlearn.cli.reading import Reading, read_runs
+
+if TYPE_CHECKING:
+    from watchlearn.runs.run import Run
+
+TestPaths = Annotated[
+    list[Path] | None,
+    typer.Option("--test", metavar="RUNS", help="Score these, after learning from all RUNS. May repeat."),
+]
+Specs = Annotated[
+    list[str] | None, typer.Option("--learner", metavar="SPEC", help="NAME or NAME:key=value,... May repeat.")
+]
+Group = Annotated[
+    str | None,
+    typer.Option(metavar="REGEX", help="Leave out together the runs whose names give the same match."),
+]
+MaxSteps = Annotated[int, typer.Option(metavar="N", help="The most steps to score; 0 scores all.")]
+Jobs = Annotated[int, typer.Option(metavar="N", help="Fits to run at once; -1 is one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")]
+
+
+def read_both(
+    paths: Sequence[Path], test_paths: Sequence[Path] | None, specs: Sequence[str] | None, reading: Reading
+) -> "tuple[list[Run], list[Run] | None]":
+    """The runs, and the test runs read in the same way."""
+    from watchlearn.runs.run import steps_of
+
+    for spec in specs or ():
+        wl.learner(spec)  # a mistyped one is refused before the logs are read
+    runs = read_runs(paths, reading)
+    if not test_paths:
+        return runs, None
+    return runs, read_runs(test_paths, {**steps_of(runs[0]).reading, **reading}, "Testing on")

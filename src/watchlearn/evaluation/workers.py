@@ -1,0 +1,93 @@
+"""Where independent pieces of work run: here, in other processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from logging.handlers import BufferingHandler
+from typing import Any
+
+from watchlearn._base.messages import InputError, log, notice
+from watchlearn._base.progress import track
+
+PATIENCE = 10  # seconds, for a scheduler to answer and then for its first worker
+
+Task = tuple[Any, ...]  # a function, and its arguments after the shared one
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if type(self.jobs) is not int or (self.jobs < 1 and self.jobs != -1):
+            raise InputError(f"jobs is {self.jobs!r}. Give a whole number from 1, or -1 for one a core.")
+        if self.scheduler is not None and self.jobs != 1:
+            raise InputError(
+                "A cluster runs as many jobs as it has threads. Give jobs or scheduler, not both."
+            )
+
+    def run(self, shared: Any, tasks: Sequence[Task], doing: str) -> list[Any]:
+        """Each task's result, in order. A cluster's workers are sent `shared` only once."""
+        if self.jobs == 1 and self.scheduler is None:
+            return [function(shared, *arguments) for function, *arguments in track(tasks, doing)]
+        from joblib import Parallel, delayed, parallel_config
+
+        # No memory maps: they are read-only, and Numba would compile every kernel again for them.
+        local = self.scheduler is None
+        results = []
+        with parallel_config(max_nbytes=None) if local else _cluster(str(self.scheduler), shared):
+            parallel = Parallel(self.jobs if local else -1, batch_size=1, return_as="generator")
+            calls = parallel(delayed(_with_notices)(function, shared, *rest) for function, *rest in tasks)
+            for result, notices in track(calls, doing, len(tasks)):
+                results.append(result)
+                for message in notices:
+                    notice(message)
+        return results
+
+
+def _with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
+    """Notices belong on the caller's stderr, not in a worker's log."""
+    kept = BufferingHandler(capacity=1_000)
+    log.addHandler(kept)
+    try:
+        return function(*arguments), [record.getMessage() for record in kept.buffer]
+    finally:
+        log.removeHandler(kept)
+
+
+@contextmanager
+def _cluster(address: str, shared: Any) -> Iterator[None]:
+    from joblib import parallel_config
+
+    with _client(address) as client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                f"The scheduler at {address!r} has no worker. Start one with: dask worker {address}"
+            ) from None
+        if not all(client.run(find_spec, "watchlearn").values()):
+            raise InputError(f"A worker of {address!r} lacks watchlearn. Install it on every worker.")
+        with parallel_config("dask", client=client, scatter=[shared]) as config:
+            # joblib would do the work in this process if it knew of only one thread in the cluster.
+            threads = max(sum(client.nthreads().values()), 2)
+            config["backend"].effective_n_jobs = lambda n_jobs: threads
+            yield
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A scheduler needs Dask. Install it with: pip install 'watchlearn[dask]'") from None
+    try:
+        return Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address!r}: {error}. "
+            "Start one with `dask scheduler`, and give the address that it prints."
+        ) from None
