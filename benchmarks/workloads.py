@@ -27,7 +27,7 @@ def zigzag(cases: int, steps: int = 1000, seed: int = 0) -> list[wl.Run]:
 
 def soccer(logs: Sequence[Path], cases: int) -> tuple[list[wl.Run], list[wl.Run]]:
     """Up to `cases` observations to store, and every tenth log, the last included, to ask about."""
-    runs = [run for log in logs for run in wl.read(log)]
+    runs = [run for log in logs for run in wl.read(log) if len(run)]
     asked, stored = runs[::-10], []
     for run in runs:
         room = cases - sum(map(len, stored))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -68,13 +69,15 @@ class Clone:
 
     def explain(self, run: Run, step: int) -> Explanation:
         """Why `predict` answers as it does at one step, counted from 0."""
-        if not 0 <= step < len(steps_of(run)):
-            raise InputError(f"There is no step {step}. Give one from 0 to {len(run) - 1:,}.")
         return next(self.explanations(run, [step]))
 
     def explanations(self, run: Run, steps: Iterable[int] | None = None) -> Iterator[Explanation]:
         """An explanation of each step, or of the given ones, in the order of the run."""
-        wanted = set(range(len(run)) if steps is None else steps)
+        every = range(len(steps_of(run)))
+        wanted = set(every if steps is None else steps)
+        for step in wanted:
+            if not isinstance(step, Integral) or int(step) not in every:
+                raise InputError(f"There is no step {step!r}. Give one from 0 to {len(run) - 1:,}.")
         episode = self._model.start()
         for moment in self._query(run).moments():
             if not wanted:

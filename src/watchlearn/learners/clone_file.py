@@ -1,7 +1,8 @@
 """A clone as a document of JSON and arrays, and back. Nothing in it is code, or names code to import."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -53,18 +54,24 @@ def load(path: str | os.PathLike[str], **own: Any) -> Clone:
         own: those options, as `similarity=`, `compare=`, `cues=` or `estimator=`.
     """
     document = container.read(path)
-    try:
-        learner = _learner(path, document["learner"], own)
+    with _consistent(path):
+        handed = list(document["learner"]["own"])
+    _check_handed(path, handed, own)
+    with _consistent(path):
+        learner = Learner(document["learner"]["name"], document["learner"]["options"] | own)
         archive = _archive(document["runs"])
         cases = Arrays.of_archive(archive, _schema(document["schema"]))
         _require(cases.labels.min() >= 0 and cases.done.min() >= 0 and cases.weights.any())
         return Clone(learner, archive, cases, learner._recipe.restore(cases, document["learned"]))
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not a consistent clone file ({error!r}). Fit the clone again."
-        ) from error
+
+
+@contextmanager
+def _consistent(path: object) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        cause = str(error) if isinstance(error, InputError) else f"Its parts do not fit ({error!r})."
+        raise InputError(f"{path} cannot be used. {cause} Fit the clone again if need be.") from error
 
 
 def _is_data(value: Any) -> bool:
@@ -73,16 +80,15 @@ def _is_data(value: Any) -> bool:
     return value is None or isinstance(value, str | int | float)
 
 
-def _learner(path: object, saved: dict[str, Any], own: dict[str, Any]) -> Learner:
+def _check_handed(path: object, needed: list[str], own: dict[str, Any]) -> None:
     for key in own:
-        if key not in saved["own"]:
-            raise unknown("keyword of load for this clone:", key, saved["own"])
-    if lacking := [key for key in saved["own"] if key not in own]:
+        if key not in needed:
+            raise unknown("keyword of load for this clone:", key, needed)
+    if lacking := [key for key in needed if key not in own]:
         raise InputError(
             f"{path} was fitted with your own code in {listing(lacking)}, which a clone file does not hold. "
             f"Open it in Python with watchlearn.load(path, {lacking[0]}=...)."
         )
-    return Learner(saved["name"], saved["options"] | own)
 
 
 def _columns_document(columns: Mapping[str, Column]) -> list[dict[str, Any]]:
@@ -119,7 +125,9 @@ def _actions_document(actions: Actions) -> dict[str, Any]:
 def _archive(saved: dict[str, Any]) -> Archive:
     starts, weights = saved["starts"], saved["weights"]
     _require(starts[0] == 0 and (np.diff(starts) > 0).all() and len(starts) == len(saved["names"]) + 1)
-    _require(weights is None or (weights.shape == (starts[-1],) and weights.min() >= 0))
+    _require(
+        weights is None or (weights.shape == (starts[-1],) and 0 <= weights.min() <= weights.max() < np.inf)
+    )
 
     def actions(each: dict[str, Any]) -> Actions:
         return Actions(each["form"], _columns(each["parts"], starts[-1]))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -31,16 +32,7 @@ def write(path: str | os.PathLike[str], document: dict[str, Any]) -> None:
 
     arrays: dict[str, np.ndarray] = {}
 
-    def set_aside(array: Any) -> Any:
-        if not isinstance(array, np.ndarray | np.generic):
-            raise TypeError(f"A clone file cannot hold a {type(array).__name__}.")
-        if not array.ndim:
-            return array.item()
-        # safetensors scrambles an array that is not contiguous.
-        arrays[name := str(len(arrays))] = np.ascontiguousarray(array)
-        return {_ARRAY: name}
-
-    text = json.dumps(document, default=set_aside)
+    text = json.dumps(_set_aside(document, arrays))
     metadata = {"format": FORMAT, "version": str(VERSION), "checksum": _BLANK.decode(), "document": text}
     with replacing(path) as temporary:
         mode = temporary.stat().st_mode
@@ -85,16 +77,32 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
         if metadata["format"] != FORMAT or _checksum(content, header)[1] != metadata["checksum"].encode():
             raise damaged
         data = content[8 + len(header) :]
-        return json.loads(
-            metadata["document"],
-            object_hook=lambda value: (
-                _array(data, entries[value[_ARRAY]]) if value.keys() == {_ARRAY} else value
-            ),
-        )
+        return json.loads(metadata["document"], object_hook=lambda value: _put_back(value, data, entries))
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise damaged from error
+
+
+def _set_aside(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+    """The value with each array moved to `arrays`. A user's key that starts with $ gets a second one."""
+    if isinstance(value, dict):
+        return {re.sub(r"^\$", "$$", str(key)): _set_aside(each, arrays) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_set_aside(each, arrays) for each in value]
+    if not isinstance(value, np.ndarray | np.generic):
+        return value
+    if not value.ndim:
+        return value.item()
+    # safetensors scrambles an array that is not contiguous.
+    arrays[name := str(len(arrays))] = np.ascontiguousarray(value)
+    return {_ARRAY: name}
+
+
+def _put_back(value: dict[str, Any], data: np.ndarray, entries: dict[str, Any]) -> Any:
+    if _ARRAY in value:
+        return _array(data, entries[value[_ARRAY]])
+    return {key.removeprefix("$"): each for key, each in value.items()}
 
 
 def _content(path: Path) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +17,8 @@ from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.runs.schema import PERIODS, Feature
 from watchlearn.similarity.elements import Elements
 from watchlearn.similarity.scale import NUMBER, ONE, scale_of
+
+_ENCODED = {"scales": np.float64, "codes": np.uint16, "distinct": np.int32, "firsts": np.int32}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +56,7 @@ class CaseBase:
         has_sets = any(each.name in weights for each in arrays.schema.sets)
         self.sets = Sets(arrays, weights, elements.matching) if has_sets else None
         self.encoded = self._checked(encoded) if encoded else self._encode()
-        self.scales, self.codes, self.distinct, self.firsts = (
-            self.encoded[key] for key in ("scales", "codes", "distinct", "firsts")
-        )
+        self.scales, self.codes, self.distinct, self.firsts = (self.encoded[key] for key in _ENCODED)
         self.repeats = 0 < len(self.firsts) < len(arrays)
         if self.repeats:
             self._keep_distinct()
@@ -101,6 +101,11 @@ class CaseBase:
             self.sets.subtract(objects, scores, keep, votes)
         return scores
 
+    def identity(self, moment: Moment) -> Hashable:
+        """Equal for two observations only if they are equal in all that is compared."""
+        chosen = moment.values[[each.place for each in self._chosen]].tobytes()
+        return self.query(moment.values).tobytes(), chosen, self.sets and self.sets.identity(moment.objects)
+
     def case_scores(self, case: int) -> np.ndarray:
         """Each distinct observation's similarity to a stored case's."""
         return self.scores(self.arrays.values(case), self.arrays.objects(case))
@@ -139,12 +144,15 @@ class CaseBase:
 
     def _checked(self, encoded: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         """Kernels do not check their bounds, so arrays from a file are checked here."""
-        distinct, firsts = encoded["distinct"], encoded["firsts"]
-        pointed = len(distinct) == len(self) and distinct.min() >= 0 and distinct.max() < len(firsts)
+        scales, codes, distinct, firsts = (encoded[key] for key in _ENCODED)
+        pointed = (
+            distinct.shape == (len(self),) and _within(distinct, len(firsts)) and _within(firsts, len(self))
+        )
+        rows = len(self._places)
         direct = not (len(distinct) or len(firsts) or self.sets or self._chosen)
-        shapes = encoded["scales"].shape, encoded["codes"].shape
-        expected = (len(self._places), 3), (len(self._places), len(firsts) or len(self))
-        if not (pointed or direct) or shapes != expected or len(firsts) > len(self):
+        shaped = (scales.shape, codes.shape) == ((rows, 3), (rows, len(firsts) or len(self)))
+        typed = all(encoded[key].dtype == dtype for key, dtype in _ENCODED.items())
+        if not ((pointed or direct) and shaped and typed and firsts.ndim == 1 and len(firsts) <= len(self)):
             raise ValueError("the encoded cases do not fit the runs")
         return encoded
 
@@ -175,3 +183,7 @@ class CaseBase:
             return np.concatenate([[0, 0], worth]).astype(np.int32)
 
         return table
+
+
+def _within(places: np.ndarray, length: int) -> bool:
+    return bool(places.min() >= 0 and places.max() < length)

@@ -1,6 +1,8 @@
 """The slow path: the user's own function, called for every case at every step."""
 
+import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -31,9 +33,15 @@ class _Own(Search):
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
         if self._scores is None:
-            scores = np.array([self._similarity(self._query, past) for past in self._pasts], np.float64)
-            if not (np.isfinite(scores) & (scores >= 0)).all():
-                raise InputError("Your similarity gave None, NaN, infinity or less than 0. Return 0 or more.")
-            self._scores = scores
+            self._scores = np.array([_checked(self._similarity(self._query, past)) for past in self._pasts])
         places, values = best_of(self._scores, np.empty(0, np.float32), count, all_ties)
         return self._cases[places], values
+
+
+def _checked(score: Any) -> float:
+    try:
+        if 0 <= score < math.inf:
+            return float(score)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"Your similarity gave {score!r}. Return a number, 0 or more.")

@@ -119,6 +119,10 @@ class Sets:
             *(self.points, self.bounds, self._most, votes, keep, scores),
         )
 
+    def identity(self, objects: Sequence[np.ndarray]) -> bytes:
+        placed = self._place_one(objects)
+        return placed.bounds.tobytes() + placed.points.tobytes()
+
     def pairs(
         self, query: Sequence[np.ndarray], case: Sequence[np.ndarray]
     ) -> Iterator[tuple[int, int | None, int | None]]:

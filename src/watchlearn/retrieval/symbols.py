@@ -47,9 +47,7 @@ class Alphabet:
         nearest = int(scores.argmax())
         if len(self.codebook) or scores[nearest] == base.unit:
             return action, self._first + nearest
-        # Observations that are equal under the similarity have equal codes and equal scores.
-        key = base.query(moment.values).tobytes(), hash(scores.tobytes())
-        return action, unseen.setdefault(key, self.size + len(unseen))
+        return action, unseen.setdefault(base.identity(moment), self.size + len(unseen))
 
 
 def _equals(base: CaseBase) -> tuple[np.ndarray, np.ndarray]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
@@ -87,7 +87,7 @@ def _from_steps(actions: list[Any]) -> Actions:
     rows = [take_apart(form, action) for action in actions]
     for step, row in enumerate(rows):
         missing = [is_missing(value) for value in row.values()]
-        if all(missing) if named else any(missing):
+        if (all(missing) if named else any(missing)) or inf in row.values() or -inf in row.values():
             raise _no_action(step)
     parts: dict[str, Plain] = {}
     for name in dict.fromkeys(name for row in rows for name in row) or [NAME]:
@@ -99,7 +99,9 @@ def _from_steps(actions: list[Any]) -> Actions:
 
 
 def _no_action(step: int) -> InputError:
-    return InputError(f"Step {step} has no action. Name it, such as 'none', or leave the step out.")
+    return InputError(
+        f"Step {step} has no action, or an infinite one. Name it, such as 'none', or leave the step out."
+    )
 
 
 def form_of(action: Any) -> Form:

@@ -104,7 +104,7 @@ class ObjectSet:
 
     @cached_property
     def bearing(self) -> int | None:
-        """What places an object in the plane, with `distance`: the attribute `direction`, or the one angle."""
+        """What places an object in the plane, with `distance`: `direction`, or else the one angle."""
         kinds = {each.name: each.kind for each in self.attributes}
         angles = [name for name, kind in kinds.items() if kind in PERIODS]
         if kinds.get("direction", "category") != "category":
