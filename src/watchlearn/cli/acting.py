@@ -40,9 +40,9 @@ def refuse(options: Mapping[str, Any], where: str) -> None:
         )
 
 
-def files_of(expert: str | None) -> list[Path]:
+def files_of(expert: str) -> list[Path]:
     """The file that an expert's name points to, which no output may replace."""
-    return [] if expert is None else [Path(expert), Path(expert.rpartition(":")[0] or expert)]
+    return [file for file in map(Path, (expert, expert.rpartition(":")[0])) if file.is_file()]
 
 
 def expert_of(text: str) -> Any:

@@ -23,6 +23,9 @@ def play(
     gif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the first episode, beside the expert's.")
     ] = None,
+    choose: Annotated[
+        Path | None, typer.Option(metavar="CLONE", help="Save and play the finalist of auto that acts best.")
+    ] = None,
     players: Annotated[int | None, typer.Option(metavar="N", help="Soccer: how many, if not 11.")] = None,
     team: Annotated[str | None, typer.Option(metavar="NAME", help="Soccer: the team's name.")] = None,
     host: acting.Host = None,
@@ -40,25 +43,35 @@ def play(
     """
     trial = acting.given(expert=expert, episodes=episodes, steps=steps, seed=seed)
     game = acting.given(players=players, team=team, host=host, port=port, timeout=timeout)
-    acting.refuse(trial | acting.given(gif=gif) if env == acting.SOCCER else game, env)
+    acting.refuse(trial | acting.given(gif=gif, choose=choose) if env == acting.SOCCER else game, env)
     if env == acting.SOCCER:
         return _play_soccer(clone_file, game, as_json)
     if gif:
         check_output(gif, [clone_file])
         if gif.suffix.lower() != ".gif":
             raise InputError(f"Cannot write an animation as {gif}. End the name in .gif.")
+    if choose:
+        check_output(choose, acting.files_of(expert or ""))
     if expert is not None:
         trial["expert"] = acting.expert_of(expert)
-    return _try(clone_file, env, trial, gif, as_json)
+    clone = wl.load(clone_file)
+    return _try(_chosen(clone, env, trial, choose) if choose else clone, env, trial, gif, as_json)
 
 
-def _try(clone_file: Path, env: str, options: dict[str, Any], gif: Path | None, as_json: bool) -> None:
+def _chosen(clone: Any, env: str, options: dict[str, Any], output: Path) -> Any:
+    best = wl.choose(clone, env, **options)
+    best.save(output)
+    outcome = "No other finalist acts better" if best is clone else "Another finalist acts better"
+    say(f"{outcome}. Saved the clone as {output}.")
+    return best
+
+
+def _try(clone: Any, env: str, options: dict[str, Any], gif: Path | None, as_json: bool) -> None:
     from watchlearn.evaluation.trials import film
     from watchlearn.report.gif import save_gif
     from watchlearn.report.terminal import show
     from watchlearn.report.trials import trial_tables
 
-    clone = wl.load(clone_file)
     trial = wl.play(clone, env, **options)
     if as_json:
         print(json.dumps(trial.to_dict(), indent=2, default=lambda array: array.tolist()))

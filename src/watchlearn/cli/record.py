@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 import watchlearn as wl
+from watchlearn._base.messages import InputError
 from watchlearn.cli import acting
 from watchlearn.cli.output import check_output
 from watchlearn.cli.stderr import say
@@ -47,6 +48,8 @@ def record(
         listen_host=listen_host, listen_port=listen_port, host=host, port=port, timeout=timeout
     )
     if expert == acting.SOCCER:
+        if env != acting.VACUUM:
+            raise InputError(f"Soccer is recorded on its server, not in {env!r}. Leave that out.")
         acting.refuse(episodes | acting.given(map=maps or None), expert)
         return _record_soccer(output, game)
     acting.refuse(game, env)

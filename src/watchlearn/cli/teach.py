@@ -46,7 +46,9 @@ def teach(
       watchlearn teach clone.wl CartPole-v1 --expert pilot.py:expert -o better.wl
       watchlearn teach clone.wl vacuum -o better.wl
     """
-    check_output(output, ())  # the output may be the clone itself, which loses nothing
+    check_output(
+        output, acting.files_of(expert or "")
+    )  # the output may be the clone itself, which loses nothing
     clone = wl.load(clone_file)
     options = acting.given(episodes=episodes, labels=labels, sure=sure, steps=steps, seed=seed)
     if expert is None:
@@ -63,9 +65,10 @@ def _cases(clone: Any) -> int:
 
 
 def _at_the_keyboard(clone: Any, name: str, options: dict[str, Any]) -> Any:
+    from watchlearn.domains.vacuum.world import VACUUM_ID
     from watchlearn.evaluation.environments import make
 
-    if name not in ("vacuum", "watchlearn/Vacuum-v0") or not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if name not in (acting.VACUUM, VACUUM_ID) or not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError("Teaching by keyboard needs the vacuum world and a terminal. Give --expert.")
     progress.display.set(None)  # a bar would draw over the room
     with make(name, render_mode="ansi", max_episode_steps=options.get("steps")) as env:

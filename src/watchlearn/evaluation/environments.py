@@ -14,7 +14,7 @@ from watchlearn.domains.vacuum.room import ACTIONS, FEATURES
 from watchlearn.domains.vacuum.world import VACUUM_ID, VacuumWorld
 from watchlearn.learners.clone import Clone
 from watchlearn.runs import spaces
-from watchlearn.runs.action import NAMED, VALUE, Action, assemble, form_of, take_apart
+from watchlearn.runs.action import NAME, NAMED, VALUE, Action, assemble, form_of, take_apart
 from watchlearn.runs.observations import flatten
 
 LONGEST = 10_000  # steps, where nothing else ends an episode
@@ -133,9 +133,13 @@ class World:
         schema, action = clone._schema.actions, self.action(action)
         if self.action_names and any(name in self.action_names for name in schema.names):
             return self.action_names[action]
+        parts = take_apart(form_of(action), action)
         if isinstance(action, dict | tuple):
-            return action
-        values = list(take_apart(form_of(action), action).values())
+            if schema.form != NAMED:
+                return action
+            numbers = {key: parts.pop(f"{NAME}.{key}") for key in schema.parameters}
+            return Action(next(iter(parts.values()), None), numbers)
+        values = list(parts.values())
         if schema.form == NAMED and schema.parameters:
             return Action(None, dict(zip(schema.parameters, values, strict=True)))
         form = VALUE if schema.form == NAMED else schema.form

@@ -153,9 +153,9 @@ class _Attempt:
         world = self._world
         action = self._player.act(world.seen_by(self._clone, observation))
         if self._explain:
-            explanation = self._player.explain()
-            self.novel += explanation.novel
-            self.has_cases |= bool(explanation.cases)
+            evidence = self._player._episode.evidence()  # putting it into words would cost far more
+            self.novel += evidence.novel
+            self.has_cases |= bool(len(evidence.cases))
         if self._expert is not None:
             label = self._expert(observation)
             experts.tell(self._expert, world.action(action))

@@ -10,7 +10,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.learners.player import Player
 from watchlearn.runs.action import Action
-from watchlearn.runs.spaces import batch, unbatch
+from watchlearn.runs.spaces import batch, unbatch, with_sets
 
 if TYPE_CHECKING:
     from watchlearn.learners.clone import Clone
@@ -38,6 +38,8 @@ class Policy:
             deterministic: if false, draw the action from the vote.
         """
         batched = self._is_batch(observation, episode_start)
+        if sets := [each.name for each in self._clone._schema.sets]:
+            observation = with_sets(observation, sets)
         observations = unbatch(observation) if batched else [observation]
         players = self._players(len(observations), state, episode_start)
         actions = []

@@ -1,6 +1,6 @@
 """Gymnasium's observations and actions as a run holds them, and back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,8 @@ from gymnasium import Space, spaces
 from gymnasium.vector.utils import iterate
 
 from watchlearn._base.messages import InputError
-from watchlearn.runs.action import Action, form_of, take_apart
-from watchlearn.runs.observations import flatten
+from watchlearn.runs.action import NAME, Action, form_of, take_apart
+from watchlearn.runs.observations import flatten, unnamed
 
 OBJECTS = "objects"  # the set's name where the whole observation is one
 CLOSE = 0.05  # numbers agree within this share of their range
@@ -19,6 +19,18 @@ _ARRAYS = (spaces.Box, spaces.MultiBinary, spaces.MultiDiscrete)
 def observation_of(space: Space, value: Any) -> dict[str, Any]:
     """An observation's features and object sets by name. It is a copy, since environments reuse arrays."""
     return _named(space, _with_objects(space, value))
+
+
+def with_sets(value: Any, sets: Collection[str], name: str = "") -> Any:
+    """`observation_of` without the space: what stands at one of the names in `sets` becomes objects."""
+    if name in sets or (not name and OBJECTS in sets and not isinstance(value, Mapping)):
+        objects = [flatten(each) for each in (unbatch(value) if isinstance(value, Mapping) else value)]
+        return objects if name else {OBJECTS: objects}
+    if isinstance(value, tuple):
+        value = dict(zip(range(1, len(value) + 1) if name else unnamed(len(value)), value, strict=True))
+    if isinstance(value, Mapping):
+        return {key: with_sets(inner, sets, f"{name}.{key}" if name else key) for key, inner in value.items()}
+    return value
 
 
 def kinds_of(observation_space: Space, action_space: Space) -> dict[str, str]:
@@ -37,7 +49,9 @@ def kinds_of(observation_space: Space, action_space: Space) -> dict[str, str]:
 
 def action_in(space: Space, action: Any) -> Any:
     """The action in the space's own types. It raises ValueError or TypeError if it has no such form."""
-    if isinstance(action, Action):
+    if isinstance(action, Action) and isinstance(space, spaces.Dict | spaces.Tuple):
+        action = _nested(space, action)
+    elif isinstance(action, Action):
         if action.name is not None and action.parameters:
             raise ValueError("a name with parameters")
         action = list(action.parameters.values()) or action.name
@@ -88,6 +102,27 @@ def batch(items: Sequence[Any]) -> Any:
     if isinstance(items[0], tuple):
         return tuple(map(batch, zip(*items, strict=True)))
     return np.array(items)
+
+
+def _nested(space: Space, action: Action) -> Any:
+    """A table's action in the space's shape. Parameters go by their columns, and the name fills the gap."""
+    numbers = {f"{NAME}.{key}": value for key, value in action.parameters.items()}
+    names = [] if action.name is None else [action.name]
+
+    def filled(template: Any, path: str) -> Any:
+        if isinstance(template, dict):
+            return {key: filled(inner, f"{path}.{key}") for key, inner in template.items()}
+        if not isinstance(template, str) and getattr(template, "ndim", 1):
+            inners = template if isinstance(template, tuple) else template.flat
+            return [filled(inner, f"{path}.{place}") for place, inner in enumerate(inners, 1)]
+        if path not in numbers and not names:
+            raise ValueError("too few parts")
+        return numbers.pop(path) if path in numbers else names.pop()
+
+    nested = filled(_kinds(space), NAME)
+    if numbers or names:
+        raise ValueError("too many parts")
+    return nested
 
 
 def _named(space: Space, value: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The client and the recorder, against a scripted server on loopback and against the real one."""
 
+import json
 import os
 import re
 import shutil
@@ -12,7 +13,8 @@ from threading import Event
 
 import pytest
 
-from watchlearn import Action, InputError, soccer
+from watchlearn import Action, InputError, learner, soccer
+from watchlearn.cli import main
 from watchlearn.formats.soccer import read_soccer
 
 PATIENCE = 10
@@ -91,12 +93,16 @@ def start_recorder(start, caplog, tmp_path):
     def start_recorder(port, **options):
         caplog.clear()
         recording = start(soccer.record, tmp_path / "logs", listen_port=0, port=port, **options)
-        while not (told := re.search(r"and port (\d+)", caplog.text)):
-            assert not recording.done()
-            time.sleep(0.01)
-        return recording, int(told[1])
+        return recording, announced_port(recording, caplog)
 
     return start_recorder
+
+
+def announced_port(recording, caplog):
+    while not (told := re.search(r"and port (\d+)", caplog.text)):
+        assert not recording.done()
+        time.sleep(0.01)
+    return int(told[1])
 
 
 def short_game(seat):
@@ -265,3 +271,28 @@ def test_a_game_on_the_real_server_is_played_and_recorded(real_server, start, st
     assert game.score == rivals.result(PATIENCE).score[::-1]
     assert game.kicks == sum(action.name == "kick" for run in runs for action in run.actions) > 0
     assert "went silent" not in caplog.text
+
+
+def watchlearn(*arguments):
+    with pytest.raises(SystemExit) as ended:
+        main([str(each) for each in arguments])
+    return ended.value.code
+
+
+def test_the_commands_field_a_clone_and_record_it(server, start, caplog, capsys, tmp_path):
+    learner("reactive").fit(read_soccer(soccer.sample_logs()[0])[:300]).save(tmp_path / "clone.wl")
+    logs = tmp_path / "logs"
+    recording = start(watchlearn, "record", "soccer", "-o", logs, "--listen-port", 0, "--port", server.number)
+    port = announced_port(recording, caplog)
+    server.link.settimeout(10 * PATIENCE)  # the first decision may compile
+    playing = start(
+        watchlearn, "play", tmp_path / "clone.wl", "soccer", "--players", 1, "--port", port, "--json"
+    )
+    seat = server.admit()
+    assert seat.hear() == "(move -50 0)"
+    seat.say("(hear 0 referee play_on)", BODY, "(see 1 ((b) 5 30))")
+    assert seat.hear().startswith(("(turn ", "(dash "))
+    seat.end_game()
+    assert playing.result(PATIENCE) == recording.result(PATIENCE) == 0
+    assert json.loads(capsys.readouterr().out) == {"sees": 1, "answered": 1, "kicks": 0, "score": [0, 0]}
+    assert len(read_soccer(logs / "game1_Clones_01.lsf")) == 1
