@@ -25,6 +25,7 @@ _HOMES = {
     "record": "evaluation.recording",
     "teach": "evaluation.teaching",
     "read": "formats.read",
+    "write_report": "report.page.write",
 }
 __all__ = sorted(_HOMES)
 

@@ -10,7 +10,19 @@ import typer
 
 from watchlearn import __version__
 from watchlearn._base.messages import InputError
-from watchlearn.cli import demo, diagnose, evaluate, explain, fit, play, predict, record, reproduce, teach
+from watchlearn.cli import (
+    demo,
+    diagnose,
+    evaluate,
+    explain,
+    fit,
+    play,
+    predict,
+    record,
+    report,
+    reproduce,
+    teach,
+)
 from watchlearn.cli.help import Command
 from watchlearn.cli.stderr import reporting, say
 
@@ -21,6 +33,7 @@ COMMANDS = (
     evaluate.evaluate,
     explain.explain,
     diagnose.diagnose,
+    report.report,
     record.record,
     play.play,
     teach.teach,

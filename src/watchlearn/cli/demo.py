@@ -1,7 +1,10 @@
-def demo() -> None:
-    """Clone three experts who act on memory, and explain one decision.
+from watchlearn.cli.stderr import say
 
-    It generates its own runs, and writes no file.
+
+def demo() -> None:
+    """Clone three vacuum cleaners and a soccer player, and ask why.
+
+    It needs no data, and writes no file.
 
     \b
     Example:
@@ -10,5 +13,7 @@ def demo() -> None:
     from watchlearn.report.terminal import show
     from watchlearn.studies.demo import tour
 
+    say("The first run compiles the kernels, which is most of the wait. They are kept for later runs.\n")
     for part in tour():
-        show(part, "")
+        show(part)
+        print(flush=True)

@@ -31,7 +31,7 @@ def explain(
     run, own_step = _locate(read_runs([path], {**clone.reading, **reading}), step)
     if own_step != step:
         notice(f"Step {step} of the log is step {own_step} of its run {run.name!r}.")
-    show(*explanation_tables(clone.explain(run, own_step), run.name))
+    show(*explanation_tables(clone.explain(run, own_step), run))
 
 
 def _locate(runs: "list[Run]", step: int) -> "tuple[Run, int]":

@@ -6,7 +6,7 @@ from typer.core import TyperCommand
 
 
 class Command(TyperCommand):
-    """Plain help with arguments under their own names, and sections of options as Typer has only with Rich."""
+    """Plain help with bare argument names, and the sections of options that Typer has only with Rich."""
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [each for each in self.get_params(ctx) if each.param_type_name == "argument"]

@@ -11,5 +11,12 @@ def check_output(output: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")
     if output.is_dir():
         raise InputError(f"Cannot write {output}: it is a folder. Give the name of a file.")
-    if output.exists() and any(each.exists() and each.samefile(output) for each in inputs):
+    if output.exists() and any(file.exists() and file.samefile(output) for file in _files(inputs)):
         raise InputError(f"Cannot write {output}: it is also an input. Give another name after -o.")
+
+
+def _files(inputs: Iterable[Path]) -> list[Path]:
+    """With the logs that folders and globs stand for."""
+    from watchlearn.formats.sources import files_of
+
+    return [Path(file) for each in inputs for file in files_of(each)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -67,6 +68,12 @@ class Truth:
         sizes = [counted(fold.runs) for fold in folds]
         changes = np.concatenate([_changes(run, schema) for run in runs])
         return cls(schema, folds, offsets_of(sizes), Answers.of_expert(runs, schema), changes)
+
+    def by_run(self) -> list[tuple[Run, slice]]:
+        """Each held-out run, and where its answers are."""
+        runs = [run for fold in self.folds for run in fold.runs]
+        ends = offsets_of([counted([run]) for run in runs]).tolist()
+        return [(run, slice(*span)) for run, span in zip(runs, pairwise(ends), strict=True)]
 
 
 def shared_schema(runs: Sequence[Run]) -> ActionSchema:

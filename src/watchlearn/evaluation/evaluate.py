@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from watchlearn._base.options import check_whole
@@ -47,7 +48,7 @@ def evaluate(
     workers, named = Workers(jobs, scheduler), with_baselines(learners)
     held = HeldOut.of(runs, test, group, max_steps)
     tasks = [(answer, each, place) for _, each in named for place in range(len(held.splits))]
-    return held.scored([name for name, _ in named], workers.run(held, tasks, "Evaluating"))
+    return held.scored([name for name, _ in named], list(workers.run(held, tasks, "Evaluating")))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +67,13 @@ class HeldOut:
         runs, test = as_runs(runs), None if test is None else as_runs(test)
         return cls(splits_of(runs, test, group, most), shared_schema(runs + (test or [])))
 
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth.of([fold for split in self.splits for fold in split.folds], self.schema)
+
     def scored(self, names: Sequence[str], answers: Sequence[Answers]) -> Evaluation:
         """`answers` has the first learner's for each split, then the second's, and so on."""
-        truth = Truth.of([fold for split in self.splits for fold in split.folds], self.schema)
-        each = len(self.splits)
+        truth, each = self.truth, len(self.splits)
         results = [
             result_of(name, Answers.join(answers[place * each : (place + 1) * each]), truth)
             for place, name in enumerate(names)

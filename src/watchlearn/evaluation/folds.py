@@ -57,7 +57,7 @@ def splits_of(runs: list[Run], test: list[Run] | None, group: str | None, most: 
 
 
 def capped(split: Split, share: float) -> Split:
-    """A share of the scored steps, as runs drawn at random. A run is cut only at its end, so no past is lost."""
+    """A share of the scored steps, in runs drawn at random. Only ends are cut, so no past is lost."""
     if share >= 1:
         return split
     runs, parts = split.held_out, {}
@@ -67,10 +67,21 @@ def capped(split: Split, share: float) -> Split:
         size = counted([run])
         steps = min(size, max(ceil(share * size), LEAST_PART), room)
         if steps:
-            parts[run] = run[: np.flatnonzero(run.weights)[steps - 1] + 1]
+            (parts[run],) = first_steps([run], steps)
             room -= steps
     folds = [Fold(fold.name, [parts[run] for run in fold.runs if run in parts]) for fold in split.folds]
     return Split(split.train, [fold for fold in folds if fold.runs])
+
+
+def first_steps(runs: Sequence[Run], count: int) -> list[Run]:
+    """The runs as far as their `count`th step that has weight."""
+    kept = []
+    for run in runs:
+        places = np.flatnonzero(run.weights)[:count]
+        if len(places):
+            kept.append(run[: places[-1] + 1])
+            count -= len(places)
+    return kept
 
 
 def counted(runs: Sequence[Run]) -> int:
@@ -150,9 +161,9 @@ def _fold(runs: list[Run], groups: Sequence[str | int], places: list[int], group
 
 
 def _blocks(run: Run, most: int) -> list[Split]:
-    """Blocks of the first `most` steps. They are held out by their weights, so that every step keeps its past."""
+    """Blocks of the first `most` steps, held out by their weights so that every step keeps its past."""
     weights = run.weights
-    blocks = block_folds(weights[: np.flatnonzero(weights)[:most][-1] + 1], FOLDS)
+    blocks = block_folds(first_steps([run], most)[0].weights, FOLDS)
     if len(blocks) == 1:
         raise InputError("There is only one step to learn from, so none can be left out. Give more steps.")
     notice(

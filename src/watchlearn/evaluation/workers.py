@@ -30,23 +30,22 @@ class Workers:
                 "A cluster runs as many jobs as it has threads. Give jobs or scheduler, not both."
             )
 
-    def run(self, shared: Any, tasks: Sequence[Task], doing: str) -> list[Any]:
+    def run(self, shared: Any, tasks: Sequence[Task], doing: str) -> Iterator[Any]:
         """Each task's result, in order. A cluster's workers are sent `shared` only once."""
         if self.jobs == 1 and self.scheduler is None:
-            return [function(shared, *arguments) for function, *arguments in track(tasks, doing)]
+            yield from (function(shared, *arguments) for function, *arguments in track(tasks, doing))
+            return
         from joblib import Parallel, delayed, parallel_config
 
         # No memory maps: they are read-only, and Numba would compile every kernel again for them.
         local = self.scheduler is None
-        results = []
         with parallel_config(max_nbytes=None) if local else _cluster(str(self.scheduler), shared):
             parallel = Parallel(self.jobs if local else -1, batch_size=1, return_as="generator")
             calls = parallel(delayed(_with_notices)(function, shared, *rest) for function, *rest in tasks)
             for result, notices in track(calls, doing, len(tasks)):
-                results.append(result)
                 for message in notices:
                     notice(message)
-        return results
+                yield result
 
 
 def _with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:

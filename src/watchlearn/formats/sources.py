@@ -52,7 +52,9 @@ def logs_in(sources: Any, options: Options) -> list[Log]:
     if not given:
         raise InputError("There is nothing to read. Give a file, a folder or a glob.")
     frames = [each for each in given if is_frame(each)]
-    paths = {Path(path): path for each in given if not is_frame(each) for path in map(whole_of, _files(each))}
+    paths = {
+        Path(path): path for each in given if not is_frame(each) for path in map(whole_of, files_of(each))
+    }
     logs = [log for path in track(sorted(paths), "Reading") for log in _read(paths[path], options)]
     names = ["frame"] if len(frames) == 1 else [f"frame {place}" for place in range(1, len(frames) + 1)]
     return logs + [read_frame(frame, name) for frame, name in zip(frames, names, strict=True)]
@@ -69,7 +71,7 @@ def _read(path: str, options: Options) -> list[Log]:
     return FORMATS.get(extension(path), read_delimited)(path, options)
 
 
-def _files(source: Any) -> list[str]:
+def files_of(source: Any) -> list[str]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"Cannot read a {type(source).__name__}. Give paths or data frames; "

@@ -1,6 +1,8 @@
 """An explanation as terminal tables."""
 
 from collections.abc import Callable
+from itertools import groupby, islice
+from operator import attrgetter
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -8,15 +10,17 @@ from rich.text import Text
 
 from watchlearn.learners.explanation import Explanation
 from watchlearn.report.terminal import line, table
-from watchlearn.report.text import action_text, value_text
+from watchlearn.report.text import action_text, share_text, short_names, value_text
+from watchlearn.runs.run import Run
 
 MOST_CASES = 10
 MOST_FEATURES = 24
+MOST_OBJECTS = 10  # of one type
 MOST_STEPS = 6
 WIDTH = 80  # steps of the past are added while they fit in this many columns
 
 
-def explanation_tables(explanation: Explanation, run: str | None) -> list[RenderableType]:
+def explanation_tables(explanation: Explanation, run: Run) -> list[RenderableType]:
     parts: list[RenderableType] = [_verdict(explanation, run)]
     if explanation.cases:
         parts += [_cases(explanation), _pasts(explanation)]
@@ -27,10 +31,15 @@ def explanation_tables(explanation: Explanation, run: str | None) -> list[Render
     return parts
 
 
-def _verdict(explanation: Explanation, run: str | None) -> RenderableType:
-    shares = [f"{action_text(action)} {share:.0%}" for action, share in explanation.vote.items() if share]
+def _verdict(explanation: Explanation, run: Run) -> RenderableType:
+    step, name = explanation.step, run.name or "the run"
+    (label,) = run[step : step + 1].labels
+    shares = [
+        f"{action_text(action)} {share_text(share)}" for action, share in explanation.vote.items() if share
+    ]
     lines = [
-        line(f"Step {explanation.step} of {run or 'the run'}: {action_text(explanation.action)}", "bold"),
+        line(f"Step {step} of {short_names([name])[name]}: {action_text(explanation.action)}", "bold"),
+        line(f"The expert: {action_text(label)}"),
         line(f"Vote: {', '.join(shares[:MOST_CASES])}{', ...' * (len(shares) > MOST_CASES)}"),
     ]
     if explanation.tie:
@@ -45,8 +54,15 @@ def _verdict(explanation: Explanation, run: str | None) -> RenderableType:
 def _cases(explanation: Explanation) -> RenderableType:
     cases = explanation.cases[:MOST_CASES]
     cut = f" (the best {len(cases)} of {explanation.voters:,})" if explanation.voters > len(cases) else ""
+    names = short_names(case.run for case in cases)
     rows = (
-        [case.run, case.step, action_text(case.action), f"{case.similarity:.3f}", f"{case.vote:.0%}"]
+        [
+            names[case.run],
+            case.step,
+            action_text(case.action),
+            f"{case.similarity:.3f}",
+            share_text(case.vote),
+        ]
         for case in cases
     )
     heading = line(f"The cases that voted{cut}", "bold")
@@ -92,9 +108,12 @@ def _cues(explanation: Explanation) -> RenderableType:
 
 
 def _pairings(explanation: Explanation) -> RenderableType:
+    by_type = groupby(explanation.pairings, attrgetter("type"))
+    shown = [each for _, pairings in by_type for each in islice(pairings, MOST_OBJECTS)]
     rows = (
         [each.type, *("no match" if o is None else value_text(o) for o in (each.query, each.case))]
-        for each in explanation.pairings
+        for each in shown
     )
-    heading = line("The objects, matched with the best case's", "bold")
+    cut = f" ({len(shown)} of {len(explanation.pairings):,})" * (len(shown) < len(explanation.pairings))
+    heading = line(f"The objects, matched with the best case's{cut}", "bold")
     return Group(heading, table(["type", "now", "best case"], rows, left=3))

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from watchlearn.evaluation.results import Evaluation, Result
 from watchlearn.report.terminal import line, table
-from watchlearn.report.text import action_text, score_text
+from watchlearn.report.text import action_text, error_text, score_text
 
 MOST_ACTIONS = 10
 
@@ -44,7 +44,7 @@ def _overview(results: list[Result]) -> RenderableType:
             columns["worst fold"] = marking_best([min(f.accuracy for f in each.folds) for each in results])
     for name in results[0].parameter_error:
         errors = [each.parameter_error[name] for each in results]
-        columns[f"error of {name}"] = ["-" if error != error else f"{error:.4g}" for error in errors]
+        columns[f"error of {name}"] = list(map(error_text, errors))
     return table(list(columns), zip(*columns.values(), strict=True))
 
 

@@ -1,6 +1,7 @@
 """Users' values as plain text, which can neither steer a terminal nor spill onto another line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from os.path import commonprefix
 from typing import Any
 
 
@@ -10,15 +11,22 @@ def printable(value: object) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-def action_text(action: Any) -> str:
-    """An action of any form on one line, its parts parted by spaces."""
+def clipped(value: object, most: int = 60) -> str:
+    text = printable(value)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def action_text(action: Any, digits: int = 10) -> str:
+    """An action of any form on one line: its name first, and its parts parted by spaces."""
     if hasattr(action, "tolist"):
         action = action.tolist()
+    if hasattr(action, "parameters"):
+        action = [action.name] * (action.name is not None) + list(action.parameters.values())
     if isinstance(action, Mapping):
         action = list(action.values())
     if isinstance(action, list | tuple):
-        return " ".join(map(action_text, action))
-    return f"{action:.10g}" if isinstance(action, float) else printable(action)
+        return " ".join(action_text(part, digits) for part in action)
+    return f"{action:.{digits}g}" if isinstance(action, float) else printable(action)
 
 
 def value_text(value: Any) -> str:
@@ -30,6 +38,24 @@ def value_text(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(f"{printable(name)}={value_text(each)}" for name, each in value.items())
     return f"{value:.6g}" if isinstance(value, float) else printable(value)
+
+
+def short_names(runs: Iterable[str]) -> dict[str, str]:
+    """Each run's name without the folder that they all share."""
+    runs = list(runs)
+    shared = commonprefix(runs).replace("\\", "/")
+    return {name: name[shared.rfind("/") + 1 :] or name for name in runs}
+
+
+def share_text(share: float) -> str:
+    """A percentage that rounds neither to nothing nor to the whole."""
+    if 0 < share < 0.001 or 0.999 < share < 1 - 1e-9:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def error_text(error: float) -> str:
+    return "-" if error != error else f"{error:.4g}"
 
 
 def score_text(score: float) -> str:

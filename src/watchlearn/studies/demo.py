@@ -1,16 +1,16 @@
-"""A first look: three experts who act on memory, the learners compared, and one decision explained."""
+"""A first look: the 2018 paper's learners, what `auto` finds, one decision explained, and a soccer player."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from textwrap import wrap
 from typing import Any
 
+from joblib import cpu_count
 from rich.console import Group, RenderableType
 
 import watchlearn as wl
-from watchlearn import vacuum
-from watchlearn._base.progress import track
-from watchlearn.learners.registry import DEFAULT
+from watchlearn import soccer, vacuum
+from watchlearn.evaluation.workers import Workers
 from watchlearn.report.decision import explanation_tables
 from watchlearn.report.scores import marking_best
 from watchlearn.report.terminal import line, table
@@ -19,69 +19,102 @@ from watchlearn.runs.run import Run
 EXPERTS = {
     "zigzag": "sweeps row by row, so it must remember which way it was going",
     "fixed-sequence": "repeats 20 moves, whatever it sees",
-    "frequency": "turns by whether it has seen more dirt or more walls",
+    "wall-follower": "follows walls, and remembers nothing",
 }
 LEARNERS = ("reactive", "tb", "k-ordered", "ordered", "k-unordered", "unordered", "weighted")
-RUNS, STEPS = 6, 250
+WATCHED, UNSEEN, STEPS = 10, 5, 200
+SOCCER_STEPS = 1_500
+
+Recorded = dict[str, list[Run]]
+Parts = list[RenderableType]
 
 
 def tour() -> Iterator[RenderableType]:
     """The demo's parts, each as soon as it is ready."""
     yield _section(
         "1. Watch three vacuum cleaners",
-        f"Each makes {RUNS} runs of {STEPS} steps on generated maps. It sees only what lies up, right, down "
-        "and left of it, so the same sight can call for different moves.",
+        f"Each makes {WATCHED} runs of {STEPS} steps on generated maps. It sees only what lies up, right, "
+        "down and left of it, so the same sight can call for different moves.",
         table(["expert", "what it does"], EXPERTS.items(), left=2),
     )
-    recorded = {expert: vacuum.record(expert, runs=RUNS, steps=STEPS, seed=0) for expert in EXPERTS}
-    yield _comparison(recorded)
-    yield from _decision(recorded["zigzag"])
+    recorded = {expert: vacuum.record(expert, runs=WATCHED + UNSEEN, steps=STEPS) for expert in EXPERTS}
+    # A first run is nearly all compiling, and these parts need different kernels, so they go side by side.
+    tasks = [(_comparison,), (_discovery,), (_soccer,)]
+    for parts in Workers(min(cpu_count(), len(tasks))).run(recorded, tasks, "Learning"):
+        yield from parts
     yield _section(
-        "4. Try it yourself",
+        "6. Try it yourself",
         "Your own logs can be any table with a column named 'action'.",
-        Group(
-            line("  watchlearn record zigzag -o zigzag.csv"),
-            line("  watchlearn evaluate zigzag.csv --learner reactive --learner tb"),
-            line("  watchlearn fit zigzag.csv -o clone.wl"),
-            line("  watchlearn explain clone.wl zigzag.csv --step 40"),
-        ),
+        line("  watchlearn record zigzag -o zigzag.csv"),
+        line("  watchlearn report zigzag.csv -o report.html"),
+        line("  watchlearn fit zigzag.csv -o clone.wl"),
+        line("  watchlearn explain clone.wl zigzag.csv --step 40"),
     )
 
 
-def _comparison(recorded: dict[str, list[Run]]) -> RenderableType:
-    specs = list(dict.fromkeys([*LEARNERS, DEFAULT]))
-    results = [wl.evaluate(runs, specs).results for runs in track(list(recorded.values()), "Comparing")]
+def _comparison(recorded: Recorded) -> Parts:
+    results = [wl.evaluate(runs[:WATCHED], LEARNERS, runs[WATCHED:]).results for runs in recorded.values()]
     columns = [marking_best([result.accuracy for result in each]) for each in results]
-    return _section(
-        "2. Clone them",
-        "Accuracy on maps that the clone has not seen. 'reactive' looks only at the present; the next ones "
-        "each compare pasts in their own way. 'majority' and 'repeat' are baselines.",
-        table(["learner", *recorded], zip([result.learner for result in results[0]], *columns, strict=True)),
+    rows = zip([result.learner for result in results[0]], *columns, strict=True)
+    text = (
+        f"Accuracy on {UNSEEN} new maps. 'reactive' looks only at the present. The next six each compare "
+        "pasts in their own way, and none suits every expert. 'majority' and 'repeat' are baselines."
     )
+    return [_section("2. Clone them", text, table(["learner", *recorded], rows))]
 
 
-def _decision(runs: list[Run]) -> Iterator[RenderableType]:
-    *train, unseen = runs
-    clone, reactive = wl.learner(DEFAULT).fit(train), wl.learner("reactive").fit(train)
-    done, remembered, forgetful = unseen.actions, clone.predict(unseen), reactive.predict(unseen)
-    seen: dict[Any, Counter[Any]] = {}
-    for run in train:
+def _discovery(recorded: Recorded) -> Parts:
+    clones = {expert: wl.learner("auto").fit(runs[:WATCHED]) for expert, runs in recorded.items()}
+    rows = []
+    for expert, clone in clones.items():
+        pairs = [zip(clone.predict(run), run.actions, strict=True) for run in recorded[expert][WATCHED:]]
+        right = sum(given == done for run in pairs for given, done in run)
+        cues = "; ".join(clone.cues) or "nothing"
+        rows.append([expert, f"{right / (UNSEEN * STEPS):.3f}", cues])
+    text = "'auto', the default, searches the runs for what the expert remembers. On the same new maps:"
+    found = _section("3. Let it find out", text, table(["expert", "accuracy", "remembers"], rows, left=3))
+    return [found, *_decision(clones["zigzag"], recorded["zigzag"][WATCHED])]
+
+
+def _decision(clone: wl.Clone, unseen: Run) -> Parts:
+    seen: dict[Any, Counter[Any]] = defaultdict(Counter)
+    for run in clone.runs:
         for observation, action in zip(run.observations, run.actions, strict=True):
-            seen.setdefault(tuple(observation.values()), Counter())[action] += 1
-    moves = [seen.get(tuple(observation.values()), Counter()) for observation in unseen.observations]
-    # The best example is one that neither the present nor repeating the last move gets right.
-    step = max(
-        range(1, len(unseen)),
-        key=lambda t: (remembered[t] == done[t] != forgetful[t], done[t] != done[t - 1], moves[t][done[t]]),
-    )
+            seen[tuple(observation.values())][action] += 1
+    moves = [seen[tuple(observation.values())] for observation in unseen.observations]
+    done, given = unseen.actions, clone.predict(unseen)
+
+    def needs_memory(t: int) -> tuple[bool, bool, int]:
+        """Neither the present nor repeating the last move gets it right, and the clone does."""
+        usual = max(moves[t].values(), default=0)
+        return given[t] == done[t] and moves[t][done[t]] < usual, done[t] != done[t - 1], moves[t][done[t]]
+
+    step = max(range(1, len(unseen)), key=needs_memory)
     counts = ", ".join(f"{action} {count}" for action, count in moves[step].most_common())
-    yield _section(
-        "3. Ask why",
+    text = (
         f"At step {step} of a new zigzag run, the present is not enough: the expert's recorded moves on this "
-        f"very sight are {counts}. 'reactive' says {forgetful[step]}. '{DEFAULT}' finds stored moments with "
-        f"a like past, and says {remembered[step]}. The expert went {done[step]}.",
+        f"very sight are {counts}. The clone finds stored moments with the same memory."
     )
-    yield from explanation_tables(clone.explain(unseen, step), unseen.name)
+    return [_section("4. Ask why", text), *explanation_tables(clone.explain(unseen, step), unseen)]
+
+
+def _soccer(_: Recorded) -> Parts:
+    watched, unseen = (run[:SOCCER_STEPS] for run in wl.read(soccer.sample_logs()))
+    ball_alone = {name: float(name == "ball") for name in watched.features}
+    learners = {
+        "reactive, on all that it sees": wl.learner("reactive"),
+        "reactive, on the ball alone": wl.learner("reactive", weights=ball_alone),
+    }
+    results = wl.evaluate(watched, learners.values(), unseen).results
+    names = [*learners, *(each.learner for each in results[len(learners) :])]
+    columns = (marking_best([getattr(each, score) for each in results]) for score in ("accuracy", "macro_f1"))
+    text = (
+        "Krislet, a RoboCup player, sees sets of objects: the ball, goals, flags, lines and other players. "
+        f"Its clones learn when to dash, turn and kick from {SOCCER_STEPS:,} steps of one game, and are scored "
+        "on another. Objects that the expert ignores only mislead; select=true finds them."
+    )
+    rows = zip(names, *columns, strict=True)
+    return [_section("5. Clone a soccer player", text, table(["learner", "accuracy", "macro F1"], rows))]
 
 
 def _section(title: str, text: str, *body: RenderableType) -> RenderableType:

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import watchlearn as wl
+from watchlearn.cli.comparing import Group, Jobs, MaxSteps, Scheduler, Specs, TestPaths, read_both
+from watchlearn.cli.output import check_output
+from watchlearn.cli.reading import Reading, RunsArgument, with_reading_flags
+from watchlearn.cli.stderr import say
+from watchlearn.evaluation.limits import MAX_STEPS
+
+
+@with_reading_flags
+def report(
+    paths: RunsArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The file to write.")],
+    test_paths: TestPaths = None,
+    specs: Specs = None,
+    group: Group = None,
+    max_steps: MaxSteps = MAX_STEPS,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    *,
+    reading: Reading,
+) -> None:
+    """Write a web page on the expert and how well it is cloned.
+
+    The page is one file, and works offline. It explains the first learner's decisions, so it holds parts of
+    the logs.
+
+    \b
+    Example:
+      watchlearn report logs/ -o report.html
+    """
+    check_output(output, [*paths, *(test_paths or [])])
+    runs, test = read_both(paths, test_paths, specs, reading)
+    options = {"group": group, "max_steps": max_steps or None, "jobs": jobs, "scheduler": scheduler}
+    wl.write_report(runs, output, specs or None, test, **options)
+    say(f"Saved the report as {output}. Open it in a browser.")

@@ -1,0 +1,36 @@
+"""How the scores grow with the number of recorded steps."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from watchlearn.evaluation.evaluate import HeldOut, answer
+from watchlearn.evaluation.folds import FOLDS, Split, capped, counted, first_steps
+from watchlearn.evaluation.results import Evaluation
+from watchlearn.evaluation.workers import Workers
+from watchlearn.learners.learner import Learner
+
+POINTS = 5  # each has half the steps of the next
+LEAST_STEPS = 10
+SCORED_STEPS = 5_000
+
+
+def learning_curve(
+    held: HeldOut, named: Sequence[tuple[str, Learner]], workers: Workers
+) -> dict[int, Evaluation]:
+    """By the number of steps learned from. Every point is scored on the same held-out steps."""
+    whole = _last_fifth(held.splits)
+    total = counted(whole.train)
+    sizes = [total >> n for n in reversed(range(POINTS)) if n == 0 or total >> n >= LEAST_STEPS]
+    folds = capped(whole, SCORED_STEPS / counted(whole.held_out)).folds
+    growing = HeldOut([Split(first_steps(whole.train, size), folds) for size in sizes], held.schema)
+    tasks = [(answer, each, place) for _, each in named for place in range(len(sizes))]
+    answers = list(workers.run(growing, tasks, "Drawing the learning curve"))
+    scoring, names = HeldOut(growing.splits[:1], held.schema), [name for name, _ in named]
+    return {size: scoring.scored(names, answers[place :: len(sizes)]) for place, size in enumerate(sizes)}
+
+
+def _last_fifth(splits: Sequence[Split]) -> Split:
+    """One split that holds out what the last few do together."""
+    last = splits[-ceil(len(splits) / FOLDS) :]
+    shared = set(last[0].train).intersection(*(split.train for split in last))
+    return Split([run for run in last[0].train if run in shared], [f for split in last for f in split.folds])

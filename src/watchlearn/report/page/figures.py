@@ -1,0 +1,109 @@
+"""What the page's tables and charts show. Places in a chart are percentages, so that it fits any width."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isnan
+from typing import Any
+
+import numpy as np
+
+from watchlearn.evaluation.evaluate import BASELINES
+from watchlearn.evaluation.results import scores
+from watchlearn.report.page.findings import Findings
+from watchlearn.report.text import action_text, clipped, error_text, score_text
+
+MOST_ACTIONS = 12
+
+
+@dataclass(frozen=True)
+class Axis:
+    """For the headline figure: accuracy or, where actions are only numbers, the first one's error."""
+
+    title: str
+    ticks: list[float]
+
+    @classmethod
+    def of(cls, findings: Findings, values: Sequence[float]) -> Axis:
+        from matplotlib.ticker import MaxNLocator
+
+        schema, known = findings.held.schema, [value for value in values if not isnan(value)]
+        if schema.naming:
+            title, low, high = "accuracy", min(*known, 0.9), 1.0
+        else:
+            title, low, high = f"error of {clipped(schema.parameters[0])}", 0.0, max(known, default=0) or 1.0
+        ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+        return cls(title, [round(tick, 12) for tick in ticks.tolist()])
+
+    def place(self, value: float) -> float:
+        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)
+
+
+def label(name: Any) -> str:
+    return clipped(action_text(name), 40)
+
+
+def commonest_actions(findings: Findings) -> list[Any]:
+    truth = findings.held.truth
+    counts = np.bincount(truth.labels.names)
+    order = np.argsort(-counts, kind="stable")[:MOST_ACTIONS]
+    return [truth.schema.names[code] for code in order if counts[code] and truth.schema.naming]
+
+
+def other_answers(findings: Findings) -> list[int]:
+    """For each row of the confusion matrix, the answers that have no column; nothing if there are none."""
+    actions, confusion = commonest_actions(findings), findings.evaluation.results[0].confusion
+    counts = [sum(n for given, n in confusion[name].items() if given not in actions) for name in actions]
+    return counts if any(counts) else []
+
+
+def spread(findings: Findings) -> dict[str, Any]:
+    """Each learner's headline figure, pooled and on each held-out run."""
+    truth = findings.held.truth
+    spans = [span for _, span in truth.by_run()]
+    by_run = [
+        [_headline(scores(answers[span], truth.labels[span], truth.schema)) for span in spans]
+        for answers in findings.answers
+    ]
+    axis = Axis.of(findings, [value for values in by_run for value in values])
+    rows = []
+    for result, values in zip(findings.evaluation.results, by_run, strict=True):
+        known, pooled = [value for value in values if not isnan(value)], _headline(vars(result))
+        rows.append(
+            {
+                "result": result,
+                "baseline": result.learner in BASELINES,
+                "dots": sorted(set(map(axis.place, known))),
+                "pooled": axis.place(pooled),
+                "span": " to ".join(_text(findings, end(known, default=np.nan)) for end in (min, max)),
+            }
+        )
+    return {"axis": axis, "rows": rows, "runs": len(spans)}
+
+
+def curve(findings: Findings) -> dict[str, Any]:
+    evaluations = list(findings.curve.values())
+    values = [[_headline(vars(result)) for result in each.results] for each in evaluations]
+    axis = Axis.of(findings, [value for point in values for value in point])
+    across = np.linspace(0, 100, len(values)).tolist() if len(values) > 1 else [50.0]
+    lines = [
+        {
+            "learner": result.learner,
+            "baseline": result.learner in BASELINES,
+            "points": [(x, 100 - axis.place(y)) for x, y in zip(across, ys, strict=True) if not isnan(y)],
+            "texts": [_text(findings, y) for y in ys],
+        }
+        for result, ys in zip(evaluations[0].results, zip(*values, strict=True), strict=True)
+    ]
+    sizes = list(zip(across, findings.curve, strict=True))
+    return {"axis": axis, "sizes": sizes, "lines": lines, "steps": evaluations[0].steps}
+
+
+def _headline(figures: dict[str, Any]) -> float:
+    accuracy = figures["accuracy"]
+    return next(iter(figures["parameter_error"].values())) if isnan(accuracy) else accuracy
+
+
+def _text(findings: Findings, value: float) -> str:
+    return score_text(value) if findings.held.schema.naming else error_text(value)

@@ -1,0 +1,75 @@
+"""All the work behind a report, apart from how it is shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from watchlearn.evaluation.answers import Answers
+from watchlearn.evaluation.curve import learning_curve
+from watchlearn.evaluation.diagnosis import Diagnosis, diagnose
+from watchlearn.evaluation.evaluate import HeldOut, answer, with_baselines
+from watchlearn.evaluation.folds import counted
+from watchlearn.evaluation.results import Evaluation
+from watchlearn.evaluation.workers import Workers
+from watchlearn.formats.summary import summarise
+from watchlearn.learners.registry import DEFAULT
+from watchlearn.report.page.details import Detail, answer_and_explain
+from watchlearn.report.text import short_names
+from watchlearn.runs.columns import Objects
+from watchlearn.runs.run import Run, run_names, run_of, steps_of
+
+# Comparing pasts of object sets is too slow to do unasked.
+LEARNERS = (DEFAULT, "reactive", "tb", "k-ordered")
+LEARNERS_FOR_OBJECTS = (DEFAULT, "reactive", "tree")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    understood: str  # the runs, their features and their actions, in a few lines
+    names: dict[str, str]  # each run's short name
+    unscored: int  # steps that the cap left out
+    diagnosis: Diagnosis
+    held: HeldOut
+    evaluation: Evaluation
+    curve: dict[int, Evaluation]
+    answers: list[Answers]  # each learner's, at every scored step
+    details: list[Detail]  # of the first learner's decisions
+
+    @classmethod
+    def of(
+        cls,
+        runs: list[Run],
+        learners: Any,
+        test: list[Run] | None,
+        group: str | None,
+        max_steps: int | None,
+        workers: Workers,
+    ) -> Findings:
+        named = with_baselines(_usual_learners(runs) if learners is None else learners)
+        held = HeldOut.of(runs, test, group, max_steps)
+        names = short_names([*run_names(runs), *run_names(test or [])])
+        renamed = [run_of(steps_of(r), names[name]) for r, name in zip(runs, run_names(runs), strict=True)]
+        diagnosis = diagnose(renamed)
+
+        splits = len(held.splits)
+        tasks = [(answer_and_explain, named[0][1], place) for place in range(splits)]
+        tasks += [(answer, each, place) for _, each in named[1:] for place in range(splits)]
+        done = list(workers.run(held, tasks, "Evaluating"))
+        answers = [each for each, _ in done[:splits]] + done[splits:]
+        return cls(
+            summarise(runs),
+            names,
+            counted(test or runs) - len(held.truth.changes),
+            diagnosis,
+            held,
+            held.scored([name for name, _ in named], answers),
+            learning_curve(held, named, workers),
+            [Answers.join(answers[start : start + splits]) for start in range(0, len(answers), splits)],
+            [detail for _, details in done[:splits] for detail in details],
+        )
+
+
+def _usual_learners(runs: list[Run]) -> tuple[str, ...]:
+    has_objects = any(isinstance(each, Objects) for run in runs for each in steps_of(run).columns.values())
+    return LEARNERS_FOR_OBJECTS if has_objects else LEARNERS

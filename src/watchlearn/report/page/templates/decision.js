@@ -1,0 +1,45 @@
+// One explained decision: the vote, the cues, the cases, and the two pasts.
+function decision(detail) {
+  const [best] = detail.cases;
+  const titles = ["This run", best && `The best case: ${best[0]}, step ${count(best[1])}`];
+  const note = (text) => html("p", { class: "note" }, text);
+  return [
+    detail.tie && html("p", { class: "warning" }, "Tie: equally good cases or equal votes disagreed, so the tie rule decided."),
+    detail.novel && html("p", { class: "warning" }, "Novel: this situation is unlike any stored."),
+    html("div", { class: "pair" }, html("div", {}, vote(detail), cues(detail)), best ? cases(detail) : note("This learner keeps no cases.")),
+    detail.types.length > 0 && views(detail, titles),
+    html("div", { class: "pair" }, detail.pasts.map((_, side) => past(detail, side, titles[side]))),
+    best !== undefined && note("Oldest step first. What differs between the two pasts is shaded."),
+    detail.hidden > 0 && note(`${count(detail.hidden)} more features are not shown.`),
+  ];
+}
+
+function vote(detail) {
+  const rows = detail.vote.map(([name, share, text]) => [
+    html("span", {}, name),
+    html("div", { class: "meter " + series(data.actions.indexOf(name)) }, html("i", { style: `width:${100 * share}%` })),
+    html("b", {}, text),
+  ]);
+  return rows.length > 0 && [html("h4", {}, "The vote"), html("div", { class: "vote" }, rows)];
+}
+
+function cues(detail) {
+  const headers = ["cue", "here", "best case"].slice(0, 2 + (detail.cases.length > 0));
+  return detail.cues.length > 0 && table("What the clone remembers", headers, detail.cues);
+}
+
+function cases({ cases, voters }) {
+  const caption = "The cases that voted" + (voters > cases.length ? ` (the best ${cases.length} of ${count(voters)})` : "");
+  return table(caption, ["run", "step", "action", "similarity", "vote"], cases);
+}
+
+function past(detail, side, title) {
+  const [ours, theirs] = [detail.pasts[side], detail.pasts[1 - side]];
+  const backs = [...Array(Math.max(ours.length, theirs?.length ?? 0)).keys()].reverse();
+  const row = (name, read) => [name, ...backs.map((back) => {
+    const value = (steps) => (back < steps.length ? read(steps[back]) : "");
+    return html("td", { class: theirs !== undefined && value(ours) !== value(theirs) && "differs" }, value(ours));
+  })];
+  const rows = detail.features.map((name, place) => row(name, (step) => step[1][place]));
+  return table(title, ["", ...backs.map(backText)], [...rows, row("action", (step) => step[0])], "past");
+}

@@ -1,0 +1,25 @@
+from watchlearn import vacuum
+from watchlearn.formats.write import write_table
+from watchlearn.studies import demo
+from watchlearn.studies.state_based import study
+
+
+def test_the_demo_compares_finds_cues_explains_and_plays_soccer(command, monkeypatch):
+    monkeypatch.setattr(demo, "cpu_count", lambda: 1)
+    monkeypatch.setattr(demo, "SOCCER_STEPS", 300)
+    ended = command("demo")
+    rows = [row.split() for row in ended.out.splitlines()]
+    zigzag = {row[0]: float(row[1]) for row in rows if len(row) == 4 and row[0] in ("reactive", "tb")}
+    assert ended.status == 0
+    assert zigzag["tb"] > zigzag["reactive"] + 0.2
+    assert "modulo 20" in ended.out and "The cases that voted" in ended.out
+    assert any(row[:5] == ["reactive,", "on", "the", "ball", "alone"] and float(row[5]) > 0.9 for row in rows)
+
+
+def test_reproduce_prints_each_reading_beside_the_paper(command, monkeypatch):
+    monkeypatch.setattr(study, "STEPS", 20)
+    write_table(vacuum.record("fixed-sequence", runs=3, steps=20), "FixedSequence.csv")
+    rows = [row.split() for row in command("reproduce", "state-based", "FixedSequence.csv").out.splitlines()]
+    assert rows[0][:3] == ["Table", "2:", "FixedSequence"]
+    assert rows[1] == ["similarity", "map", "paper", "tables", "printed", "watchlearn"]
+    assert ["Beside", "the", "paper's", "36", "cells"] in rows
