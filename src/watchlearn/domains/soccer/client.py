@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from threading import Event
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from watchlearn._base.messages import InputError, notice
@@ -26,6 +26,9 @@ _REHEARSAL = (
     '(see 0 ((b) 9 0) ((f c) 9 0) ((l r) 61 90) ((g r) 61 0) ((p "Us") 5 9) ((p "Them") 20 0) ((p) 50 3))'
 )
 _PATIENCE = 0.1  # seconds between looks at whether to stop
+# The server sends each player's sees on every fourth tick from its joining, some as late as 10 ms before
+# a cycle ends. Players who join a tick apart do not all have to decide in those 10 ms.
+_TICK = 0.0375  # seconds
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ def play(
     minds = [clone.player() for _ in range(players)]
     with ExitStack() as leaving:
         squad = [_Footballer(mind, leaving.enter_context(closing(Connection(server)))) for mind in minds]
-        for each in squad:
+        start = monotonic()
+        for place, each in enumerate(squad):
+            sleep(max(start + place * _TICK - monotonic(), 0))
             each.connection.join(team, timeout)
         _play_together(squad, timeout)
     views = [each.connection.viewpoint for each in squad]
