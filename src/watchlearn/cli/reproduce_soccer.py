@@ -13,7 +13,7 @@ def soccer(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw Figure 2 in this .png, .svg or .pdf file.")
     ] = None,
-    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="How many processes to use.")] = 2,
+    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="How many processes to use.")] = 2,
 ) -> None:
     """Tables 3 and 4 and Figure 2 of Floyd and Esfandiari's comparison of classifiers.
 
@@ -23,16 +23,20 @@ def soccer(
     Example:
       watchlearn reproduce soccer logs/krislet logs/dirtydozen --quick --plot figure2.png
     """
-    from watchlearn.report.terminal import show
-    from watchlearn.studies.soccer import samples, study, tables
-
     if plot:
         check_output(plot, folders)
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise InputError(f"Cannot draw {plot}. End its name in .png, .svg or .pdf.")
+
+    from watchlearn.formats.read import read
+    from watchlearn.report.terminal import show
+    from watchlearn.studies.soccer import samples, study, tables
+
     plan = study.QUICK if quick else study.Plan()
-    teams = [samples.Team.read(folder) for folder in folders]
+    teams = [samples.Team.of(folder.resolve().name, read(folder)) for folder in folders]
     findings = [study.reproduce(team, plan, jobs) for team in teams]
     show(*tables.tables(findings, plan))
     if plot:
-        tables.plot(findings, plot)
+        from watchlearn.studies.soccer.figure import draw
+
+        draw(findings, plot)

@@ -6,15 +6,15 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
-from watchlearn.learners.baselines import Majority, typical_parameters
+from watchlearn.learners.baselines import typical_parameters
 from watchlearn.learners.model import Episode, Model
-from watchlearn.learners.vectors import PADDING, Layout, OnVectors, check_size
+from watchlearn.learners.vectors import PADDING, Layout, OnVectors, check_size, without_a_choice
 from watchlearn.runs.arrays import Arrays, Moment
 
 _BATCH_CELLS = 4_000_000
@@ -25,6 +25,7 @@ class Classifier(OnVectors):
     """Classifies the present observation, with the observations and actions of `window` steps before it."""
 
     window: int = 0
+    most_names: ClassVar[int] = 1_000
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -41,8 +42,14 @@ class Classifier(OnVectors):
         layout = Layout(cases, self.weights, self.labels, actions=self.looks_back)
         counted = np.flatnonzero(cases.weights)
         labels = cases.labels[counted]
-        if not layout.columns or (labels == labels[0]).all():
-            return Majority().learn(cases)
+        names = len(np.unique(labels))
+        if names > self.most_names:
+            raise InputError(
+                f"There are {names:,} different actions; the limit for this classifier is "
+                f"{self.most_names:,}. Use a case-based learner, such as auto."
+            )
+        if not layout.columns or names == 1:
+            return without_a_choice(cases)
         vectors = _windows(layout.of_runs(cases), cases.positions, counted, self.window, layout.present)
         fitted = _fit(self.unfitted(), vectors, labels, cases.weights[counted].astype(np.float64))
         return _Classification(fitted, layout, self.window, typical_parameters(cases))
@@ -50,16 +57,16 @@ class Classifier(OnVectors):
 
 @dataclass(frozen=True)
 class Tree(Classifier):
-    """As near to J48 as scikit-learn comes: splits by entropy, and two steps or more in a leaf."""
-
     def unfitted(self) -> Any:
-        from sklearn.tree import DecisionTreeClassifier
+        from watchlearn.learners.weka import PrunedTree
 
-        return DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=self.seed)
+        return PrunedTree(self.seed)
 
 
 @dataclass(frozen=True)
 class Svm(Classifier):
+    most_names: ClassVar[int] = 200  # a machine for each pair
+
     def unfitted(self) -> Any:
         from watchlearn.learners.weka import PairwiseSVM
 
@@ -76,6 +83,8 @@ class NaiveBayes(Classifier):
 
 @dataclass(frozen=True)
 class Boosting(Classifier):
+    most_names: ClassVar[int] = 200  # a hundred trees for each
+
     def unfitted(self) -> Any:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -97,7 +106,8 @@ class Estimator(Classifier):
         super().__post_init__()
         if not (isinstance(self.estimator, BaseEstimator) and is_classifier(self.estimator)):
             raise InputError(
-                f"{self.estimator!r} is not a scikit-learn classifier. Give one, such as LogisticRegression()."
+                f"{self.estimator!r} is not a scikit-learn classifier. "
+                "Give one, such as LogisticRegression()."
             )
 
     def unfitted(self) -> Any:
@@ -118,7 +128,8 @@ def _fit(estimator: Any, vectors: np.ndarray, labels: np.ndarray, weights: np.nd
     if weighted and not has_fit_parameter(last, "sample_weight"):
         raise InputError(f"{name} cannot weigh steps. Give weights of 0 and 1 only, or another classifier.")
     try:
-        return estimator.fit(vectors, labels, **({key: weights} if weighted else {}))
+        # At a mean of 1, or their scale would change how strongly a classifier is regularised.
+        return estimator.fit(vectors, labels, **({key: weights / weights.mean()} if weighted else {}))
     except ValueError as error:
         raise InputError(f"{name} cannot learn these runs: {error}. Try another learner.") from error
 

@@ -12,21 +12,27 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
 from watchlearn.learners.baselines import typical_parameters
 from watchlearn.learners.model import Episode, Learned, Model
-from watchlearn.learners.vectors import Layout, OnVectors
+from watchlearn.learners.vectors import Layout, OnVectors, without_a_choice
 from watchlearn.runs.arrays import Arrays, Moment
+
+_STEPS_READ = 3_000_000  # in all the epochs, by default
 
 
 @dataclass(frozen=True)
 class Lstm(OnVectors):
-    """One layer of `units` cells that reads each observation with the action before it."""
+    """One layer of `units` cells that reads each observation with the action before it.
+
+    By default it trains for 600 epochs, and on more than 5,000 steps for fewer, down to 20.
+    """
 
     units: int = 64
-    epochs: int = 600
+    epochs: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_whole("units", self.units, 1, 4096)
-        check_whole("epochs", self.epochs, 1, 1_000_000)
+        if self.epochs is not None:
+            check_whole("epochs", self.epochs, 1, 1_000_000)
 
     def learn(self, cases: Arrays) -> Model:
         try:
@@ -36,11 +42,14 @@ class Lstm(OnVectors):
                 f"Training an lstm needs PyTorch ({error}). Install it with: pip install 'watchlearn[lstm]'"
             ) from error
         rows = self._layout(cases).of_runs(cases)
-        if not rows.shape[1]:
-            raise InputError("Every input of the lstm has weight 0. Give a feature or the action a weight.")
-        return self.restore(cases, train(rows, cases, self.units, self.epochs, self.seed))
+        if not rows.shape[1] or len(cases.schema.actions.keys) == 1:
+            return without_a_choice(cases)
+        epochs = self.epochs or min(max(_STEPS_READ // len(cases), 20), 600)
+        return self.restore(cases, train(rows, cases, self.units, epochs, self.seed))
 
     def restore(self, cases: Arrays, learned: Learned) -> Model:
+        if not learned:
+            return without_a_choice(cases)
         layout, names = self._layout(cases), len(cases.schema.actions.keys)
         shapes = {
             "gates": (4 * self.units, len(layout.columns) + self.units + 1),
@@ -55,7 +64,7 @@ class Lstm(OnVectors):
 
 
 class _Network(Model):
-    """`gates` maps the input, the output before and 1 to the four gates; `head` maps the output and 1 to names."""
+    """`gates` maps (input, last output, 1) to the four gates, and `head` maps (output, 1) to the names."""
 
     def __init__(self, cases: Arrays, layout: Layout, learned: Learned) -> None:
         self.layout, self.typical, self._learned = layout, typical_parameters(cases), learned

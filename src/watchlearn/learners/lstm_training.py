@@ -14,6 +14,7 @@ BATCH = 32  # pieces
 RATE = 0.01
 
 
+@torch.enable_grad()
 def train(rows: np.ndarray, cases: Arrays, units: int, epochs: int, seed: int) -> Learned:
     """Runs are cut into pieces that train side by side. Each starts where the one before it last ended."""
     places, inside, continued = map(torch.from_numpy, _pieces(cases.starts))

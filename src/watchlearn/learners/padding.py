@@ -18,8 +18,8 @@ class PaddingTransformer(TransformerMixin, BaseEstimator):
     """Turns observations with object sets into vectors of one length.
 
     Each type of object gets as many slots as training saw of it at once, filled nearest first; a later
-    observation with more objects keeps the nearest. Numbers are scaled so that their training range is 0 to 1,
-    and empty slots and missing numbers are -1. A category gets a column for each value.
+    observation with more objects keeps the nearest. Numbers are scaled so that their training range is 0 to
+    1, and empty slots and missing numbers are -1. A category gets a column for each value.
 
     It takes a list of observations as dicts, a DataFrame, or an array of numbers.
 

@@ -24,6 +24,12 @@ SEARCHES = {
 }
 MAX_NAMES = 500
 
+Judge = Callable[[Recipe], float | np.ndarray]  # as `feature_search.Score`
+
+
+def validating(cases: Arrays, recipe: Recipe) -> Judge:
+    return Validation(cases, recipe).resampled
+
 
 @dataclass(frozen=True)
 class Selecting(Recipe):
@@ -31,7 +37,7 @@ class Selecting(Recipe):
 
     recipe: Recipe
     search: str | bool = True
-    judge: Callable[[Arrays, Recipe], Callable[[Recipe], float]] = Validation
+    judge: Callable[[Arrays, Recipe], Judge] = validating
 
     def __post_init__(self) -> None:
         if self.search is True:
@@ -72,7 +78,7 @@ class Selecting(Recipe):
         judge = self.judge(cases, self.recipe)
 
         @cache
-        def score(kept: frozenset[tuple[str, float]]) -> float:
+        def score(kept: frozenset[tuple[str, float]]) -> float | np.ndarray:
             return judge(self._keeping(dict(kept), cases))
 
         found = SEARCHES[str(self.search)](names, lambda kept: score(frozenset(kept.items())))

@@ -1,6 +1,7 @@
 """Scoring a recipe on parts of its own training runs that it is kept from."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from watchlearn.learners.model import Recipe
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
-from watchlearn.scoring.metrics import absolute_error, macro_f1
+from watchlearn.scoring.metrics import absolute_error
 from watchlearn.scoring.splits import block_folds, run_folds
 
 FOLDS = 5
 MOST_STEPS = 5_000
 STRETCH = 250  # steps that are sampled together, for a learner that looks back
+_RESAMPLINGS, _BLOCKS = 64, 200
 _ENOUGH = 100  # steps of an action; with fewer in a fair sample, it is rare
 
 
@@ -37,19 +39,32 @@ class Validation:
         self._labels = np.concatenate([each.labels for each in queries])[self._scored]
         self._parameters = np.concatenate([each.label_parameters for each in queries])[self._scored]
         self._actions = cases.schema.actions
+        self._by_name = len(self._actions.keys) > 1 or not self._actions.parameters
 
     def __call__(self, recipe: Recipe) -> float:
+        return float(self._scores(recipe, np.ones((1, len(self._labels))))[0])
+
+    def resampled(self, recipe: Recipe) -> np.ndarray:
+        """The score under several random weightings of the steps, the same for every recipe.
+
+        The spread of two recipes' differences is then the standard error of their gap. Neighbouring steps
+        are weighed together, since they err together.
+        """
+        blocks = np.random.default_rng(0).exponential(size=(_RESAMPLINGS, _BLOCKS))
+        return self._scores(recipe, blocks[:, np.arange(len(self._labels)) * _BLOCKS // len(self._labels)])
+
+    def _scores(self, recipe: Recipe, weightings: np.ndarray) -> np.ndarray:
         decisions = []
         for train, queries in self.folds:
+            if self._by_name and not recipe.looks_back:
+                train, *queries = map(_without_parameters, (train, *queries))
             model = recipe.learn(train)
-            decisions += [each for query in queries for each in model.decisions(query)]
-        codes, _, parameters = zip(*decisions, strict=True)
-        if len(self._actions.keys) > 1 or not self._actions.parameters:
-            return macro_f1(self._labels, np.array(codes)[self._scored])
-        columns = zip(
-            self._parameters.T, np.array(parameters)[self._scored].T, self._actions.kinds, strict=True
-        )
-        return -float(np.mean([_error(*column) for column in columns]))
+            decisions += [(code, found) for query in queries for code, _, found in model.decisions(query)]
+        codes, parameters = (np.array(each)[self._scored] for each in zip(*decisions, strict=True))
+        if self._by_name:
+            return np.array([_macro_f1(self._labels, codes, weights) for weights in weightings])
+        columns = zip(self._parameters.T, parameters.T, self._actions.kinds, strict=True)
+        return -np.mean([_errors(*column) for column in columns], axis=0) @ weightings.T / weightings.sum(1)
 
 
 def capped_sample(cases: Arrays, most: int, stretch: int) -> np.ndarray:
@@ -90,9 +105,22 @@ def _queries(sample: Arrays, held: np.ndarray, with_past: bool) -> Iterator[Arra
             yield scored.part(places, np.array([0, len(places)]))
 
 
-def _error(truth: np.ndarray, predicted: np.ndarray, kind: str) -> float:
+def _without_parameters(cases: Arrays) -> Arrays:
+    """Learning and adapting parameters that are not scored would take most of the time."""
+    schema = replace(cases.schema, actions=replace(cases.schema.actions, parameters=(), kinds=()))
+    none = cases.label_parameters[:, :0]
+    return replace(cases, schema=schema, done_parameters=none, label_parameters=none)
+
+
+def _macro_f1(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
+    true = np.bincount(truth, weights)
+    given = np.bincount(predicted, weights, len(true))[: len(true)]
+    right = np.bincount(truth, weights * (truth == predicted))
+    return float(np.mean(2 * right[true > 0] / (true + given)[true > 0]))
+
+
+def _errors(truth: np.ndarray, predicted: np.ndarray, kind: str) -> np.ndarray:
+    """Each step's error as a share of the range; none where the truth is unknown."""
     known = np.isfinite(truth)
-    if not known.any():
-        return 0.0
-    span = PERIODS.get(kind) or np.ptp(truth[known]) or 1.0
-    return float(np.fmin(absolute_error(truth, predicted, PERIODS.get(kind))[known] / span, 1).mean())
+    span = PERIODS.get(kind) or (np.ptp(truth[known]) if known.any() else 0) or 1.0
+    return np.where(known, np.fmin(absolute_error(truth, predicted, PERIODS.get(kind)) / span, 1), 0)

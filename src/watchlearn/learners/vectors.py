@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from watchlearn._base.messages import InputError, unknown
+from watchlearn._base.messages import InputError, notice, unknown
 from watchlearn._base.options import check_flag, check_number, check_whole
-from watchlearn.learners.model import Recipe, multiplied
+from watchlearn.learners.baselines import Majority
+from watchlearn.learners.model import Model, Recipe, multiplied
 from watchlearn.runs.action import NAME
 from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.runs.schema import PERIODS, Feature, ObjectSet
@@ -133,6 +134,16 @@ def check_size(steps: int, width: int) -> None:
             f"{steps:,} steps of {width:,} numbers each are more than the limit of {MAX_CELLS:,} numbers. "
             "Give fewer steps or a shorter window, or leave out features with many values (--ignore)."
         )
+
+
+def without_a_choice(cases: Arrays) -> Model:
+    """The model where there is one action's name to give, or nothing to choose by."""
+    if cases.schema.actions.parameters and len(cases.schema.actions.keys) == 1:
+        notice(
+            "A classifier chooses among actions' names, but these actions differ only in their numbers, so "
+            "it always answers with their median. Use a case-based learner, such as auto."
+        )
+    return Majority().learn(cases)
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,14 @@
-"""The findings as tables, and Figure 2."""
+"""The findings as tables, beside the published ones."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from rich.console import Group, RenderableType
 from scipy import stats
 
-from watchlearn._base.files import replacing
 from watchlearn.report.terminal import line, table
-from watchlearn.report.text import printable
 from watchlearn.studies.soccer.samples import TYPES
-from watchlearn.studies.soccer.study import MATCHERS, SPECS, TREE, TUNED, Findings, Plan, options_of
+from watchlearn.studies.soccer.study import LEARNERS, MATCHERS, TUNED, Findings, Plan, Scores
 
 PAPER_MAXIMA = (1, 16, 1, 2, 10, 11, 16)
 PAPER_MEANS = (0.6, 5.8, 1.0, 0.5, 4.4, 3.2, 1.8)
@@ -19,42 +16,45 @@ PAPER_SCORES = {"Krislet": (0.83, 0.82, 0.70, 0.66), "CMUnited": (0.61, 0.42, 0.
 
 
 def tables(teams: Sequence[Findings], plan: Plan) -> list[RenderableType]:
-    learners = [TUNED, *SPECS]
-    counts = [_counts(each.team, each.counts.max(axis=0), each.counts.mean(axis=0)) for each in teams]
-    published = [[f"paper, {team}", "", *(f"{f:.2f}" for f in row)] for team, row in PAPER_SCORES.items()]
+    def rows(cells: Callable[[Findings], Iterable[object]]) -> list[list[object]]:
+        return [[each.team, *cells(each)] for each in teams]
+
+    seen = rows(lambda each: _counts(each.counts.max(axis=0), each.counts.mean(axis=0)))
+    published = [
+        [f"paper, {team}", "5,000", "", *(f"{f:.2f}" for f in row)] for team, row in PAPER_SCORES.items()
+    ]
     parts = {
         "Table 3: objects in view (most/mean)": table(
             ["team", *TYPES, "total", "vector"],
-            [*counts, _counts("paper, Krislet", PAPER_MAXIMA, PAPER_MEANS)],
+            [*seen, ["paper, Krislet", *_counts(PAPER_MAXIMA, PAPER_MEANS)]],
         ),
         "Chosen on steps that are not scored": table(
             ["team", "learner", "types and options"],
-            [[each.team, name, _choices(each, name)] for each in teams for name in learners],
+            [[each.team, name, choice] for each in teams for name, choice in each.choices.items()],
             left=3,
         ),
-        f"Table 4: mean F, 95% interval ({plan.observations:,} observations, {plan.repeats} repeats)": table(
-            ["team", *learners], [[e.team, *map(interval, e.shuffled.values())] for e in teams] + published
+        f"Table 4: mean F and its 95% interval, over {plan.repeats} repeats of 10 shuffled folds": table(
+            ["team", "sample", TUNED, *LEARNERS],
+            rows(lambda each: [f"{each.observations:,}", *_intervals(each.shuffled)]) + published,
         ),
         "The tuned case-based learner less each other one (paired t-test over the repeats)": table(
-            ["team", *SPECS],
-            [[e.team, *(paired(e.shuffled[TUNED], e.shuffled[name]) for name in SPECS)] for e in teams],
+            ["team", *LEARNERS], rows(lambda e: (paired(e.shuffled[TUNED], e.shuffled[k]) for k in LEARNERS))
         ),
-        "Leaving one game out": table(
-            ["team", *learners],
-            [[e.team, *([*map(interval, e.by_game.values())] or ["one game only"])] for e in teams],
+        "Leaving one game out, with samples of the same size": table(
+            ["team", TUNED, *LEARNERS], rows(lambda each: _intervals(each.by_game) or ["one game only"])
         ),
-        "Matchers: 1-NN on all seven types": table(
-            ["team", *MATCHERS], [[each.team, *map(interval, each.matchers.values())] for each in teams]
+        f"Matchers: 1-NN on all seven types, with samples of up to {plan.matching:,}": table(
+            ["team", *MATCHERS], rows(lambda each: _intervals(each.matchers))
         ),
         "Trees (metres and degrees; ball.1 is the nearest ball)": table(
             ["team", "decisions", "the tests that gain most"],
-            [[each.team, each.tree.decisions, "; ".join(each.tree.tests)] for each in teams],
+            rows(lambda each: [each.tree.decisions, "; ".join(each.tree.tests)]),
             left=3,
         ),
         "Figure 2: mean F by the number of training observations": table(
             ["team", "observations", *teams[0].curves],
             [
-                [each.team, f"{size:,}", *(f"{rows[:, place].mean():.3f}" for rows in each.curves.values())]
+                [each.team, f"{size:,}", *(f"{curve[:, place].mean():.3f}" for curve in each.curves.values())]
                 for each in teams
                 for place, size in enumerate(each.sizes)
             ],
@@ -71,37 +71,14 @@ def interval(scores: np.ndarray) -> str:
 
 def paired(ours: np.ndarray, theirs: np.ndarray) -> str:
     gaps = ours - theirs
-    return f"{gaps.mean():+.3f}" + (f" p={stats.ttest_1samp(gaps, 0).pvalue:.2g}" if np.ptp(gaps) else "")
+    varies = np.ptp(gaps) > 1e-9
+    return f"{gaps.mean():+.3f}" + (f" p={stats.ttest_rel(ours, theirs).pvalue:.2g}" if varies else "")
 
 
-def _counts(team: str, maxima: Sequence[int], means: Sequence[float]) -> list[object]:
+def _intervals(scores: Scores) -> list[str]:
+    return [interval(each) for each in scores.values()]
+
+
+def _counts(maxima: Sequence[int], means: Sequence[float]) -> list[object]:
     cells = zip([*maxima, sum(maxima)], [*means, sum(means)], strict=True)
-    return [team, *(f"{most}/{mean:.1f}" for most, mean in cells), 2 * sum(maxima)]
-
-
-def _choices(findings: Findings, name: str) -> str:
-    words = []
-    for key, value in options_of(findings.learners[name]).items():
-        kind = key.removeprefix("weights.")
-        if kind == key:
-            words.append(f"{key}={value}")
-        elif float(value):
-            words.append(kind if float(value) == 1 else f"{kind} x{float(value):.3g}")
-    return ", ".join(words)
-
-
-def plot(teams: Sequence[Findings], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(5 * len(teams), 4), layout="constrained")
-    for axes, each in zip(figure.subplots(1, len(teams), squeeze=False)[0], teams, strict=True):
-        for name, rows in each.curves.items():
-            axes.plot(each.sizes, rows.mean(axis=0), "s--" if name == TREE else "o-", label=name)
-        axes.set(xscale="log", xlabel="training observations", ylabel="mean F over kick, dash and turn")
-        axes.set_xticks(each.sizes, [f"{size:,}" for size in each.sizes], fontsize="small")
-        axes.minorticks_off()
-        axes.set_title(printable(each.team), parse_math=False)
-        axes.grid(alpha=0.3)
-        axes.legend()
-    with replacing(path) as temporary:
-        figure.savefig(temporary, dpi=150)
+    return [*(f"{most}/{mean:.1f}" for most, mean in cells), 2 * sum(maxima)]
