@@ -7,7 +7,7 @@ import reference
 from problems import Problem, check, problem
 
 import watchlearn as wl
-from watchlearn.retrieval import diagonal
+from watchlearn.retrieval import recurrence
 
 every_similarity = pytest.mark.parametrize("name", reference.NAMES)
 
@@ -43,8 +43,9 @@ def test_plain_numbers_over_several_blocks(name, features):
 
 
 @pytest.mark.parametrize("name", ["tb", "k-ordered", "ordered", "weighted"])
-def test_a_query_longer_than_the_sliding_buffer(name, monkeypatch):
-    monkeypatch.setattr(diagonal, "_SLACK", 2)
+def test_a_query_longer_than_a_batch_and_the_sliding_buffer(name, monkeypatch):
+    monkeypatch.setattr(recurrence, "_SLACK", 4)
+    monkeypatch.setattr(recurrence, "_BATCH", 3)
     for seed in range(4):
         check(name, problem(name, seed))
 

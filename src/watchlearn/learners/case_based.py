@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -146,6 +146,7 @@ class _Retrieval(Model):
     def __init__(self, recipe: CaseBased, base: CaseBase, alphabet: Alphabet | None) -> None:
         self.recipe, self.base, self._alphabet = recipe, base, alphabet
         self.index = recipe.kind.index(alphabet or base, recipe.similarity)
+        self.ballot = base.arrays.labels, base.votes, len(base.arrays.schema.actions.keys)
         self.needs_whole_past = isinstance(recipe.similarity, pasts.Own)
 
     @cached_property
@@ -166,6 +167,19 @@ class _Retrieval(Model):
     def start(self) -> Episode:
         return _Retrieving(self)
 
+    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        recipe, cases = self.recipe, self.base.arrays
+        if recipe.ties == "all" or (cases.schema.actions.parameters and recipe.adapt != "nearest"):
+            yield from super().decisions(query)  # these ask the search for more than the best few
+            return
+        for voters, similarities in self.index().stream(query.moments(), recipe.neighbours):
+            code, shares, _ = tally(voters, similarities, *self.ballot)
+            yield code, shares, self.nearest_parameters(code, voters)
+
+    def nearest_parameters(self, code: int, voters: np.ndarray) -> np.ndarray:
+        labels, parameters = self.base.arrays.labels, self.base.arrays.label_parameters
+        return parameters[voters[labels[voters] == code][0] if parameters.size else 0]
+
     def learned(self) -> Learned:
         return {"encoded": self.base.encoded, "adapt": self.recipe.adapt} | (
             {"codebook": self._alphabet.codebook} if self._alphabet else {}
@@ -176,7 +190,6 @@ class _Retrieving(Episode):
     def __init__(self, model: _Retrieval) -> None:
         self._model, self._search, self._cases = model, model.index(), model.base.arrays
         self._wanted = model.recipe.neighbours, model.recipe.ties == "all"
-        self._ballot = self._cases.labels, model.base.votes, len(self._cases.schema.actions.keys)
 
     def observe(self, moment: Moment) -> None:
         self._moment = moment
@@ -184,7 +197,7 @@ class _Retrieving(Episode):
 
     def vote(self) -> tuple[int, np.ndarray]:
         self._voters, self._similarities = self._search.best(*self._wanted)
-        winner, shares, self._votes = tally(self._voters, self._similarities, *self._ballot)
+        winner, shares, self._votes = tally(self._voters, self._similarities, *self._model.ballot)
         return winner, shares
 
     def parameters(self, code: int) -> np.ndarray:
@@ -193,7 +206,7 @@ class _Retrieving(Episode):
     def adapted(self, code: int, method: str) -> np.ndarray:
         model, cases, similarities = self._model, self._voters, self._similarities
         if method == "nearest":
-            return self._cases.label_parameters[cases[self._cases.labels[cases] == code][0]]
+            return model.nearest_parameters(code, cases)
         wanted = LINEAR_NEIGHBOURS if method == "linear" else MEAN_NEIGHBOURS
         if len(cases) < wanted:
             cases, similarities = self._search.best(wanted, False)

@@ -9,9 +9,10 @@ import math
 import numpy as np
 
 from watchlearn._base.compiled import kernel
+from watchlearn.retrieval import suffixes
 from watchlearn.retrieval.best import best_of
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.diagonal import Diagonal
+from watchlearn.retrieval.recurrence import Diagonal
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.search import Index, Search
 from watchlearn.runs.arrays import Moment
@@ -25,7 +26,7 @@ def index(base: CaseBase, similarity: Backtracking) -> Index:
         min(math.floor(similarity.threshold * base.unit) + 1, base.unit),
         min(math.floor(similarity.action_threshold * base.action_unit) + 1, base.action_unit),
     )
-    return lambda: _Backtracking(base, least)
+    return suffixes.index(base, least[0]) or (lambda: _Backtracking(base, least))
 
 
 class _Backtracking(Search):

@@ -5,39 +5,55 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.runs.columns import offsets_of
+from watchlearn.retrieval.search import Best
 
-_STRIDE = 128
+_STRIDE = 256
+
+
+@kernel
+def insert(score: float, place: int, places: np.ndarray, top: np.ndarray) -> None:
+    """Put one more among the best so far, which are in order, if it belongs there."""
+    at = len(top)
+    while at and (score > top[at - 1] or (score == top[at - 1] and place < places[at - 1])):
+        if at < len(top):
+            places[at], top[at] = places[at - 1], top[at - 1]
+        at -= 1
+    if at < len(top):
+        places[at], top[at] = place, score
+
+
+@kernel
+def offer(scores: np.ndarray, first: int, votes: np.ndarray, places: np.ndarray, top: np.ndarray) -> None:
+    """`insert` the scores of the places from `first` on that have `votes`; an empty `votes` bars none."""
+    # Nearly always none belongs, and these tests of them all are vectorised.
+    bar, better, equal = top[-1], False, False
+    for i in range(len(scores)):
+        better |= scores[i] > bar
+    for i in range(len(scores) if first < places[-1] else 0):
+        equal |= scores[i] == bar
+    for i in range(len(scores) if better or equal else 0):
+        if scores[i] >= top[-1] and (not len(votes) or votes[first + i] > 0):
+            insert(scores[i], first + i, places, top)
 
 
 @kernel
 def best_of(
     scores: np.ndarray, votes: np.ndarray, count: int, all_ties: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The places and scores of the best `count` that have `votes`; an empty `votes` bars none.
+    """The places and scores of the best `count` that have `votes`.
 
     With `all_ties`, every other that equals the last of them follows. Scores below 0 are never picked.
     """
-    count = min(count, len(scores))
-    places, top, found = np.empty(count, np.int64), np.full(count, -1, scores.dtype), 0
+    found = min(count, len(scores))
+    places, top = np.zeros(found, np.int64), np.full(found, -1, scores.dtype)
     for first in range(0, len(scores), _STRIDE):
-        # Most strides hold nothing better, and this test of a whole stride is vectorised.
-        stride, bar, better = scores[first : first + _STRIDE], top[-1], False
-        for i in range(len(stride)):
-            better |= stride[i] > bar
-        if better:
-            for i in range(len(stride)):
-                if stride[i] > top[-1] and (not len(votes) or votes[first + i] > 0):
-                    at = min(found, count - 1)
-                    while at and top[at - 1] < stride[i]:
-                        places[at], top[at] = places[at - 1], top[at - 1]
-                        at -= 1
-                    places[at], top[at] = first + i, stride[i]
-                    found = min(found + 1, count)
+        offer(scores[first : first + _STRIDE], first, votes, places, top)
+    while found and top[found - 1] < 0:
+        found -= 1
     tied = np.empty(len(scores) if all_ties and found == count else 0, np.int64)
-    more = 0
-    for i in range(places[-1] + 1 if len(tied) else 0, len(tied)):
-        if scores[i] == top[-1] and (not len(votes) or votes[i] > 0):
+    more, bar = 0, top[-1]
+    for i in range(places[-1] + 1, len(tied)):
+        if scores[i] == bar and (not len(votes) or votes[i] > 0):
             tied[more] = i
             more += 1
     chosen, values = np.empty(found + more, np.int64), np.empty(found + more, np.float64)
@@ -93,11 +109,22 @@ class Groups:
 
     @classmethod
     def of(cls, groups: np.ndarray, count: int, votes: np.ndarray) -> "Groups":
-        cases = np.argsort(groups, kind="stable").astype(np.int32)
-        cases = cases[votes[cases] > 0] if len(votes) else cases
-        sizes = np.bincount(groups[cases], minlength=count)
-        return cls(offsets_of(sizes), cases, sizes.astype(np.float32))
+        # NumPy sorts whole numbers many times faster than it finds their order.
+        keys = groups.astype(np.int64)
+        keys <<= 32
+        keys |= np.arange(len(groups), dtype=np.int32)
+        keys = keys[votes > 0] if len(votes) else keys
+        keys.sort()
+        offsets = keys.searchsorted(np.arange(count + 1) << 32)
+        return cls(offsets, keys.astype(np.int32), np.diff(offsets).astype(np.float32))
 
-    def best(self, scores: np.ndarray, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
+    def members(self, group: int) -> np.ndarray:
+        return self.cases[self.offsets[group] : self.offsets[group + 1]]
+
+    def expand(self, groups: np.ndarray, scores: np.ndarray, count: int, all_ties: bool) -> Best:
+        """The best cases, from the best `count` groups and all that tie with those."""
+        return _members(groups, scores, self.offsets, self.cases, count, all_ties)
+
+    def best(self, scores: np.ndarray, count: int, all_ties: bool) -> Best:
         """`best_of` over the cases, from one score a group."""
-        return _members(*best_of(scores, self.sizes, count, True), self.offsets, self.cases, count, all_ties)
+        return self.expand(*best_of(scores, self.sizes, count, True), count, all_ties)

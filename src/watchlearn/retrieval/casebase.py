@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -72,6 +73,36 @@ class CaseBase:
     def lenient(self) -> bool:
         """Whether observations that differ can be wholly similar."""
         return bool(self._chosen or (self.sets and not self.elements.matching.penalty))
+
+    @property
+    def plain(self) -> bool:
+        """Whether the codes alone say how alike two observations are."""
+        return not (self._chosen or self.sets)
+
+    @property
+    def discrete(self) -> bool:
+        """Whether observations repeat, and only equal elements are wholly similar."""
+        return (
+            self.plain and len(self.firsts) > 0 and self.action_unit > 0 and NAME not in self.elements.compare
+        )
+
+    @cached_property
+    def voters(self) -> int:
+        return int(np.count_nonzero(self.votes)) if len(self.votes) else len(self)
+
+    @cached_property
+    def longest_run(self) -> int:
+        return int(np.diff(self.arrays.starts).max())
+
+    @property
+    def probe_widths(self) -> tuple[int, int]:
+        """The lengths of `probe` and of `action_probe`."""
+        names = len(self.arrays.schema.actions.keys) if NAME in self.elements.compare else 0
+        return len(self.firsts) or len(self.terms), 2 + names
+
+    def whole(self, elements: int) -> int:
+        """What the latest elements of two equal pasts score."""
+        return (elements + 1) // 2 * self.unit + elements // 2 * self.action_unit
 
     def probe(self, moment: Moment) -> np.ndarray:
         """The present observation in the form that `scan.score_observations` takes."""
@@ -177,7 +208,7 @@ class CaseBase:
 
         def table(moment: Moment) -> np.ndarray:
             if moment.previous == NO_ACTION:
-                return probes[NO_ACTION]
+                return np.zeros(2 + len(names), np.int32)
             name = names[moment.previous] if moment.previous >= 0 else actions.name_of(moment.past[1])
             worth = lookup(name)[:-1].astype(np.int64) * self.action_unit // ONE
             return np.concatenate([[0, 0], worth]).astype(np.int32)

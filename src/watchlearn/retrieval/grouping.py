@@ -6,7 +6,7 @@ from watchlearn._base.compiled import kernel
 
 
 @kernel
-def _mix(digest: np.uint64, value: int) -> np.uint64:
+def mix(digest: np.uint64, value: int) -> np.uint64:
     mixed = (digest ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(1)
     mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
     return mixed ^ (mixed >> np.uint64(29))
@@ -16,17 +16,17 @@ def _mix(digest: np.uint64, value: int) -> np.uint64:
 def digest_column(values: np.ndarray, digests: np.ndarray) -> None:
     """Fold one more column of whole numbers into each row's 64-bit digest."""
     for i in range(len(digests)):
-        digests[i] = _mix(digests[i], values[i])
+        digests[i] = mix(digests[i], values[i])
 
 
 @kernel
 def digest_objects(points: np.ndarray, bounds: np.ndarray, digests: np.ndarray) -> None:
     types = (len(bounds) - 1) // len(digests)
     for at in range(len(bounds) - 1):
-        digest = _mix(digests[at // types], bounds[at + 1] - bounds[at])
+        digest = mix(digests[at // types], bounds[at + 1] - bounds[at])
         for row in range(bounds[at], bounds[at + 1]):
             for j in range(points.shape[1]):
-                digest = _mix(digest, points[row, j])
+                digest = mix(digest, points[row, j])
         digests[at // types] = digest
 
 

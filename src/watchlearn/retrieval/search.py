@@ -1,11 +1,16 @@
 """What every way of finding the best cases provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from watchlearn.runs.arrays import Moment
+
+Best = tuple[np.ndarray, np.ndarray]  # cases, the best first, and their similarities
+
+# Under this many cases a scan is about as fast as an index, which would have to be compiled and built.
+INDEX_FROM = 30_000
 
 
 class Search(ABC):
@@ -15,8 +20,13 @@ class Search(ABC):
     def advance(self, moment: Moment) -> None: ...
 
     @abstractmethod
-    def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The best cases, best first, and their similarities."""
+    def best(self, count: int, all_ties: bool) -> Best: ...
+
+    def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
+        """The best cases at each step of a whole run. A search may read ahead, to take several at once."""
+        for moment in moments:
+            self.advance(moment)
+            yield self.best(count, False)
 
 
 # Built once from a case base and shared between threads; each call starts an episode.

@@ -1,49 +1,44 @@
-"""`ordered` and `weighted` as recurrences over whole pasts: a plain sum, and a decayed one beside it.
-
-The sums are whole numbers held in float64, where they are exact, because only that converts and divides in
-vector instructions.
-"""
+"""`ordered` and `weighted` as recurrences over whole pasts: a plain sum, and a decayed one beside it."""
 
 import math
 
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.retrieval.best import best_of
+from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.diagonal import Diagonal
+from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of, sum_type
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
-from watchlearn.retrieval.search import Index, Search
-from watchlearn.runs.arrays import Moment
+from watchlearn.retrieval.search import Best, Index
 from watchlearn.similarity.pasts import Ordered, Weighted
 
 DECAY = round(2**20 / math.e) / 2**20  # 1/e in 20 bits, so that a product with a sum is exact
 BOOST = 20
 PADDING = BOOST / (1 - 1 / math.e) + 10
+_NEARLY = 1 - 1e-5  # far more than 32-bit floats can be out by
 
 
 def index(base: CaseBase, similarity: Ordered | Weighted) -> Index:
-    positions = base.arrays.positions
-    return lambda: _Sums(base, positions, isinstance(similarity, Weighted))
+    dtype = sum_type(base.whole(2 * base.longest_run))
+    return lambda: _Sums(base, dtype, isinstance(similarity, Weighted))
 
 
-class _Sums(Search):
-    def __init__(self, base: CaseBase, positions: np.ndarray, weighted: bool) -> None:
-        self._base = base
-        self._cases = base.codes, base.terms, base.distinct, base.unit, base.arrays.previous, positions
-        self._plain = Diagonal(len(base), np.float64)
-        self._decayed = Diagonal(len(base) if weighted else 0, np.float64)
-        self._scores = np.empty(len(base))
+class _Sums(Recurrence):
+    def __init__(self, base: CaseBase, dtype: type, weighted: bool) -> None:
+        super().__init__(base)
+        self._plain = Diagonal(len(base), dtype)
+        self._decayed = Diagonal(len(base) if weighted else 0, np.int32)
         padding = round(PADDING * max(base.unit, base.action_unit)) if weighted else 0
-        self._lengths = float(base.unit + padding), float(base.unit + base.action_unit)
+        self._divisor = weighted, float(base.unit + padding), float(base.whole(2))
 
-    def advance(self, moment: Moment) -> None:
-        probes = self._base.probe(moment), self._base.action_probe(moment)
-        sums = self._plain.slide(), self._decayed.slide()
-        _add(*self._cases, *probes, moment.step, *self._lengths, *sums, self._scores)
+    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
+        sums = self._plain.slide(steps), self._decayed.slide(steps)
+        return _add(*self._cases, self._seen, self._done, first, steps, tiles, count, *self._divisor, *sums)
 
-    def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        return best_of(self._scores, self._base.votes, count, all_ties)
+    def _similarities(self) -> tuple[np.ndarray, int]:
+        scores, state = np.empty(len(self._base)), (self._plain.values, self._decayed.values)
+        _divide(*state, self._base.arrays.positions, self._steps - 1, *self._divisor, scores)
+        return scores, 1
 
 
 @kernel
@@ -53,32 +48,98 @@ def _add(
     distinct: np.ndarray,
     unit: int,
     previous: np.ndarray,
-    positions: np.ndarray,
-    observation: np.ndarray,
-    action: np.ndarray,
-    step: int,
-    first_length: float,
-    step_length: float,
+    starts: np.ndarray,
+    votes: np.ndarray,
+    seen: np.ndarray,
+    done: np.ndarray,
+    first_step: int,
+    steps: int,
+    tiles: np.ndarray,
+    count: int,
+    weighted: bool,
+    least: float,
+    per_step: float,
     plain: np.ndarray,
     decayed: np.ndarray,
-    scores: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1.0)
+    work, scores = np.empty((3, BLOCK), np.int32), np.empty(BLOCK)
+    for tile in tiles:
+        for j in range(steps):
+            step, shift = first_step + j, tile + j - steps + 1
+            low, high = max(shift, 0), min(shift + BLOCK, len(previous))
+            if low >= high:
+                continue
+            n, at = high - low, tile + low - shift
+            sums, recent = plain[at : at + n], decayed[at : at + n]
+            observation, action, positions = work[0, :n], work[1, :n], work[2, :n]
+            score_observations(codes, terms, distinct, unit, seen[step % len(seen)], low, observation)
+            action[:] = 0
+            add_actions(previous, done[step % len(seen)], low, action)
+            _restart(starts, low, sums, recent if weighted else recent[:0], positions)
+            for i in range(n):
+                sums[i] += observation[i] + action[i]
+            for i in range(n if weighted else 0):
+                older = np.floor(DECAY * (action[i] + np.floor(DECAY * recent[i])))
+                recent[i] = observation[i] + np.int32(older)
+            if _may_reach(sums, recent, positions, step, weighted, least * top[j, -1], per_step * top[j, -1]):
+                _divide(sums, recent, positions, step, weighted, least, per_step, scores[:n])
+                offer(scores[:n], low, votes, places[j], top[j])
+    return places, top
+
+
+@kernel
+def _restart(
+    starts: np.ndarray, low: int, sums: np.ndarray, recent: np.ndarray, positions: np.ndarray
 ) -> None:
-    seen, done, now = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32), np.int32(step)
-    for first in range(0, len(scores), BLOCK):
-        out, sums, recent = scores[first : first + BLOCK], plain[first:], decayed[first:]
-        position, n = positions[first:], len(out)
-        score_observations(codes, terms, distinct, unit, observation, first, seen[:n])
-        done[:n] = 0
-        add_actions(previous, action, first, done[:n])
-        for i in range(n):
-            inherited = sums[i]
-            sums[i] = (inherited if position[i] else 0.0) + np.int32(seen[i] + done[i])
-        if len(decayed):
-            for i in range(n):
-                inherited = recent[i]
-                older = np.floor(DECAY * (done[i] + np.floor(DECAY * inherited)))
-                recent[i] = seen[i] + (older if position[i] else 0.0)
-                out[i] = (sums[i] + BOOST * recent[i]) / (first_length + step_length * min(position[i], now))
+    """Clear what runs' first cases would inherit, and count the steps, which is faster than reading them."""
+    for run in range(run_of(starts, low), len(starts) - 1):
+        start = starts[run] - low
+        if start >= len(sums):
+            break
+        part, first = positions[max(start, 0) : starts[run + 1] - low], np.int32(max(-start, 0))
+        for i in range(len(part)):
+            part[i] = first + np.int32(i)
+        if start >= 0:
+            sums[start] = 0
+            recent[start : start + 1] = 0
+
+
+@kernel
+def _may_reach(
+    sums: np.ndarray,
+    recent: np.ndarray,
+    positions: np.ndarray,
+    step: int,
+    weighted: bool,
+    least: float,
+    per_step: float,
+) -> bool:
+    """Whether some score's sum is near `least` + `per_step` * its steps. It spares most tiles a division."""
+    a, b, now, reached = np.float32(least * _NEARLY), np.float32(per_step * _NEARLY), np.int32(step), False
+    if weighted:
+        for i in range(len(sums)):
+            total = np.float32(sums[i]) + np.float32(BOOST) * np.float32(recent[i])
+            reached |= total >= a + b * np.float32(min(positions[i], now))
+    else:
+        for i in range(len(sums)):
+            reached |= np.float32(sums[i]) >= a + b * np.float32(max(positions[i], now))
+    return reached
+
+
+@kernel
+def _divide(
+    sums: np.ndarray,
+    recent: np.ndarray,
+    positions: np.ndarray,
+    step: int,
+    weighted: bool,
+    least: float,
+    per_step: float,
+    out: np.ndarray,
+) -> None:
+    for i in range(len(out)):
+        if weighted:
+            out[i] = (sums[i] + BOOST * float(recent[i])) / (least + per_step * min(positions[i], step))
         else:
-            for i in range(n):
-                out[i] = sums[i] / (first_length + step_length * max(position[i], now))
+            out[i] = sums[i] / (least + per_step * max(positions[i], step))

@@ -22,7 +22,7 @@ class Alphabet:
     """
 
     def __init__(self, base: CaseBase, seed: int, codebook: np.ndarray | None = None) -> None:
-        self.base, self._first = base, len(base.arrays.schema.actions.names)
+        self.base, self.first_observation = base, len(base.arrays.schema.actions.names)
         if 0 < len(base.firsts) <= max(len(base) // 4, CODEBOOK):
             self.codebook = np.empty(0, np.int64)
             self._entries, symbols = _equals(base)
@@ -30,10 +30,10 @@ class Alphabet:
             self.codebook = _codebook(base, seed) if codebook is None else codebook
             self._entries = base.distinct[self.codebook] if len(base.distinct) else self.codebook
             symbols = _nearest_entries(base, self.codebook)
-        self.size = self._first + len(self._entries)
+        self.size = self.first_observation + len(self._entries)
         self.stream = np.empty(2 * len(base), np.int32)
         self.stream[0::2] = base.arrays.previous if base.action_unit else NO_SYMBOL
-        self.stream[1::2] = self._first + base.per_case(symbols)
+        self.stream[1::2] = self.first_observation + base.per_case(symbols)
 
     def spell(self, moment: Moment, unseen: dict[object, int]) -> tuple[int, int]:
         """A step's two symbols. What training never saw gets new ones, kept in `unseen` for the episode."""
@@ -46,7 +46,7 @@ class Alphabet:
         scores = base.scores(moment.values, moment.objects, moment)[self._entries]
         nearest = int(scores.argmax())
         if len(self.codebook) or scores[nearest] == base.unit:
-            return action, self._first + nearest
+            return action, self.first_observation + nearest
         return action, unseen.setdefault(base.identity(moment), self.size + len(unseen))
 
 

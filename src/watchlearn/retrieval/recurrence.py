@@ -1,0 +1,120 @@
+"""What the recurrences share: case i's state at step t follows from case i - 1's at step t - 1.
+
+State is kept by diagonal, so inheriting copies nothing. Kernels take a tile of diagonals through all the
+steps that are waiting, so that a batch of steps reads the cases from memory once.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+from watchlearn.retrieval.best import best_of
+from watchlearn.retrieval.casebase import CaseBase
+from watchlearn.retrieval.scan import BLOCK
+from watchlearn.retrieval.search import Best, Search
+from watchlearn.runs.arrays import Moment
+
+_SLACK = 4096
+_BATCH = 128  # steps
+_BATCH_SCORES = 1 << 18  # where a probe holds a score for each distinct observation, batches are shorter
+_STRETCH = 1 << 16  # cases that are always read forwards, for the prefetcher
+
+
+class Diagonal:
+    """A value a case, in a view that slides over a longer buffer."""
+
+    def __init__(self, cases: int, dtype: type) -> None:
+        self._buffer: np.ndarray = np.zeros(cases + _SLACK, dtype)
+        self._cases, self._start = cases, _SLACK
+
+    @property
+    def values(self) -> np.ndarray:
+        return self._buffer[self._start : self._start + self._cases]
+
+    def slide(self, steps: int = 1) -> np.ndarray:
+        """Move on. At the j-th of these steps, case i's value is at i - j + `steps` - 1 in the result."""
+        if self._start < steps:
+            self._buffer[_SLACK:], self._start = self.values, _SLACK
+        self._start -= steps
+        return self._buffer[self._start : self._start + self._cases + steps - 1]
+
+
+def sum_type(most: int) -> type:
+    return np.int32 if most < 2**31 else np.int64
+
+
+class Recurrence(Search):
+    """Steps wait until an answer is asked for. Row `step % rows` of the probes belongs to a step."""
+
+    def __init__(self, base: CaseBase, reach: int = 0) -> None:
+        self._base, self._steps, self._waiting = base, 0, 0
+        widths = base.probe_widths
+        self._batch = min(max(_BATCH_SCORES // sum(widths), 1), _BATCH)
+        self._seen, self._done = (np.empty((reach + self._batch, width), np.int32) for width in widths)
+        arrays = base.arrays
+        self._cases = (
+            base.codes,
+            base.terms,
+            base.distinct,
+            base.unit,
+            arrays.previous,
+            arrays.starts,
+            base.votes,
+        )
+
+    @abstractmethod
+    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
+        """Take some steps, and give the best cases and their similarities, a row a step."""
+
+    @abstractmethod
+    def _similarities(self) -> tuple[np.ndarray, int]:
+        """Each case's score at the latest step, and what to divide it by."""
+
+    def advance(self, moment: Moment) -> None:
+        if self._waiting == self._batch:
+            self._catch_up(1)
+        row = self._steps % len(self._seen)
+        self._seen[row], self._done[row] = self._base.probe(moment), self._base.action_probe(moment)
+        self._steps += 1
+        self._waiting += 1
+
+    def best(self, count: int, all_ties: bool) -> Best:
+        if self._waiting:
+            cases, similarities = self._catch_up(count)
+            if not all_ties:
+                return cases[-1], similarities[-1]
+        scores, whole = self._similarities()
+        cases, values = best_of(scores, self._base.votes, count, all_ties)
+        return cases, values / whole
+
+    def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
+        moments = iter(moments)
+        while batch := list(islice(moments, self._batch)):
+            for moment in batch:
+                self.advance(moment)
+            yield from zip(*self._catch_up(count), strict=True)
+
+    def _catch_up(self, count: int) -> Best:
+        steps, self._waiting = self._waiting, 0
+        tiles = _tiles(len(self._base), bool(self._steps % 2))
+        return self._take(self._steps - steps, steps, tiles, min(count, self._base.voters))
+
+
+@lru_cache(16)
+def _tiles(cases: int, backwards: bool) -> np.ndarray:
+    """Each tile's first diagonal. Every other step goes backwards, to begin with what is still cached."""
+    firsts = np.arange(0, cases + _BATCH, BLOCK)
+    return firsts[np.argsort(-(firsts // _STRETCH), kind="stable")] if backwards else firsts
+
+
+@kernel
+def run_of(starts: np.ndarray, case: int) -> int:
+    low, high = 0, len(starts) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if starts[middle] <= case else (low, middle)
+    return low

@@ -1,0 +1,141 @@
+"""Windows that repeat: each distinct one is scored once, and one that was seen is simply looked up."""
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+from watchlearn.retrieval import search
+from watchlearn.retrieval.best import Groups
+from watchlearn.retrieval.casebase import CaseBase
+from watchlearn.retrieval.grouping import group, mix
+from watchlearn.retrieval.search import Best, Index, Search
+from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
+from watchlearn.runs.arrays import Moment
+
+_LONGEST = 64  # longer windows seldom repeat
+
+
+class Windows:
+    """The distinct sequences among the latest `k` symbols of the cases.
+
+    Attributes:
+        begins, ends: where each one first stands in the alphabet's stream.
+    """
+
+    def __init__(self, alphabet: Alphabet, k: int, most: int) -> None:
+        """Past `most` distinct windows it gives up, and has none."""
+        self._stream, self._k, starts = alphabet.stream, k, alphabet.base.arrays.starts
+        digests = _digests(self._stream, starts, k)
+        windows, firsts = group(digests, most)
+        self.ends = 2 * firsts.astype(np.int64) + 2
+        self.begins = np.maximum(self.ends - k, 2 * starts[starts.searchsorted(firsts, "right") - 1] + 1)
+        if len(firsts):
+            self.groups = Groups.of(windows, len(firsts), alphabet.base.votes)
+            self._order = digests[firsts].argsort()
+            self._digests = digests[firsts[self._order]]
+
+    @classmethod
+    def if_few(cls, alphabet: Alphabet, k: int) -> "Windows | None":
+        """The windows, if scoring each from scratch costs less than a recurrence over the cases."""
+        if len(alphabet.base) < search.INDEX_FROM or k > _LONGEST or len(alphabet.codebook):
+            return None
+        return cls(alphabet, k, max(len(alphabet.base) // k, 1)) or None
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def table(self) -> np.ndarray:
+        """(depths, windows): the symbols, newest first, with NO_SYMBOL before a run's start."""
+        places = self.ends - 1 - np.arange(self._k)[:, None]
+        return np.where(places >= self.begins, self._stream[np.maximum(places, 0)], NO_SYMBOL).astype(
+            np.int32
+        )
+
+    def equal(self, symbols: Iterable[int], count: int, all_ties: bool) -> Best | None:
+        """The cases whose window is these symbols, oldest first, if there are `count` of them."""
+        place = _find(self._digests, np.array(symbols, np.int32))
+        cases = self.groups.members(self._order[place]) if place >= 0 else ()
+        if len(cases) < count:
+            return None
+        cases = np.array(cases if all_ties else cases[:count], np.int64)
+        return cases, np.ones(len(cases))
+
+
+def index(base: CaseBase, k: int) -> Index | None:
+    """`k-ordered` over the distinct windows, where that is faster."""
+    if len(base) < search.INDEX_FROM or not base.discrete:
+        return None
+    alphabet = Alphabet(base, seed=0)
+    windows = Windows.if_few(alphabet, k)
+    if not windows:
+        return None
+    table = windows.table()
+    return lambda: _Repeats(alphabet, windows, table)
+
+
+class _Repeats(Search):
+    def __init__(self, alphabet: Alphabet, windows: Windows, table: np.ndarray) -> None:
+        self._base, self._windows, self._table = alphabet.base, windows, table
+        self._first, self._size = alphabet.first_observation, alphabet.size
+        self._symbols: deque[int] = deque(maxlen=len(table))
+        self._probes: deque[np.ndarray] = deque(maxlen=(len(table) + 1) // 2)
+
+    def advance(self, moment: Moment) -> None:
+        probe = self._base.probe(moment)
+        nearest = int(probe.argmax())
+        if moment.step:
+            self._symbols.append(moment.previous if moment.previous >= 0 else self._size)
+        self._symbols.append(self._first + nearest if probe[nearest] == self._base.unit else self._size)
+        self._probes.appendleft(probe)
+
+    def best(self, count: int, all_ties: bool) -> Best:
+        # A query that is shorter than k ties with every window that merely ends as it does.
+        full = len(self._symbols) == len(self._table)
+        return (full and self._windows.equal(self._symbols, count, all_ties)) or self._scan(count, all_ties)
+
+    def _scan(self, count: int, all_ties: bool) -> Best:
+        # Two more columns: the query's unseen symbol, and NO_SYMBOL.
+        worth = np.zeros((len(self._symbols), self._size + 2), np.int32)
+        worth[0::2, self._first : self._size] = self._probes
+        for depth in range(1, len(worth), 2):
+            worth[depth, self._symbols[-1 - depth]] = self._base.action_unit
+        cases, sums = self._windows.groups.best(_score(self._table, worth), count, all_ties)
+        return cases, sums / self._base.whole(len(self._table))
+
+
+@kernel
+def _digest(symbols: np.ndarray, first: int, stop: int) -> np.uint64:
+    digest = np.uint64(1)
+    for at in range(first, stop):
+        if symbols[at] != NO_SYMBOL:
+            digest = mix(digest, symbols[at] + 2)
+    return digest
+
+
+@kernel
+def _digests(stream: np.ndarray, starts: np.ndarray, k: int) -> np.ndarray:
+    digests = np.empty(starts[-1], np.uint64)
+    for run in range(len(starts) - 1):
+        for case in range(starts[run], starts[run + 1]):
+            digests[case] = _digest(stream, max(2 * case + 2 - k, 2 * starts[run]), 2 * case + 2)
+    return digests
+
+
+@kernel
+def _find(digests: np.ndarray, symbols: np.ndarray) -> int:
+    wanted, low, high = _digest(symbols, np.int64(0), len(symbols)), 0, len(digests)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if digests[middle] <= wanted else (low, middle)
+    return low if digests[low] == wanted else -1
+
+
+@kernel
+def _score(table: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    sums = np.zeros(table.shape[1], np.int64)
+    for depth in range(len(worth)):
+        for window in range(len(sums)):
+            sums[window] += worth[depth, table[depth, window]]
+    return sums

@@ -1,0 +1,109 @@
+"""Each index against the reference on small problems, and against the scan on larger ones."""
+
+import numpy as np
+import pytest
+from problems import check, played, problem
+
+import watchlearn as wl
+from watchlearn import vacuum
+from watchlearn.retrieval import recurrence, search
+
+
+def search_of(clone):
+    found = clone._model.index()
+    return "boxes" if getattr(found, "_boxes", None) else type(found).__name__
+
+
+@pytest.mark.parametrize(
+    ("name", "index", "features", "options"),
+    [
+        ("k-ordered", "_Repeats", ["bit"], {"k": 3}),
+        ("k-ordered", "_Repeats", ["bit"], {"k": 4}),
+        ("k-ordered", "_Repeats", ["level"], {"k": 1}),
+        ("tb", "_Suffixes", ["bit"], {}),
+        ("tb", "_Suffixes", ["level", "colour"], {"threshold": 0.95}),
+        ("reactive", "boxes", ["real", "level", "colour", "heading"], {}),
+    ],
+)
+def test_an_index_matches_the_reference(name, index, features, options, monkeypatch):
+    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    clones = [
+        check(name, problem(name, seed, features, (1, 2, 30, 50), (3, 5), **options)) for seed in range(14)
+    ]
+    assert sum(search_of(clone) == index for clone in clones) >= 4
+
+
+def answers(clone, query):
+    whys = clone.explanations(query, range(0, len(query), 7))
+    return clone.probabilities(query), [(why.cases, why.voters, why.tie) for why in whys]
+
+
+def same_as_the_scan(learner, runs, query, index, monkeypatch):
+    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    indexed = learner.fit(runs)
+    monkeypatch.setattr(search, "INDEX_FROM", np.inf)
+    scanned = learner.fit(runs)
+    assert search_of(indexed) == index != search_of(scanned)
+    assert answers(indexed, query) == answers(scanned, query)
+
+
+@pytest.mark.parametrize(
+    ("spec", "index"),
+    [("tb", "_Suffixes"), ("tb:neighbours=4,ties=all", "_Suffixes"), ("k-ordered:k=5", "_Repeats")],
+)
+def test_vacuum_runs_get_the_scans_answers(spec, index, monkeypatch):
+    *runs, query = vacuum.record("zigzag", runs=21, steps=400)
+    dice = np.random.default_rng(0)
+    runs = [run.with_weights(dice.integers(3, size=len(run))) for run in runs]
+    for asked in (query, runs[3][150:]):
+        same_as_the_scan(wl.learner(spec), runs, asked, index, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("spec", "digits"), [("reactive", 6), ("reactive:neighbours=7,ties=all", 2), ("reactive:neighbours=9", 1)]
+)
+def test_a_tree_of_several_levels_gets_the_scans_answers(spec, digits, monkeypatch):
+    def run(steps, reach):
+        seen = (dice.normal(size=(steps, 3)) * reach).round(digits) * [1, 1, 600]
+        seen[dice.random(seen.shape) < 0.02] = np.nan
+        return wl.Run(
+            seen, dice.integers(3, size=steps), weights=dice.integers(3, size=steps), kinds={"x3": "angle"}
+        )
+
+    dice = np.random.default_rng(digits)
+    same_as_the_scan(
+        wl.learner(spec, weights={"x1": 2}), [run(20_000, 0.2)], run(150, 0.6), "boxes", monkeypatch
+    )
+
+
+def test_tb_scans_where_a_query_could_match_two_distinct_observations(monkeypatch):
+    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    run = wl.Run([[0], [0.015], [1]], ["a", "b", "c"])
+    assert search_of(wl.learner("tb").fit(run)) == "_Backtracking"
+    assert search_of(wl.learner("tb:threshold=1").fit(run)) == "_Suffixes"
+
+
+def test_tb_scans_where_the_automaton_would_be_slow_to_build():
+    dice = np.random.default_rng(0)
+    run = wl.Run(
+        {"x": dice.integers(2000, size=40_000)}, dice.integers(9, size=40_000), kinds={"x": "category"}
+    )
+    assert search_of(wl.learner("tb").fit(run)) == "_Backtracking"
+
+
+@pytest.mark.parametrize("name", ["k-ordered", "k-ordered:k=4", "ordered", "weighted"])
+def test_batches_and_scans_in_either_direction_agree(name, monkeypatch):
+    monkeypatch.setattr(recurrence, "_STRETCH", 1)
+    *runs, query = vacuum.record("zigzag", runs=24, steps=300)
+    clone = wl.learner(name).fit(runs)
+    player = clone.player()
+    for step, why in enumerate(clone.explanations(query, range(12))):
+        player.act(query.observations[step])
+        player.correct(query.actions[step])
+        ranked, _ = player._episode._search.best(
+            5, False
+        )  # a second time, it is a plain pass over the scores
+        assert [(case.run, case.step) for case in why.cases] == [
+            (runs[c // 300].name, c % 300) for c in ranked
+        ]
+    assert clone.predict(query) == played(clone, query)
