@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -49,6 +50,12 @@ class PaddingTransformer(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names such as "flag.2.distance", the distance of the second nearest flag."""
         check_is_fitted(self)
+        if input_features is not None:
+            known = getattr(self, "feature_names_in_", input_features)
+            if not np.array_equal(input_features, known):
+                raise ValueError("input_features is not equal to feature_names_in_. Leave it out.")
+            if len(input_features) != getattr(self, "n_features_in_", len(input_features)):
+                raise ValueError(f"input_features should have length equal to {self.n_features_in_}.")
         return np.array([name for name, _, _ in self._layout.columns], object)
 
     def _steps(self, X: Any, reset: bool) -> Steps:
@@ -69,4 +76,4 @@ class PaddingTransformer(TransformerMixin, BaseEstimator):
 
 
 def _holds_dicts(X: Any) -> bool:
-    return np.iterable(X) and isinstance(next(iter(X), None), Mapping)
+    return not issparse(X) and np.iterable(X) and isinstance(next(iter(X), None), Mapping)
