@@ -41,7 +41,7 @@ def test_it_remembers_a_sign_and_is_loaded_without_pytorch(torch, monkeypatch, t
 def test_numpy_decides_as_pytorch_does(torch, monkeypatch):
     from watchlearn.learners import lstm_training
 
-    lstm, head = torch.nn.LSTM(3, 8), torch.nn.Linear(8, 2)
+    lstm, head = torch.nn.LSTM(3, 16), torch.nn.Linear(16, 2)
     monkeypatch.setattr(lstm_training, "train", lambda *_: lstm_training.plain(lstm, head))
     run = wl.Run([[0.0], [1.0], [0.5]], ["a", "b", "a"])
     inputs = torch.tensor([[0, 0, 0], [1, 1, 0], [0.5, 0, 1]])
