@@ -15,13 +15,27 @@ _MAX_ROWS = 3_000
 _RIDGE = 0.01
 
 
-def blends(verdict: Verdict, numbers: Sequence[Cue], most: int) -> Iterator[Cue]:
+def slanted(verdict: Verdict, more: Sequence[Cue] = ()) -> Verdict:
+    """The verdict with blends of its numbers and some more, where they help."""
+    if verdict.settled:
+        return verdict
+    judge = verdict.judge
+    columns = [*more, *(verdict.columns[f] for f in verdict.fitted[0].used()), *verdict.columns]
+    columns = [part for cue in columns for part in (cue.inputs if cue.operator == "blend" else [cue])]
+    numbers = [c for c in columns if judge.column(c).distinct > 4 and not judge.column(c).nominal]
+    for blend in _blends(verdict, numbers, 1 if more else 3):
+        better = judge((*verdict.cues, blend))
+        verdict = better if better.beats(verdict) else verdict
+    return verdict
+
+
+def _blends(verdict: Verdict, numbers: Sequence[Cue], most: int) -> Iterator[Cue]:
     """For the pairs of actions that the tree confuses most, the direction that best parts them."""
     judge, numbers = verdict.judge, [cue for cue in dict.fromkeys(numbers) if cue.operator != "blend"]
     if len(numbers := numbers[:_MAX_TERMS]) < 2:
         return
     values = np.nan_to_num(np.array([judge.sample.signal(cue)[judge.rows] for cue in numbers], np.float64)).T
-    for a, b in _confused(verdict)[:most]:
+    for a, b in verdict.confused[:most]:
         rows = np.flatnonzero((judge.labels == a) | (judge.labels == b))
         rows = rows[:: 1 + len(rows) // _MAX_ROWS]
         terms = np.flatnonzero(values[rows].std(axis=0) > 0)
@@ -33,19 +47,6 @@ def blends(verdict: Verdict, numbers: Sequence[Cue], most: int) -> Iterator[Cue]
         if len(terms) > 1:
             factors = factors / factors[np.abs(factors).argmax()]
             yield Cue("blend", tuple(numbers[i] for i in terms), tuple(float(f"{f:.4g}") for f in factors))
-
-
-def _confused(verdict: Verdict) -> list[tuple[int, int]]:
-    """Pairs of labels by how much loss lies in the leaves that they share, or in leaves side by side."""
-    judge, (tree, leaves) = verdict.judge, verdict.fitted
-    twins = (leaves + 1) // 2
-    loss, held = np.zeros((2, len(tree.columns) // 2 + 1, judge.names))
-    np.add.at(loss, (twins, judge.labels), verdict.losses)
-    np.add.at(held, (twins, judge.labels), 1)
-    shared = loss.T @ (held / np.maximum(held.sum(axis=1, keepdims=True), 1))
-    shared = np.triu(shared + shared.T, 1)
-    order = np.argsort(-shared, axis=None)[:8]
-    return [divmod(int(at), judge.names) for at in order if shared.flat[at] > 0]
 
 
 def _logistic(values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

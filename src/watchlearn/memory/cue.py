@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from watchlearn.memory.operators import OPERATORS
@@ -69,17 +68,3 @@ def negation(event: Cue) -> Cue:
     if opposite:
         return event._replace(operator=opposite)
     return event.inputs[0] if event.operator == "not" else make("not", event)
-
-
-@lru_cache(1 << 16)
-def cost(cue: Cue) -> float:
-    """Roughly the nats that it takes to name the cue among all others: what it must earn to be believed."""
-    own = OPERATORS[cue.operator].cost
-    if cue.operator == "machine":
-        # Staying put is the default, so only the other transitions are paid for.
-        states, *table = cue.constants
-        moves = sum(target != place % states for place, target in enumerate(table))
-        return own + 1.5 * moves + 3.0 * cue.uses_actions
-    if cue.operator == "blend":
-        own *= len(cue.inputs)
-    return own + sum(map(cost, cue.inputs))

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, pairwise, permutations, product
 
 import numpy as np
 
 from watchlearn.memory import inputs
 from watchlearn.memory.conditions import Conditions, conjunction
-from watchlearn.memory.cue import ACTION, Cue, cost, lag, make, negation
+from watchlearn.memory.costs import cost
+from watchlearn.memory.cue import ACTION, Cue, lag, make, negation
 from watchlearn.memory.judge import Verdict
 from watchlearn.memory.sample import Sample
 
 _MAX_VALUES = 16
 _MAX_EVENTS = 160
+_MAX_SIGHTS = 64
 
 
 class Vocabulary(Conditions):
@@ -25,15 +27,18 @@ class Vocabulary(Conditions):
         keys: those of them that have few values.
         numbers: those that have an order and more than two values.
         atoms: tests of one value.
-        events: the atoms, and the combinations that the tree or a change suggests. No two are the same signal.
+        minded: events that the expert is known to care about, which are likely to matter again.
+        events: all those, and the combinations that the tree or a change suggests.
     """
 
     def __init__(
         self, sample: Sample, verdicts: Sequence[Verdict], actions: bool, inner: Sequence[Cue] = ()
     ) -> None:
         super().__init__(sample)
-        self._seen: set[bytes] = set()
+        self._seen: dict[bytes, float] = {}
+        self._sights: list[Cue] = []
         latest = verdicts[-1]
+        self._present = latest.judge.present
         used = [verdict.columns[f] for verdict in verdicts for f in verdict.fitted[0].used()]
         past = inputs.remembered(sample.schema) if actions else []
         values = dict.fromkeys([*past, *latest.cues, *used, *inner, *latest.judge.present])
@@ -52,16 +57,51 @@ class Vocabulary(Conditions):
         sizes = [event for cue in self.values if cue not in self.keys for event in self.tests(cue)]
         self.atoms = self.distinct([*each, *tested[:24], *sizes])[:_MAX_EVENTS]
         joined = [conjunction(path[-depth:]) for depth in (2, 3) for path in paths[:24] if len(path) >= depth]
-        self.events = self.atoms + self.distinct([*self._changes(), *self._sets(), *joined])[:_MAX_EVENTS]
+        self.minded = list(dict.fromkeys(self._minded(latest, actions)))
+        others = self.distinct([*self.minded, *self._changes(), *self._sets(), *joined])
+        self.events = self.atoms + others[:_MAX_EVENTS]
+
+    def is_whole(self, cue: Cue) -> bool:
+        return bool((self.levels(cue) % 1 == 0).all())
+
+    def comparable(self, key: Cue) -> list[Cue]:
+        """The keys whose values mean what this one's do, itself included."""
+        meaning = self.sample.circuit.meaning
+        alike = (
+            c for c in self.keys[:8] if meaning(c).values == meaning(key).values and len(self.levels(c)) > 2
+        )
+        return list(dict.fromkeys([key, *alike] if len(self.levels(key)) > 2 else [key]))
+
+    def sights(self) -> list[Cue]:
+        """Events of the present alone: single tests, and those of two neighbouring columns, which often
+        describe one thing.
+        """
+        if not self._sights:
+            groups = [self.tests(cue) for cue in self._present if cue in self.values]
+            few = [pair for pair in pairwise(groups) if len(pair[0]) * len(pair[1]) <= 9]
+            pairs = [make("and", *both) for pair in few for both in product(*pair)]
+            self._sights = [*(event for group in groups for event in group), *pairs][:_MAX_SIGHTS]
+        return self._sights
+
+    def _minded(self, verdict: Verdict, actions: bool) -> Iterator[Cue]:
+        # What is remembered for a choice often starts afresh once the choice is made.
+        labels = np.unique(self.sample.labels[verdict.judge.rows])
+        if actions and len(labels) > 2 and self.sample.is_named:
+            for pair in verdict.confused[:1]:
+                yield make("or", *(self.equal(ACTION, labels[label]) for label in pair))
+        for cue in verdict.cues:
+            yield from (
+                each for each in cue.inputs if each.is_event and each.inputs and cue.operator != "blend"
+            )
 
     def distinct(self, events: Iterable[Cue]) -> list[Cue]:
-        """Those that sometimes hold, sometimes do not, and differ from every event before them."""
+        """Those that sometimes hold, sometimes do not, and differ from every event before them that is as cheap."""
         kept = []
         for event in events:
             holds = self.sample.signal(event) > 0
             key = np.packbits(holds).tobytes()
-            if key not in self._seen and 1 < np.count_nonzero(holds) < len(holds):
-                self._seen.add(key)
+            if cost(event) < self._seen.get(key, np.inf) and 1 < np.count_nonzero(holds) < len(holds):
+                self._seen[key] = cost(event)
                 kept.append(event)
         return kept
 

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from watchlearn.memory import inputs
-from watchlearn.memory.cue import NEVER, Cue, cost
-from watchlearn.memory.evidence import tables
+from watchlearn.memory import inputs, loops
+from watchlearn.memory.costs import cost, joint_cost
+from watchlearn.memory.cue import NEVER, Cue
+from watchlearn.memory.evidence import code_length, tables
 from watchlearn.memory.growing import Grower, Sorted
 from watchlearn.memory.sample import FOLDS, Sample, keeping_rare
 from watchlearn.memory.trees import Trees
@@ -19,6 +20,9 @@ _SURPRISE = 0.002  # the chance left for any action, so that one slip costs a bo
 _MAX_CELLS = 240_000  # rows times columns
 _MAX_PRESENT = 40
 _BLOCK = 10
+_MARGIN = 2.0  # nats by which a verdict must win, and as many again if it brings in earlier actions
+_MAX_SLIPS = 0.06
+_VERDICT_WORK = 12  # for each column, in screened cues
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,24 @@ class Verdict:
     judge: Judge
     cues: tuple[Cue, ...]
     losses: np.ndarray  # each row's log loss while it was held out
-    mistakes: int
+    wrong: np.ndarray  # whether each row was mistaken then
+
+    @cached_property
+    def mistakes(self) -> int:
+        return int(self.wrong.sum())
+
+    @cached_property
+    def cost(self) -> float:
+        return joint_cost(self.cues)
+
+    @cached_property
+    def uses_actions(self) -> bool:
+        return any(cue.uses_actions for cue in self.cues)
+
+    @cached_property
+    def excess(self) -> float:
+        """The loss without its worst part at each row, so that slips do not hide progress."""
+        return float(np.minimum(self.losses, 1.5).sum())
 
     @cached_property
     def loss(self) -> float:
@@ -37,7 +58,7 @@ class Verdict:
     @cached_property
     def price(self) -> float:
         """The loss, and the nats that it takes to state the cues."""
-        return self.loss + sum(map(cost, self.cues))
+        return self.loss + self.cost
 
     @property
     def columns(self) -> tuple[Cue, ...]:
@@ -57,9 +78,42 @@ class Verdict:
         np.add.at(counts, (self.fitted[1], self.judge.labels), 1)
         return counts.argmax(axis=1)
 
+    @cached_property
+    def settled(self) -> bool:
+        """Whether nothing is left to explain but where exactly a threshold lies."""
+        if self.mistakes > 0.004 * len(self.wrong):
+            return False
+        return not self.mistakes or bool((self.answers[self.fitted[1]] == self.judge.labels).all())
+
+    @cached_property
+    def only_slips(self) -> bool:
+        """Whether its mistakes are few, and spread evenly over the leaves. A missing cue's would gather."""
+        if self.mistakes > _MAX_SLIPS * len(self.wrong):
+            return False
+        leaves, table = self.fitted[1], tables(len(self.wrong), 2)
+        counts = np.bincount(2 * leaves + self.wrong, minlength=2 * (leaves.max() + 1)).astype(np.int32)
+        together = counts.reshape(-1, 2).sum(axis=0, dtype=np.int32)
+        return code_length(together, 1, 2, table) < code_length(counts, len(counts) // 2, 2, table) + _MARGIN
+
+    @cached_property
+    def confused(self) -> list[tuple[int, int]]:
+        """Pairs of labels by how much loss lies in the leaves that they share, or in leaves side by side."""
+        judge, (tree, leaves) = self.judge, self.fitted
+        twins = (leaves + 1) // 2
+        loss, held = np.zeros((2, len(tree.columns) // 2 + 1, judge.names))
+        np.add.at(loss, (twins, judge.labels), self.losses)
+        np.add.at(held, (twins, judge.labels), 1)
+        shared = loss.T @ (held / np.maximum(held.sum(axis=1, keepdims=True), 1))
+        shared = np.triu(shared + shared.T, 1)
+        order = np.argsort(-shared, axis=None, kind="stable")[:8]
+        return [divmod(int(at), judge.names) for at in order if shared.flat[at] > 0]
+
     def beats(self, other: Verdict) -> bool:
         """Whether it is better by more than its cues cost, and by more than noise."""
-        return self.price < other.price and (self.mistakes == 0 or sureness(other.losses - self.losses) > 2.5)
+        margin = _MARGIN * (1 + (self.uses_actions > other.uses_actions))
+        return self.price + margin < other.price and (
+            self.settled or sureness(other.losses - self.losses) > 2.5
+        )
 
 
 def sureness(gains: np.ndarray) -> float:
@@ -69,12 +123,19 @@ def sureness(gains: np.ndarray) -> float:
 
 
 class Judge:
+    """Gives verdicts on the rows of a sample, and keeps count of the search's `work`."""
+
     def __init__(self, sample: Sample, random: np.random.Generator) -> None:
         self.sample, self.present = sample, inputs.present(sample.schema) or [NEVER]
         most = _MAX_CELLS // (min(len(self.present), _MAX_PRESENT) + 4)
-        self.rows = keeping_rare(sample.labels, sample.counted, most, random)
+        eligible = sample.counted
+        if sample.by_run:
+            signals = [sample.signal(cue) for cue in self.present[:_MAX_PRESENT]]
+            fresh = eligible & ~loops.repeats(signals, sample.labels, sample.starts)
+            eligible = np.where(np.isin(sample.labels, sample.labels[fresh]), fresh, eligible)
+        self.rows = keeping_rare(sample.labels, eligible, most, random)
         distinct, self.labels = np.unique(sample.labels[self.rows], return_inverse=True)
-        self.names, self.calls = len(distinct), 0
+        self.names, self.work = len(distinct), 0
         self._table = tables(len(self.rows), self.names)
         folds = sample.folds[self.rows]
         self.held = [held for fold in range(FOLDS) if (held := folds == fold).any()]
@@ -87,7 +148,7 @@ class Judge:
         # Of columns that split equally well a tree takes the first, so those on actions go last.
         cues = tuple(sorted(dict.fromkeys(cues), key=lambda cue: (cue.uses_actions, cost(cue))))
         if cues not in self._verdicts:
-            self.calls += 1
+            self.work += _VERDICT_WORK * (len(self.present) + len(cues) + 4)
             self._verdicts[cues] = self._validate(cues)
         return self._verdicts[cues]
 
@@ -98,14 +159,15 @@ class Judge:
         return Sorted.of(self.sample.signal(cue)[self.rows], self.sample.circuit.is_nominal(cue))
 
     def _validate(self, cues: tuple[Cue, ...]) -> Verdict:
-        grower, right, mistakes = self.grower((*self.present, *cues)), np.empty(len(self.rows)), 0
+        grower = self.grower((*self.present, *cues))
+        right, wrong = np.empty(len(self.rows)), np.empty(len(self.rows), bool)
         for held in self.held:
             tree, chances = grower.grow(~held)
             leaves, labels = tree.leaves(grower.values)[held], self.labels[held]
             right[held] = chances[leaves, labels]
-            mistakes += int((chances.argmax(axis=1)[leaves] != labels).sum())
+            wrong[held] = chances.argmax(axis=1)[leaves] != labels
         losses = -np.log(right + (1 - right) * _SURPRISE)
-        return Verdict(self, cues, losses.astype(np.float32), mistakes)
+        return Verdict(self, cues, losses.astype(np.float32), wrong)
 
     def _most_telling(self, cues: list[Cue]) -> list[Cue]:
         """Of very many features, those that a tree uses, then those that the next tree uses in their place."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from watchlearn._base.compiled import kernel
 
-INPUT, ALWAYS, NEVER, IS, MISSING, ABOVE, AT_MOST, SAME, NOT, AND, OR, MINUS, PLUS = range(13)
-START, LAG, MEAN, RECENT, SMOOTH, SINCE, LAST, LATCH, SUM, CYCLE, BALANCE, LEVEL = range(13, 25)
-HIGHEST, LOWEST, RECALL, TIMES, AGO, STACK, MACHINE = range(25, 32)
+INPUT, ALWAYS, NEVER, IS, MISSING, ABOVE, AT_MOST, SAME, NOT, AND, OR, MINUS, MODULO, PLUS = range(14)
+START, LAG, MEAN, RECENT, SMOOTH, SINCE, LAST, LATCH, SUM, CYCLE, BALANCE, LEVEL = range(14, 26)
+HIGHEST, LOWEST, RECALL, TIMES, AGO, STACK, QUEUE, MACHINE = range(26, 34)
 
 LONG_AGO = 1e7  # the steps since an event that never happened
-KEYS = 256  # keyed operators tell this many keys apart, and a stack is this deep
+KEYS = 256  # keyed operators tell this many keys apart, and a stack or a queue holds this many values
 MAX_REACH = 10_000  # steps of a lag or a window
 
 # A node is a row of floats: its operator's code, the rows of its three inputs, and two constants.
@@ -24,7 +24,7 @@ CODE, A, B, C, P, Q = range(6)
 def state_size(code: float, p: float) -> int:
     if code in (LAG, MEAN, RECENT):
         return 4 + int(p)
-    return 4 + KEYS if RECALL <= code <= STACK else 4
+    return 4 + KEYS if RECALL <= code <= QUEUE else 4
 
 
 @kernel
@@ -40,6 +40,8 @@ def _present(code: int, a: np.ndarray, b: np.ndarray, p: float, q: float, out: n
             out[t] = x == y if code == SAME else not x > 0 if code == NOT else both
         elif code == MINUS:
             out[t] = x - y
+        elif code == MODULO:
+            out[t] = np.floor(x) - p * np.floor(np.floor(x) / p)
         else:
             out[t] = (p * x if x == x else 0.0) + (q * y if y == y else 0.0)
 
@@ -120,8 +122,8 @@ def _slot(key: float) -> int:
 def _keyed(
     code: int, a: np.ndarray, b: np.ndarray, c: np.ndarray, p: float, state: np.ndarray, out: np.ndarray
 ) -> None:
-    """Operators that remember a value for each key. Since an empty slot is 0, a stored 0 is kept as infinity."""
-    clock = state[1]
+    """Operators that remember many values. Since an empty slot is 0, `recall` keeps a 0 as infinity."""
+    clock, front = state[1], int(state[2])
     for t in range(len(out)):
         if code == RECALL:
             if clock:
@@ -135,6 +137,13 @@ def _keyed(
             elif c[t] > 0 and clock:
                 clock -= 1
             out[t] = state[3 + int(clock)] if clock else np.nan
+        elif code == QUEUE:
+            if c[t] > 0 and clock:
+                front, clock = (front + 1) % KEYS, clock - 1
+            if b[t] > 0 and clock < KEYS:
+                state[4 + (front + int(clock)) % KEYS] = a[t]
+                clock += 1
+            out[t] = state[4 + front] if clock else np.nan
         elif code == AGO:
             clock, slot = clock + 1, _slot(a[t])
             out[t] = np.nan if not slot else clock - state[slot] if state[slot] else LONG_AGO
@@ -146,7 +155,7 @@ def _keyed(
             clock = max(clock, slot - 4, 1)
             state[slot] = state[slot] + 1 if state[slot] + 1 != p else 0
             out[t] = state[slot] if slot else np.nan
-    state[1] = clock
+    state[1], state[2] = clock, front
 
 
 @kernel

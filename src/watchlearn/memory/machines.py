@@ -11,20 +11,29 @@ import numpy as np
 
 from watchlearn._base.compiled import kernel
 from watchlearn.memory.conditions import conjunction
+from watchlearn.memory.costs import TRANSITION
 from watchlearn.memory.cue import ACTION, Cue, lag
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.evidence import code_length, tables
 from watchlearn.memory.judge import Verdict
 
-MOVES = 2_500  # of one annealing
+_MOVES = 2_500  # of one annealing
 _STATES = (3, 4, 6, 6, 8, 8)
 _MAX_SYMBOLS = 24
 _MAX_CELLS = 32
 _STEPS = 2_500
-_TRANSITION = 1.5  # nats, as in `cue.cost`
 
 
-def alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
+def inferred(verdict: Verdict, words: Vocabulary, actions: bool, random: np.random.Generator) -> list[Cue]:
+    """Machines for what the verdict leaves unexplained: driven by observations, then by actions too."""
+    keys, found = [key for key in words.keys if not key.remembers], []
+    for events in _alphabets(words, False) + (_alphabets(words, True) if actions else []):
+        verdict.judge.work += _MOVES * len(_STATES) // 3
+        found += _machines(events, verdict, keys, random)
+    return list(dict.fromkeys(found))
+
+
+def _alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
     """Sets of exclusive events that may drive a machine: the values of one signal, or of several together."""
     observed = [key for key in words.keys if not key.remembers]
     groups = [words.tests(key) for key in observed]
@@ -41,7 +50,7 @@ def alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
     return [each for each in found if 1 < len(each) <= _MAX_SYMBOLS]
 
 
-def machines(
+def _machines(
     events: Sequence[Cue], verdict: Verdict, keys: Sequence[Cue], random: np.random.Generator
 ) -> Iterator[Cue]:
     """The best machine of each of several annealings. Its state must add to the tree's leaves and the keys."""
@@ -59,7 +68,7 @@ def machines(
     outcomes[judge.rows[early]] = cells * judge.names + judge.labels[early]
     table = tables(len(symbols), judge.names)
     for states in _STATES:
-        dice = random.random((MOVES, 4))
+        dice = random.random((_MOVES, 4))
         moves = _anneal(
             symbols, outcomes, len(events), states, int(cells.max()) + 1, judge.names, table, dice
         )
@@ -97,7 +106,7 @@ def _length(
     for state in range(moves.shape[1]):
         length += code_length(counts[state], cells, names, table)
         for symbol in range(1, len(moves)):
-            length += _TRANSITION * (moves[symbol, state] != state)
+            length += TRANSITION * (moves[symbol, state] != state)
     return length
 
 

@@ -10,22 +10,37 @@ from watchlearn.memory.kernels import MAX_REACH
 from watchlearn.memory.operators import OPERATORS
 from watchlearn.memory.proposals import UNBOUNDED
 
-_LEAST = {"lag": 1, "mean": 2, "recent": 2, "cycle": 2, "level": 1}
+_LEAST = {"lag": 1, "mean": 2, "recent": 2, "cycle": 2, "modulo": 2, "level": 1}
+_KIN = (("latch", "count"), ("total", "highest", "lowest", "last"), ("stack", "queue"))
 
 
 def mutants(cue: Cue, words: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
-    """The cue with one constant, or one event anywhere in it, changed."""
+    """The cue with one operator, constant, delay or event anywhere in it changed."""
     if cue.operator in ("machine", "blend"):
         return
     yield from _retuned(cue, words)
+    yield from (cue._replace(operator=other) for other in _kin(cue, words))
+    if cue.operator == "lag":
+        yield cue.inputs[0]
+    if cue.operator == "since":
+        yield from (make("latch", cue.inputs[0], other) for other in events)
     if cue.operator == "count" and ALWAYS not in cue.inputs:
         yield from (make("balance", cue.inputs[0], other, cue.inputs[1]) for other in events)
     for place, (kind, inner) in enumerate(zip(OPERATORS[cue.operator].takes, cue.inputs, strict=True)):
         changed = list(mutants(inner, words, events))
         if kind == "e":
             changed += _other_events(inner, events, nested=cue.operator in ("and", "or", "not"))
+        elif cue.operator not in ("lag", "is", "above", "at_most", "missing"):
+            changed.append(lag(inner))
         for each in changed:
             yield cue._replace(inputs=(*cue.inputs[:place], each, *cue.inputs[place + 1 :]))
+
+
+def _kin(cue: Cue, words: Vocabulary) -> list[str]:
+    """The operators that take the same inputs as the cue's."""
+    if cue.operator == "last" and words.sample.circuit.is_nominal(cue):
+        return []
+    return [other for kin in _KIN if cue.operator in kin for other in kin if other != cue.operator]
 
 
 def _other_events(event: Cue, events: Sequence[Cue], nested: bool) -> Iterator[Cue]:

@@ -39,6 +39,7 @@ OPERATORS = {
     "or": Operator(k.OR, "ee", 0, "event", "", 1.0, "{0} or {1}"),
     # Arithmetic. A blend has any number of inputs, and a factor for each.
     "minus": Operator(k.MINUS, "nn", 0, "number", "", 1.0, "{0} minus {1}"),
+    "modulo": Operator(k.MODULO, "n", 1, "state", "", 2.0, "{0} modulo {p}"),
     "blend": Operator(k.PLUS, "", 0, "number", "", 2.0, ""),
     # Memory.
     "lag": Operator(k.LAG, "x", 1, "same", RECENCY, 1.0, "{0} {p} steps ago"),
@@ -90,6 +91,15 @@ OPERATORS = {
         EVENT,
         3.0,
         "the top of a stack of {0}, pushed when {1} and popped when {2}",
+    ),
+    "queue": Operator(
+        k.QUEUE,
+        "xee",
+        0,
+        "same",
+        EVENT,
+        3.0,
+        "the front of a queue of {0}, joined when {1} and left when {2}",
     ),
     # Its input numbers exclusive events from 1. Its constants: the states, then each event's target by state.
     "machine": Operator(

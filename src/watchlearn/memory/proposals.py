@@ -1,92 +1,98 @@
 """The families of cues that the search tries, the simplest first. None is written for one task."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
+from itertools import permutations
 
 from watchlearn.memory.cue import ACTION, ALWAYS, NEVER, START, Cue, lag, make
 from watchlearn.memory.events import Vocabulary
+from watchlearn.memory.families import Family, Listed, Proposals
 
 # The screen also tries each cue one step late, so even lags come for free.
-_LAGS = (1, 3, 5, 7, 9, 11, 13, 15, 17, 19)
+_LAGS = range(1, 20, 2)
 _WINDOWS = (2, 3, 4, 5, 7, 10, 15, 25)
+_RATES = (0.05, 0.1, 0.2, 0.4)
+_SUMMARIES = ("total", "highest", "lowest")
 UNBOUNDED = 1_000_000
 
 
-def of_one(words: Vocabulary) -> Iterator[Cue]:
-    """Cues of one value, or of one event."""
-    yield make("count", ALWAYS, NEVER)
-    yield from (make("cycle", ALWAYS, NEVER, period) for period in range(2, 33))
-    for value in words.values:
-        yield (
-            make("last", value, ALWAYS)
-            if value.remembers and not value.inputs
-            else make("last", value, START)
-        )
-        yield from (lag(value, steps) for steps in _LAGS)
-    for key in words.keys:
-        yield from (make("same", key, lag(key, steps)) for steps in range(1, 9))
-        yield from (make("ago", key), make("times", key, NEVER, 0), make("times", key, NEVER, 2))
-        yield from (make("recall", value, key) for value in words.values[:6] if value != key)
-    for number in words.numbers:
-        yield from (make("minus", number, lag(number, steps)) for steps in (1, 2, 3, 5, 10))
-        yield make("minus", number, make("last", number, START))
-        for summary in _summaries(number):
-            yield from (summary, make("minus", number, lag(summary)))
-    for event in words.events:
-        yield from _of_event(event, words.values)
-        yield from (make("count", event, NEVER), make("count", ALWAYS, event), make("latch", event, NEVER))
-        yield from (make("cycle", event, NEVER, period) for period in (4, 5, 6, 7))
-        yield from (make("recent", event, steps) for steps in _WINDOWS)
+def of_values(words: Vocabulary) -> Iterator[Proposals]:
+    """Cues that need no event."""
+    values, keys, numbers = words.values, words.keys, words.numbers
+    yield Listed([make("count", ALWAYS, NEVER), *(each for each in values if each.remembers)])
+    yield from (Family("cycle", [ALWAYS], [NEVER], range(2, 33)), Family("lag", values, _LAGS))
+    yield from (
+        Family("ago", keys),
+        Family("times", keys, [NEVER], (0, 2, 3)),
+        Family("recall", values[:6], keys),
+    )
+    yield Family("modulo", [each for each in numbers if words.is_whole(each)], range(2, 8))
+    yield Listed(make("minus", a, b) for a, b in permutations(numbers[:6], 2))
+    yield Listed(make("same", a, b) for a in keys[:8] for b in words.comparable(a) if a != b)
+    for key in keys:
+        yield Family("lag", words.comparable(key), _LAGS[:4]).against("same", key)
+    for number in numbers:
+        yield Family("lag", [number], (1, 3, 5, 9)).against("minus", number)
+        summaries = [Family("mean", [number], _WINDOWS), Family("smooth", [number], _RATES)]
+        for family in (*summaries, *(Family(operator, [number], [NEVER]) for operator in _SUMMARIES)):
+            yield from (family, family.against("minus", number))
 
 
-def _summaries(number: Cue) -> Iterator[Cue]:
-    yield from (make("mean", number, steps) for steps in _WINDOWS)
-    yield from (make("smooth", number, rate) for rate in (0.05, 0.1, 0.2, 0.4))
-    yield from (make(operator, number, NEVER) for operator in ("total", "highest", "lowest"))
+def of_one(words: Vocabulary) -> Iterator[Proposals]:
+    """Cues of one event."""
+    events = words.events
+    yield from _at([START, *events], words.values)
+    yield from (Family("count", events, [NEVER]), Family("count", [ALWAYS], events))
+    yield from (Family("latch", events, [NEVER]), Family("recent", events, _WINDOWS))
+    yield Family("cycle", events, [NEVER], (4, 5, 6, 7))
 
 
-def _of_event(event: Cue, values: Sequence[Cue]) -> Iterator[Cue]:
-    yield from (make("since", event), make("cycle", event, NEVER, 2), make("cycle", event, NEVER, 3))
-    yield from (make("last", value, event) for value in values)
+def _at(events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Proposals]:
+    yield from (
+        Family("since", events),
+        Family("cycle", events, [NEVER], (2, 3)),
+        Family("last", values, events),
+    )
     if ACTION in values:
-        yield make("last", ACTION, lag(event))
+        # An action enters the log's past one step after the observation that it answered.
+        yield Family("last", [ACTION], [lag(event) for event in events if not event.uses_actions])
+        yield Family(
+            "last", [lag(value) for value in values], [event for event in events if event.uses_actions]
+        )
 
 
-def of_two(words: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
+def of_two(words: Vocabulary, events: Sequence[Cue]) -> Iterator[Proposals]:
     """Cues of two of the most promising events, or of a value and such an event."""
-    for a, b in permutations(events, 2):
-        yield from (make("latch", a, b), make("count", a, b), make("cycle", a, b, 2), make("cycle", a, b, 3))
-        yield from (make("level", a, b, top) for top in (3, UNBOUNDED))
-    yield from (make("balance", a, b, NEVER) for a, b in combinations(events, 2))
-    for event in events:
-        yield from (make("cycle", ALWAYS, event, period) for period in range(2, 9))
-        for number in words.numbers[:6]:
-            yield make("minus", number, make("last", number, event))
-            yield make("minus", number, lag(make("last", number, event)))
-            for operator in ("total", "highest", "lowest"):
-                summary = make(operator, number, event)
-                yield from (summary, make("minus", number, lag(summary)))
-            yield make("total", number, lag(event))
-        for key in words.keys[:6]:
-            yield make("times", key, event, 0)
-            yield from (make("same", key, kept) for kept in _kept(words, key, event))
-    for a, b in permutations(words.numbers[:5], 2):
-        yield from (make("minus", a, lag(b)), make("total", make("minus", a, b), NEVER))
+    yield from (Family("latch", events, events), Family("count", events, events))
+    yield from (Family("cycle", events, events, (2, 3)), Family("cycle", [ALWAYS], events, range(2, 9)))
+    yield from (Family("level", events, events, (3, UNBOUNDED)), Family("balance", events, events, [NEVER]))
+    done, numbers = [event for event in events if event.uses_actions], words.numbers[:6]
+    for number in numbers:
+        yield Family("last", [number], [START, *events]).against("minus", number)
+        yield Family("last", [lag(number)], done).against("minus", number)
+        for family in (Family(operator, [number], events) for operator in _SUMMARIES):
+            yield from (family, family.against("minus", number))
+    yield Family("total", numbers, [lag(event) for event in events])
+    yield Family("total", [make("minus", a, b) for a, b in permutations(numbers[:4], 2)], [NEVER])
+    yield Listed(make("minus", a, lag(b)) for a, b in permutations(numbers[:5], 2))
+    yield Family("times", words.keys[:6], events, [0])
+    for key in words.keys[:6]:
+        yield Family("last", words.comparable(key), [START, *events]).against("same", key)
+        yield Family("last", [lag(each) for each in words.comparable(key)], done).against("same", key)
+    for event in events[:12]:
+        yield Family("last", [lag(make("last", value, event)) for value in words.values[:4]], [event])
 
 
-def _kept(words: Vocabulary, key: Cue, event: Cue) -> Iterator[Cue]:
-    """Remembered values that a key can be compared with: its own, or those of a key that has the same ones."""
-    meaning = words.sample.circuit.meaning
-    for other in words.keys[:6]:
-        if meaning(other).values == meaning(key).values and len(words.levels(other)) > 2:
-            yield from (make("last", other, event), lag(make("last", other, event)))
-
-
-def of_three(words: Vocabulary, events: Sequence[Cue], compounds: Sequence[Cue]) -> Iterator[Cue]:
+def of_three(words: Vocabulary, events: Sequence[Cue], compounds: Sequence[Cue]) -> Iterator[Proposals]:
     """Cues of three events, and of compound ones."""
-    for event in compounds:
-        yield from _of_event(event, words.values[:5])
-    for (a, b), reset in product(combinations(events, 2), events):
-        yield make("balance", a, b, reset)
-    for key, (push, pop) in product(words.keys[:4], permutations(events, 2)):
-        yield make("stack", key, push, pop)
+    yield from _at(compounds, words.values[:5])
+    yield Family("balance", events, events, events)
+    for operator in ("stack", "queue"):
+        yield Family(operator, words.keys[:4], events, events)
+        for key in words.keys[:3]:
+            yield Family(operator, words.comparable(key), events[:8], events[:8]).against("same", key)
+
+
+def of_many(events: Sequence[Cue], resets: Sequence[Cue]) -> Iterator[Proposals]:
+    """Tallies of many events. Either side of a balance may say nothing alone, so every pair is tried."""
+    yield from (Family("balance", events, events, resets), Family("count", events, resets))
+    yield Family("latch", events, events)

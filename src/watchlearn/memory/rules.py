@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchlearn.memory.conditions import Conditions, conjunction
-from watchlearn.memory.cue import ALWAYS, NEVER, Cue, cost, lag
+from watchlearn.memory.costs import cost
+from watchlearn.memory.cue import ALWAYS, NEVER, Cue, lag
 from watchlearn.memory.growing import Grower, Sorted
 from watchlearn.memory.judge import Verdict
 from watchlearn.memory.operators import OPERATORS

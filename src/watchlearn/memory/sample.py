@@ -9,12 +9,13 @@ import numpy as np
 from watchlearn.memory import kernels
 from watchlearn.memory.circuit import Circuit, input_column
 from watchlearn.memory.cue import Cue
+from watchlearn.memory.families import Proposals
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.columns import offsets_of
 
 FOLDS = 4
 _SHORTEST_PIECE = 2_500
-_MAX_SIGNALS = 60_000_000  # floats kept before the signals are forgotten and made again on demand
+_MAX_SIGNALS = 30_000_000  # floats kept before the signals are forgotten and made again on demand
 
 
 class Sample:
@@ -22,7 +23,8 @@ class Sample:
 
     Attributes:
         steps: the case that each of its steps is.
-        folds: whole runs share a fold; where runs are few, contiguous blocks do.
+        is_named: whether the labels are the actions' names, and not some finer division of them.
+        by_run: whether whole runs share a fold. Where runs are few, contiguous blocks do.
     """
 
     def __init__(self, cases: Arrays, labels: np.ndarray, most: int, random: np.random.Generator) -> None:
@@ -31,8 +33,12 @@ class Sample:
         self.steps = np.concatenate([np.arange(*piece) for piece in pieces])
         self.starts = offsets_of([stop - start for start, stop in pieces])
         self.labels, self.counted = labels[self.steps], cases.weights[self.steps] > 0
-        self.folds = _folds(self.starts, self.counted)
-        self._inputs: dict[Cue, np.ndarray] = {}
+        self.is_named = np.array_equal(self.labels, cases.labels[self.steps])
+        sizes = np.diff(self.starts)
+        self.by_run = len(sizes) >= FOLDS and sizes.max() <= len(self) / 2
+        before = np.cumsum(self.counted) - self.counted
+        blocks = before * 2 * FOLDS // self.counted.sum()
+        self.folds = (np.repeat(np.arange(len(sizes)), sizes) if self.by_run else blocks) % FOLDS
         self._forget()
 
     def __len__(self) -> int:
@@ -44,12 +50,12 @@ class Sample:
         self._compute()
         return self.signals[place]
 
-    def nodes(self, cues: Sequence[Cue]) -> np.ndarray:
-        """The cues as nodes whose inputs are in `signals`. Their own signals are not kept."""
+    def rows(self, families: Sequence[Proposals]) -> np.ndarray:
+        """Proposals as rows whose inputs are in `signals`. Their own signals are not kept."""
         self._make_room()
-        nodes = np.array([self.circuit.node(cue) for cue in cues], np.float64)
+        rows = np.concatenate([family.rows(self.circuit) for family in families])
         self._compute()
-        return nodes
+        return rows
 
     def _make_room(self) -> None:
         if self._done * len(self) > _MAX_SIGNALS:
@@ -95,13 +101,6 @@ def _pieces(
         kept = np.sort(order[: np.searchsorted(np.cumsum(sizes[runs][order]), most) + 1])
         firsts, stops = firsts[kept], stops[kept]
     return list(zip(firsts.tolist(), stops.tolist(), strict=True))
-
-
-def _folds(starts: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    sizes, before = np.diff(starts), np.cumsum(counted) - counted
-    if len(sizes) >= FOLDS and sizes.max() <= starts[-1] / 2:
-        return np.repeat(np.arange(len(sizes)) % FOLDS, sizes)
-    return before * 2 * FOLDS // counted.sum() % FOLDS
 
 
 def keeping_rare(

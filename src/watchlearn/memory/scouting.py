@@ -1,101 +1,113 @@
-"""One round of the search: from thousands of proposals to the few that are worth a verdict."""
+"""From thousands of proposals to the few that are worth a verdict."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from watchlearn.memory import proposals
-from watchlearn.memory.cue import ALWAYS, Cue, cost, lag
+from watchlearn.memory.costs import cost, named_by, thrift
+from watchlearn.memory.cue import NEVER, Cue, lag
 from watchlearn.memory.events import Vocabulary
+from watchlearn.memory.families import Listed, Proposals
 from watchlearn.memory.judge import Verdict
 from watchlearn.memory.mutations import mutants
 from watchlearn.memory.screen import Screen
 
-_KEPT = 200  # of each batch
-_CHUNK = 1_000
-_MAX_COST = 34
+_KEPT = 4  # of each family, by each of the two merits
+_MAX_COST = 36
 _ACTION_DISCOUNT = 0.9
+_LISTED_WORK = 3  # a cue made in Python, against one row of a family
 
 
-@dataclass(frozen=True)
-class Lead:
+class Lead(NamedTuple):
     cue: Cue
     worth: float  # the nats that it saves on the screen, less its cost
+    thrift: float
     view: int
+
+
+Merit = Callable[[Lead], float]
+WORTH: Merit = attrgetter("worth")
+THRIFT: Merit = attrgetter("thrift")
 
 
 class Scout:
     """Keeps the best leads for what one verdict leaves unexplained."""
 
     def __init__(self, verdict: Verdict, words: Vocabulary, random: np.random.Generator) -> None:
-        self.words, self.screened = words, 0
+        self.words, self._judge, self._named = words, verdict.judge, named_by(verdict.cues)
         few = [key for key in words.keys if not key.uses_actions or key in verdict.cues]
         shuffled = [few[i] for i in random.permutation(len(few))]
         delayed = [lag(key, steps) for steps in (1, 2) for key in words.keys[:2]]
         self.screen = Screen(verdict, [shuffled, shuffled[::-1][: len(few) // 2], delayed], random)
         self._leads: dict[Cue, Lead] = {}
-        self._climbed: set[Cue] = set()
+        self._climbed: set[tuple[Cue, int]] = set()
 
-    def tiers(self) -> Iterator[None]:
-        """Look through ever larger families, pausing after each so that the search can stop early."""
+    def tiers(self) -> Iterator[int]:
+        """Look through ever larger families. After each, pause, and say how many events a climb should try."""
         words = self.words
-        self.look(proposals.of_one(words))
-        yield
+        self.look([*proposals.of_values(words), *proposals.of_one(words)])
+        yield 32
         self.look(proposals.of_two(words, self.promising(words.events, 24)), views=2)
-        yield
+        yield 32
         compounds = words.compounds(self.promising(words.atoms, 16), 400)
         self.look(proposals.of_three(words, self.promising(words.events, 12), compounds), views=2)
-        yield
+        yield 32
+        self.look(proposals.of_many(words.sights(), [NEVER, *words.minded[:2]]), views=1)
+        yield 128
 
-    def look(self, cues: Iterable[Cue], views: int | None = None) -> list[Lead]:
-        """Screen some cues, and give the best of them, best first."""
-        cues = list(dict.fromkeys(cues))
-        if not cues:
+    def look(self, families: Iterable[Proposals], views: int | None = None) -> list[Lead]:
+        """Screen some proposals, and give the best of each family."""
+        families = [family for family in families if len(family)]
+        if not families:
             return []
-        self.screened += len(cues)
-        savings = np.concatenate(
-            [self.screen(cues[at : at + _CHUNK], views) for at in range(0, len(cues), _CHUNK)]
-        )
-        leads = []
-        for place in np.argsort(-savings.max(axis=(1, 2)), kind="stable")[:_KEPT].tolist():
-            for delay in (0, 1):
-                # The screen takes no inputs, so one is offered as `last(input, always)`.
-                cue = (
-                    cues[place].inputs[0]
-                    if cues[place][:1] == ("last",) and cues[place].inputs[1] == ALWAYS
-                    else cues[place]
-                )
-                cue, view = lag(cue) if delay else cue, int(savings[place, delay].argmax())
-                saving = savings[place, delay, view] * (_ACTION_DISCOUNT if cue.uses_actions else 1)
-                if cost(cue) < min(saving, _MAX_COST):
-                    leads.append(Lead(cue, saving - cost(cue), view))
+        self._judge.work += sum(len(f) * (_LISTED_WORK if isinstance(f, Listed) else 1) for f in families)
+        savings = np.split(self.screen(families, views), np.cumsum([len(each) for each in families[:-1]]))
+        leads = [lead for pair in zip(families, savings, strict=True) for lead in self._best_of(*pair)]
         self._leads.update((lead.cue, lead) for lead in leads if lead.cue not in self._leads)
-        return sorted(leads, key=lambda lead: -lead.worth)
+        return leads
 
-    def climb(self, starts: int, steps: int = 4) -> None:
-        """Improve the best leads, one change at a time."""
-        events = self.promising(self.words.events, 32)
-        for lead in self.best(starts, each=1):
-            for _ in range(steps):
-                if lead.cue in self._climbed:
-                    break
-                self._climbed.add(lead.cue)
-                core = lead.cue.inputs[0] if _is_delayed(lead.cue) else lead.cue
-                better = self.look(mutants(core, self.words, events), views=lead.view + 1)
-                if not better or better[0].worth <= lead.worth + 0.5:
-                    break
-                lead = better[0]
+    def _best_of(self, family: Proposals, savings: np.ndarray) -> Iterator[Lead]:
+        costs = np.add.outer(family.costs(self._named), (0, 1)).ravel()
+        worths = np.where(costs < _MAX_COST, savings.max(axis=2).ravel() - costs, 0)
+        hopeful = np.flatnonzero(worths > 0)
+        merits = worths[hopeful], thrift(worths[hopeful], costs[hopeful])
+        for place in {
+            int(at) for merit in merits for at in hopeful[np.argsort(-merit, kind="stable")[:_KEPT]]
+        }:
+            index, delay = divmod(place, 2)
+            cue = family.cue(index, bool(delay))
+            price = cost(cue, self._named)
+            worth = savings[index, delay].max() * (_ACTION_DISCOUNT if cue.uses_actions else 1) - price
+            yield Lead(cue, worth, thrift(worth, price), int(savings[index, delay].argmax()))
 
-    def best(self, count: int, each: int = 2) -> list[Lead]:
+    def climb(self, lead: Lead, width: int, steps: int = 3) -> None:
+        """Improve a lead, one change at a time."""
+        events = self.promising(self.words.events, min(width, 32))
+        events = list(dict.fromkeys([*events, *self.words.sights()])) if width > 32 else events
+        for _ in range(steps):
+            if (lead.cue, width) in self._climbed:
+                break
+            self._climbed.add((lead.cue, width))
+            found = self.look([Listed(mutants(_core(lead.cue), self.words, events))], views=lead.view + 1)
+            better = max(found, key=WORTH, default=lead)
+            if better.worth <= lead.worth + 0.5:
+                break
+            lead = better
+
+    def best(self, count: int, merit: Merit = WORTH, each: int = 2) -> list[Lead]:
         """The best leads that differ as signals, with at most `each` of one operator in one view."""
         chosen: list[Lead] = []
         shapes: list[tuple[str, bool]] = []
         seen = set()
-        for lead in sorted(self._leads.values(), key=lambda lead: -lead.worth):
-            shape = (lead.cue.inputs[0] if _is_delayed(lead.cue) else lead.cue).operator, lead.view > 0
+        for lead in sorted(self._leads.values(), key=merit, reverse=True):
+            if len(chosen) == count or lead.worth <= 0:
+                break
+            shape = _core(lead.cue).operator, lead.view > 0
             if (
                 shapes.count(shape) < each
                 and (key := self.words.sample.signal(lead.cue).tobytes()) not in seen
@@ -103,19 +115,19 @@ class Scout:
                 seen.add(key)
                 shapes.append(shape)
                 chosen.append(lead)
-                if len(chosen) == count:
-                    break
         return chosen
 
     def promising(self, events: Sequence[Cue], count: int) -> list[Cue]:
-        """Half of them the plainest events, and half those that take part in the best leads."""
+        """The minded events, then those that take part in the best leads, then the plainest."""
         worth: dict[Cue, float] = {}
-        for lead in self._leads.values():
+        for lead in sorted(self._leads.values(), key=THRIFT, reverse=True)[:200]:
             for part in lead.cue.parts():
-                worth[part] = max(worth.get(part, 0), lead.worth)
+                worth.setdefault(part, lead.thrift)
         proven = sorted((event for event in events if event in worth), key=lambda event: -worth[event])
-        return list(dict.fromkeys([*proven[: count // 2], *events]))[:count]
+        return list(dict.fromkeys([*self.words.minded[: count // 4], *proven[: count // 2], *events]))[:count]
 
 
-def _is_delayed(cue: Cue) -> bool:
-    return cue.operator == "lag" and cue.constants == (1,) and bool(cue.inputs[0].inputs)
+def _core(cue: Cue) -> Cue:
+    """A cue without the delay of one step that the screen may have added."""
+    delayed = cue.operator == "lag" and cue.constants == (1,) and cue.inputs[0].inputs
+    return cue.inputs[0] if delayed else cue

@@ -10,6 +10,7 @@ from watchlearn._base.compiled import kernel
 from watchlearn.memory import kernels
 from watchlearn.memory.cue import Cue
 from watchlearn.memory.evidence import ALL, EACH, code_length, tables
+from watchlearn.memory.families import COMPARISON, PRESENT, Proposals
 from watchlearn.memory.judge import Verdict
 
 _ROWS = 640
@@ -58,12 +59,12 @@ class Screen:
     def __bool__(self) -> bool:
         return len(self.steps) > 0
 
-    def __call__(self, cues: Sequence[Cue], views: int | None = None) -> np.ndarray:
-        """The nats saved by (cue, delay of 0 or 1 steps, view). No cue may be an input."""
+    def __call__(self, families: Sequence[Proposals], views: int | None = None) -> np.ndarray:
+        """The nats saved by (proposal, delay of 0 or 1 steps, view)."""
         sample = self._sample
-        nodes = sample.nodes(cues)
+        rows = sample.rows(families)
         return _screen(
-            *(nodes, sample.circuit.tables, sample.signals, sample.starts, self.steps, self._begins),
+            *(rows, sample.circuit.tables, sample.signals, sample.starts, self.steps, self._begins),
             *(self._orders[:views], self._cells, self._labels, self._names, self._table),
         )
 
@@ -165,6 +166,13 @@ def _screen(
         for delay in range(2):
             for i in range(n):
                 values[i] = np.nan if delay and begins[i] else signal[steps[i] - delay]
+            present = signals[int(nodes[c, PRESENT])]
+            if nodes[c, COMPARISON] == kernels.MINUS:
+                for i in range(n):
+                    values[i] = present[steps[i]] - values[i]
+            elif nodes[c, COMPARISON] == kernels.SAME:
+                for i in range(n):
+                    values[i] = present[steps[i]] == values[i]
             used = _bin(values, bins, edges)
             for view in range(len(orders) if used else 0):
                 for i in range(n):

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from watchlearn._base.progress import track
-from watchlearn.memory import machines
-from watchlearn.memory.blends import blends
+from watchlearn.memory.blends import slanted
+from watchlearn.memory.costs import cost, thrift
 from watchlearn.memory.cue import Cue
-from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.judge import Judge, Verdict
-from watchlearn.memory.scouting import Scout
+from watchlearn.memory.rounds import Round
 
 # Work is counted in screened cues, not in seconds, so that a seed gives the same clone on any machine.
-_WORK = 160_000
-_VERDICT_WORK = 120
+_WORK = 300_000
 _MAX_CUES = 10
 _DECISIVE = 0.5  # a cue that leaves this share of the loss is taken without looking further
+_PLAIN = 16  # the cost up to which a cue is not suspected of standing in for a simpler one
+_PRICE = attrgetter("price")
+
+Choice = Callable[[Verdict, list[Verdict]], Verdict]
 
 
 @dataclass(frozen=True)
@@ -30,116 +33,121 @@ class Findings:
     spare: tuple[Cue, ...]  # cues that showed promise but were not kept
 
 
+def _boldest(base: Verdict, better: list[Verdict]) -> Verdict:
+    return min(better, key=_PRICE)
+
+
+def _thriftiest(base: Verdict, better: list[Verdict]) -> Verdict:
+    """The most gain for its cost, unless something else leaves next to nothing to explain."""
+    boldest = _boldest(base, better)
+    thriftiest = max(better, key=lambda each: thrift(base.price - each.price, max(each.cost - base.cost, 0)))
+    return boldest if boldest.settled or boldest.loss < thriftiest.loss / 4 else thriftiest
+
+
 class Search:
-    """Greedy, with ways back: needless cues are dropped, and each is challenged by what could replace it."""
+    """Greedy, in several lanes, since one wrong early cue can hide the right ones. It stops once one succeeds."""
 
     def __init__(self, judge: Judge, budget: float, random: np.random.Generator) -> None:
-        self._judge, self._random = judge, random
-        self._allowance, self._screened = budget * _WORK, 0
-        self._machines: dict[bool, list[Cue]] = {}
+        self._judge, self._random, self._allowance = judge, random, budget * _WORK
+        self._memoryless = slanted(judge(()))
+        self._rounds: dict[tuple[Verdict, bool], Round] = {}
         self._spare: dict[Cue, None] = {}
-        self._memoryless = judge(())
+        self._found: list[Verdict] = []
 
     def run(self, given: Sequence[Cue] = ()) -> Findings:
-        stages = self._stages(given)
-        memoryless, observed, *_, best = track(stages, "Searching for what the expert remembers", 5)
-        return Findings(memoryless, observed, best, tuple(cue for cue in self._spare if cue not in best.cues))
-
-    def _stages(self, given: Sequence[Cue]) -> Iterator[Verdict]:
-        """Cues on observations get the first try: a clone that leans on its own actions repeats its mistakes."""
-        self._memoryless = self._slant(self._memoryless)
-        yield self._memoryless
         start = self._judge((*self._memoryless.cues, *given))
-        observed = self._grow(start, actions=False, until=0.4)
-        yield observed
-        best = self._grow(observed, actions=True, until=0.7)
-        yield best
-        if best is not observed and best.mistakes and observed is not start:
-            best = min(best, self._grow(start, actions=True, until=0.9), key=lambda verdict: verdict.price)
-        yield best
-        best = self._challenge(best)
-        yield best
+        self._found.append(start)
+        for verdict in track(self._lanes(start), "Searching for what the expert remembers", 5):
+            self._found.append(verdict)
+        observed = _leader(each for each in self._found if each is start or not each.uses_actions)
+        best = _leader([observed, self._best])
+        spare = tuple(cue for cue in self._spare if cue not in best.cues)
+        return Findings(self._memoryless, observed, best, spare)
 
-    def _spent(self, share: float = 1.0) -> bool:
-        return self._screened + self._judge.calls * _VERDICT_WORK >= share * self._allowance
+    @property
+    def _best(self) -> Verdict:
+        return _leader(self._found)
 
-    def _grow(self, verdict: Verdict, actions: bool, until: float) -> Verdict:
-        while verdict.mistakes and len(verdict.cues) < _MAX_CUES and not self._spent(until):
-            better = self._round(verdict, actions)
-            if not better.beats(verdict):
-                break
-            verdict = self._prune(better)
+    def _lanes(self, start: Verdict) -> Iterator[Verdict]:
+        yield self._grow(start, _thriftiest, actions=True, until=0.5)
+        if not self._is_done():
+            yield self._grow(start, _boldest, actions=True, until=0.7)
+        # A clone that leans on its own actions repeats its mistakes, so cues on observations get their own try.
+        if self._best.uses_actions and not self._best.settled:
+            yield self._grow(start, _thriftiest, actions=False, until=0.85)
+        if not self._is_done():
+            joined = self._judge([cue for each in self._found for cue in each.cues])
+            yield self._grow(self._polish(self._prune(joined)), _boldest, actions=True, until=0.92)
+        if not self._is_done():
+            yield self._challenge(self._best)
+
+    def _is_done(self) -> bool:
+        best = self._best
+        plain = len(best.cues) <= 3 and all(cost(cue) <= _PLAIN for cue in best.cues)
+        return self._is_spent() or (plain and (best.settled or best.only_slips))
+
+    def _is_spent(self, share: float = 1.0) -> bool:
+        return self._judge.work >= share * self._allowance
+
+    def _round(self, base: Verdict, actions: bool) -> Round:
+        if (base, actions) not in self._rounds:
+            inner = [cue for cue in self._spare if actions or not cue.uses_actions][-2:]
+            self._rounds[base, actions] = Round(base, self._memoryless, actions, inner, self._random)
+        return self._rounds[base, actions]
+
+    def _grow(self, verdict: Verdict, choose: Choice, actions: bool, until: float) -> Verdict:
+        while not verdict.settled and len(verdict.cues) < _MAX_CUES and not self._is_spent(until):
+            if not (better := self._additions(verdict, actions, bar=verdict)):
+                return self._polish(verdict, width=128)
+            verdict = self._polish(self._prune(slanted(choose(verdict, better))))
+        return verdict
+
+    def _additions(self, base: Verdict, actions: bool, bar: Verdict) -> list[Verdict]:
+        """The verdicts with one more cue, or with one and its companions, that beat the bar."""
+        round_ = self._round(base, actions)
+
+        def is_decisive(each: Verdict) -> bool:
+            return each.beats(bar) and (each.settled or each.excess < _DECISIVE * bar.excess)
+
+        round_.deepen(lambda: self._is_spent() or any(map(is_decisive, round_.tried)))
+        self._spare.update(dict.fromkeys(reversed(round_.spare())))
+        return [each for each in round_.tried if each.beats(bar)]
+
+    def _polish(self, verdict: Verdict, width: int = 32) -> Verdict:
+        """A cue that was chosen without the later ones may be a little off."""
+        for cue in [cue for cue in verdict.cues if cue.remembers and cue.inputs]:
+            wanting = not verdict.settled or cost(cue) > _PLAIN
+            if wanting and cue in verdict.cues and not self._is_spent():
+                variants = self._round(self._without(verdict, cue), verdict.uses_actions).vary(cue, width)
+                rival = min(variants, key=_PRICE, default=verdict)
+                verdict = self._prune(rival) if rival.price < verdict.price - 1 else verdict
         return verdict
 
     def _challenge(self, verdict: Verdict) -> Verdict:
-        """Take out each cue in turn, and see whether the search now finds a better one."""
-        waiting = [cue for cue in reversed(verdict.cues) if cue.remembers]
-        while waiting and len(verdict.cues) > 1 and not self._spent():
-            cue = waiting.pop(0)
-            if cue in verdict.cues:
-                rest = self._judge([each for each in verdict.cues if each != cue])
-                rival = self._prune(
-                    self._round(rest, any(each.uses_actions for each in verdict.cues), bar=verdict)
-                )
+        """Take out each cue in turn, the dearest first, and see whether the search now finds a better one."""
+        for cue in sorted((cue for cue in verdict.cues if cue.remembers), key=cost, reverse=True):
+            if cue in verdict.cues and not self._is_spent():
+                round_ = self._round(self._without(verdict, cue), True)
+                round_.deepen(self._is_spent)
+                rival = self._prune(min(round_.tried, key=_PRICE, default=verdict))
                 verdict = rival if rival.price < verdict.price - 1 else verdict
-        return verdict
-
-    def _round(self, verdict: Verdict, actions: bool, bar: Verdict | None = None) -> Verdict:
-        """The best verdict with one more cue, or with one that needs a companion."""
-        words = Vocabulary(self._judge.sample, [self._memoryless, verdict], actions, list(self._spare)[-2:])
-        scout, best = Scout(verdict, words, self._random), verdict
-        if not scout.screen:
-            return verdict
-        for _ in scout.tiers():
-            scout.climb(3)
-            leads = scout.best(8)
-            tried = [self._judge((*verdict.cues, lead.cue)) for lead in leads]
-            for lead in [lead for lead in leads if lead.view][:2]:
-                companions = [cue for cue in scout.screen.companions[lead.view] if cue.remembers]
-                tried.append(self._judge((*verdict.cues, *companions, lead.cue)))
-            numbers = [lead.cue for lead in leads if len(words.levels(lead.cue)) > 2 * 12]
-            tried += [self._slant(verdict, [cue]) for cue in numbers[:3]]
-            best = min(best, *tried, key=lambda each: each.price) if tried else best
-            if not best.mistakes or best.loss < _DECISIVE * (bar or verdict).loss:
-                break
-        else:
-            tried = [
-                self._judge((*base.cues, cue)) for cue in self._machines_for(actions) for base in (verdict,)
-            ]
-            best = min([best, *tried], key=lambda each: each.price)
-        self._screened += scout.screened
-        self._spare.update((lead.cue, None) for lead in reversed(scout.best(3, each=1)))
-        return self._slant(best)
-
-    def _machines_for(self, actions: bool) -> list[Cue]:
-        """A machine is to explain all that the present does not, so it is inferred once, and not in each round."""
-        if actions not in self._machines:
-            words = Vocabulary(self._judge.sample, [self._memoryless], actions)
-            keys, found = [key for key in words.keys if not key.remembers], []
-            for events in machines.alphabets(words, actions):
-                found += machines.machines(events, self._memoryless, keys, self._random)
-                self._screened += machines.MOVES
-            self._machines[actions] = sorted(set(found), key=lambda cue: self._judge((cue,)).price)[:2]
-        return self._machines[actions]
-
-    def _slant(self, verdict: Verdict, more: Sequence[Cue] = ()) -> Verdict:
-        """The verdict with blends of its numbers and some more, where they help."""
-        columns = [*more, *(verdict.columns[f] for f in verdict.fitted[0].used()), *verdict.columns]
-        columns = [part for cue in columns for part in (cue.inputs if cue.operator == "blend" else [cue])]
-        numbers = [
-            c for c in columns if (sorted := self._judge.column(c)).distinct > 4 and not sorted.nominal
-        ]
-        for blend in blends(verdict, numbers, 1 if more else 3) if verdict.mistakes else ():
-            better = self._judge((*verdict.cues, blend))
-            verdict = better if better.beats(verdict) else verdict
         return verdict
 
     def _prune(self, verdict: Verdict) -> Verdict:
         """Drop cues while that lowers the price."""
         while verdict.cues:
-            fewer = [self._judge([c for c in verdict.cues if c != cue]) for cue in verdict.cues]
-            least = min(fewer, key=lambda each: each.price)
+            least = min((self._without(verdict, cue) for cue in verdict.cues), key=_PRICE)
             if least.price > verdict.price:
                 break
             verdict = least
         return verdict
+
+    def _without(self, verdict: Verdict, cue: Cue) -> Verdict:
+        return self._judge([each for each in verdict.cues if each != cue])
+
+
+def _leader(verdicts: Iterable[Verdict]) -> Verdict:
+    """The first verdict, unless others beat it; then the least price among those."""
+    first, *others = verdicts
+    better = [each for each in others if each.beats(first)]
+    return min(better, key=lambda each: each.price + 2 * each.uses_actions, default=first)

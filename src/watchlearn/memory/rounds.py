@@ -1,0 +1,82 @@
+"""One round of the search: the verdicts with one more cue than some base."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from watchlearn.memory import machines
+from watchlearn.memory.blends import slanted
+from watchlearn.memory.conditions import FEW
+from watchlearn.memory.cue import Cue
+from watchlearn.memory.events import Vocabulary
+from watchlearn.memory.families import Listed
+from watchlearn.memory.judge import Verdict
+from watchlearn.memory.scouting import THRIFT, WORTH, Lead, Scout
+
+_SETUP_WORK = 1_000
+
+
+class Round:
+    """It looks deeper only when asked to, and keeps what it tried for whoever asks next.
+
+    Attributes:
+        tried: every verdict so far.
+    """
+
+    def __init__(
+        self,
+        base: Verdict,
+        memoryless: Verdict,
+        actions: bool,
+        inner: Sequence[Cue],
+        random: np.random.Generator,
+    ) -> None:
+        self.base, self._judge, self._actions, self._random = base, base.judge, actions, random
+        self._judge.work += _SETUP_WORK
+        self._words = Vocabulary(base.judge.sample, [memoryless, base], actions, inner)
+        self._scout = Scout(base, self._words, random)
+        self._depths = self._descent() if self._scout.screen else iter(())
+        self.tried: list[Verdict] = []
+
+    def deepen(self, enough: Callable[[], bool]) -> None:
+        while not enough() and next(self._depths, False):
+            pass
+
+    def vary(self, cue: Cue, width: int) -> list[Verdict]:
+        """The base with the best variants of a cue."""
+        scout = self._scout
+        if scout.screen:
+            found = scout.look([Listed([cue])])
+            scout.climb(max(found, key=WORTH, default=Lead(cue, 0, 0, 0))._replace(cue=cue), width)
+            self._judge_leads([*scout.best(3, each=3), *scout.best(1, THRIFT)])
+        return self.tried
+
+    def spare(self) -> list[Cue]:
+        """The best leads, whatever became of them."""
+        return [lead.cue for lead in self._scout.best(3, each=1)]
+
+    def _descent(self) -> Iterator[bool]:
+        scout = self._scout
+        for width in scout.tiers():
+            for lead in (*scout.best(2, each=1), *scout.best(1, THRIFT)):
+                scout.climb(lead, width)
+            self._judge_leads([*scout.best(6), *scout.best(4, THRIFT)])
+            yield True
+        # A machine is to explain all that the present does not, so it never joins other cues.
+        if not any(cue.remembers for cue in self.base.cues):
+            found = machines.inferred(self.base, self._words, self._actions, self._random)
+            self.tried += [self._with(cue) for cue in found]
+            yield True
+
+    def _judge_leads(self, leads: Sequence[Lead]) -> None:
+        self.tried += [self._with(lead.cue) for lead in leads]
+        for lead in [lead for lead in leads if lead.view][:2]:
+            companions = [cue for cue in self._scout.screen.companions[lead.view] if cue.remembers]
+            self.tried.append(self._with(*companions, lead.cue))
+        numbers = [lead.cue for lead in leads if len(self._words.levels(lead.cue)) > 2 * FEW]
+        self.tried += [slanted(self.base, [cue]) for cue in numbers[:2]]
+
+    def _with(self, *cues: Cue) -> Verdict:
+        return self._judge((*self.base.cues, *cues))
