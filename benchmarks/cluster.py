@@ -16,7 +16,7 @@ LEARNERS = ["k-ordered", "weighted"]
 
 
 def on_workers(count: int, runs: list[wl.Run]) -> tuple[float, dict]:
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=count, **options) as cluster:
         address = cluster.scheduler_address
         wl.evaluate(

@@ -40,10 +40,12 @@ def test_evaluate_json_keeps_the_contract(command, toggling):
 
 def test_evaluate_takes_several_tests_and_reads_them_as_it_read_the_runs(command, toggling):
     logs = sorted(toggling.iterdir())
-    arguments = logs[0], "--test", logs[1], "--test", logs[2], "--learner", "tb", "--action", "sight"
+    for log in logs:
+        log.write_text(log.read_text().replace("action", "move"))
+    arguments = logs[0], "--test", logs[1], "--test", logs[2], "--learner", "tb", "--action", "move"
     result = json.loads(command("evaluate", *arguments, "--json").out)["results"][0]
     assert [fold["steps"] for fold in result["folds"]] == [48, 60]
-    assert result["f1_by_action"].keys() == {"open", "wall"}
+    assert result["f1_by_action"].keys() == {"ahead", "left", "right"}
 
 
 def test_the_cap_is_announced_and_can_be_lifted(command, toggling):
@@ -66,9 +68,9 @@ def test_explain_names_the_cases_and_sets_the_pasts_side_by_side(command, toggli
     rows = [
         r.split() for r in command("explain", "clone.wl", toggling / "day3.csv", "--step", 7).out.splitlines()
     ]
-    # The match ends three steps back, short of the last turn, so tb answers with the earliest such case.
-    assert rows[:2] == [["Step", "7", "of", "day3.csv:", "left"], ["The", "expert:", "right"]]
-    assert ["day2.csv", "2", "left"] in [row[:3] for row in rows] or print(rows)
+    # Every stored wall matches for two steps back. Step 2's past then runs out, so the next one wins.
+    assert rows[:2] == [["Step", "7", "of", "day3.csv:", "right"], ["The", "expert:", "right"]]
+    assert ["day2.csv", "5", "right"] in [row[:3] for row in rows]
     assert any(row[:5] == ["sight", "wall", "open", "open", "open"] and "(wall)" in row for row in rows)
 
 
@@ -112,7 +114,7 @@ FILES = {
         ("evaluate logs --learner tb --group day", "every run in the group", "Give a pattern"),
         ("evaluate logs --learner tb --jobs 0", "jobs is 0", "Give a whole number"),
         ("evaluate logs --learner tb --max-steps -1", "max_steps is -1", "Give a whole number"),
-        ("evaluate logs --learners tb", "--learners", "--help"),
+        ("evaluate logs --learners tb", "--learners", "for help"),
         ("predict clone.wl other.csv", "lacks 'sight'", "Give the same features"),
         ("predict cut.wl logs/day2.csv", "cut.wl", "again"),
         ("predict foreign.wl logs/day2.csv", "foreign.wl", "fit"),

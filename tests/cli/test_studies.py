@@ -6,7 +6,6 @@ from watchlearn.studies.state_based import study
 
 def test_the_demo_compares_finds_cues_explains_and_plays_soccer(command, monkeypatch):
     monkeypatch.setattr(demo, "cpu_count", lambda: 1)
-    monkeypatch.setattr(demo, "SOCCER_STEPS", 300)
     ended = command("demo")
     rows = [row.split() for row in ended.out.splitlines()]
     zigzag = {row[0]: float(row[1]) for row in rows if len(row) == 4 and row[0] in ("reactive", "tb")}

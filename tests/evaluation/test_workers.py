@@ -14,7 +14,11 @@ from watchlearn.evaluation.workers import Workers
 def local_cluster(count):
     distributed = pytest.importorskip("distributed")
     return distributed.LocalCluster(
-        n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, scheduler_port=0
+        n_workers=count,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_port=0,
     )
 
 

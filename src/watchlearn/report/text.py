@@ -1,7 +1,8 @@
 """Users' values as plain text, which can neither steer a terminal nor spill onto another line."""
 
+import re
 from collections.abc import Iterable, Mapping
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 
@@ -42,9 +43,10 @@ def value_text(value: Any) -> str:
 
 def short_names(runs: Iterable[str]) -> dict[str, str]:
     """Each run's name without the folder that they all share."""
-    runs = list(runs)
-    shared = commonprefix(runs).replace("\\", "/")
-    return {name: name[shared.rfind("/") + 1 :] or name for name in runs}
+    folders = {name: re.findall(r"[^/\\]*[/\\]", name) for name in runs}
+    shared = takewhile(lambda level: len(set(level)) == 1, zip(*folders.values(), strict=False))
+    length = sum(len(level[0]) for level in shared)
+    return {name: name[length:] or name for name in folders}
 
 
 def share_text(share: float) -> str:

@@ -110,8 +110,8 @@ def _soccer(_: Recorded) -> Parts:
     columns = (marking_best([getattr(each, score) for each in results]) for score in ("accuracy", "macro_f1"))
     text = (
         "Krislet, a RoboCup player, sees sets of objects: the ball, goals, flags, lines and other players. "
-        f"Its clones learn when to dash, turn and kick from {SOCCER_STEPS:,} steps of one game, and are scored "
-        "on another. Objects that the expert ignores only mislead; select=true finds them."
+        f"Its clones learn when to dash, turn and kick from {SOCCER_STEPS:,} steps of one game, and are "
+        "scored on another. Objects that the expert ignores only mislead; select=true finds them."
     )
     rows = zip(names, *columns, strict=True)
     return [_section("5. Clone a soccer player", text, table(["learner", "accuracy", "macro F1"], rows))]

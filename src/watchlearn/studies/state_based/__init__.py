@@ -1,1 +1,1 @@
-"""Gunaratne, Esfandiari and Fawaz, "A Case-Based Reasoning Approach to Learning State-Based Behavior", 2018."""
+"""Gunaratne et al. (2018): A Case-Based Reasoning Approach to Learning State-Based Behavior."""
