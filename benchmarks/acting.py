@@ -55,7 +55,7 @@ def mlp(runs: list[wl.Run]) -> Callable[[Any], Any]:
     seen = np.array([list(each.values()) for run in runs for each in run.observations])
     done = np.ravel([action for run in runs for action in run.actions])
     network = (MLPRegressor if done.dtype.kind == "f" else MLPClassifier)(
-        (64, 64), max_iter=500, random_state=0
+        hidden_layer_sizes=(64, 64), max_iter=500, random_state=0
     )
     inputs = StandardScaler() if seen.dtype.kind == "f" else OneHotEncoder(sparse_output=False)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
