@@ -136,7 +136,7 @@ def test_a_reloaded_clone_answers_the_same(clone, query, tmp_path):
     )
 
 
-def test_a_second_fit_answers_the_same_even_in_another_process(clone, query):
+def test_a_pickled_learner_fits_the_same_again(clone, query):
     again = pickle.loads(pickle.dumps(clone.learner)).fit([street(0), street(1)])
     assert again.probabilities(query) == clone.probabilities(query)
 

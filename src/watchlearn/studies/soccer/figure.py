@@ -23,6 +23,6 @@ def draw(teams: Sequence[Findings], path: Path) -> None:
         axes.minorticks_off()
         axes.set_title(printable(each.team), parse_math=False)
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower right")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, fontsize="small")
     with replacing(path) as temporary:
         figure.savefig(temporary, dpi=110)
