@@ -4,7 +4,8 @@ import gc
 import tracemalloc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from time import thread_time as perf_counter
+from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,16 @@ def timed(call: Callable[[Any], Any], inputs: Iterable[Any], warm_up: int = 0) -
         seconds.append(perf_counter() - start)
         answers.append(answer)
     return Timed(np.array(seconds[warm_up:]), answers[warm_up:])
+
+
+def one_read(size: int) -> Timed:
+    """Reading so many bytes from memory, with vector instructions: the floor for a scan of them."""
+    return timed(np.max, [np.ones(size // 4, np.int32)] * 30, warm_up=5)
+
+
+def memory(field: str) -> int:
+    """This process's resident bytes, on Linux: "VmRSS" now, or "VmHWM" at their peak."""
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
 
 
 def bytes_held(make: Callable[[], Any]) -> int:

@@ -1,41 +1,52 @@
-"""Exact neighbour search by other libraries, one query at a time.
+"""Exact neighbour search by other libraries.
 
 Only the L1 distance gives watchlearn's answers, but a peer is timed at whichever of its settings is fastest.
 """
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import faiss
 import numpy as np
 from measuring import Timed, timed
+from sklearn.neighbors import NearestNeighbors
 
 WARM_UP = 2
 
-
-def faiss_search(rows: np.ndarray, queries: np.ndarray, neighbours: int) -> tuple[Timed, np.ndarray]:
-    """The fastest timing, and each query's least L1 distance."""
-    import faiss
-
-    def search(metric: int) -> Timed:
-        index = faiss.IndexFlat(rows.shape[1], metric)
-        index.add(rows)
-        return timed(lambda query: index.search(query[None], neighbours), _warmed(queries), WARM_UP)
-
-    return _fastest(search(faiss.METRIC_L1), search(faiss.METRIC_L2))
+Search = Callable[[np.ndarray], np.ndarray]  # from queries to their neighbours' distances, a row each
+Peer = Callable[[np.ndarray, int], Search]  # from the stored rows and the number of neighbours
 
 
-def sklearn_search(rows: np.ndarray, queries: np.ndarray, neighbours: int) -> tuple[Timed, np.ndarray]:
-    """The fastest timing, and each query's least L1 distance."""
-    from sklearn.neighbors import NearestNeighbors
-
-    def search(algorithm: str, p: int) -> Timed:
-        index = NearestNeighbors(n_neighbors=neighbours, algorithm=algorithm, p=p).fit(rows)
-        return timed(lambda query: index.kneighbors(query[None]), _warmed(queries), WARM_UP)
-
-    return _fastest(*(search(each, p) for p in (1, 2) for each in ("brute", "kd_tree", "ball_tree")))
+def _faiss(metric: int, rows: np.ndarray, neighbours: int) -> Search:
+    index = faiss.IndexFlat(rows.shape[1], metric)
+    index.add(rows)
+    return lambda queries: index.search(queries, neighbours)[0]
 
 
-def _warmed(queries: np.ndarray) -> np.ndarray:
-    return np.vstack([queries[:WARM_UP], queries])
+def _sklearn(algorithm: str, p: int, rows: np.ndarray, neighbours: int) -> Search:
+    index = NearestNeighbors(n_neighbors=neighbours, algorithm=algorithm, p=p).fit(rows)
+    return lambda queries: index.kneighbors(queries)[0]
 
 
-def _fastest(by_l1: Timed, *others: Timed) -> tuple[Timed, np.ndarray]:
-    least = np.array([distances[0, 0] for distances, _ in by_l1.answers])
-    return min(by_l1, *others, key=lambda each: each.median), least
+# The first of each is by the L1 distance.
+FAISS: dict[str, Peer] = {
+    "faiss L1": partial(_faiss, faiss.METRIC_L1),
+    "faiss L2": partial(_faiss, faiss.METRIC_L2),
+}
+SKLEARN: dict[str, Peer] = {
+    f"sklearn {algorithm} L{p}": partial(_sklearn, algorithm, p)
+    for p in (1, 2)
+    for algorithm in ("brute", "kd_tree", "ball_tree")
+}
+
+
+def one_by_one(search: Search, queries: np.ndarray) -> Timed:
+    return timed(lambda query: search(query[None])[0, 0], [*queries[:WARM_UP], *queries], WARM_UP)
+
+
+def fastest(
+    peers: Iterable[Peer], rows: np.ndarray, queries: np.ndarray, neighbours: int
+) -> tuple[Timed, list[float]]:
+    """The fastest peer's timing, and each query's least distance by the first peer."""
+    timings = [one_by_one(peer(rows, neighbours), queries) for peer in peers]
+    return min(timings, key=lambda each: each.median), timings[0].answers

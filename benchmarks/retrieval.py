@@ -6,91 +6,132 @@ It needs the `benchmarks` extra, and exits with 1 if a target is missed.
 """
 
 import argparse
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import peers
 import workloads
-from measuring import Figure, Timed, agreement, bytes_held, speed_up, timed
+from measuring import Figure, Timed, agreement, bytes_held, one_read, speed_up, timed
+from playing import NEIGHBOURS, K, acting, as_near, least_distances
 from threadpoolctl import threadpool_limits
 
 import watchlearn as wl
-from watchlearn.retrieval import reactive
+from watchlearn.retrieval import reactive as reactive_retrieval
 from watchlearn.similarity.pasts import Reactive
 from watchlearn.soccer import sample_logs
-
-K, NEIGHBOURS = 11, 5
-CODE = 1 / 65_520  # the step of the 16-bit scale
-
-
-def acting(clone: wl.Clone, run: wl.Run, warm_up: int = K) -> Timed:
-    """Each `act` of a player that is told the run's own actions; telling it is not timed."""
-    player = clone.player()
-
-    def observations() -> Iterator[np.ndarray]:
-        for observation, action in zip(workloads.table(run), run.actions, strict=True):
-            yield observation
-            player.correct(action)
-
-    return timed(player.act, observations(), warm_up)
-
-
-def same_best(clone: wl.Clone, run: wl.Run, distances: np.ndarray) -> Iterator[bool]:
-    """Whether the best case from step K on is as near as the peer's, to within the scale's rounding."""
-    for why, distance in zip(clone.explanations(run, range(K, len(run))), distances, strict=False):
-        yield abs(1 - distance / K - why.cases[0].similarity) < 2 * CODE
 
 
 def continuous(options: argparse.Namespace) -> Iterator[Figure]:
     """Cases of 8 continuous features, beside FAISS's exact index"""
-    runs, (query,) = workloads.continuous(options.cases), workloads.continuous(300, steps=300, seed=1)
-    names = range(workloads.ACTIONS)
+    runs, (query,) = workloads.continuous(options.cases), workloads.continuous(1000, seed=1)
+    names, steps = range(workloads.ACTIONS), range(K, K + 30)
     rows, queries = workloads.windows(runs, K, names), workloads.windows([query], K, names)
-    faiss, distances = peers.faiss_search(rows, queries[K : K + 30], NEIGHBOURS)
+    faiss, distances = peers.fastest(peers.FAISS.values(), rows, queries[steps], NEIGHBOURS)
+    # Given many queries, L2 is a matrix product, and several times faster than L1.
+    at_once = timed(peers.FAISS["faiss L2"](rows, NEIGHBOURS), [queries] * 2)
     clone = wl.learner("k-ordered", k=K).fit(runs)
     ours = acting(clone, query)
     yield speed_up("k-ordered against FAISS", ours, faiss, 20)
-    yield agreement("best cases that agree", same_best(clone, query, distances))
-    yield speed_up("weighted against FAISS", acting(wl.learner("weighted").fit(runs), query), faiss, 12)
-    raw = np.vstack([workloads.table(run) for run in runs])
-    floor = timed(np.max, [raw.view(np.int32)] * 50)
-    yield Figure("k-ordered over one read of the raw data", ours.median / floor.median, "x", most=2)
+    yield agreement("best cases that agree", as_near(least_distances(clone, query, steps), distances, K))
+    yield speed_up("predict of 1,000 steps against FAISS", timed(clone.predict, [query] * 3), at_once, 5)
+    weighted = acting(wl.learner("weighted").fit(runs), query)
+    yield speed_up("weighted against FAISS", weighted, faiss, 12)
+    raw, floor = 4 * 8 * options.cases, one_read(2 * 8 * options.cases)
+    for name, each in (("k-ordered", ours), ("weighted", weighted)):
+        ratio = each.median / floor.median
+        yield Figure(f"{name} over one read of the codes", ratio, "x", most=2, detail=f"a read takes {floor}")
     held = bytes_held(lambda: wl.learner("k-ordered", k=K).fit(runs))
-    yield Figure("the clone's bytes over the raw data's", held / raw.nbytes, "x", most=3)
+    yield Figure("the clone's bytes over the raw data's", held / raw, "x", most=3)
+
+
+def reactive(options: argparse.Namespace) -> Iterator[Figure]:
+    """One observation at a time, beside the faster of FAISS and scikit-learn"""
+    for features in (2, 8, 64):
+        runs = workloads.continuous(options.cases, features)
+        (query,) = workloads.continuous(40, features, steps=40, seed=1)
+        # At 64 features a tree takes a minute to build, and is then slower than brute force.
+        sklearn = [each for name, each in peers.SKLEARN.items() if ("kd_tree" in name) == (features < 64)]
+        rows, others = np.vstack([workloads.table(run) for run in runs]), [*peers.FAISS.values(), *sklearn]
+        theirs, distances = peers.fastest(others, rows, workloads.table(query)[2:], 1)
+        clone = wl.learner("reactive").fit(runs)
+        yield speed_up(f"{features} features", acting(clone, query, 2), theirs, 1)
+        ours = least_distances(clone, query, range(2, 12))
+        yield agreement("best cases that agree", as_near(ours, distances, features))
 
 
 def zigzag(_: argparse.Namespace) -> Iterator[Figure]:
     """6,000 ZigZag cases, beside scikit-learn's fastest neighbour search"""
     runs, (query,) = workloads.zigzag(6000), workloads.zigzag(1000, seed=1)
-    names = sorted({action for run in [*runs, query] for action in run.actions})
+    names, steps = sorted({action for run in [*runs, query] for action in run.actions}), range(K, K + 200)
     rows, queries = workloads.windows(runs, K, names), workloads.windows([query], K, names)
-    sklearn, distances = peers.sklearn_search(rows, queries[K : K + 200], NEIGHBOURS)
+    sklearn, distances = peers.fastest(peers.SKLEARN.values(), rows, queries[steps], NEIGHBOURS)
     clone = wl.learner("k-ordered", k=K).fit(runs)
     yield speed_up("k-ordered against scikit-learn", acting(clone, query), sklearn, 10)
-    yield agreement("best cases that agree", same_best(clone, query, distances))
-    for name in ("reactive", "tb", "ordered", "weighted", "k-unordered", "unordered", "edit", "compression"):
-        yield Figure(name, acting(wl.learner(name).fit(runs), query[:300]).median * 1e6, "us")
+    yield agreement("best cases that agree", as_near(least_distances(clone, query, steps), distances, K))
 
 
 def history(_: argparse.Namespace) -> Iterator[Figure]:
-    """The cost of a step late in a run, over 20,000 cases"""
-    runs, (query,) = workloads.continuous(20_000, steps=10_000), workloads.continuous(10_100, 8, 10_100, 1)
+    """The cost of a step late in a run, over 200,000 cases"""
+    runs, (query,) = workloads.continuous(200_000, steps=20_000), workloads.continuous(10_050, 8, 10_050, 1)
     for name in ("ordered", "weighted"):
         seconds = acting(wl.learner(name).fit(runs), query, warm_up=0).seconds
-        ratio = np.median(seconds[9950:10_050]) / np.median(seconds[50:150])
+        ratio = np.median(seconds[9950:]) / np.median(seconds[50:150])
         yield Figure(f"{name}, step 10,000 over step 100", ratio, "x", most=1.2)
+
+
+def growth(options: argparse.Namespace) -> Iterator[Figure]:
+    """ZigZag cases, on a run that is among them so that every window has been seen"""
+    runs = workloads.zigzag(10 * options.cases)
+    for name in ("tb", "k-ordered", "auto"):
+        few, many = (wl.learner(name).fit(each) for each in (runs[: len(runs) // 100], runs))
+        small, large = (acting(clone, runs[0]) for clone in (few, many))
+        what = f"{name}, {10 * options.cases:,} over a hundredth"
+        yield Figure(what, large.median / small.median, "x", most=2, detail=f"{large} against {small}")
+
+
+_FIT = """
+import sys, measuring, workloads, watchlearn as wl
+runs = workloads.continuous(int(sys.argv[1]))
+clone = wl.learner(sys.argv[2]).fit(runs)
+clone.player().act([0.5] * 8)
+print(measuring.memory("VmHWM"))
+clone.save(sys.argv[3])
+"""
+_ANSWER = "import sys, watchlearn as wl; wl.load(sys.argv[1]).player().act([0.5] * 8)"
+
+
+def large(options: argparse.Namespace) -> Iterator[Figure]:
+    """Ten times the cases, of 8 continuous features, each figure in a new process"""
+
+    def python(*arguments: object) -> bytes:
+        return subprocess.check_output(
+            [sys.executable, "-c", *map(str, arguments)], cwd=Path(__file__).parent
+        )
+
+    with TemporaryDirectory() as folder:
+        for name in ("k-ordered", "weighted", "reactive"):
+            path = Path(folder, "clone.wl")
+            peak = int(python(_FIT, 10 * options.cases, name, path))
+            yield Figure(f"{name}, peak memory with the runs", peak / 1e9, "GB", most=2)
+            first = timed(lambda path: python(_ANSWER, path), [path] * 4, warm_up=1)
+            size = f"a file of {path.stat().st_size / 1e6:.0f} MB"
+            yield Figure(f"{name}, from start to first answer", first.median, "s", most=3, detail=size)
 
 
 def soccer(options: argparse.Namespace) -> Iterator[Figure]:
     """Object sets from soccer logs, pruned beside the full scan"""
-    stored, asked = workloads.soccer(options.logs or sample_logs(), 100_000)
+    stored, asked = workloads.soccer(options.logs or sample_logs())
+    stored = workloads.first(stored, 100_000)
     clone = wl.learner("reactive").fit(stored)
     every = [moment for run in asked for moment in clone._query(run).moments()]
-    moments = every[:: max(len(every) // 200, 1)]
+    moments = every[:: max(len(every) // 100, 1)]
 
     def searching(prune: bool) -> Timed:
-        search = reactive.index(clone._model.base, Reactive(), prune)()
+        search = reactive_retrieval.index(clone._model.base, Reactive(), prune)()
 
         def best(moment: object) -> list[list[float]]:
             search.advance(moment)
@@ -103,17 +144,18 @@ def soccer(options: argparse.Namespace) -> Iterator[Figure]:
     # Means, since a query's cost depends on how many objects it holds.
     ratio, detail = full.seconds.mean() / pruned.seconds.mean(), f"medians {pruned} against {full}"
     yield Figure(f"pruned against full, {cases}", ratio, "x", least=10, detail=detail)
-    yield Figure("pruned, 99th percentile", pruned.p99 * 1e3, "ms", most=20)
     yield agreement("answers that agree", map(list.__eq__, pruned.answers, full.answers))
+    steps = np.concatenate([acting(clone, run[:1000]).seconds for run in asked])
+    yield Figure("act, 99th percentile", np.quantile(steps, 0.99) * 1e3, "ms", most=20)
 
 
-BENCHMARKS = {each.__name__: each for each in (continuous, zigzag, history, soccer)}
+BENCHMARKS = {each.__name__: each for each in (continuous, reactive, zigzag, history, growth, large, soccer)}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")
-    parser.add_argument("--cases", type=int, default=1_000_000, help="how many, for `continuous`")
+    parser.add_argument("--cases", type=int, default=1_000_000, help="`growth` and `large` take ten times it")
     parser.add_argument("--logs", type=Path, nargs="+", help="for `soccer`; by default the sample logs")
     options = parser.parse_args()
     if unknown := set(options.names) - BENCHMARKS.keys():
@@ -128,9 +170,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    # The limit reaches only libraries that are already loaded.
-    import faiss  # noqa: F401
-    import sklearn.neighbors  # noqa: F401
-
     with threadpool_limits(1):
         raise SystemExit(main())

@@ -15,25 +15,35 @@ _ABSENT = 3.0  # what stands before a run's start; it is far from every scaled v
 def continuous(cases: int, features: int = 8, steps: int = 1000, seed: int = 0) -> list[wl.Run]:
     """Runs of independent uniform features, so that no observation repeats and no index can skip a case."""
     random = np.random.default_rng(seed)
-    return [
-        wl.Run(random.random((steps, features), np.float32), random.integers(ACTIONS, size=steps))
-        for _ in range(cases // steps)
-    ]
+
+    def run(place: int) -> wl.Run:
+        observations = random.random((steps, features), np.float32)
+        if not place:
+            observations[:2] = [[0], [1]]  # so that the training range is the peers' scale
+        return wl.Run(observations, random.integers(ACTIONS, size=steps))
+
+    return [run(place) for place in range(cases // steps)]
 
 
 def zigzag(cases: int, steps: int = 1000, seed: int = 0) -> list[wl.Run]:
     return vacuum.record("zigzag", runs=cases // steps, steps=steps, seed=seed)
 
 
-def soccer(logs: Sequence[Path], cases: int) -> tuple[list[wl.Run], list[wl.Run]]:
-    """Up to `cases` observations to store, and every tenth log, the last included, to ask about."""
-    runs = [run for log in logs for run in wl.read(log) if len(run)]
-    asked, stored = runs[::-10], []
+def soccer(logs: Sequence[Path]) -> tuple[list[wl.Run], list[wl.Run]]:
+    """Runs to store, and every sixteenth log, the last included, to ask about."""
+    runs = [run for run in wl.read(list(logs)) if len(run)]
+    asked = runs[::-16]
+    return [run for run in runs if run not in asked], asked
+
+
+def first(runs: Sequence[wl.Run], cases: int) -> list[wl.Run]:
+    """The runs as far as their first so many steps."""
+    kept = []
     for run in runs:
-        room = cases - sum(map(len, stored))
-        if room and run not in asked:
-            stored.append(run[:room])
-    return stored, asked
+        if cases > 0:
+            kept.append(run if len(run) <= cases else run[:cases])
+        cases -= len(run)
+    return kept
 
 
 def table(run: wl.Run) -> np.ndarray:

@@ -45,7 +45,7 @@ def test_plain_numbers_over_several_blocks(name, features):
 @pytest.mark.parametrize("name", ["tb", "k-ordered", "ordered", "weighted"])
 def test_a_query_longer_than_a_batch_and_the_sliding_buffer(name, monkeypatch):
     monkeypatch.setattr(recurrence, "_SLACK", 4)
-    monkeypatch.setattr(recurrence, "_BATCH", 3)
+    monkeypatch.setattr(recurrence, "BATCH", 3)
     for seed in range(4):
         check(name, problem(name, seed))
 

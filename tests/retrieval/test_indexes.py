@@ -6,7 +6,7 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.retrieval import recurrence, search
+from watchlearn.retrieval import recurrence, search, window
 
 
 def search_of(clone):
@@ -31,6 +31,17 @@ def test_an_index_matches_the_reference(name, index, features, options, monkeypa
         check(name, problem(name, seed, features, (1, 2, 30, 50), (3, 5), **options)) for seed in range(14)
     ]
     assert sum(search_of(clone) == index for clone in clones) >= 4
+
+
+@pytest.mark.parametrize("slower", [0, 1])
+def test_a_sketch_matches_the_reference_and_so_does_giving_it_up(slower, monkeypatch):
+    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    monkeypatch.setattr(window, "_SLOWER", slower)
+    monkeypatch.setattr(window, "_TRIAL", 2)
+    for seed, k in enumerate([1, 2, 3, 4, 7, 30]):
+        features = ["real", "level", "colour", "heading", "bit"]
+        asked = problem("k-ordered", seed, features, (2, 45, 45, 45), (4, 4), k=k, weights={"level": 2})
+        assert search_of(check("k-ordered", asked)) == "_SketchFirst"
 
 
 def answers(clone, query):
@@ -74,6 +85,32 @@ def test_a_tree_of_several_levels_gets_the_scans_answers(spec, digits, monkeypat
     same_as_the_scan(
         wl.learner(spec, weights={"x1": 2}), [run(20_000, 0.2)], run(150, 0.6), "boxes", monkeypatch
     )
+
+
+@pytest.mark.parametrize("spec", ["k-ordered", "k-ordered:k=4,ties=all", "k-ordered:k=100,neighbours=1"])
+def test_a_sketch_of_many_tiles_gets_the_scans_answers(spec, monkeypatch):
+    def run(steps):
+        seen = dice.normal(size=(steps, 9)).cumsum(axis=0)
+        return wl.Run(seen, dice.integers(3, size=steps), weights=dice.integers(3, size=steps))
+
+    monkeypatch.setattr(window, "_SLOWER", 0)
+    dice = np.random.default_rng(0)
+    runs = [run(steps) for steps in (3000, 1, 2, 2500, 40, 4000)]
+    same_as_the_scan(wl.learner(spec), runs, run(300), "_SketchFirst", monkeypatch)
+
+
+def test_a_sketch_is_given_up_only_where_it_rules_out_too_little():
+    def search_after(spread):
+        seen = dice.random((40_050, 8)) * spread
+        seen[:1000] = dice.random((1000, 8))
+        run = wl.Run(seen, ["a"] * len(seen))
+        player = wl.learner("k-ordered:k=3").fit(run[:-50]).player()
+        for observation in seen[-50:]:
+            player.act(observation)
+        return type(player._episode._search._search).__name__
+
+    dice = np.random.default_rng(0)
+    assert (search_after(1), search_after(0.01)) == ("Sketched", "_Window")
 
 
 def test_tb_scans_where_a_query_could_match_two_distinct_observations(monkeypatch):

@@ -19,7 +19,7 @@ from watchlearn.retrieval.search import Best, Search
 from watchlearn.runs.arrays import Moment
 
 _SLACK = 4096
-_BATCH = 128  # steps
+BATCH = 128  # steps
 _BATCH_SCORES = 1 << 18  # where a probe holds a score for each distinct observation, batches are shorter
 _STRETCH = 1 << 16  # cases that are always read forwards, for the prefetcher
 
@@ -53,7 +53,7 @@ class Recurrence(Search):
     def __init__(self, base: CaseBase, reach: int = 0) -> None:
         self._base, self._steps, self._waiting = base, 0, 0
         widths = base.probe_widths
-        self._batch = min(max(_BATCH_SCORES // sum(widths), 1), _BATCH)
+        self._batch = min(max(_BATCH_SCORES // sum(widths), 1), BATCH)
         self._seen, self._done = (np.empty((reach + self._batch, width), np.int32) for width in widths)
         arrays = base.arrays
         self._cases = (
@@ -71,8 +71,8 @@ class Recurrence(Search):
         """Take some steps, and give the best cases and their similarities, a row a step."""
 
     @abstractmethod
-    def _similarities(self) -> tuple[np.ndarray, int]:
-        """Each case's score at the latest step, and what to divide it by."""
+    def _similarities(self, count: int) -> tuple[np.ndarray, int]:
+        """Each case's score at the latest step, and its divisor. Past the best `count`, -1 will do."""
 
     def advance(self, moment: Moment) -> None:
         if self._waiting == self._batch:
@@ -87,11 +87,13 @@ class Recurrence(Search):
             cases, similarities = self._catch_up(count)
             if not all_ties:
                 return cases[-1], similarities[-1]
-        scores, whole = self._similarities()
+        scores, whole = self._similarities(count)
         cases, values = best_of(scores, self._base.votes, count, all_ties)
         return cases, values / whole
 
     def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
+        if self._waiting:
+            self._catch_up(1)
         moments = iter(moments)
         while batch := list(islice(moments, self._batch)):
             for moment in batch:
@@ -107,7 +109,7 @@ class Recurrence(Search):
 @lru_cache(16)
 def _tiles(cases: int, backwards: bool) -> np.ndarray:
     """Each tile's first diagonal. Every other step goes backwards, to begin with what is still cached."""
-    firsts = np.arange(0, cases + _BATCH, BLOCK)
+    firsts = np.arange(0, cases + BATCH, BLOCK)
     return firsts[np.argsort(-(firsts // _STRETCH), kind="stable")] if backwards else firsts
 
 

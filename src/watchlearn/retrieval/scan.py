@@ -13,9 +13,9 @@ KIND, WEIGHT, PLAIN = 0, 1, 2
 
 
 @kernel
-def _apart(a: np.uint16, b: np.uint16) -> np.int32:
-    # Kept at 16 bits, which puts sixteen cases in one vector instruction.
-    return np.int32(np.uint16(max(a, b) - min(a, b)))
+def _apart(stored: np.uint16, code: np.int32) -> np.int32:
+    # Without the casts Numba works in 64 bits, which halves the cases in a vector instruction.
+    return abs(np.int32(np.int32(stored) - code))
 
 
 @kernel
@@ -38,14 +38,13 @@ def subtract_features(
         a, weight, code = codes[f, first : first + n], terms[f, WEIGHT], query[f]
         if _four_are_plain(terms, query, f):
             b, c, d = codes[f + 1, first:], codes[f + 2, first:], codes[f + 3, first:]
-            p, q = np.uint16(code), np.uint16(query[f + 1])
-            r, s = np.uint16(query[f + 2]), np.uint16(query[f + 3])
+            p, q, r, s = code, query[f + 1], query[f + 2], query[f + 3]
             for i in range(n):
                 out[i] -= _apart(a[i], p) + _apart(b[i], q) + _apart(c[i], r) + _apart(d[i], s)
             f += 3
         elif terms[f, PLAIN] and 0 <= code <= ONE:
             for i in range(n):
-                out[i] -= weight * _apart(a[i], np.uint16(code))
+                out[i] -= weight * _apart(a[i], code)
         # Each kind has its own loop, so that the compiler vectorises it without the others' branches.
         elif terms[f, KIND] == NUMBER:
             for i in range(n):

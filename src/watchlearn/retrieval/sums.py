@@ -12,10 +12,11 @@ from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.search import Best, Index
 from watchlearn.similarity.pasts import Ordered, Weighted
 
-DECAY = round(2**20 / math.e) / 2**20  # 1/e in 20 bits, so that a product with a sum is exact
+DECAY = round(2**20 / math.e) << 12  # 1/e to 20 bits, out of 2^32
 BOOST = 20
 PADDING = BOOST / (1 - 1 / math.e) + 10
 _NEARLY = 1 - 1e-5  # far more than 32-bit floats can be out by
+_RAMP = np.arange(BLOCK, dtype=np.int32)
 
 
 def index(base: CaseBase, similarity: Ordered | Weighted) -> Index:
@@ -35,7 +36,7 @@ class _Sums(Recurrence):
         sums = self._plain.slide(steps), self._decayed.slide(steps)
         return _add(*self._cases, self._seen, self._done, first, steps, tiles, count, *self._divisor, *sums)
 
-    def _similarities(self) -> tuple[np.ndarray, int]:
+    def _similarities(self, count: int) -> tuple[np.ndarray, int]:
         scores, state = np.empty(len(self._base)), (self._plain.values, self._decayed.values)
         _divide(*state, self._base.arrays.positions, self._steps - 1, *self._divisor, scores)
         return scores, 1
@@ -77,15 +78,22 @@ def _add(
             action[:] = 0
             add_actions(previous, done[step % len(seen)], low, action)
             _restart(starts, low, sums, recent if weighted else recent[:0], positions)
-            for i in range(n):
-                sums[i] += observation[i] + action[i]
-            for i in range(n if weighted else 0):
-                older = np.floor(DECAY * (action[i] + np.floor(DECAY * recent[i])))
-                recent[i] = observation[i] + np.int32(older)
+            if weighted:
+                for i in range(n):
+                    sums[i] += observation[i] + action[i]
+                    recent[i] = observation[i] + _decayed(action[i] + _decayed(recent[i]))
+            else:
+                for i in range(n):
+                    sums[i] += observation[i] + action[i]
             if _may_reach(sums, recent, positions, step, weighted, least * top[j, -1], per_step * top[j, -1]):
                 _divide(sums, recent, positions, step, weighted, least, per_step, scores[:n])
                 offer(scores[:n], low, votes, places[j], top[j])
     return places, top
+
+
+@kernel
+def _decayed(value: int) -> np.uint32:
+    return np.uint32(np.uint64(np.uint32(value)) * np.uint64(DECAY) >> np.uint64(32))
 
 
 @kernel
@@ -99,7 +107,7 @@ def _restart(
             break
         part, first = positions[max(start, 0) : starts[run + 1] - low], np.int32(max(-start, 0))
         for i in range(len(part)):
-            part[i] = first + np.int32(i)
+            part[i] = first + _RAMP[i]
         if start >= 0:
             sums[start] = 0
             recent[start : start + 1] = 0
@@ -116,15 +124,21 @@ def _may_reach(
     per_step: float,
 ) -> bool:
     """Whether some score's sum is near `least` + `per_step` * its steps. It spares most tiles a division."""
-    a, b, now, reached = np.float32(least * _NEARLY), np.float32(per_step * _NEARLY), np.int32(step), False
+    a, b, now, reached = (
+        np.float32(least * _NEARLY),
+        np.float32(per_step * _NEARLY),
+        np.int32(step),
+        np.int32(0),
+    )
     if weighted:
         for i in range(len(sums)):
             total = np.float32(sums[i]) + np.float32(BOOST) * np.float32(recent[i])
-            reached |= total >= a + b * np.float32(min(positions[i], now))
+            reached = np.int32(reached + (total >= a + b * np.float32(min(positions[i], now))))
     else:
         for i in range(len(sums)):
-            reached |= np.float32(sums[i]) >= a + b * np.float32(max(positions[i], now))
-    return reached
+            total = np.float32(sums[i])
+            reached = np.int32(reached + (total >= a + b * np.float32(max(positions[i], now))))
+    return reached > 0
 
 
 @kernel
@@ -138,8 +152,9 @@ def _divide(
     per_step: float,
     out: np.ndarray,
 ) -> None:
+    now = np.int32(step)
     for i in range(len(out)):
         if weighted:
-            out[i] = (sums[i] + BOOST * float(recent[i])) / (least + per_step * min(positions[i], step))
+            out[i] = (sums[i] + BOOST * float(recent[i])) / (least + per_step * min(positions[i], now))
         else:
-            out[i] = sums[i] / (least + per_step * max(positions[i], step))
+            out[i] = sums[i] / (least + per_step * max(positions[i], now))

@@ -1,19 +1,68 @@
 """`k-ordered` as a recurrence: add the newest pair of elements, and take off the pair that left."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 
 from watchlearn._base.compiled import kernel
 from watchlearn.retrieval import repeats
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of, sum_type
+from watchlearn.retrieval.recurrence import BATCH, Diagonal, Recurrence, run_of, sum_type
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
-from watchlearn.retrieval.search import Best, Index
+from watchlearn.retrieval.search import Best, Index, Search
+from watchlearn.retrieval.sketch import Sketch, Sketched
+from watchlearn.runs.action_schema import NO_ACTION
+from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import KOrdered
+
+_SLOWER = 20  # scoring one element of one case on its own, against a case's whole step in the recurrence
+_TRIAL = 16  # steps
 
 
 def index(base: CaseBase, similarity: KOrdered) -> Index:
-    return repeats.index(base, similarity.k) or (lambda: _Window(base, similarity.k))
+    k = similarity.k
+    if sketch := Sketch.if_faster(base, k):
+        return lambda: _SketchFirst(base, sketch, k)
+    return repeats.index(base, k) or (lambda: _Window(base, k))
+
+
+class _SketchFirst(Search):
+    """Goes over to the plain recurrence, for the rest of the episode, if the sketch rules out too little."""
+
+    def __init__(self, base: CaseBase, sketch: Sketch, k: int) -> None:
+        self._base, self._k = base, k
+        self._search: Search = Sketched(base, sketch, k)
+        self._latest: deque[Moment] = deque(maxlen=k // 2 + 1)
+
+    def advance(self, moment: Moment) -> None:
+        self._reconsider()
+        self._latest.append(moment)
+        self._search.advance(moment)
+
+    def best(self, count: int, all_ties: bool) -> Best:
+        return self._search.best(count, all_ties)
+
+    def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
+        moments, size = iter(moments), _TRIAL
+        while batch := list(islice(moments, size)):
+            self._reconsider()
+            self._latest.extend(batch)
+            yield from self._search.stream(batch, count)
+            size = min(2 * size, BATCH)
+
+    def _reconsider(self) -> None:
+        search = self._search
+        if not isinstance(search, Sketched) or not self._latest:
+            return
+        if search.scored * self._k * _SLOWER > len(self._base) * (self._latest[-1].step + _TRIAL):
+            self._search = _Window(self._base, self._k)
+            first, *rest = self._latest
+            for moment in (replace(first, previous=NO_ACTION), *rest):
+                self._search.advance(moment)
 
 
 class _Window(Recurrence):
@@ -28,7 +77,7 @@ class _Window(Recurrence):
         )
         return cases, sums / self._whole
 
-    def _similarities(self) -> tuple[np.ndarray, int]:
+    def _similarities(self, count: int) -> tuple[np.ndarray, int]:
         return self._sums.values, self._whole
 
 

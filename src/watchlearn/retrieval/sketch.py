@@ -1,0 +1,224 @@
+"""`k-ordered` on a sketch of the cases: a byte a feature bounds each score, and few cases are scored in full.
+
+A value's sketch is its distance from code 0, in coarse steps. By the triangle inequality two sketches are no
+farther apart than their values, up to one step of rounding.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+from watchlearn.retrieval import search
+from watchlearn.retrieval.best import best_of, insert
+from watchlearn.retrieval.casebase import CaseBase
+from watchlearn.retrieval.codes import gap, widen
+from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of
+from watchlearn.retrieval.scan import BLOCK, KIND, WEIGHT
+from watchlearn.retrieval.search import Best
+from watchlearn.similarity.scale import NUMBER, ONE
+
+_FINEST, _COARSEST = 63, 24  # steps across a range; four distances must fit a byte, and a window's 15 bits
+_ROOM = 2**15 - 1
+_STRIDE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    codes: np.ndarray  # (features, cases)
+    step: int  # the part of a score that 1 stands for
+    observation: int  # what an equal observation is worth at most, in steps
+    action: int
+
+    @classmethod
+    def if_faster(cls, base: CaseBase, k: int) -> "Sketch | None":
+        features = len(base.terms)
+        if len(base) < search.INDEX_FROM or len(base.distinct) or base.probe_widths[1] > 2:
+            return None
+        widest, room = int(base.terms[:, WEIGHT].max()) * ONE, _ROOM - k * (features + 1)
+        step = max(-(-widest // _FINEST), -(-base.whole(k) // max(room, 1)))
+        if step > widest // _COARSEST:
+            return None
+        codes = np.empty(base.codes.shape, np.uint8)
+        _sketch_cases(base.codes, base.terms, step, codes)
+        return cls(codes, step, -(-base.unit // step) + features, -(-base.action_unit // step))
+
+
+class Sketched(Recurrence):
+    def __init__(self, base: CaseBase, sketch: Sketch, k: int) -> None:
+        super().__init__(base, reach=(k + 1) // 2)
+        self._k, self._step = k, sketch.step
+        self.scored = 0  # cases scored in full, over all steps so far
+        # Numba widens a whole loop to 64 bits if one operand has them.
+        self._sketch = sketch.codes, sketch.step, np.int16(sketch.observation), np.int16(sketch.action)
+        self._bounds = Diagonal(len(base), np.int16)
+        arrays = base.arrays
+        probes = self._seen, self._done
+        self._exact = base.codes, base.terms, base.unit, arrays.previous, arrays.starts, *probes
+
+    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
+        base, bounds = self._base, self._bounds.slide(steps)
+        cases, sums, scored = _slide(
+            self._exact, *self._sketch, base.votes, first, steps, tiles, count, self._k, bounds
+        )
+        self.scored += scored
+        return cases, sums / base.whole(self._k)
+
+    def _similarities(self, count: int) -> tuple[np.ndarray, int]:
+        bounds, scores = self._bounds.values, np.full(len(self._base), -1, np.int32)
+        likely, _ = best_of(bounds, self._base.votes, count, False)
+        _score_some(self._exact, self._steps - 1, self._k, likely, scores)
+        possible = np.flatnonzero(bounds >= scores[likely].min() // self._step)
+        _score_some(self._exact, self._steps - 1, self._k, possible, scores)
+        return scores, self._base.whole(self._k)
+
+
+@kernel
+def _sketched(terms: np.ndarray, f: int, code: int, step: int) -> np.uint8:
+    inside = max(code, 0) if terms[f, KIND] == NUMBER else code
+    return np.uint8(terms[f, WEIGHT] * gap(terms[f, KIND], np.int64(inside), 0) // step)
+
+
+@kernel
+def _sketch_cases(codes: np.ndarray, terms: np.ndarray, step: int, out: np.ndarray) -> None:
+    table = np.empty(1 << 16, np.uint8)
+    for f in range(len(codes)):
+        for stored in range(len(table)):
+            table[stored] = _sketched(terms, f, widen(stored), step)
+        for i in range(codes.shape[1]):
+            out[f, i] = table[codes[f, i]]
+
+
+@kernel
+def _score(exact: tuple, step: int, k: int, case: int) -> int:
+    codes, terms, unit, previous, starts, seen, done = exact
+    steps, total = min(case - starts[run_of(starts, case)], step) + 1, 0
+    for back in range(min((k + 1) // 2, steps)):
+        row = (step - back) % len(seen)
+        total += unit + (done[row, 1] if back < k // 2 and previous[case - back] == done[row, 0] else 0)
+        for f in range(len(terms)):
+            total -= terms[f, WEIGHT] * gap(terms[f, KIND], widen(codes[f, case - back]), seen[row, f])
+    return total
+
+
+@kernel
+def _score_some(exact: tuple, step: int, k: int, cases: np.ndarray, scores: np.ndarray) -> None:
+    for case in cases:
+        scores[case] = _score(exact, step, k, case)
+
+
+@kernel
+def _apart(a: np.uint8, b: np.uint8) -> np.uint8:
+    return np.uint8(max(a, b) - min(a, b))
+
+
+@kernel
+def _bound(
+    codes: np.ndarray, query: np.ndarray, first: int, whole: np.int16, part: np.ndarray, out: np.ndarray
+) -> None:
+    """The most that the observations from `first` on can score. A loop of bytes alone takes 32 at a time."""
+    n, last = len(out), len(codes) - 1
+    for f in range(0, len(codes), 4):
+        if f + 3 <= last:
+            a, b, c, d = codes[f, first:], codes[f + 1, first:], codes[f + 2, first:], codes[f + 3, first:]
+            p, q, r, s = query[f], query[f + 1], query[f + 2], query[f + 3]
+            for i in range(n):
+                part[i] = _apart(a[i], p) + _apart(b[i], q) + _apart(c[i], r) + _apart(d[i], s)
+        else:
+            part[:n] = 0
+            for g in range(f, last + 1):
+                a, p = codes[g, first:], query[g]
+                for i in range(n):
+                    part[i] += _apart(a[i], p)
+        if f:
+            for i in range(n):
+                out[i] -= part[i]
+        else:
+            for i in range(n):
+                out[i] = whole - part[i]
+
+
+@kernel
+def _slide(
+    exact: tuple,
+    codes: np.ndarray,
+    size: int,
+    whole: np.int16,
+    worth: np.int16,
+    votes: np.ndarray,
+    first_step: int,
+    steps: int,
+    tiles: np.ndarray,
+    count: int,
+    k: int,
+    bounds: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """`window._slide` on the sketches. A case is scored only if its bound reaches the best so far."""
+    _, terms, _, previous, starts, seen, done = exact
+    observations, actions, rows, scored = (k + 1) // 2, k // 2, len(seen), 0
+    places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1, np.int32)
+    ring, part = np.empty((min(observations, steps) + 1, BLOCK), np.int16), np.empty(BLOCK, np.uint8)
+    queries = np.empty(seen.shape, np.uint8)
+    for step in range(max(first_step - observations, 0), first_step + steps):
+        for f in range(len(terms)):
+            queries[step % rows, f] = _sketched(terms, f, seen[step % rows, f], size)
+    for tile in tiles:
+        run = run_of(starts, max(tile - steps + 1, 0))
+        for j in range(steps):
+            step, shift = first_step + j, tile + j - steps + 1
+            low, high = max(shift, 0), min(shift + BLOCK, len(previous))
+            if low >= high:
+                continue
+            block = bounds[tile + low - shift : tile + high - shift]
+            entering = ring[j % len(ring), low - shift : high - shift]
+            leaving = ring[(j + 1) % len(ring), low - shift : high - shift]
+            _bound(codes, queries[step % rows], low, whole, part, entering)
+            if step >= observations:
+                old = max(low, observations)
+                since, then = leaving[old - low :], previous[old - actions :]
+                if j < observations:
+                    _bound(
+                        codes, queries[(step - observations) % rows], old - observations, whole, part, since
+                    )
+                code = np.int16(done[(step - actions) % rows, 0])
+                for i in range(len(since)):
+                    since[i] += worth if then[i] == code else np.int16(0)
+            else:
+                leaving[:] = 0
+            for start in starts[run:]:
+                if start >= high:
+                    break
+                leaving[max(start - low, 0) : max(start + observations - low, 0)] = 0
+                if start >= low:
+                    block[start - low] = 0
+            code, now, most = np.int16(done[step % rows, 0]), previous[low:], np.int16(0)
+            for i in range(len(block)):
+                block[i] += entering[i] - leaving[i] + (worth if now[i] == code else np.int16(0))
+                most = max(most, block[i])
+            for at in range(0, len(block) if most * size >= top[j, -1] else 0, _STRIDE):
+                scored += _offer(
+                    exact, step, k, size, block[at : at + _STRIDE], low + at, votes, places[j], top[j]
+                )
+    return places, top, scored
+
+
+@kernel
+def _offer(
+    exact: tuple,
+    step: int,
+    k: int,
+    size: int,
+    bounds: np.ndarray,
+    first: int,
+    votes: np.ndarray,
+    places: np.ndarray,
+    top: np.ndarray,
+) -> int:
+    most, scored = np.int16(0), 0
+    for i in range(len(bounds)):
+        most = max(most, bounds[i])
+    for i in range(len(bounds) if most * size >= top[-1] else 0):
+        if bounds[i] * size >= top[-1] and (not len(votes) or votes[first + i] > 0):
+            insert(np.int32(_score(exact, step, k, first + i)), first + i, places, top)
+            scored += 1
+    return scored
