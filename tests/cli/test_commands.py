@@ -91,6 +91,13 @@ def test_explain_counts_steps_on_through_a_logs_runs(command):
     assert ended.out.splitlines()[0].endswith(": a")
 
 
+def test_report_writes_one_file_and_prints_nothing(command, toggling):
+    ended = command("report", toggling, "--learner", "tb", "-o", "report.html")
+    assert (ended.status, ended.out) == (0, "")
+    assert sorted(each.name for each in Path().iterdir()) == ["logs", "report.html"]
+    assert "<em>state-based</em>" in Path("report.html").read_text(encoding="utf-8")
+
+
 FILES = {
     "ragged.csv": "sight,action\nopen,ahead\nwall,left,1\n",
     "empty.csv": "",
@@ -124,6 +131,8 @@ FILES = {
         ("fit logs/day2.csv -o logs/day2.csv", "also an input", "Give another name"),
         ("fit logs -o logs/day2.csv", "also an input", "Give another name"),
         ("fit logs/*.csv -o logs/day2.csv", "also an input", "Give another name"),
+        ("report logs -o absent/report.html", "no folder absent", "Make it first"),
+        ("report other.csv -o report.html", "too few", "Give 20 or more"),
         ("reproduce state-based logs", "Whose runs", "in its name"),
     ],
 )

@@ -1,5 +1,6 @@
 """Refusing a bad place for a result before the work, not after it."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from watchlearn._base.messages import InputError
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
     if not output.parent.is_dir():
         raise InputError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")
+    if not os.access(output.parent, os.W_OK):
+        raise InputError(f"Cannot write {output}: {output.parent} is read-only. Choose another folder.")
     if output.is_dir():
         raise InputError(f"Cannot write {output}: it is a folder. Give the name of a file.")
     if output.exists() and any(file.exists() and file.samefile(output) for file in _files(inputs)):

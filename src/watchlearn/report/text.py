@@ -38,7 +38,9 @@ def value_text(value: Any) -> str:
         return f"{len(value)} seen"
     if isinstance(value, dict):
         return " ".join(f"{printable(name)}={value_text(each)}" for name, each in value.items())
-    return f"{value:.6g}" if isinstance(value, float) else printable(value)
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1_000 else f"{value:.7g}"
+    return printable(value)
 
 
 def short_names(runs: Iterable[str]) -> dict[str, str]:

@@ -3,13 +3,14 @@ function decision(detail) {
   const [best] = detail.cases;
   const titles = ["This run", best && `The best case: ${best[0]}, step ${count(best[1])}`];
   const note = (text) => html("p", { class: "note" }, text);
+  const reasons = [vote(detail), cues(detail)].filter(Boolean);
   return [
     detail.tie && html("p", { class: "warning" }, "Tie: equally good cases or equal votes disagreed, so the tie rule decided."),
     detail.novel && html("p", { class: "warning" }, "Novel: this situation is unlike any stored."),
-    html("div", { class: "pair" }, html("div", {}, vote(detail), cues(detail)), best ? cases(detail) : note("This learner keeps no cases.")),
+    html("div", { class: "pair" }, reasons.length > 0 && html("div", {}, reasons), best ? cases(detail) : note("This learner keeps no cases.")),
     detail.types.length > 0 && views(detail, titles),
     html("div", { class: "pair" }, detail.pasts.map((_, side) => past(detail, side, titles[side]))),
-    best !== undefined && note("Oldest step first. What differs between the two pasts is shaded."),
+    best !== undefined && note("What differs between the two pasts is shaded."),
     detail.hidden > 0 && note(`${count(detail.hidden)} more features are not shown.`),
   ];
 }
@@ -35,7 +36,7 @@ function cases({ cases, voters }) {
 
 function past(detail, side, title) {
   const [ours, theirs] = [detail.pasts[side], detail.pasts[1 - side]];
-  const backs = [...Array(Math.max(ours.length, theirs?.length ?? 0)).keys()].reverse();
+  const backs = [...Array(Math.max(ours.length, theirs?.length ?? 0)).keys()];
   const row = (name, read) => [name, ...backs.map((back) => {
     const value = (steps) => (back < steps.length ? read(steps[back]) : "");
     return html("td", { class: theirs !== undefined && value(ours) !== value(theirs) && "differs" }, value(ours));

@@ -27,6 +27,6 @@ function table(caption, headers, rows, kind = false) {
   const cell = (value) => (value instanceof Node ? value : html("td", {}, value));
   const head = html("tr", {}, headers.map((text) => html("th", { scope: "col" }, text)));
   const body = rows.map(([name, ...cells]) => html("tr", {}, html("th", { scope: "row" }, name), cells.map(cell)));
-  const whole = html("table", { class: kind }, html("caption", {}, caption), html("thead", {}, head), html("tbody", {}, body));
-  return html("div", { class: "scrolls" }, whole);
+  const whole = html("table", { class: kind, "aria-label": caption }, html("thead", {}, head), html("tbody", {}, body));
+  return html("div", {}, html("h4", {}, caption), html("div", { class: "scrolls" }, whole));
 }

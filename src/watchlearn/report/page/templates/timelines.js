@@ -1,5 +1,6 @@
 // A step is known by its place among all the scored steps; a run is the places from `start` to `stop`.
 const RUNS_AT_ONCE = 12, SNAP = 10; // runs, and pixels
+const LINES = ["baseline", "series0"]; // the expert's and the clone's, where actions are only numbers
 const explained = Object.keys(data.details).map(Number);
 const isWrong = (place) => data.wrong[place] === "1";
 const stepAt = (run, place) => run.steps?.[place - run.start] ?? run.first + place - run.start;
@@ -27,7 +28,7 @@ function draw(run) {
   [data.expert, data.clone].forEach((levels, rank) => {
     pen.beginPath();
     for (let place = run.start; place < run.stop; place++) pen.lineTo(x(place + 0.5), (32 - (31 * levels[place]) / data.levels) * scale);
-    Object.assign(pen, { strokeStyle: colour(series(rank)), lineWidth: (2.5 - 1.25 * rank) * scale, lineJoin: "round" }).stroke();
+    Object.assign(pen, { strokeStyle: colour(LINES[rank]), lineWidth: (3.5 - 2.25 * rank) * scale, lineJoin: "round" }).stroke();
   });
 }
 
@@ -117,7 +118,7 @@ for (const each of document.querySelectorAll("[data-move]")) {
 const entry = (colour, text) => html("li", {}, html("i", { class: "swatch", style: `--colour:var(--${colour})` }), text);
 const named = data.actions ?? ["the expert", "the clone"];
 filled(byId("legend"), {}, [
-  named.slice(0, COLOURED).map((name, rank) => entry(series(rank), name)),
+  named.slice(0, COLOURED).map((name, rank) => entry(data.actions ? series(rank) : LINES[rank], name)),
   named.length > COLOURED && entry("baseline", "other actions"),
   entry("wrong", "a mistake; a long mark has details"),
 ]);

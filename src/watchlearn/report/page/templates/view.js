@@ -6,13 +6,14 @@ const LOOKS = {
 const look = (type, rank) => (Object.hasOwn(LOOKS, type) ? LOOKS[type] : [`var(--${series(rank)})`, 5]);
 const pairsOf = (flat) => flat.flatMap((value, i) => (i % 2 ? [] : [[value, flat[i + 1]]]));
 
-// One scale for every step of both pasts. Things at arm's length can be sensed outside the view.
+// One scale for every step of both pasts. The view is a cone if nearly all lies in it, and all else still fits.
 function extent(pasts) {
   const places = pasts.flat().flatMap((step) => step[2]).flatMap(pairsOf);
   const far = Math.max(...places.map(([distance]) => distance), 0) || 1;
   const bearing = (degrees) => Math.abs(((degrees % 360) + 540) % 360 - 180);
-  const narrow = places.every(([distance, degrees]) => distance < far / 15 || bearing(degrees) <= 50);
-  return { far, half: narrow ? 47 : 179.9, radius: narrow ? 235 : 128, top: narrow ? 245 : 140 };
+  const ahead = places.filter(([, degrees]) => bearing(degrees) <= 50).length >= 0.8 * places.length;
+  const narrow = ahead && places.every(([distance, degrees]) => distance < far / 15 || bearing(degrees) <= 90);
+  return { far, half: narrow ? 47 : 179.9, radius: narrow ? 190 : 118, top: narrow ? 202 : 130 };
 }
 
 function fieldOfView(types, places, { far, half, radius, top }) {
@@ -29,7 +30,7 @@ function fieldOfView(types, places, { far, half, radius, top }) {
     return svg("circle", { class: "object", cx, cy, r, style: "fill:" + fill }, svg("title", {}, `${type}: ${distance}, ${degrees}°`));
   }));
   const seen = types.map((type, rank) => `${places[rank].length / 2} ${type}`).join(", ");
-  return svg("svg", { class: "view", viewBox: "0 0 400 280", role: "img", "aria-label": "In view: " + seen },
+  return svg("svg", { class: "view", viewBox: "0 0 400 260", role: "img", "aria-label": "In view: " + seen },
     svg("path", { class: "field", d: `M 200 ${top} L ${arc(radius)} Z` }), rings,
     svg("path", { class: "self", d: `M 200 ${top - 7} l 5 12 -5 -3 -5 3 Z` }), objects.reverse());
 }
@@ -46,6 +47,6 @@ function views(detail, titles) {
   const key = detail.types.map((type, rank) =>
     html("li", {}, html("i", { class: "swatch dot", style: "--colour:" + look(type, rank)[0] }), type));
   show(0);
-  const bar = html("div", { class: "bar" }, html("ul", { class: "legend" }, key), html("div", { class: "buttons" }, buttons.slice().reverse()));
+  const bar = html("div", { class: "bar" }, html("ul", { class: "legend" }, key), html("div", { class: "buttons" }, buttons));
   return [figures, bar];
 }

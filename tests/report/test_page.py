@@ -1,0 +1,144 @@
+"""The report as a person meets it: in a browser, with no network."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+import watchlearn as wl
+from watchlearn import soccer
+
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("needs chromium on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens a file. The test fails if the page raises, logs an error, opens a dialog or asks for more."""
+    troubles, pages = [], []
+
+    def open_page(path, **device):
+        page = browser.new_page(offline=True, **device)
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or troubles.append(request.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert troubles == []
+
+
+@pytest.fixture(scope="module")
+def toggling(tmp_path_factory):
+    """An expert who turns left and right by turns. `reactive` always turns left: 6 mistakes in each run."""
+    runs = []
+    for gap in (2, 3, 4):
+        sights = ([f"open{MARKUP}"] * gap + ["wall"]) * 12
+        actions = (["ahead"] * gap + ["left"] + ["ahead"] * gap + [f"right{MARKUP}"]) * 6
+        runs.append(wl.Run({f"sight{MARKUP}": sights}, actions, name=f"logs/day{gap}<b>.csv"))
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    wl.write_report(runs, path, ["reactive", "tb"])
+    return path
+
+
+def rows(page, selector):
+    return [row.locator("th, td").all_inner_texts() for row in page.locator(f"{selector} tbody tr").all()]
+
+
+def chosen(page):
+    return int(page.inner_text("#chosen").split()[1])
+
+
+def test_the_verdict_comes_first_and_the_figures_are_the_evaluations(opened, toggling):
+    page = opened(toggling)
+    assert page.inner_text("h1") == "This expert is state-based"
+    assert page.locator("header .cues li").count() > 0
+    accuracy = {row[0]: row[1] for row in rows(page, ".learners")}
+    assert list(accuracy) == ["reactive", "tb", "majority", "repeat"]
+    assert (accuracy["reactive"], accuracy["majority"]) == (f"{126 / 144:.3f}", f"{108 / 144:.3f}")
+    counts = [row[1:] for row in rows(page, "#confusion")]
+    assert counts == [["108", "0", "0"], ["0", "18", "0"], ["0", "18", "0"]]
+    assert page.locator("#curve .series0 circle").count() == 4  # 10, 21, 42 and 84 steps
+    assert page.locator(".run > p").all_inner_texts()[1] == "day3<b>.csv\nsteps 0 to 47 · 6 mistakes"
+
+
+def test_markup_in_names_and_values_stays_text(opened, toggling):
+    page = opened(toggling)
+    assert page.locator("img").count() == 0
+    for part in ("#why", "#chosen", "#legend", "#confusion", "footer"):
+        assert "</script><img" in page.inner_text(part)
+
+
+def test_a_click_shows_the_cases_and_the_two_pasts(opened, toggling):
+    page = opened(toggling)
+    track = page.get_by_role("slider").nth(1)
+    track.click(position={"x": track.bounding_box()["width"] * 7.5 / 48, "y": 10})
+    assert chosen(page) == 7 and "the clone: left" in page.inner_text("#chosen")
+    assert rows(page, "[aria-label='The cases that voted']") == [
+        ["day2<b>.csv", "2", "left", "1.000", "100%"]
+    ]
+    assert rows(page, "[aria-label='This run']")[-1] == ["action", "left", "ahead", "ahead", "ahead", "left"]
+    assert rows(page, "[aria-label^='The best case']")[-1] == ["action", "left", "ahead", "ahead", "", ""]
+
+
+def test_the_keyboard_reaches_every_run_step_and_mistake(opened, toggling):
+    page, steps = opened(toggling), []
+    for _ in range(20):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.role") == "slider":
+            break
+    for key in ("Home", "ArrowLeft", "ArrowRight", "n", "n", "p", "End", "ArrowRight", "n"):
+        page.keyboard.press(key)
+        steps.append(chosen(page))
+    assert steps == [0, 0, 1, 5, 11, 5, 35, 35, 7]
+    assert page.evaluate("document.activeElement.ariaLabel") == "Steps of day3<b>.csv"
+
+
+def test_a_cell_of_the_confusion_matrix_leads_to_an_example(opened, toggling):
+    page = opened(toggling)
+    page.locator("#confusion button").click()
+    assert chosen(page) == 11 and "✗" in page.inner_text("#chosen")
+
+
+def test_a_phone_needs_no_sideways_scrolling_and_has_buttons(opened, toggling):
+    page = opened(toggling, **PHONE)
+    page.get_by_label("Next mistake").tap()
+    assert chosen(page) == 11
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_soccer_is_drawn_as_a_field_of_view(opened, tmp_path):
+    watched, unseen = (run[:40] for run in wl.read(soccer.sample_logs()))
+    wl.write_report(watched, tmp_path / "report.html", "reactive", unseen)
+    page = opened(tmp_path / "report.html")
+    (ball,) = unseen.observations[chosen(page)]["ball"]
+    assert page.locator(".view").count() == 2
+    drawn = page.locator(".view").first.locator(".object", has_text="ball")
+    assert drawn.text_content() == f"ball: {ball['distance']:.3g}, {ball['direction']:.0f}°"
+    assert np.sign(float(drawn.get_attribute("cx")) - 200) == np.sign(ball["direction"])
+
+
+def test_actions_that_are_only_numbers_have_errors_and_no_confusion_matrix(opened, tmp_path):
+    offsets = np.linspace(0, 1, 30)
+    steering = offsets + 0.5
+    swerving = np.where(np.arange(30) == 9, 2.5, steering)
+    watched, unseen = (wl.Run({"offset": offsets}, each.tolist()) for each in (steering, swerving))
+    wl.write_report(watched, tmp_path / "report.html", "reactive:adapt=nearest", unseen)
+    page = opened(tmp_path / "report.html")
+    assert page.locator("#confusion").count() == 0
+    assert float(rows(page, ".learners")[0][1]) == pytest.approx((2.5 - steering[9]) / 30, rel=1e-3)
+    assert chosen(page) == 9 and "· 1 mistake" in page.inner_text(".run > p")
