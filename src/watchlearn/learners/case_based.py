@@ -12,7 +12,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_choice, check_whole
 from watchlearn.learners.model import Episode, Evidence, Learned, Model, Recipe, multiplied
-from watchlearn.learners.parameters import ADAPTATIONS, Adapter, simplest_that_is_best
+from watchlearn.learners.parameters import ADAPTATIONS, Adapter, best_adaptation
 from watchlearn.learners.validation import Validation
 from watchlearn.learners.voting import tally
 from watchlearn.memory.circuit import Program, Tracker
@@ -135,7 +135,7 @@ class CaseBased(Recipe):
                     if query.weights[moment.step] and episode.vote()[1][code]:
                         for method, each in errors.items():
                             each.append(model.adapter.error(code, episode.adapted(code, method), truth))
-        return simplest_that_is_best(errors)
+        return best_adaptation(errors)
 
 
 def _names(options: type) -> list[str]:

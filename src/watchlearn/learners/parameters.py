@@ -10,23 +10,46 @@ from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 
 ADAPTATIONS = ("nearest", "mean", "linear")
-_MAX_TERMS = 8
-_RIDGE = 1e-4
+
+# Logs keep to the expert's own path, where any method does well. A clone strays from it, and only a fit then
+# steers back. So another method may leave only this share of the fit's held-out error.
+_TO_BEAT_THE_FIT = {"nearest": 0.5, "mean": 0.85}
+_SURE = 2  # standard errors
+_MAX_TERMS, _SPARE_NEIGHBOURS = 8, 10  # a fit takes the spare ones, and two for each term
+_SLACK, _RIDGE = 1e-3, 1e-6  # for neighbours at one place, and for directions in which they do not differ
+_MAX_LEVELS, _CASES_A_LEVEL = 10, 5
 _SAMPLE = 5_000
 
 
-def simplest_that_is_best(errors: Mapping[str, Sequence[float]]) -> str:
-    """Of the adaptations, a later one must cut the held-out error by a twentieth."""
-    best = ADAPTATIONS[0]
-    for method in ADAPTATIONS[1:]:
-        if sum(errors[method]) < 0.95 * sum(errors[best]):
-            best = method
-    return best
+def best_adaptation(errors: Mapping[str, Sequence[float]]) -> str:
+    """The method to use, given each one's errors on the same held-out steps."""
+    if not any(errors["nearest"]):
+        return "nearest"
+    better = [
+        m for m, share in _TO_BEAT_THE_FIT.items() if is_clearly_less(errors[m], errors["linear"], share)
+    ]
+    return min(better, key=lambda method: sum(errors[method]), default="linear")
 
 
-class _Range(NamedTuple):
+def is_clearly_less(errors: Sequence[float], others: Sequence[float], share: float) -> bool:
+    """Whether errors come to less than a share of others at the same steps, and not by a few lucky steps."""
+    gains = np.subtract(others, errors)
+    return sum(errors) < share * sum(others) and gains.sum() > _SURE * gains.std() * np.sqrt(len(gains))
+
+
+class _Observed(NamedTuple):
+    """The values that one name's parameters had."""
+
     low: np.ndarray
     high: np.ndarray
+    levels: dict[int, np.ndarray]  # by parameter, for those that only ever take a few
+
+
+class _Terms(NamedTuple):
+    """The numbers on which a name's fit depends."""
+
+    places: np.ndarray
+    spreads: np.ndarray
 
 
 class Adapter:
@@ -36,62 +59,61 @@ class Adapter:
     """
 
     def __init__(self, cases: Arrays, numbers: Callable[[], np.ndarray]) -> None:
-        """`numbers` gives what a linear fit may depend on, as (numbers, cases); only that method calls it."""
+        """`numbers` gives what a fit may depend on, as (numbers, cases). Only a fit calls it."""
         self._cases, self._make_numbers = cases, numbers
         self._periods = np.array([PERIODS.get(kind, 0.0) for kind in cases.schema.actions.kinds])
-        self._ranges: dict[int, _Range] = {}
-        self._terms: dict[int, np.ndarray] = {}
+        self._observations: dict[int, _Observed] = {}
+        self._terms: dict[int, _Terms] = {}
 
     def __call__(
         self, method: str, code: int, cases: np.ndarray, weights: np.ndarray, numbers: np.ndarray
     ) -> np.ndarray:
         """From the neighbours, nearest first, and the query's numbers."""
         known = self._cases.label_parameters[cases]
-        if method == "nearest" or (known == known[0]).all():
+        if method == "nearest":
             return known[0]
-        offsets = np.nan_to_num(self._shorter_way(known - known[0]))
-        shift = weights @ offsets / weights.sum()
-        if method == "linear":
-            shift = self._fit(code, cases, weights, numbers, offsets, shift)
-        low, high = self._range(code)
-        found = known[0] + shift
-        middle = np.where(self._periods > 0, (low + high) / 2, 0)
-        return np.clip(middle + self._shorter_way(found - middle), low, high)
+        offsets = self._shorter_way(known - known[0])
+        offsets[~np.isfinite(offsets)] = 0
+        if not offsets.any():
+            return known[0]
+        shift = self._fit(code, cases, numbers, offsets) if method == "linear" else None
+        return self._confined(
+            code, known[0] + (weights @ offsets / weights.sum() if shift is None else shift)
+        )
 
     def error(self, code: int, found: np.ndarray, truth: np.ndarray) -> float:
         """The parameters' absolute errors, each as a share of its range, added up."""
-        low, high = self._range(code)
-        return float(
-            np.nansum(np.abs(self._shorter_way(found - truth)) / np.where(high > low, high - low, 1))
-        )
+        low, high, _ = self._observed(code)
+        errors = np.abs(self._shorter_way(found - truth))
+        return float(np.nansum(errors / np.where(high > low, high - low, 1)))
 
     def _shorter_way(self, offsets: np.ndarray) -> np.ndarray:
         if not self._periods.any():
             return offsets
         return offsets - self._periods * np.round(offsets / np.where(self._periods, self._periods, np.inf))
 
+    def _confined(self, code: int, found: np.ndarray) -> np.ndarray:
+        low, high, levels = self._observed(code)
+        middle = np.where(self._periods > 0, (low + high) / 2, 0)
+        found = np.clip(middle + self._shorter_way(found - middle), low, high)
+        for place, values in levels.items():
+            if not np.isnan(found[place]):
+                found[place] = values[np.abs(values - found[place]).argmin()]
+        return found
+
     def _fit(
-        self,
-        code: int,
-        cases: np.ndarray,
-        weights: np.ndarray,
-        numbers: np.ndarray,
-        offsets: np.ndarray,
-        mean: np.ndarray,
-    ) -> np.ndarray:
-        terms = self._terms_for(code)
-        apart = self._numbers[np.ix_(terms, cases)].T.astype(np.float64) - numbers[terms]
-        apart = apart[:, ~np.isnan(numbers[terms])]
-        whole = ~np.isnan(apart).any(axis=1)
-        if whole.sum() <= apart.shape[1] + 1:
-            return mean
-        apart, offsets, weights = apart[whole], offsets[whole], weights[whole] / weights[whole].sum()
-        centre, mean = weights @ apart, weights @ offsets
-        spread = ((apart - centre).T * weights) @ (apart - centre)
-        # The ridge grows with the query's distance from the neighbours, which keeps it from extrapolating wildly.
-        ridge = np.diag(_RIDGE * (np.diag(spread) + centre**2) + 1e-30)
-        slopes = np.linalg.solve(spread + ridge, ((apart - centre).T * weights) @ (offsets - mean))
-        return mean - centre @ slopes
+        self, code: int, cases: np.ndarray, numbers: np.ndarray, offsets: np.ndarray
+    ) -> np.ndarray | None:
+        """The offsets at the query, unless too few neighbours have the numbers that it has."""
+        places, spreads = self._terms_for(code)
+        apart = (self._numbers[places[:, None], cases].T.astype(np.float64) - numbers[places]) / spreads
+        apart = apart[:, np.isfinite(apart).mean(axis=0) > 0.5]
+        distances = (apart**2).sum(axis=1)
+        count = min(np.isfinite(distances).sum(), _SPARE_NEIGHBOURS + 2 * apart.shape[1])
+        near = np.argsort(distances, kind="stable")[:count]
+        if not 0 < apart.shape[1] < count:
+            return None
+        return _spline_at_zero(apart[near], offsets[near], self._cases.weights[cases[near]])
 
     @cached_property
     def _numbers(self) -> np.ndarray:
@@ -100,27 +122,60 @@ class Adapter:
     def _named(self, code: int) -> np.ndarray:
         return np.flatnonzero((self._cases.labels == code) & (self._cases.weights > 0))
 
-    def _range(self, code: int) -> _Range:
-        if code not in self._ranges:
-            known = self._cases.label_parameters[self._named(code)]
-            self._ranges[code] = _Range(np.fmin.reduce(known), np.fmax.reduce(known))
-        return self._ranges[code]
+    def _observed(self, code: int) -> _Observed:
+        if code not in self._observations:
+            columns = self._cases.label_parameters[self._named(code)].T
+            values = [np.unique(column[np.isfinite(column)]) for column in columns]
+            low, high = np.array(list(map(_bounds, values, self._periods))).T
+            few = min(_MAX_LEVELS, columns.shape[1] / _CASES_A_LEVEL)
+            levels = {place: each for place, each in enumerate(values) if 0 < len(each) <= few}
+            self._observations[code] = _Observed(low, high, levels)
+        return self._observations[code]
 
-    def _terms_for(self, code: int) -> np.ndarray:
-        """The numbers that go most with the name's parameters, where there are too many to fit them all."""
+    def _terms_for(self, code: int) -> _Terms:
+        """Where there are too many numbers to fit them all, those that go most with the parameters."""
         if code not in self._terms:
             named = self._named(code)
             named = named[:: 1 + len(named) // _SAMPLE]
-            together = (
-                _standardised(self._numbers[:, named])
-                @ _standardised(self._cases.label_parameters[named].T).T
-            )
-            self._terms[code] = np.argsort(-np.abs(together).max(axis=1), kind="stable")[:_MAX_TERMS]
+            numbers, spreads = _standardised(self._numbers[:, named])
+            together = np.abs(numbers @ _standardised(self._cases.label_parameters[named].T)[0].T).max(axis=1)
+            places = np.argsort(-together, kind="stable")
+            places = places[spreads[places] > 0][:_MAX_TERMS]
+            self._terms[code] = _Terms(places, spreads[places])
         return self._terms[code]
 
 
-def _standardised(rows: np.ndarray) -> np.ndarray:
-    """Rows of mean 0 and length 1, in which a missing value is the mean."""
-    rows = np.ma.masked_invalid(rows.astype(np.float64))
-    centred = (rows - rows.mean(axis=1, keepdims=True)).filled(0)
-    return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-300)
+def _spline_at_zero(points: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A linear fit, plus what it leaves at each point, interpolated by distance (a polyharmonic spline).
+
+    So it follows the trend between and beyond the points, and yet gives a stored case its own answer.
+    """
+    count, terms = points.shape
+    squares = (points**2).sum(axis=1)
+    radius = np.sqrt(squares.max()) or 1.0
+    between = np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
+    trend = np.column_stack([np.ones(count), points / radius])
+    system = np.diag(np.concatenate([_SLACK * weights.mean() / weights, [0], np.full(terms, -_RIDGE)]))
+    system[:count, :count] -= between / radius
+    system[:count, count:], system[count:, :count] = trend, trend.T
+    at_zero = np.concatenate([-np.sqrt(squares) / radius, [1], np.zeros(terms)])
+    return np.linalg.solve(system, at_zero)[:count] @ values
+
+
+def _bounds(ordered: np.ndarray, period: float) -> tuple[float, float]:
+    """Angles that lie on both sides of the seam, such as 350 and 10, may reach it."""
+    if not len(ordered):
+        return np.nan, np.nan
+    low, high = ordered[0], ordered[-1]
+    if period and np.diff(ordered).max(initial=0) > period - (high - low):
+        seam = 0 if low >= 0 else -period / 2
+        return min(low, seam), max(high, seam + period)
+    return low, high
+
+
+def _standardised(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of mean 0 and deviation 1, in which a missing value is the mean; and the deviations before."""
+    known = np.ma.masked_invalid(rows.astype(np.float64))
+    spreads = np.where(np.ma.filled(known.max(axis=1) > known.min(axis=1), False), known.std(axis=1), 0)
+    centred = np.ma.filled(known - known.mean(axis=1, keepdims=True), 0)
+    return centred / np.where(spreads > 0, spreads, 1)[:, None], spreads
