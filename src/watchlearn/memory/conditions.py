@@ -54,9 +54,13 @@ class Conditions:
             counts = np.bincount(np.searchsorted(levels, signal[~np.isnan(signal)]))
             common = np.sort(np.argsort(-counts, kind="stable")[: 2 * FEW])
             return [self.equal(cue, levels[i]) for i in common] + gaps
-        spread = np.nanquantile(signal, np.add.outer(_QUANTILES, (-0.06, 0.06)))
-        bounds = [0.0] * bool(levels[0] <= 0 < levels[-1]) + [roundest(*pair) for pair in spread.tolist()]
-        return gaps + [make(side, cue, bound) for bound in bounds for side in ("above", "at_most")]
+        return gaps + [make(side, cue, bound) for bound in self.bounds(cue) for side in ("above", "at_most")]
+
+    def bounds(self, cue: Cue) -> list[float]:
+        """Round numbers that spread over a signal's values."""
+        levels = self.levels(cue)
+        spread = np.nanquantile(self.sample.signal(cue), np.add.outer(_QUANTILES, (-0.06, 0.06)))
+        return [0.0] * bool(levels[0] <= 0 < levels[-1]) + [roundest(*pair) for pair in spread.tolist()]
 
     def equal(self, cue: Cue, code: float) -> Cue:
         if code == ABSENT:

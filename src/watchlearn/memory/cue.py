@@ -63,6 +63,11 @@ def lag(cue: Cue, steps: int = 1) -> Cue:
     return make("lag", cue, steps)
 
 
+def undelayed(cue: Cue) -> Cue:
+    """A cue without the delay of one step that the screen may have added."""
+    return cue.inputs[0] if cue.operator == "lag" and cue.constants == (1,) and cue.inputs[0].inputs else cue
+
+
 def negation(event: Cue) -> Cue:
     opposite = {"above": "at_most", "at_most": "above"}.get(event.operator)
     if opposite:

@@ -19,6 +19,7 @@ _FEW = 8  # values of a column that may be one of a pair
 _PAIRED = 14  # the last such columns, which are the cues
 _PATIENCE = 2  # splits in a row that may fail to pay for themselves
 _MAX_DEPTH = 64
+_BAG, _SEEN = 0.7, 0.35  # in a forest: a tree's share of the rows, and a node's of the columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +61,23 @@ class Grower:
 
         A split must pay `strictness` times the nats that it takes to name it; at 0, none is pruned.
         """
+        return self._tree(rows, strictness, 2, np.ones(1, bool))
+
+    def forest(self, rows: np.ndarray, trees: int, least: int, random: np.random.Generator) -> Trees:
+        """Whole trees, each of some of the rows. A node sees some columns, and splits if it has `2 * least`."""
+        share = max(_SEEN, min(2.5 / len(self.values), 0.8))
+        grown = [
+            self._tree(rows & (random.random(len(rows)) < _BAG), 0.0, 2 * least, random.random(4_099) < share)
+            for _ in range(trees)
+        ]
+        return Trees.join([tree for tree, _ in grown])
+
+    def _tree(
+        self, rows: np.ndarray, strictness: float, least: int, dice: np.ndarray
+    ) -> tuple[Trees, np.ndarray]:
         columns, thresholds, equals, no, chances = _grow(
             *(self.values, self._order, self._nominal, self._ranks, self._few),
-            *(self._labels, self._names, rows, self._table, strictness),
+            *(self._labels, self._names, rows, self._table, strictness, least, dice),
         )
         return Trees(np.zeros(1, np.int32), columns, thresholds, equals, no, no + 1), chances
 
@@ -144,6 +159,8 @@ def _grow(
     rows: np.ndarray,
     table: np.ndarray,
     strictness: float,
+    fewest: int,
+    dice: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     order, n = np.empty((len(values), len(rows) + 1), np.int32), 0
     for f in range(len(values)):
@@ -168,13 +185,19 @@ def _grow(
         for row in members:
             counts[node, labels[row]] += 1
         lengths[node] = code_length(counts[node], 1, names, table)
-        if high == low or counts[node, labels[members[0]]] == high - low or nodes[node, depth] == _MAX_DEPTH:
+        if high - low < fewest or counts[node, labels[members[0]]] == high - low:
+            continue
+        if nodes[node, depth] == _MAX_DEPTH:
             continue
         best, paired, pays = -1, -1, False
         for attempt in range(2):
             least = np.inf
-            for f in range(len(values)):
-                if paired < 0 or f == paired:
+            for turn in range(2 * len(values)):
+                # The columns that the dice rule out get their turn only if no other can split.
+                f, late = turn % len(values), turn >= len(values)
+                if turn == len(values) and best >= 0 and paired < 0:
+                    break
+                if (paired < 0 or f == paired) and dice[(node * len(values) + f) % len(dice)] != late:
                     found = _best_split(
                         values[f], order[f, low:high], nominal[f], labels, counts[node], table, part
                     )
@@ -190,7 +213,7 @@ def _grow(
                 goes[row] = value == thresholds[node] if nominal[best] else value > thresholds[node]
                 halves[goes[row] * names + labels[row]] += 1
             pays = attempt == 1 or code_length(halves, 2, names, table) + prices[node] < lengths[node]
-            if pays or high - low < 16 or nodes[node, debt]:
+            if pays or high - low < 16 or nodes[node, debt] or len(dice) > 1:
                 break
             paired, together = _best_pair(ranks, few, members, labels, names, table)
             if together + 3 * np.log(len(values)) >= lengths[node]:

@@ -26,8 +26,10 @@ class Input:
 
 
 def present(schema: Schema) -> list[Cue]:
-    """The present observation as single values. An object set gives its count and its nearest object, and the
-    same for each value of a label: `seen` and `nearest` then carry the label and the value as further constants.
+    """The present observation as single values.
+
+    An object set gives its count, its nearest object and its attributes' extremes. It gives the first two for
+    each value of a label too: `seen` and `nearest` then carry the label and the value as further constants.
     """
     cues = [Cue("feature", (), (each.name,)) for each in schema.features]
     for each in schema.sets:
@@ -39,6 +41,8 @@ def present(schema: Schema) -> list[Cue]:
                 for a in each.attributes
                 if a.name not in among[:1]
             ]
+        numbers = [a.name for a in each.attributes if a.kind != "category"]
+        cues += [Cue(extreme, (), (each.name, name)) for name in numbers for extreme in ("least", "most")]
     return cues
 
 
@@ -75,7 +79,14 @@ def _summary(cue: Cue, schema: Schema) -> Input:
     names = [each.name for each in attributes]
     wanted = _COUNT if cue.operator == "seen" else _place("attribute", rest.pop(0), names)
     label = _place("label", rest[0], names) if rest else -1
-    how = nearness or 0, label, attributes[label].encode(rest[1]) if rest else 0.0, wanted
+    by = wanted if cue.operator in ("least", "most") else nearness or 0
+    how = (
+        by,
+        -1.0 if cue.operator == "most" else 1.0,
+        label,
+        attributes[label].encode(rest[1]) if rest else 0.0,
+        wanted,
+    )
     return Input(
         Feature(name, "number") if wanted == _COUNT else attributes[wanted],
         lambda cases: _summarise_all(*cases.sets[t], *how),
@@ -90,31 +101,31 @@ def _place(what: str, name: str, names: list[str]) -> int:
 
 
 @kernel
-def _nearer(rows: np.ndarray, i: int, j: int, nearness: int) -> bool:
+def _nearer(rows: np.ndarray, i: int, j: int, nearness: int, sign: float) -> bool:
     """Equally near objects are told apart by their other attributes, so that their order never matters."""
     for place in range(-1, rows.shape[1]):
         a, b = rows[i, nearness if place < 0 else place], rows[j, nearness if place < 0 else place]
         if a != b and (a == a or b == b):
-            return a < b or b != b
+            return sign * a < sign * b or b != b
     return False
 
 
 @kernel
-def _summarise(rows: np.ndarray, nearness: int, label: int, value: float, wanted: int) -> float:
+def _summarise(rows: np.ndarray, nearness: int, sign: float, label: int, value: float, wanted: int) -> float:
     count, nearest = 0, -1
     for i in range(len(rows)):
         if label < 0 or rows[i, label] == value:
             count += 1
-            if wanted != _COUNT and (nearest < 0 or _nearer(rows, i, nearest, nearness)):
+            if wanted != _COUNT and (nearest < 0 or _nearer(rows, i, nearest, nearness, sign)):
                 nearest = i
     return count if wanted == _COUNT else rows[nearest, wanted] if count else np.nan
 
 
 @kernel
 def _summarise_all(
-    offsets: np.ndarray, rows: np.ndarray, nearness: int, label: int, value: float, wanted: int
+    offsets: np.ndarray, rows: np.ndarray, nearness: int, sign: float, label: int, value: float, wanted: int
 ) -> np.ndarray:
     out = np.empty(len(offsets) - 1)
     for step in range(len(out)):
-        out[step] = _summarise(rows[offsets[step] : offsets[step + 1]], nearness, label, value, wanted)
+        out[step] = _summarise(rows[offsets[step] : offsets[step + 1]], nearness, sign, label, value, wanted)
     return out

@@ -87,10 +87,15 @@ class Verdict:
 
     @cached_property
     def only_slips(self) -> bool:
-        """Whether its mistakes are few, and spread evenly over the leaves. A missing cue's would gather."""
+        """Whether its mistakes are few, and spread evenly over the leaves. A missing cue's would gather, or
+        lie in small leaves.
+        """
         if self.mistakes > _MAX_SLIPS * len(self.wrong):
             return False
         leaves, table = self.fitted[1], tables(len(self.wrong), 2)
+        sizes = np.log(np.bincount(leaves)[leaves])
+        if (sizes.mean() - sizes[self.wrong]).sum() > 2.5 * sizes.std() * np.sqrt(self.mistakes):
+            return False
         counts = np.bincount(2 * leaves + self.wrong, minlength=2 * (leaves.max() + 1)).astype(np.int32)
         together = counts.reshape(-1, 2).sum(axis=0, dtype=np.int32)
         return code_length(together, 1, 2, table) < code_length(counts, len(counts) // 2, 2, table) + _MARGIN
@@ -122,11 +127,20 @@ def sureness(gains: np.ndarray) -> float:
     return float(blocks.sum() / (np.sqrt(((blocks - blocks.mean()) ** 2).sum()) + 1e-9))
 
 
+def _differing(sample: Sample, cues: list[Cue]) -> list[Cue]:
+    """Without the extremes that repeat another signal, as they do in a set that holds one object at most."""
+    firsts: dict[object, Cue] = {}
+    for cue in cues:
+        key = hash(sample.signal(cue).tobytes())
+        firsts.setdefault(cue if key in firsts and cue.operator not in ("least", "most") else key, cue)
+    return list(firsts.values()) or [NEVER]
+
+
 class Judge:
     """Gives verdicts on the rows of a sample, and keeps count of the search's `work`."""
 
     def __init__(self, sample: Sample, random: np.random.Generator) -> None:
-        self.sample, self.present = sample, inputs.present(sample.schema) or [NEVER]
+        self.sample, self.present = sample, _differing(sample, inputs.present(sample.schema))
         most = _MAX_CELLS // (min(len(self.present), _MAX_PRESENT) + 4)
         eligible = sample.counted
         if sample.by_run:

@@ -10,7 +10,7 @@ from watchlearn._base.compiled import kernel
 
 INPUT, ALWAYS, NEVER, IS, MISSING, ABOVE, AT_MOST, SAME, NOT, AND, OR, MINUS, MODULO, PLUS = range(14)
 START, LAG, MEAN, RECENT, SMOOTH, SINCE, LAST, LATCH, SUM, CYCLE, BALANCE, LEVEL = range(14, 26)
-HIGHEST, LOWEST, RECALL, TIMES, AGO, STACK, QUEUE, MACHINE = range(26, 34)
+BACKLOG, HIGHEST, LOWEST, RECALL, LOOKUP, TIMES, AGO, STACK, QUEUE, MACHINE = range(26, 36)
 
 LONG_AGO = 1e7  # the steps since an event that never happened
 KEYS = 256  # keyed operators tell this many keys apart, and a stack or a queue holds this many values
@@ -86,6 +86,9 @@ def _running(
     elif code == SUM:
         for t in steps:
             out[t] = value = (0.0 if b[t] > 0 else value) + (a[t] if a[t] == a[t] else 0.0)
+    elif code == BACKLOG:
+        for t in steps:
+            out[t] = value = max(value - p, 0.0) + (a[t] if a[t] == a[t] else 0.0)
     elif code == CYCLE:
         count = int(value)
         for t in steps:
@@ -122,13 +125,15 @@ def _slot(key: float) -> int:
 def _keyed(
     code: int, a: np.ndarray, b: np.ndarray, c: np.ndarray, p: float, state: np.ndarray, out: np.ndarray
 ) -> None:
-    """Operators that remember many values. Since an empty slot is 0, `recall` keeps a 0 as infinity."""
+    """Operators that remember many values. Since an empty slot is 0, a stored 0 is kept as infinity."""
     clock, front = state[1], int(state[2])
     for t in range(len(out)):
-        if code == RECALL:
-            if clock:
-                state[int(clock)] = a[t] if a[t] != 0 else np.inf
-            clock = slot = _slot(b[t])
+        if code <= LOOKUP:
+            slot = _slot(b[t])
+            written = int(clock) if code == RECALL else slot * (c[t] > 0)
+            if written:
+                state[written] = a[t] if a[t] != 0 else np.inf
+            clock = slot
             out[t] = np.nan if not slot or state[slot] == 0 else 0.0 if state[slot] == np.inf else state[slot]
         elif code == STACK:
             if b[t] > 0 and clock < KEYS:

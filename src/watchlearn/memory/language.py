@@ -90,6 +90,8 @@ def _constant(name: str, value: Any) -> Any:
         return spelling(value)
     if name == "smooth":
         check_number("The rate", value, 0, 1)
+    elif name == "backlog":
+        check_number("The drain", value, 0, 1e30)
     else:
         check_whole(f"The number in {name}", value, int(name != "times"), MAX_REACH)
     return value

@@ -4,7 +4,7 @@ State merging (RPNI) takes every label as true, and so grows states for each sli
 transitions instead, and scores it by code length, in which a slip costs a little and a state costs more.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -18,19 +18,24 @@ from watchlearn.memory.evidence import code_length, tables
 from watchlearn.memory.judge import Verdict
 
 _MOVES = 2_500  # of one annealing
-_STATES = (3, 4, 6, 6, 8, 8)
+_HOT = 0.01  # its first temperature, as a share of the code's length
+_MAX_STATES, _MAX_TURNS, _PATIENCE = 16, 40, 6
+_HOPEFUL = 15  # nats that a first machine must save to be refined
 _MAX_SYMBOLS = 24
 _MAX_CELLS = 32
 _STEPS = 2_500
 
 
 def inferred(verdict: Verdict, words: Vocabulary, actions: bool, random: np.random.Generator) -> list[Cue]:
-    """Machines for what the verdict leaves unexplained: driven by observations, then by actions too."""
-    keys, found = [key for key in words.keys if not key.remembers], []
-    for events in _alphabets(words, False) + (_alphabets(words, True) if actions else []):
-        verdict.judge.work += _MOVES * len(_STATES) // 3
-        found += _machines(events, verdict, keys, random)
-    return list(dict.fromkeys(found))
+    """Machines for what the verdict leaves unexplained: driven by observations, or by actions too."""
+    keys = [key for key in words.keys if not key.remembers]
+    alphabets = _alphabets(words, False) + (_alphabets(words, True) if actions else [])
+    found = sorted(
+        (_Annealer(each, verdict, keys, random) for each in alphabets), key=lambda each: -each.gain
+    )
+    if found and found[0].gain > _HOPEFUL:
+        found[0].refine()
+    return [each.cue() for each in found[:2] if each.gain > 0]
 
 
 def _alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
@@ -50,31 +55,65 @@ def _alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
     return [each for each in found if 1 < len(each) <= _MAX_SYMBOLS]
 
 
-def _machines(
-    events: Sequence[Cue], verdict: Verdict, keys: Sequence[Cue], random: np.random.Generator
-) -> Iterator[Cue]:
-    """The best machine of each of several annealings. Its state must add to the tree's leaves and the keys."""
-    judge, sample = verdict.judge, verdict.judge.sample
-    symbol = Cue("blend", tuple(events), tuple(range(1, len(events) + 1)))
-    symbols = sample.signal(symbol)[:_STEPS].astype(np.int32)
-    symbols[sample.starts[sample.starts < len(symbols)]] = -1
-    early = judge.rows < len(symbols)
-    cells = np.unique(verdict.fitted[1][early], return_inverse=True)[1]
-    for key in keys:
-        finer = np.unique(cells * 16 + judge.column(key).ranks[early], return_inverse=True)[1]
-        cells = finer if finer.max() < _MAX_CELLS else cells
-    # Steps that are not judged fall in one more cell, which is not counted.
-    outcomes = np.full(len(symbols), (cells.max() + 1) * judge.names, np.int32)
-    outcomes[judge.rows[early]] = cells * judge.names + judge.labels[early]
-    table = tables(len(symbols), judge.names)
-    for states in _STATES:
-        dice = random.random((_MOVES, 4))
-        moves = _anneal(
-            symbols, outcomes, len(events), states, int(cells.max()) + 1, judge.names, table, dice
-        )
-        moves = _reachable(moves[1:])
-        if moves.shape[1] > 1:
-            yield Cue("machine", (symbol,), (moves.shape[1], *moves.ravel().tolist()))
+class _Annealer:
+    """The best machine so far on one alphabet. Its state must add to the tree's leaves and the keys.
+
+    Attributes:
+        gain: the nats that it saves.
+    """
+
+    def __init__(
+        self, events: Sequence[Cue], verdict: Verdict, keys: Sequence[Cue], random: np.random.Generator
+    ) -> None:
+        judge, sample = verdict.judge, verdict.judge.sample
+        self._symbol = Cue("blend", tuple(events), tuple(range(1, len(events) + 1)))
+        symbols = sample.signal(self._symbol)[:_STEPS].astype(np.int32)
+        symbols[sample.starts[sample.starts < len(symbols)]] = -1
+        early = judge.rows < len(symbols)
+        cells = np.unique(verdict.fitted[1][early], return_inverse=True)[1]
+        for key in keys:
+            finer = np.unique(cells * 16 + judge.column(key).ranks[early], return_inverse=True)[1]
+            cells = finer if finer.max() < _MAX_CELLS and _matters(key, events) else cells
+        # Steps that are not judged fall in one more cell, which is not counted.
+        outcomes = np.full(len(symbols), (cells.max() + 1) * judge.names, np.int32)
+        outcomes[judge.rows[early]] = cells * judge.names + judge.labels[early]
+        self._steps = symbols, outcomes, int(cells.max()) + 1, judge.names, tables(len(symbols), judge.names)
+        self._judge, self._random, self._blank = judge, random, np.zeros((len(events) + 1, 1), np.int32)
+        self._moves, self.gain, self._memoryless = self._blank, 0.0, self._length(self._blank)
+        for states in (3, 6):
+            self._try(self._blank, states, _HOT)
+
+    def refine(self) -> None:
+        """Give the machine room for more states, or start afresh, for as long as either helps."""
+        failures = 0
+        for turn in range(_MAX_TURNS):
+            start, heat = (self._blank, _HOT) if turn % 3 == 0 else (self._moves, _HOT / (turn % 3))
+            states = min(self._moves.shape[1] + 1 + turn % 3, _MAX_STATES)
+            failures = 0 if self._try(start, states, heat) else failures + 1
+            if failures == _PATIENCE:
+                break
+
+    def cue(self) -> Cue:
+        return Cue("machine", (self._symbol,), (self._moves.shape[1], *self._moves[1:].ravel().tolist()))
+
+    def _try(self, start: np.ndarray, states: int, heat: float) -> bool:
+        moves = np.tile(np.arange(states, dtype=np.int32), (len(start), 1))
+        moves[:, : start.shape[1]] = start
+        self._judge.work += _MOVES // 3
+        moves = _reachable(_anneal(moves, *self._steps, heat, self._random.random((_MOVES, 4))))
+        gain = self._memoryless - self._length(moves)
+        if better := gain > self.gain + 1e-6:
+            self._moves, self.gain = moves, gain
+        return better
+
+    def _length(self, moves: np.ndarray) -> float:
+        cells, names = self._steps[2:4]
+        return _length(moves, *self._steps, np.empty((moves.shape[1], cells * names + 1), np.int32))
+
+
+def _matters(key: Cue, events: Sequence[Cue]) -> bool:
+    """A machine's answer may depend on its input, even where the input alone says nothing."""
+    return any(key in event.parts() for event in events)
 
 
 def _reachable(moves: np.ndarray) -> np.ndarray:
@@ -82,9 +121,9 @@ def _reachable(moves: np.ndarray) -> np.ndarray:
     order = [0]
     for state in order:
         order += [target for target in dict.fromkeys(moves[:, state].tolist()) if target not in order]
-    numbers = np.zeros(moves.shape[1], int)
+    numbers = np.zeros(moves.shape[1], np.int32)
     numbers[order] = range(len(order))
-    return numbers[moves[:, order]]
+    return np.ascontiguousarray(numbers[moves[:, order]])
 
 
 @kernel
@@ -112,20 +151,18 @@ def _length(
 
 @kernel
 def _anneal(
+    moves: np.ndarray,
     symbols: np.ndarray,
     outcomes: np.ndarray,
-    events: int,
-    states: int,
     cells: int,
     names: int,
     table: np.ndarray,
+    warmth: float,
     dice: np.ndarray,
 ) -> np.ndarray:
-    """Row s of the result gives each state's target on symbol s; symbol 0 is no event, and changes nothing."""
-    moves, counts = np.empty((events + 1, states), np.int32), np.empty((states, cells * names + 1), np.int32)
-    for symbol in range(events + 1):
-        for state in range(states):
-            moves[symbol, state] = state
+    """Row s of `moves` gives each state's target on symbol s. Symbol 0 is no event, and changes nothing."""
+    events, states = len(moves) - 1, moves.shape[1]
+    counts = np.empty((states, cells * names + 1), np.int32)
     now = _length(moves, symbols, outcomes, cells, names, table, counts)
     for turn in range(len(dice)):
         tried = moves.copy()
@@ -150,7 +187,7 @@ def _anneal(
                         else moves[other, source]
                     )
         length = _length(tried, symbols, outcomes, cells, names, table, counts)
-        heat = 0.01 * now * max(1 - 1.25 * turn / len(dice), 0.0) ** 2
+        heat = warmth * now * max(1 - 1.25 * turn / len(dice), 0.0) ** 2
         if length <= now - heat * np.log(dice[turn, 3]):
             moves, now = tried, length
     return moves

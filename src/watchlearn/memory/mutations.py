@@ -64,9 +64,13 @@ def _retuned(cue: Cue, words: Vocabulary) -> Iterator[Cue]:
             else (*range(now - 3, now + 4), now * 2 // 3, now * 3 // 2, 2 * now)
         )
         yield from (cue._replace(constants=(n,)) for n in near if _LEAST[cue.operator] <= n <= MAX_REACH)
-    elif cue.operator == "smooth":
-        rates = (round(cue.constants[0] * factor, 3) for factor in (0.5, 0.75, 0.9, 1.1, 1.25, 1.5))
-        yield from (cue._replace(constants=(rate,)) for rate in rates if 0 < rate < 1)
+    elif cue.operator in ("smooth", "backlog"):
+        rates = (
+            round(cue.constants[0] * factor, 3) for factor in (0.5, 0.6, 0.75, 0.8, 0.9, 1.1, 1.2, 1.25, 1.5)
+        )
+        yield from (
+            cue._replace(constants=(rate,)) for rate in rates if 0 < rate < 1 or cue.operator != "smooth"
+        )
     elif cue.operator in ("above", "at_most"):
         # Nearby thresholds finely, and far ones coarsely.
         levels = words.levels(cue.inputs[0])

@@ -23,6 +23,8 @@ OPERATORS = {
     "feature": Operator(k.INPUT, "", 1, "input", "", 1.5, "{p}"),
     "seen": Operator(k.INPUT, "", 1, "number", "", 1.5, "the number of {p} in view"),
     "nearest": Operator(k.INPUT, "", 2, "input", "", 1.5, "the nearest {p}'s {q}"),
+    "least": Operator(k.INPUT, "", 2, "input", "", 2.0, "the least {q} of any {p}"),
+    "most": Operator(k.INPUT, "", 2, "input", "", 2.0, "the greatest {q} of any {p}"),
     "action": Operator(k.INPUT, "", 0, "input", RECENCY, 3.0, "the previous action"),
     "parameter": Operator(k.INPUT, "", 1, "number", RECENCY, 3.5, "the previous action's {p}"),
     # Events.
@@ -74,10 +76,16 @@ OPERATORS = {
         "a level from 0 to {p} that rises when {0} and falls when {1}",
     ),
     "total": Operator(k.SUM, "ne", 0, "number", FREQUENCY, 2.5, "the sum of {0}{reset}"),
+    "backlog": Operator(
+        k.BACKLOG, "n", 1, "number", FREQUENCY, 5.0, "a sum of {0} that drains by {p} a step"
+    ),
     "highest": Operator(k.HIGHEST, "ne", 0, "number", EVENT, 2.5, "the highest {0}{reset}"),
     "lowest": Operator(k.LOWEST, "ne", 0, "number", EVENT, 2.5, "the lowest {0}{reset}"),
     "recall": Operator(
         k.RECALL, "xk", 0, "same", EVENT, 2.5, "{0} just after {1} last had its present value"
+    ),
+    "lookup": Operator(
+        k.LOOKUP, "xke", 0, "same", EVENT, 2.5, "{0} at the last step when {2} and {1} had its present value"
     ),
     "times": Operator(
         k.TIMES, "ke", 1, "number", FREQUENCY, 3.0, "how often {0} has had its present value{reset}"
@@ -103,6 +111,6 @@ OPERATORS = {
     ),
     # Its input numbers exclusive events from 1. Its constants: the states, then each event's target by state.
     "machine": Operator(
-        k.MACHINE, "n", 0, "state", MACHINE, 4.0, "the state of an inferred machine of {p} states"
+        k.MACHINE, "n", 0, "state", MACHINE, 8.0, "the state of an inferred machine of {p} states"
     ),
 }

@@ -1,11 +1,12 @@
 """The families of cues that the search tries, the simplest first. None is written for one task."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
-from watchlearn.memory.cue import ACTION, ALWAYS, NEVER, START, Cue, lag, make
+from watchlearn.memory.cue import ACTION, ALWAYS, NEVER, START, Cue, lag, make, undelayed
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.families import Family, Listed, Proposals
+from watchlearn.memory.operators import OPERATORS
 
 # The screen also tries each cue one step late, so even lags come for free.
 _LAGS = range(1, 20, 2)
@@ -68,13 +69,16 @@ def of_two(words: Vocabulary, events: Sequence[Cue]) -> Iterator[Proposals]:
     done, numbers = [event for event in events if event.uses_actions], words.numbers[:6]
     for number in numbers:
         yield Family("last", [number], [START, *events]).against("minus", number)
+        yield Family("backlog", [number], [bound for bound in words.bounds(number) if bound > 0])
         yield Family("last", [lag(number)], done).against("minus", number)
         for family in (Family(operator, [number], events) for operator in _SUMMARIES):
             yield from (family, family.against("minus", number))
     yield Family("total", numbers, [lag(event) for event in events])
     yield Family("total", [make("minus", a, b) for a, b in permutations(numbers[:4], 2)], [NEVER])
     yield Listed(make("minus", a, lag(b)) for a, b in permutations(numbers[:5], 2))
+    yield from (Family("smooth", events, _RATES), Family("backlog", events, (0.1, 0.2, 0.25, 0.5)))
     yield Family("times", words.keys[:6], events, [0])
+    yield Family("lookup", words.values[:5], words.keys[:5], events)
     for key in words.keys[:6]:
         yield Family("last", words.comparable(key), [START, *events]).against("same", key)
         yield Family("last", [lag(each) for each in words.comparable(key)], done).against("same", key)
@@ -92,7 +96,34 @@ def of_three(words: Vocabulary, events: Sequence[Cue], compounds: Sequence[Cue])
             yield Family(operator, words.comparable(key), events[:8], events[:8]).against("same", key)
 
 
+def siblings(cues: Sequence[Cue], events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Proposals]:
+    """The cues with one or two inputs replaced: an expert who keeps one tally often keeps another like it."""
+    for cue in map(undelayed, cues):
+        takes = OPERATORS[cue.operator].takes
+        for varied in combinations(range(len(takes)), 2) if "e" in takes else ():
+            choices = [
+                [inner]
+                if place not in varied
+                else events
+                if kind == "e"
+                else [inner]
+                if kind == "n"
+                else values
+                for place, (kind, inner) in enumerate(zip(takes, cue.inputs, strict=True))
+            ]
+            yield Family(cue.operator, *choices, *([each] for each in cue.constants))
+
+
+def plainest(words: Vocabulary) -> list[Cue]:
+    """Cues with few values that are cheap enough to try in every pair."""
+    keys = [key for key in words.keys if not key.remembers][:6]
+    events = [event for key in keys for event in words.tests(key)]
+    cues = [lag(key, steps) for steps in range(1, 7) for key in keys]
+    cues += [make("cycle", event, NEVER, 2) for event in events]
+    return cues + [make("last", key, event) for event in events for key in keys if key not in event.inputs]
+
+
 def of_many(events: Sequence[Cue], resets: Sequence[Cue]) -> Iterator[Proposals]:
     """Tallies of many events. Either side of a balance may say nothing alone, so every pair is tried."""
-    yield from (Family("balance", events, events, resets), Family("count", events, resets))
-    yield Family("latch", events, events)
+    yield from (Family("balance", events, events, [reset]) for reset in resets)
+    yield from (Family("count", events, resets), Family("latch", events, events))

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from watchlearn.memory import machines
+from watchlearn.memory import machines, proposals
 from watchlearn.memory.blends import slanted
 from watchlearn.memory.conditions import FEW
 from watchlearn.memory.cue import Cue
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.families import Listed
 from watchlearn.memory.judge import Verdict
+from watchlearn.memory.pairs import pairs
 from watchlearn.memory.scouting import THRIFT, WORTH, Lead, Scout
 
 _SETUP_WORK = 1_000
@@ -58,17 +59,23 @@ class Round:
         return [lead.cue for lead in self._scout.best(3, each=1)]
 
     def _descent(self) -> Iterator[bool]:
-        scout = self._scout
+        scout, first = self._scout, True
         for width in scout.tiers():
             for lead in (*scout.best(2, each=1), *scout.best(1, THRIFT)):
                 scout.climb(lead, width)
             self._judge_leads([*scout.best(6), *scout.best(4, THRIFT)])
+            if first and not any(each.settled for each in self.tried):
+                self._try_wholes()
+            first = False
             yield True
-        # A machine is to explain all that the present does not, so it never joins other cues.
-        if not any(cue.remembers for cue in self.base.cues):
-            found = machines.inferred(self.base, self._words, self._actions, self._random)
-            self.tried += [self._with(cue) for cue in found]
-            yield True
+
+    def _try_wholes(self) -> None:
+        """What cannot be built up one cue at a time."""
+        base, words = self.base, self._words
+        self.tried += [self._with(*pair) for pair in pairs(base, proposals.plainest(words), self._random)]
+        # A machine is to explain all that the present does not, so it comes before any other cue.
+        if not any(cue.remembers for cue in base.cues):
+            self.tried += map(self._with, machines.inferred(base, words, self._actions, self._random))
 
     def _judge_leads(self, leads: Sequence[Lead]) -> None:
         self.tried += [self._with(lead.cue) for lead in leads]

@@ -10,7 +10,7 @@ import numpy as np
 
 from watchlearn.memory import proposals
 from watchlearn.memory.costs import cost, named_by, thrift
-from watchlearn.memory.cue import NEVER, Cue, lag
+from watchlearn.memory.cue import NEVER, Cue, lag, undelayed
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.families import Listed, Proposals
 from watchlearn.memory.judge import Verdict
@@ -18,6 +18,7 @@ from watchlearn.memory.mutations import mutants
 from watchlearn.memory.screen import Screen
 
 _KEPT = 4  # of each family, by each of the two merits
+_TALLIES = 6  # that are climbed from, since half of a tally screens no better than many a chance one
 _MAX_COST = 36
 _ACTION_DISCOUNT = 0.9
 _LISTED_WORK = 3  # a cue made in Python, against one row of a family
@@ -39,7 +40,12 @@ class Scout:
     """Keeps the best leads for what one verdict leaves unexplained."""
 
     def __init__(self, verdict: Verdict, words: Vocabulary, random: np.random.Generator) -> None:
-        self.words, self._judge, self._named = words, verdict.judge, named_by(verdict.cues)
+        self.words, self._judge, self._cues, self._named = (
+            words,
+            verdict.judge,
+            verdict.cues,
+            named_by(verdict.cues),
+        )
         few = [key for key in words.keys if not key.uses_actions or key in verdict.cues]
         shuffled = [few[i] for i in random.permutation(len(few))]
         delayed = [lag(key, steps) for steps in (1, 2) for key in words.keys[:2]]
@@ -51,13 +57,16 @@ class Scout:
         """Look through ever larger families. After each, pause, and say how many events a climb should try."""
         words = self.words
         self.look([*proposals.of_values(words), *proposals.of_one(words)])
+        self.look(proposals.siblings(self._cues, self.promising(words.events, 24), words.keys[:5]), views=1)
         yield 32
         self.look(proposals.of_two(words, self.promising(words.events, 24)), views=2)
         yield 32
         compounds = words.compounds(self.promising(words.atoms, 16), 400)
         self.look(proposals.of_three(words, self.promising(words.events, 12), compounds), views=2)
         yield 32
-        self.look(proposals.of_many(words.sights(), [NEVER, *words.minded[:2]]), views=1)
+        tallies = self.look(proposals.of_many(words.sights(), [NEVER, *words.minded[:2]]), views=1)
+        for lead in sorted(tallies, key=WORTH, reverse=True)[:_TALLIES]:
+            self.climb(lead, 128, steps=2)
         yield 128
 
     def look(self, families: Iterable[Proposals], views: int | None = None) -> list[Lead]:
@@ -93,7 +102,7 @@ class Scout:
             if (lead.cue, width) in self._climbed:
                 break
             self._climbed.add((lead.cue, width))
-            found = self.look([Listed(mutants(_core(lead.cue), self.words, events))], views=lead.view + 1)
+            found = self.look([Listed(mutants(undelayed(lead.cue), self.words, events))], views=lead.view + 1)
             better = max(found, key=WORTH, default=lead)
             if better.worth <= lead.worth + 0.5:
                 break
@@ -107,7 +116,7 @@ class Scout:
         for lead in sorted(self._leads.values(), key=merit, reverse=True):
             if len(chosen) == count or lead.worth <= 0:
                 break
-            shape = _core(lead.cue).operator, lead.view > 0
+            shape = undelayed(lead.cue).operator, lead.view > 0
             if (
                 shapes.count(shape) < each
                 and (key := self.words.sample.signal(lead.cue).tobytes()) not in seen
@@ -125,9 +134,3 @@ class Scout:
                 worth.setdefault(part, lead.thrift)
         proven = sorted((event for event in events if event in worth), key=lambda event: -worth[event])
         return list(dict.fromkeys([*self.words.minded[: count // 4], *proven[: count // 2], *events]))[:count]
-
-
-def _core(cue: Cue) -> Cue:
-    """A cue without the delay of one step that the screen may have added."""
-    delayed = cue.operator == "lag" and cue.constants == (1,) and cue.inputs[0].inputs
-    return cue.inputs[0] if delayed else cue

@@ -9,13 +9,15 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 from watchlearn.memory import kernels
 from watchlearn.memory.cue import Cue
-from watchlearn.memory.evidence import ALL, EACH, code_length, tables
+from watchlearn.memory.evidence import ALL, EACH, tables
 from watchlearn.memory.families import COMPARISON, PRESENT, Proposals
 from watchlearn.memory.judge import Verdict
+from watchlearn.runs.columns import offsets_of
 
 _ROWS = 640
 _BINS = 16
 _LABELS = 6  # in one cell; the rarer ones are merged
+_LOGS = np.log(np.maximum(np.arange(2 * _BINS + 3), 1))
 _CELL = 10  # the least mean size of the cells of a finer view
 
 
@@ -41,19 +43,14 @@ class Screen:
         for group in dividers if len(rows) else ():
             cells, used = views[0], []
             for cue in group:
-                finer = _numbered(cells * 16 + judge.column(cue).ranks[rows])
+                finer = _numbered(cells * len(rows) + _numbered(judge.sample.signal(cue)[self.steps]))
                 if cells.max() < finer.max() < len(rows) / _CELL:
                     cells, used = finer, [*used, cue]
             if used:
                 views.append(cells)
                 self.companions.append(used)
-        self._names = min(judge.names, _LABELS)
-        self._orders = np.array([np.argsort(cells, kind="stable") for cells in views], np.int32)
-        self._cells = np.array([np.sort(cells) for cells in views], np.int32)
-        self._labels = np.array(
-            [_local(cells, labels)[o] for cells, o in zip(views, self._orders, strict=True)], np.int32
-        )
-        self._table = tables(len(rows), self._names)
+        self._table = tables(len(rows), min(judge.names, _LABELS))
+        self._views = _packed(views, labels) if len(rows) else ()
         self._begins = np.isin(self.steps, self._sample.starts)
 
     def __bool__(self) -> bool:
@@ -63,10 +60,34 @@ class Screen:
         """The nats saved by (proposal, delay of 0 or 1 steps, view)."""
         sample = self._sample
         rows = sample.rows(families)
+        cells, *members = self._views
         return _screen(
             *(rows, sample.circuit.tables, sample.signals, sample.starts, self.steps, self._begins),
-            *(self._orders[:views], self._cells, self._labels, self._names, self._table),
+            *(cells[: views and views + 1], *members, self._table),
         )
+
+
+def _packed(views: list[np.ndarray], labels: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Where each view's cells begin, where each cell's members begin, the members, and their labels.
+
+    A cell with one label has nothing to save, and is left out.
+    """
+    counts, sizes, members, local = [], [], [], []
+    for cells in views:
+        numbers = _local(cells, labels)
+        mixed = np.bincount(cells, numbers) > 0
+        order = np.argsort(cells, kind="stable")
+        members.append(order := order[mixed[cells[order]]])
+        counts.append(mixed.sum())
+        sizes.append(np.bincount(cells)[mixed])
+        local.append(numbers[order])
+    packed = (
+        offsets_of(counts),
+        offsets_of(np.concatenate(sizes)),
+        np.concatenate(members),
+        np.concatenate(local),
+    )
+    return tuple(each.astype(np.uint32) for each in packed)
 
 
 def _numbered(keys: np.ndarray) -> np.ndarray:
@@ -83,8 +104,6 @@ def _contested(leaves: np.ndarray, labels: np.ndarray, random: np.random.Generat
 
 def _local(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Labels numbered within each cell, commonest first."""
-    if not len(cells):
-        return labels
     counts = np.zeros((cells.max() + 1, labels.max() + 1), np.int64)
     np.add.at(counts, (cells, labels), 1)
     ranks = np.argsort(np.argsort(-counts, axis=1, kind="stable"), axis=1)
@@ -117,30 +136,33 @@ def _bin(values: np.ndarray, bins: np.ndarray, edges: np.ndarray) -> int:
 
 
 @kernel
-def _saving(counts: np.ndarray, bins: int, names: int, table: np.ndarray, sums: np.ndarray) -> float:
-    """The most that one cell's code shrinks by taking each bin apart, or by one threshold."""
-    total, below, filled, n, apart = sums[0], sums[1], 0, 0, 0.0
-    for label in range(names):
-        total[label] = below[label] = 0
+def _saving(counts: np.ndarray, bins: int, names: int, table: np.ndarray, total: np.ndarray) -> float:
+    """The most that one cell's code shrinks by taking each bin apart, or by one threshold.
+
+    `counts` is (labels, bins), with the bins' sizes in its last row. It is left all zeros.
+    """
+    each, whole, sizes = table[EACH], table[ALL], counts[_LABELS]
+    filled, n, apart = 0, np.uint32(0), 0.0
+    total[:] = 0
     for b in range(bins):
-        size = 0
-        for label in range(names):
-            count = counts[b * names + label]
-            total[label] += count
-            size += count
-            apart -= table[EACH, count]
-        apart += table[ALL, size]
-        filled += size > 0
-        n += size
-    best, size, price = apart, 0, np.log(filled) if filled > 2 else 0.0
-    for b in range(bins - 1 if filled > 2 else 0):
-        length = price
-        for label in range(names):
-            below[label] += counts[b * names + label]
-            size += counts[b * names + label]
-            length -= table[EACH, below[label]] + table[EACH, total[label] - below[label]]
-        best = min(best, length + table[ALL, size] + table[ALL, n - size])
-    return max(code_length(total, 1, names, table) - best - 1, 0.0)
+        if sizes[b]:
+            filled, n, apart = filled + 1, n + sizes[b], apart + whole[sizes[b]]
+            for label in range(names):
+                total[label] += counts[label, b]
+                apart -= each[counts[label, b]]
+    best, size, together = apart, np.uint32(0), whole[n]
+    for label in range(names):
+        together -= each[total[label]]
+    for b in range(bins):
+        if sizes[b]:
+            size += sizes[b]
+            length, sizes[b] = _LOGS[filled] + whole[size] + whole[n - size], 0
+            for label in range(names):
+                total[_LABELS + label] += counts[label, b]
+                below, counts[label, b] = total[_LABELS + label], 0
+                length -= each[below] + each[total[label] - below]
+            best = min(best, length)
+    return max(together - best - 1, 0.0)
 
 
 @kernel
@@ -151,34 +173,35 @@ def _screen(
     starts: np.ndarray,
     steps: np.ndarray,
     begins: np.ndarray,
-    orders: np.ndarray,
+    views: np.ndarray,
     cells: np.ndarray,
+    members: np.ndarray,
     labels: np.ndarray,
-    names: int,
     table: np.ndarray,
 ) -> np.ndarray:
     n = len(steps)
-    out, signal = np.zeros((len(nodes), 2, len(orders))), np.empty(signals.shape[1], np.float32)
-    values, bins, edges = np.empty(n, np.float32), np.empty(n, np.int32), np.empty(_BINS, np.float32)
-    counts, sums = np.zeros((2 * _BINS + 2) * names, np.int32), np.empty((2, names), np.int32)
+    out, signal = np.zeros((len(nodes), 2, len(views) - 1)), np.empty(signals.shape[1], np.float32)
+    values, bins, edges = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty(_BINS, np.float32)
+    counts, total = np.zeros((_LABELS + 1, 2 * _BINS + 2), np.uint32), np.empty(2 * _LABELS, np.uint32)
     for c in range(len(nodes)):
         kernels.over_runs(nodes[c], machines, signals, starts, signal)
+        present = signals[int(nodes[c, PRESENT])]
         for delay in range(2):
             for i in range(n):
-                values[i] = np.nan if delay and begins[i] else signal[steps[i] - delay]
-            present = signals[int(nodes[c, PRESENT])]
+                values[i] = np.nan if delay and begins[i] else signal[np.uint32(steps[i] - delay)]
             if nodes[c, COMPARISON] == kernels.MINUS:
                 for i in range(n):
-                    values[i] = present[steps[i]] - values[i]
+                    values[i] = present[np.uint32(steps[i])] - values[i]
             elif nodes[c, COMPARISON] == kernels.SAME:
                 for i in range(n):
-                    values[i] = present[steps[i]] == values[i]
+                    values[i] = present[np.uint32(steps[i])] == values[i]
             used = _bin(values, bins, edges)
-            for view in range(len(orders) if used else 0):
-                for i in range(n):
-                    counts[bins[orders[view, i]] * names + labels[view, i]] += 1
-                    if i + 1 == n or cells[view, i + 1] != cells[view, i]:
-                        out[c, delay, view] += _saving(counts, used, names, table, sums)
-                        for at in range(used * names):
-                            counts[at] = 0
+            for view in range(len(views) - 1 if used else 0):
+                for cell in range(views[view], views[view + 1]):
+                    last = np.uint32(0)
+                    for i in range(np.uint64(cells[cell]), np.uint64(cells[cell + 1])):
+                        b, last = bins[members[i]], max(last, labels[i])
+                        counts[labels[i], b] += 1
+                        counts[_LABELS, b] += 1
+                    out[c, delay, view] += _saving(counts, used, int(last) + 1, table, total)
     return out

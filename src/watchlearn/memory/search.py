@@ -20,6 +20,7 @@ _WORK = 300_000
 _MAX_CUES = 10
 _DECISIVE = 0.5  # a cue that leaves this share of the loss is taken without looking further
 _PLAIN = 16  # the cost up to which a cue is not suspected of standing in for a simpler one
+_WARINESS = 0.05  # of cues on actions: about the share of the loss that they must save over other cues
 _PRICE = attrgetter("price")
 
 Choice = Callable[[Verdict, list[Verdict]], Verdict]
@@ -41,7 +42,7 @@ def _thriftiest(base: Verdict, better: list[Verdict]) -> Verdict:
     """The most gain for its cost, unless something else leaves next to nothing to explain."""
     boldest = _boldest(base, better)
     thriftiest = max(better, key=lambda each: thrift(base.price - each.price, max(each.cost - base.cost, 0)))
-    return boldest if boldest.settled or boldest.loss < thriftiest.loss / 4 else thriftiest
+    return boldest if boldest.settled or boldest.excess < thriftiest.excess / 3 else thriftiest
 
 
 class Search:
@@ -60,7 +61,7 @@ class Search:
         for verdict in track(self._lanes(start), "Searching for what the expert remembers", 5):
             self._found.append(verdict)
         observed = _leader(each for each in self._found if each is start or not each.uses_actions)
-        best = _leader([observed, self._best])
+        best = self._best
         spare = tuple(cue for cue in self._spare if cue not in best.cues)
         return Findings(self._memoryless, observed, best, spare)
 
@@ -150,4 +151,6 @@ def _leader(verdicts: Iterable[Verdict]) -> Verdict:
     """The first verdict, unless others beat it; then the least price among those."""
     first, *others = verdicts
     better = [each for each in others if each.beats(first)]
-    return min(better, key=lambda each: each.price + 2 * each.uses_actions, default=first)
+    return min(
+        better, key=lambda each: each.price + _WARINESS * each.uses_actions * (40 + each.loss), default=first
+    )

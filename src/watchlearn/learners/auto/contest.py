@@ -48,17 +48,18 @@ class Contest:
         # The rows keep rare actions in preference; these weights give each action its true frequency back.
         labels = sample.labels[judge.rows]
         self.weights = np.bincount(sample.labels[sample.counted])[labels] / np.bincount(labels)[labels]
-        verdicts = list(dict.fromkeys([findings.memoryless, findings.observed, findings.best]))
+        cued = sorted((findings.observed, findings.best), key=lambda each: each.cost)
+        verdicts = list(dict.fromkeys([findings.memoryless, *cued]))
         self.entries = [self._better_tree(verdict) for verdict in verdicts]
-        if findings.best.mistakes and judge.names <= _MAX_NAMES:
+        if not findings.best.settled and judge.names <= _MAX_NAMES:
             self.entries += map(self._try, track(list(self._forests(findings)), "Comparing similarities"))
         self.memoryless = _best([each for each in self.entries if not each.plan.remembers], _LIKELY)
         remembering = _best(
             [each for each in self.entries if each.plan.remembers] or [self.memoryless], _LIKELY
         )
-        exact = findings.best.mistakes == 0 and remembering.losses.sum() < self.memoryless.losses.sum()
+        exact = findings.best.settled and remembering.losses.sum() < self.memoryless.losses.sum()
         self.winner = remembering if exact or remembering.lead(self.memoryless) > SURE else self.memoryless
-        for entry in self.papers if findings.best.mistakes else ():
+        for entry in () if findings.best.settled else self.papers:
             self.entries.append(entry)
             self.winner = entry if entry.lead(self.winner) > SURE + 0.5 else self.winner
         self.entries.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
@@ -109,6 +110,8 @@ class Contest:
         if best.cues == findings.memoryless.cues:
             return
         yield Plan(best.columns, least=least)
+        if best.mistakes < 0.03 * len(best.losses):
+            return
         # An expert that no few cues explain may still be predicted by many weak ones.
         used = [best.columns[f] for f in best.fitted[0].used()]
         past = inputs.remembered(self.judge.sample.schema) if any(c.uses_actions for c in best.cues) else []
@@ -121,12 +124,12 @@ class Contest:
         yield Plan(tuple(dict.fromkeys([*best.columns, *findings.spare[-8:], *recent])), least=least)
 
     def _try(self, plan: Plan) -> Entry:
-        judge, columns = self.judge, [self.judge.column(cue) for cue in plan.columns]
-        values, nominal = np.array([each.values for each in columns]), [each.nominal for each in columns]
+        judge, grower = self.judge, self.judge.grower(plan.columns)
+        values = grower.values
         shares = np.full((len(judge.rows), judge.names), 1 / judge.names)
         for held in judge.held if len(judge.held) > 1 else ():
             known, labels = values.compress(~held, axis=1), judge.labels[~held].astype(np.int16)
-            trees = leaves.grow(plan, known, nominal, labels, _TREES, self._seed)
+            trees = leaves.grown(plan, grower, ~held, _TREES, self._seed)
             tallied = leaves.tallies(trees, known, labels, self.weights[~held], judge.names)
             shares[held] = leaves.shares(trees, tallied, np.ones(judge.names), values.compress(held, axis=1))
         return self._entry(plan, shares)

@@ -6,7 +6,6 @@ import numpy as np
 
 from watchlearn._base.compiled import kernel
 from watchlearn.learners.auto.plan import Plan
-from watchlearn.memory.forests import forest
 from watchlearn.memory.growing import Grower, Sorted
 from watchlearn.memory.trees import Trees, route
 from watchlearn.runs.columns import gather, offsets_of
@@ -16,11 +15,15 @@ def grow(
     plan: Plan, values: np.ndarray, nominal: Sequence[bool], labels: np.ndarray, trees: int, seed: int
 ) -> Trees:
     """The plan's tree, or a forest of `trees`, on filled (columns, rows)."""
-    if plan.least:
-        return forest(values, nominal, labels, trees, plan.least, seed)
     names, labels = np.unique(labels, return_inverse=True)
     grower = Grower([Sorted.of(*column) for column in zip(values, nominal, strict=True)], labels, len(names))
-    return grower.grow(np.ones(len(labels), bool), plan.strictness)[0]
+    return grown(plan, grower, np.ones(len(labels), bool), trees, seed)
+
+
+def grown(plan: Plan, grower: Grower, rows: np.ndarray, trees: int, seed: int) -> Trees:
+    if plan.least:
+        return grower.forest(rows, trees, plan.least, np.random.default_rng(seed))
+    return grower.grow(rows, plan.strictness)[0]
 
 
 def tallies(

@@ -31,7 +31,11 @@ def answers(best: Verdict) -> Iterator[tuple[Plan, np.ndarray]]:
     """
     judge, sample = best.judge, best.judge.sample
     parts = [part for f in best.fitted[0].used() for part in best.columns[f].parts()]
-    used = {part.constants[0] for part in parts if part.operator in ("feature", "seen", "nearest")}
+    used = {
+        part.constants[0]
+        for part in parts
+        if part.operator in ("feature", "seen", "nearest", "least", "most")
+    }
     weights = {name: float(name in used or not used) for name in sample.schema.names}
     cases = _named(sample.cases.part(sample.steps, sample.starts), sample.labels)
     held = sample.folds == sample.folds[judge.rows[0]]
