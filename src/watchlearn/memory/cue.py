@@ -1,4 +1,4 @@
-"""Cues as expressions. A cue has a value at every step, from the observations so far and the earlier actions."""
+"""Cues as expressions. Each has a value at every step, from the observations so far and earlier actions."""
 
 from __future__ import annotations
 

@@ -95,7 +95,7 @@ class Vocabulary(Conditions):
             )
 
     def distinct(self, events: Iterable[Cue]) -> list[Cue]:
-        """Those that sometimes hold, sometimes do not, and differ from every event before them that is as cheap."""
+        """Those that hold at some steps only, and differ from every earlier event that is as cheap."""
         kept = []
         for event in events:
             holds = self.sample.signal(event) > 0

@@ -1,7 +1,7 @@
 """How many nats it takes to code some labels, with a prior that expects an expert to be nearly deterministic.
 
-Splitting labels into groups is worth something only if it makes their code shorter. Trees are pruned, and cues
-and machines screened, by that one measure: the Dirichlet marginal likelihood.
+Splitting labels into groups is worth something only if it makes their code shorter. Trees are pruned, and
+cues and machines screened, by that one measure: the Dirichlet marginal likelihood.
 """
 
 import numpy as np

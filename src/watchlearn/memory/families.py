@@ -18,7 +18,7 @@ COMPARISON, PRESENT = 6, 7
 
 
 class Family:
-    """One operator on every combination of some choices: a list for each input, then one for each constant."""
+    """One operator on every combination of some choices: a list for each input, then for each constant."""
 
     def __init__(self, operator: str, *choices: Sequence[Any]) -> None:
         self._operator, self._choices = operator, choices

@@ -1,4 +1,4 @@
-"""scikit-learn's forests as `Trees`, so that a clone answers the same under any version of it."""
+"""scikit-learn's regression forests as `Trees`, so that a clone answers the same under any version of it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,26 +13,17 @@ _MAX_VALUES = 32  # of a category, each of which becomes a column
 def forest(
     values: np.ndarray, nominal: Sequence[bool], targets: np.ndarray, trees: int, least: int, seed: int
 ) -> Trees:
-    """A forest on filled (columns, rows), with leaves of `least` rows or more.
+    """A forest on filled (columns, rows), with leaves of `least` rows or more, for rows of numbers."""
+    from sklearn.ensemble import RandomForestRegressor
 
-    Targets are labels, or rows of numbers to regress.
-    """
-    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
-    # The forest sees ranks: it would take very small differences for none, and a missing value for a huge one.
+    # The forest sees ranks: it would take tiny differences for none, and a missing value for a huge one.
     levels, ranks = zip(*(np.unique(column, return_inverse=True) for column in values), strict=True)
     sources: list[tuple[int, int | None]] = []
     for f, column in enumerate(ranks):
         common = np.argsort(-np.bincount(column), kind="stable")[:_MAX_VALUES].tolist()
         sources += [(f, rank) for rank in common] if nominal[f] and len(common) > 2 else [(f, None)]
     table = np.array([ranks[f] if rank is None else ranks[f] == rank for f, rank in sources], np.float32).T
-    settings = {"n_estimators": trees, "min_samples_leaf": least, "random_state": seed}
-    if targets.ndim == 1:
-        model = RandomForestClassifier(
-            criterion="entropy", max_features=max(len(sources) // 3, min(len(sources), 2)), **settings
-        )
-    else:
-        model = RandomForestRegressor(max_features=0.7, **settings)
+    model = RandomForestRegressor(trees, min_samples_leaf=least, max_features=0.7, random_state=seed)
     model.fit(table, targets[:, 0] if targets.shape[1:] == (1,) else targets)
     return Trees.join([_converted(each.tree_, sources, levels) for each in model.estimators_])
 

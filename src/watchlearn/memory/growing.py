@@ -1,7 +1,7 @@
 """Growing one tree, fast enough to judge hundreds of cues a second.
 
-It differs from scikit-learn's where the search needs it to: categories are split by equality, the tree is pruned
-by code length, so that it has no setting to tune, and it looks for two columns that only help together.
+It differs from scikit-learn's where the search needs it to: categories are split by equality, the tree is
+pruned by code length, so it has no setting to tune, and it looks for two columns that only help together.
 """
 
 from __future__ import annotations
@@ -64,7 +64,7 @@ class Grower:
         return self._tree(rows, strictness, 2, np.ones(1, bool))
 
     def forest(self, rows: np.ndarray, trees: int, least: int, random: np.random.Generator) -> Trees:
-        """Whole trees, each of some of the rows. A node sees some columns, and splits if it has `2 * least`."""
+        """Whole trees on some of the rows. A node sees some columns, and splits if it holds `2 * least`."""
         share = max(_SEEN, min(2.5 / len(self.values), 0.8))
         grown = [
             self._tree(rows & (random.random(len(rows)) < _BAG), 0.0, 2 * least, random.random(4_099) < share)
@@ -247,7 +247,7 @@ def _grow(
 def _compact(
     columns: np.ndarray, thresholds: np.ndarray, no: np.ndarray, counts: np.ndarray, nominal: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The nodes that pruning left. A node's chances are its counts, and one more case that acts as its parent."""
+    """The nodes that pruning left. A node's chances are its counts, plus one case that acts as its parent."""
     room, names = len(columns), counts.shape[1]
     olds, parents, size, new = np.zeros(room, np.int32), np.zeros(room, np.int32), 1, 0
     kept, children = np.full(room, LEAF, np.int32), np.zeros(room, np.int32)

@@ -122,7 +122,7 @@ class Verdict:
 
 
 def sureness(gains: np.ndarray) -> float:
-    """A sum of paired gains in standard errors. Neighbouring steps are not independent, so blocks are summed."""
+    """A sum of paired gains in standard errors. Neighbouring steps go together, so blocks are summed."""
     blocks = np.add.reduceat(gains, np.arange(0, len(gains), _BLOCK))
     return float(blocks.sum() / (np.sqrt(((blocks - blocks.mean()) ** 2).sum()) + 1e-9))
 
@@ -184,7 +184,7 @@ class Judge:
         return Verdict(self, cues, losses.astype(np.float32), wrong)
 
     def _most_telling(self, cues: list[Cue]) -> list[Cue]:
-        """Of very many features, those that a tree uses, then those that the next tree uses in their place."""
+        """Of very many features, those that a tree uses, then those that the next tree uses instead."""
         kept: list[Cue] = []
         while len(kept) < _MAX_PRESENT and cues:
             tree, _ = self.grower(cues).grow(np.ones(len(self.rows), bool))

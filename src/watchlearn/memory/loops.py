@@ -1,7 +1,7 @@
 """Steps that only repeat an earlier stretch of their run.
 
-An expert that circles one room fifty times has shown one lap. Counted fifty times, any cue that happens to fit
-that lap would look certain.
+An expert that circles one room fifty times has shown one lap. Counted fifty times, any cue that happens to
+fit that lap would look certain.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def repeats(signals: Sequence[np.ndarray], labels: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Whether a step's latest observations and actions all came before in its run, and never led elsewhere."""
+    """Whether a step's latest observations and actions came before in its run, and never led elsewhere."""
     runs = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     windows = _mixed(runs.astype(np.uint64), np.roll(labels, 1).astype(np.uint64))
     for signal in signals:

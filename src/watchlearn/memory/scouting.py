@@ -54,7 +54,7 @@ class Scout:
         self._climbed: set[tuple[Cue, int]] = set()
 
     def tiers(self) -> Iterator[int]:
-        """Look through ever larger families. After each, pause, and say how many events a climb should try."""
+        """Look through ever larger families. After each, say how many events a climb should try."""
         words = self.words
         self.look([*proposals.of_values(words), *proposals.of_one(words)])
         self.look(proposals.siblings(self._cues, self.promising(words.events, 24), words.keys[:5]), views=1)

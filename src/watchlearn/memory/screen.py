@@ -1,4 +1,4 @@
-"""A quick first look at thousands of cues: how much each tells apart the steps that the present tree confuses."""
+"""A quick look at thousands of cues: how much each tells apart the steps that the present tree confuses."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Screen:
         self.companions: list[list[Cue]] = [[]]
         views = [_numbered(leaves[rows])]
         for group in dividers if len(rows) else ():
-            cells, used = views[0], []
+            cells, used = views[0], list[Cue]()
             for cue in group:
                 finer = _numbered(cells * len(rows) + _numbered(judge.sample.signal(cue)[self.steps]))
                 if cells.max() < finer.max() < len(rows) / _CELL:

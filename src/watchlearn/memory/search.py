@@ -46,7 +46,7 @@ def _thriftiest(base: Verdict, better: list[Verdict]) -> Verdict:
 
 
 class Search:
-    """Greedy, in several lanes, since one wrong early cue can hide the right ones. It stops once one succeeds."""
+    """Greedy, in several lanes, since one wrong early cue can hide the right ones. One success ends it."""
 
     def __init__(self, judge: Judge, budget: float, random: np.random.Generator) -> None:
         self._judge, self._random, self._allowance = judge, random, budget * _WORK
@@ -73,7 +73,7 @@ class Search:
         yield self._grow(start, _thriftiest, actions=True, until=0.5)
         if not self._is_done():
             yield self._grow(start, _boldest, actions=True, until=0.7)
-        # A clone that leans on its own actions repeats its mistakes, so cues on observations get their own try.
+        # A clone that leans on its own actions repeats its mistakes, so observations get their own try.
         if self._best.uses_actions and not self._best.settled:
             yield self._grow(start, _thriftiest, actions=False, until=0.85)
         if not self._is_done():

@@ -1,4 +1,4 @@
-"""Decision trees as plain arrays. Cases that reach the same leaf are alike in all that matters to the action."""
+"""Decision trees as plain arrays. Cases in one leaf are alike in all that matters to the action."""
 
 from __future__ import annotations
 

@@ -90,7 +90,7 @@ def _steps(count: int) -> str:
 
 
 def kind_of(cue: Cue) -> str:
-    """The kind of memory that a cue is: recency, frequency, sequence, a remembered event or a hidden machine."""
+    """A cue's kind of memory: recency, frequency, sequence, a remembered event or a hidden machine."""
     kinds = [OPERATORS[part.operator].kind for part in cue.parts() if part.operator != "start"]
     kind = next((each for each in kinds if each not in ("", RECENCY)), RECENCY)
     clocked = any(part.inputs[:1] == (ALWAYS,) and part.operator == "cycle" for part in cue.parts())

@@ -28,7 +28,7 @@ _TELLING = 0.1  # of the loss: the least that counts as explaining something
 
 
 def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0) -> Diagnosis:
-    """Whether the expert is reactive, state-based or unpredictable. `budget` and `seed` are those of `auto`."""
+    """Whether the expert is reactive, state-based or unpredictable. `budget` and `seed` are as in `auto`."""
     auto, archive = Auto(budget, seed), Archive.of(as_runs(runs))
     cases = cases_of(archive)
     if (steps := np.count_nonzero(cases.weights)) < LEAST_STEPS:

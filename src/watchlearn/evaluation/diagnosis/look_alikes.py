@@ -19,7 +19,7 @@ _TELLING = 20  # how much more a feature counts if the action depends on it
 
 
 def look_alikes(verdict: Verdict, archive: Archive, names: Sequence[str]) -> LookAlikes | None:
-    """Where there are cues, both steps follow the rule that was found, and a cue is the first to part them."""
+    """Where there are cues, both steps follow the rule found, and a cue is the first to part them."""
     judge, sample, (tree, leaves) = verdict.judge, verdict.judge.sample, verdict.fitted
     used = [verdict.columns[f] for f in tree.used()]
     cued = any(cue.remembers for cue in used)

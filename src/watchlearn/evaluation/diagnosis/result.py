@@ -12,7 +12,7 @@ REACTIVE, STATE_BASED, UNPREDICTABLE = "reactive", "state-based", "unpredictable
 
 @dataclass(frozen=True)
 class Score:
-    """On held-out steps. `explained` is the share of the Brier loss of the actions' frequencies that is gone."""
+    """On held-out steps. `explained` is the share that is gone of a blind guess's Brier loss."""
 
     accuracy: float
     macro_f1: float

@@ -54,7 +54,7 @@ class Members:
     def sharing(
         self, query: np.ndarray, most: int | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The cases that share a leaf with a query, in order; the share of trees in which they do; their votes.
+        """The cases that share a leaf with a query, in order; the share of trees where they do; their votes.
 
         With `most`, a leaf gives only its first so many.
         """

@@ -93,7 +93,7 @@ class LeafVote(Model):
 
     @cached_property
     def closeness(self) -> tuple[CaseBase, Novelty]:
-        """Plain similarity on the columns that matter, to order the cases of a leaf and to tell what is new."""
+        """Plain similarity on the columns that matter, to order a leaf's cases and to tell what is new."""
         kinds = ["category" if self.program.nominal[f] else "number" for f in self.used]
         features = tuple(Feature(str(place), kind) for place, kind in enumerate(kinds))
         schema = replace(self.cases.schema, features=features, sets=())

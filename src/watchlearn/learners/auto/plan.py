@@ -51,5 +51,7 @@ class Plan:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Plan:
-        cues = {key: tuple(map(Cue.from_json, saved[key])) for key in ("columns", "parameter_columns")}
-        return cls(**saved | cues | {"weights": dict(saved["weights"])})
+        fields = saved | {"weights": dict(saved["weights"])}
+        for key in ("columns", "parameter_columns"):
+            fields[key] = tuple(map(Cue.from_json, saved[key]))
+        return cls(**fields)

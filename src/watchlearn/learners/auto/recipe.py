@@ -1,4 +1,4 @@
-"""`auto` from end to end: sample the runs, search for cues, hold the contest, and carry out the winning plan."""
+"""`auto` from end to end: sample the runs, search for cues, hold the contest, carry out the plan."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ class Planned(Wrapping):
 
 
 def finalists(clone: Clone) -> list[Clone]:
-    """The clones that `auto` weighed, the best on the logs first. Any other clone is its own only finalist."""
+    """The clones that `auto` weighed, the best on the logs first. Any other clone stands alone."""
     recipe, model = clone._learner._recipe, clone._model
     if not (isinstance(recipe, Auto) and isinstance(model, Planned)):
         return [clone]
