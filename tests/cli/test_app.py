@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import typer
 
 import watchlearn as wl
 from watchlearn.cli.app import app
+from watchlearn.cli.interrupts import safe_interrupts
 
 WATCHLEARN = [sys.executable, "-m", "watchlearn"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
@@ -83,3 +85,14 @@ def test_ctrl_c_ends_quietly_and_keeps_the_old_clone(toggling, tmp_path):
         assert process.stderr.read() == ""
     assert process.returncode == 130
     assert clone.read_text() == "the old one"
+
+
+def test_ctrl_c_waits_until_llvm_is_left():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    inside = {"__name__": "llvmlite.binding.module", "signal": signal, "time": time}
+    with pytest.raises(KeyboardInterrupt), safe_interrupts():
+        exec("signal.raise_signal(signal.SIGINT); time.sleep(0.1); finished = True", inside)
+        for _ in range(500):
+            time.sleep(0.01)
+    signal.signal(signal.SIGINT, before)
+    assert inside["finished"]

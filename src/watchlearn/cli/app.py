@@ -24,6 +24,7 @@ from watchlearn.cli import (
     teach,
 )
 from watchlearn.cli.help import Command
+from watchlearn.cli.interrupts import safe_interrupts
 from watchlearn.cli.stderr import reporting, say
 
 COMMANDS = (
@@ -74,19 +75,17 @@ def watchlearn(
     """
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def run(arguments: Sequence[str] | None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
-            with reporting():
+            with safe_interrupts(), reporting():
                 app(arguments, prog_name="watchlearn")
         finally:
             print(end="", flush=True)  # here, where a failure can still be reported
     except InputError as error:
         _end(2, str(error))
-    except KeyboardInterrupt:
-        _end(130)
     except MemoryError:
         _end(1, "Out of memory. Give fewer runs, or leave features out (--ignore).")
     except OSError as error:
