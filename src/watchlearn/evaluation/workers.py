@@ -41,14 +41,14 @@ class Workers:
         local = self.scheduler is None
         with parallel_config(max_nbytes=None) if local else _cluster(str(self.scheduler), shared):
             parallel = Parallel(self.jobs if local else -1, batch_size=1, return_as="generator")
-            calls = parallel(delayed(_with_notices)(function, shared, *rest) for function, *rest in tasks)
+            calls = parallel(delayed(with_notices)(function, shared, *rest) for function, *rest in tasks)
             for result, notices in track(calls, doing, len(tasks)):
                 for message in notices:
                     notice(message)
                 yield result
 
 
-def _with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
+def with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
     """Notices belong on the caller's stderr, not in a worker's log."""
     kept = BufferingHandler(capacity=1_000)
     log.addHandler(kept)
@@ -59,9 +59,8 @@ def _with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, l
 
 
 @contextmanager
-def _cluster(address: str, shared: Any) -> Iterator[None]:
-    from joblib import parallel_config
-
+def connected(address: str) -> Iterator[Any]:
+    """A Dask client whose cluster is ready for work."""
     with _client(address) as client:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
@@ -71,11 +70,18 @@ def _cluster(address: str, shared: Any) -> Iterator[None]:
             ) from None
         if not all(client.run(find_spec, "watchlearn").values()):
             raise InputError(f"A worker of {address!r} lacks watchlearn. Install it on every worker.")
-        with parallel_config("dask", client=client, scatter=[shared]) as config:
-            # joblib would do the work in this process if it knew of only one thread in the cluster.
-            threads = max(sum(client.nthreads().values()), 2)
-            config["backend"].effective_n_jobs = lambda n_jobs: threads
-            yield
+        yield client
+
+
+@contextmanager
+def _cluster(address: str, shared: Any) -> Iterator[None]:
+    from joblib import parallel_config
+
+    with connected(address) as client, parallel_config("dask", client=client, scatter=[shared]) as config:
+        # joblib would do the work in this process if it knew of only one thread in the cluster.
+        threads = max(sum(client.nthreads().values()), 2)
+        config["backend"].effective_n_jobs = lambda n_jobs: threads
+        yield
 
 
 def _client(address: str) -> Any:

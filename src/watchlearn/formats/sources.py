@@ -52,12 +52,16 @@ def logs_in(sources: Any, options: Options) -> list[Log]:
     if not given:
         raise InputError("There is nothing to read. Give a file, a folder or a glob.")
     frames = [each for each in given if is_frame(each)]
-    paths = {
-        Path(path): path for each in given if not is_frame(each) for path in map(whole_of, files_of(each))
-    }
-    logs = [log for path in track(sorted(paths), "Reading") for log in _read(paths[path], options)]
+    paths = paths_in(each for each in given if not is_frame(each))
+    logs = [log for path in track(paths, "Reading") for log in _read(path, options)]
     names = ["frame"] if len(frames) == 1 else [f"frame {place}" for place in range(1, len(frames) + 1)]
     return logs + [read_frame(frame, name) for frame, name in zip(frames, names, strict=True)]
+
+
+def paths_in(sources: Iterable[Any]) -> list[str]:
+    """Each log once, in sorted path order."""
+    paths = {Path(path): path for each in sources for path in map(whole_of, files_of(each))}
+    return [paths[path] for path in sorted(paths)]
 
 
 def _read(path: str, options: Options) -> list[Log]:

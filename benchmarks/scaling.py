@@ -1,0 +1,67 @@
+"""Reading, `evaluate` and `report` on a controller's log, and on one ten times as long.
+
+python benchmarks/scaling.py [ROWS of the shorter log]
+
+Each is a whole process with default options, measured by its CPU time and peak memory. It needs POSIX.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from measuring import Figure
+from scipy.signal import lfilter
+
+RUN_STEPS = 1_000
+WORK = {
+    "read": ["-c", "import watchlearn; watchlearn.read('log.csv')"],
+    "evaluate": ["-m", "watchlearn", "evaluate", "log.csv", "--learner", "auto"],
+    "report": ["-m", "watchlearn", "report", "log.csv", "-o", "report.html"],
+}
+
+
+def pump_log(rows: int) -> pd.DataFrame:
+    """A pump that starts above one level and stops below another, with 1% of slips and four idle sensors."""
+    random, step = np.random.default_rng(0), np.arange(rows)
+    level, *idle = lfilter([1], [1, -0.95], random.normal(size=(5, rows))).round(3)
+    switched = np.maximum.accumulate(np.where((abs(level) > 2) | (step % RUN_STEPS == 0), step, 0))
+    pumping = (level[switched] > 2) ^ (random.random(rows) < 0.01)
+    sensors = {f"sensor{n}": values for n, values in enumerate(idle, 1)}
+    shift, action = random.choice(["day", "night"], rows), np.where(pumping, "pump", "rest")
+    return pd.DataFrame(
+        {"run": step // RUN_STEPS, "level": level, **sensors, "shift": shift, "action": action}
+    )
+
+
+def cost(arguments: list[str], folder: Path) -> tuple[float, float]:
+    """Seconds and megabytes."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    _, status, usage = os.wait4(subprocess.Popen([sys.executable, *arguments], cwd=folder, **quiet).pid, 0)
+    if status:
+        sys.exit(f"python {' '.join(arguments)} failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e6 / 1024
+    )
+
+
+def main(rows: int = 100_000) -> None:
+    with TemporaryDirectory() as name:
+        warming, short, long = folders = [Path(name, each) for each in ("warming", "short", "long")]
+        for folder, size in zip(folders, (2 * RUN_STEPS, rows, 10 * rows), strict=True):
+            folder.mkdir()
+            pump_log(size).to_csv(folder / "log.csv", index=False)
+        cost(WORK["report"], warming)  # compiles the kernels
+        print(f"{10 * rows:,} rows against {rows:,}")
+        for what, arguments in WORK.items():
+            (before, small), (after, large) = cost(arguments, short), cost(arguments, long)
+            times, sizes = f"{after:.1f} s against {before:.1f} s", f"{large:.0f} MB against {small:.0f} MB"
+            print(Figure(f"{what}: time", after / before, "x", most=15, detail=times))
+            print(Figure(f"{what}: memory", large / small, "x", most=12, detail=sizes), flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
