@@ -149,3 +149,17 @@ def test_a_large_file_is_mapped_and_may_be_replaced_while_in_use(path, monkeypat
     assert isinstance(memory, np.memmap)
     wl.learner("majority").fit(wl.Run([[0]], ["c"])).save(path)
     assert clone.predict(RUN) == ["a", "b"]
+
+
+def test_a_file_of_format_1_still_opens_and_answers(path):
+    """Never write this sample again. It is a file's header up to the bar, and then its arrays in hex."""
+    header, arrays = (Path(__file__).parent / "samples" / "format-1.txt").read_text().split("|")
+    path.write_bytes(len(header).to_bytes(8, "little") + header.encode() + bytes.fromhex(arrays))
+    clone = wl.load(path)
+    lesson, monday = clone.runs
+    assert clone.learner.spec == "k-ordered:k=3,neighbours=2,weights.ball=2,adapt=nearest"
+    assert (lesson.name, lesson.labels, monday.weights.tolist()) == ("lesson", [wl.Action("wait")], [1, 2, 0])
+    ball = {"distance": 9, "direction": 350}
+    assert monday.observations[1] == {"speed": None, "gear": "top", "ball": [ball]}
+    assert clone.predict(monday[:2]) == [wl.Action("kick", {"power": 80}), wl.Action("dash", {"power": 30})]
+    assert clone.probabilities(monday) == clone.learner.fit(clone.runs).probabilities(monday)

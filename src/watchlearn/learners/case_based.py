@@ -116,7 +116,7 @@ class CaseBased(Recipe):
         base = CaseBase(cases, self.elements, learned.get("encoded"))
         alphabet = Alphabet(base, self.seed, learned.get("codebook")) if self.kind.symbolic else None
         adapt = learned.get("adapt", "nearest" if self.adapt == "validated" else self.adapt)
-        return _Retrieval(replace(self, adapt=adapt), base, alphabet)
+        return Retrieval(replace(self, adapt=adapt), base, alphabet)
 
     def _best_adaptation(self, cases: Arrays) -> str:
         errors: dict[str, list[float]] = {method: [] for method in ADAPTATIONS}
@@ -125,7 +125,7 @@ class CaseBased(Recipe):
         )
         for train, queries in folds[:2]:
             model = self.restore(train, {})
-            assert isinstance(model, _Retrieval)
+            assert isinstance(model, Retrieval)
             for query in queries:
                 episode = _Retrieving(model)
                 for moment, code, truth in zip(
@@ -142,7 +142,7 @@ def _names(options: type) -> list[str]:
     return [each.name for each in fields(options)]
 
 
-class _Retrieval(Model):
+class Retrieval(Model):
     def __init__(self, recipe: CaseBased, base: CaseBase, alphabet: Alphabet | None) -> None:
         self.recipe, self.base, self._alphabet = recipe, base, alphabet
         self.index = recipe.kind.index(alphabet or base, recipe.similarity)
@@ -187,7 +187,7 @@ class _Retrieval(Model):
 
 
 class _Retrieving(Episode):
-    def __init__(self, model: _Retrieval) -> None:
+    def __init__(self, model: Retrieval) -> None:
         self._model, self._search, self._cases = model, model.index(), model.base.arrays
         self._wanted = model.recipe.neighbours, model.recipe.ties == "all"
 

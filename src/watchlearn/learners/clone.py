@@ -101,15 +101,18 @@ class Clone:
 
     def with_runs(self, runs: Run | Iterable[Run]) -> Clone:
         """A clone with these cases as well. It keeps the cues and weights found, and does not search."""
-        archive = Archive.of([*self.runs, *as_runs(runs)])
-        cases = cases_of(archive)
-        return Clone(self._learner, archive, cases, self._learner._recipe.extend(cases, self._model))
+        return self._refitted([*self.runs, *as_runs(runs)])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. If that fails or is interrupted, a file that was there before stays whole."""
         from watchlearn.learners.clone_file import save
 
         save(self, path)
+
+    def _refitted(self, runs: list[Run]) -> Clone:
+        archive = Archive.of(runs)
+        cases = cases_of(archive)
+        return Clone(self._learner, archive, cases, self._learner._recipe.extend(cases, self._model))
 
     def _query(self, run: Run) -> Arrays:
         return Arrays.of_query(steps_of(run), self._schema, run.name or "The run")

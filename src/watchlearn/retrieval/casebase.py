@@ -55,7 +55,7 @@ class CaseBase:
         self._places = np.array([f for f in used if features[f].name not in elements.compare], np.int64)
         self._chosen = [self._choose(f, weights) for f in used if features[f].name in elements.compare]
         has_sets = any(each.name in weights for each in arrays.schema.sets)
-        self.sets = Sets(arrays, weights, elements.matching) if has_sets else None
+        self.sets = Sets(arrays, weights, elements) if has_sets else None
         self.encoded = self._checked(encoded) if encoded else self._encode()
         self.scales, self.codes, self.distinct, self.firsts = (self.encoded[key] for key in _ENCODED)
         self.repeats = 0 < len(self.firsts) < len(arrays)
@@ -155,9 +155,8 @@ class CaseBase:
 
     def _encode(self) -> dict[str, np.ndarray]:
         features, columns = self.arrays.schema.features, self.arrays.columns
-        scales = np.array([scale_of(features[f], columns[f]) for f in self._places], np.float64).reshape(
-            -1, 3
-        )
+        known = [self.elements.ranges.get((each.name,)) for each in features]
+        scales = np.reshape([scale_of(features[f], columns[f], known[f]) for f in self._places], (-1, 3))
         codes = np.empty((len(self._places), len(self)), np.uint16)
         digests = np.zeros(len(self), np.uint64)
         for row, place in enumerate(self._places):

@@ -11,7 +11,8 @@ from watchlearn.retrieval import matching
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.columns import gather, offsets_of
 from watchlearn.runs.schema import PERIODS, ObjectSet
-from watchlearn.similarity.objects import MATCHERS, Matching
+from watchlearn.similarity.elements import Elements
+from watchlearn.similarity.objects import MATCHERS
 from watchlearn.similarity.scale import CATEGORY, NUMBER, ONE, UNUSED, scale_of, training_range
 
 _QUANTILES = 1024
@@ -22,17 +23,18 @@ NO_VOTES = np.empty(0, np.float32)
 class _Coordinates:
     """Turns one type's attributes into the columns that are compared; the first orders the objects."""
 
-    def __init__(self, described: ObjectSet, rows: np.ndarray, how: Matching) -> None:
-        attributes = described.attributes
+    def __init__(self, described: ObjectSet, rows: np.ndarray, elements: Elements) -> None:
+        attributes, how = described.attributes, elements.matching
+        known = [elements.ranges.get((described.name, each.name)) for each in attributes]
         used = [j for j, each in enumerate(attributes) if how.labels or each.kind != "category"]
         self.order = sorted(used, key=lambda j: (attributes[j].kind == "category", j != described.nearness))
-        scales = [scale_of(attributes[j], rows[:, j]) for j in self.order]
+        scales = [scale_of(attributes[j], rows[:, j], known[j]) for j in self.order]
         self.kinds = [scale[0] for scale in scales]
         self.quantiles: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self.bearing = described.bearing if how.distance == "plane" else None
         if self.bearing is not None:
             self.turn = PERIODS.get(attributes[self.bearing].kind, PERIODS["angle"])
-            reach = max(map(abs, training_range(rows[:, self.order[0]]))) or 1.0
+            reach = max(map(abs, known[self.order[0]] or training_range(rows[:, self.order[0]]))) or 1.0
             self.kinds[0] = self.kinds[self.order.index(self.bearing)] = UNUSED
             self.kinds += [matching.PLANE, UNUSED]
             scales += [(NUMBER, 0.0, reach)] * 2
@@ -87,11 +89,11 @@ class Points:
 class Sets:
     """The object sets that have weight, smallest first, so that cheap ones can rule a case out."""
 
-    def __init__(self, arrays: Arrays, weights: dict[str, int], how: Matching) -> None:
-        described = arrays.schema.sets
+    def __init__(self, arrays: Arrays, weights: dict[str, int], elements: Elements) -> None:
+        described, how = arrays.schema.sets, elements.matching
         weighed = [t for t, each in enumerate(described) if each.name in weights]
         self.places = sorted(weighed, key=lambda t: len(arrays.sets[t][1]))
-        self._coordinates = [_Coordinates(described[t], arrays.sets[t][1], how) for t in self.places]
+        self._coordinates = [_Coordinates(described[t], arrays.sets[t][1], elements) for t in self.places]
         self._matcher, self._penalty = MATCHERS.index(how.matcher), round(how.penalty * ONE)
         width = max(len(each.kinds) for each in self._coordinates)
         self._kinds = np.full((len(self.places), width), UNUSED, np.int32)

@@ -158,7 +158,7 @@ class Schema:
                     Feature.infer(key, values, steps.kinds.get(f"{name}.{key}", steps.kinds.get(key)))
                     for key, values in sorted(column.attributes.items())
                 ]
-                sets.append(ObjectSet(name, tuple(map(_in_spelled_order, attributes))))
+                sets.append(ObjectSet(name, tuple(map(in_spelled_order, attributes))))
             else:
                 features.append(Feature.infer(name, column, steps.kinds.get(name)))
         return cls(tuple(features), tuple(sets), ActionSchema.infer(steps))
@@ -189,7 +189,7 @@ def other_features(where: str, lacking: Sequence[str], extra: Sequence[str], tha
     )
 
 
-def _in_spelled_order(label: Feature) -> Feature:
+def in_spelled_order(label: Feature) -> Feature:
     """Labels' codes put objects in order, so they must not follow the order in which a log listed them."""
     return replace(label, values=tuple(sorted(label.values, key=spelling)))
 

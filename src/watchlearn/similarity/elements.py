@@ -10,6 +10,7 @@ from watchlearn.runs.action import NAME
 from watchlearn.runs.schema import Schema
 from watchlearn.similarity.features import ValueSimilarity
 from watchlearn.similarity.objects import Matching
+from watchlearn.similarity.scale import Range
 
 _RESOLUTION = 840  # whole steps up to the greatest weight; simple ratios stay exact
 _ROOM = 28_000  # the whole weights of an observation and an action, times ONE, fit 32 bits, decayed sums too
@@ -26,11 +27,13 @@ class Elements:
     Attributes:
         weights: by feature or object set, 1 where not given. "action" weighs actions against observations.
         compare: similarities in place of the default, by feature or for "action".
+        ranges: training ranges, by (feature,) or (object set, attribute), where the cases are only a shard.
     """
 
     weights: Mapping[str, float] = field(default_factory=dict)
     compare: Mapping[str, ValueSimilarity] = field(default_factory=dict)
     matching: Matching = field(default_factory=Matching)
+    ranges: Mapping[tuple[str, ...], Range] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name, weight in self.weights.items():

@@ -1,0 +1,1 @@
+"""Batch prediction from cases that are spread over a Dask cluster."""
