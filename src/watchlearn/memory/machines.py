@@ -12,7 +12,7 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 from watchlearn.memory.conditions import conjunction
 from watchlearn.memory.costs import TRANSITION
-from watchlearn.memory.cue import ACTION, Cue, lag
+from watchlearn.memory.cue import ACTION, Cue, lag, make, negation
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.evidence import code_length, tables
 from watchlearn.memory.judge import Verdict
@@ -41,7 +41,7 @@ def inferred(verdict: Verdict, words: Vocabulary, actions: bool, random: np.rand
 def _alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
     """Sets of exclusive events that may drive a machine: the values of one signal, or of several together."""
     observed = [key for key in words.keys if not key.remembers]
-    groups = [words.tests(key) for key in observed]
+    groups = [_exclusive(words, key) for key in observed]
     joint: list[list[Cue]] = []
     for group in groups:
         if np.prod([len(each) for each in (*joint, group)]) <= _MAX_SYMBOLS:
@@ -49,10 +49,14 @@ def _alphabets(words: Vocabulary, actions: bool) -> list[list[Cue]]:
     chosen = [[group] for group in groups[:2]] + [joint] * (len(joint) > 1)
     found = [[lag(conjunction(events)) for events in product(*each)] for each in chosen]
     if actions:
-        done = words.tests(ACTION) if ACTION in words.keys else []
+        done = _exclusive(words, ACTION) if ACTION in words.keys else []
         found = [[conjunction(pair) for pair in product(each, done)] for each in found[:1]] + [done]
     found = [[event for event in each if (words.sample.signal(event) > 0).any()] for each in found]
     return [each for each in found if 1 < len(each) <= _MAX_SYMBOLS]
+
+
+def _exclusive(words: Vocabulary, key: Cue) -> list[Cue]:
+    return [event for event in words.tests(key) if event != negation(make("missing", key))]
 
 
 class _Annealer:
@@ -68,6 +72,7 @@ class _Annealer:
         judge, sample = verdict.judge, verdict.judge.sample
         self._symbol = Cue("blend", tuple(events), tuple(range(1, len(events) + 1)))
         symbols = sample.signal(self._symbol)[:_STEPS].astype(np.int32)
+        assert symbols.max() <= len(events), "the kernels do not check their bounds"
         symbols[sample.starts[sample.starts < len(symbols)]] = -1
         early = judge.rows < len(symbols)
         cells = np.unique(verdict.fitted[1][early], return_inverse=True)[1]

@@ -17,6 +17,7 @@ from watchlearn.memory.pairs import pairs
 from watchlearn.memory.scouting import THRIFT, WORTH, Lead, Scout
 
 _SETUP_WORK = 1_000
+_BEFORE_A_MACHINE = 2  # the most cues; a machine tends to make them needless
 
 
 class Round:
@@ -73,8 +74,8 @@ class Round:
         """What cannot be built up one cue at a time."""
         base, words = self.base, self._words
         self.tried += [self._with(*pair) for pair in pairs(base, proposals.plainest(words), self._random)]
-        # A machine is to explain all that the present does not, so it comes before any other cue.
-        if not any(cue.remembers for cue in base.cues):
+        memory = [cue for cue in base.cues if cue.remembers]
+        if not memory or (len(memory) <= _BEFORE_A_MACHINE and not base.only_slips):
             self.tried += map(self._with, machines.inferred(base, words, self._actions, self._random))
 
     def _judge_leads(self, leads: Sequence[Lead]) -> None:

@@ -17,6 +17,7 @@ from watchlearn.memory.rounds import Round
 
 # Work is counted in screened cues, not in seconds, so that a seed gives the same clone on any machine.
 _WORK = 300_000
+_AMPLE = 2_000  # steps
 _MAX_CUES = 10
 _DECISIVE = 0.5  # a cue that leaves this share of the loss is taken without looking further
 _PLAIN = 16  # the cost up to which a cue is not suspected of standing in for a simpler one
@@ -49,7 +50,9 @@ class Search:
     """Greedy, in several lanes, since one wrong early cue can hide the right ones. One success ends it."""
 
     def __init__(self, judge: Judge, budget: float, random: np.random.Generator) -> None:
-        self._judge, self._random, self._allowance = judge, random, budget * _WORK
+        self._judge, self._random = judge, random
+        # Few steps cannot pay for the elaborate cues that a long search finds.
+        self._allowance = budget * _WORK * min(max(len(judge.sample) / _AMPLE, 0.1), 1)
         self._memoryless = slanted(judge(()))
         self._rounds: dict[tuple[Verdict, bool], Round] = {}
         self._spare: dict[Cue, None] = {}
