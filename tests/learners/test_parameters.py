@@ -132,3 +132,11 @@ def test_evaluation_reports_the_error_of_angles_the_short_way_round():
 
     result = wl.evaluate([run(350)], ["reactive"], test=[run(5)]).results[0]
     assert result.parameter_error == {"heading": pytest.approx(15)}
+
+
+def test_auto_explains_a_number_by_the_cases_near_it():
+    player = wl.learner("auto:budget=0").fit(runs_of(lambda x, y: x + y)).player()
+    player.act(np.array([0.4, 0.3]))
+    explanation = player.explain()
+    assert explanation.voters < 100
+    assert [case.action for case in explanation.cases[:3]] == pytest.approx([0.7] * 3, abs=0.2)

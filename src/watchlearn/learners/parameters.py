@@ -14,7 +14,7 @@ ADAPTATIONS = ("nearest", "mean", "linear")
 # Logs keep to the expert's own path, where any method does well. A clone strays from it, and only a fit then
 # steers back. So another method may leave only this share of the fit's held-out error.
 _TO_BEAT_THE_FIT = {"nearest": 0.5, "mean": 0.85}
-_SURE = 2  # standard errors
+_SURE, _BLOCKS = 2, 8  # standard errors, of the gains in so many stretches
 _MAX_TERMS, _SPARE_NEIGHBOURS = 8, 10  # a fit takes the spare ones, and two for each term
 _SLACK, _RIDGE = 1e-3, 1e-6  # for neighbours at one place, and for directions in which they do not differ
 _MAX_LEVELS, _CASES_A_LEVEL = 10, 5
@@ -33,8 +33,9 @@ def best_adaptation(errors: Mapping[str, Sequence[float]]) -> str:
 
 def is_clearly_less(errors: Sequence[float], others: Sequence[float], share: float) -> bool:
     """Whether errors come to less than a share of others at the same steps, and not by a few lucky steps."""
-    gains = np.subtract(others, errors)
-    return sum(errors) < share * sum(others) and gains.sum() > _SURE * gains.std() * np.sqrt(len(gains))
+    # Steps that follow each other err together, so the gains are added up in blocks.
+    gains = np.array([block.sum() for block in np.array_split(np.subtract(others, errors), _BLOCKS)])
+    return sum(errors) < share * sum(others) and gains.sum() > _SURE * gains.std(ddof=1) * np.sqrt(len(gains))
 
 
 class _Observed(NamedTuple):

@@ -40,8 +40,9 @@ def _verdict(explanation: Explanation, run: Run) -> RenderableType:
     lines = [
         line(f"Step {step} of {short_names([name])[name]}: {action_text(explanation.action)}", "bold"),
         line(f"The expert: {action_text(label)}"),
-        line(f"Vote: {', '.join(shares[:MOST_CASES])}{', ...' * (len(shares) > MOST_CASES)}"),
     ]
+    if list(explanation.vote) != [None]:  # actions that are only numbers have no name to vote on
+        lines.append(line(f"Vote: {', '.join(shares[:MOST_CASES])}{', ...' * (len(shares) > MOST_CASES)}"))
     if explanation.tie:
         lines.append(
             line("Tie: equally good cases or equal votes disagreed; the tie rule decided.", "yellow")

@@ -133,6 +133,12 @@ class LeafVote(Model):
             else np.empty(0)
         )
 
+    def sharing(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The cases behind a decision. Where there is only one name, those behind its parameters."""
+        if self.regression and len(self.factors) == 1:
+            return self.regression.members[0].sharing(filled(values[self._for_parameters])[:, None])
+        return self.members.sharing(filled(values)[:, None])
+
     def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         values = self.program.columns(query)
         shares = self.shares(values)
@@ -156,7 +162,7 @@ class _Voting(Episode):
 
     def evidence(self) -> Evidence:
         model, (base, novelty) = self._model, self._model.closeness
-        cases, similarities, votes = model.members.sharing(filled(self._values)[:, None])
+        cases, similarities, votes = model.sharing(self._values)
         votes = votes * model.factors[model.cases.labels[cases]]
         used = self._values[model.used].astype(np.float64)
         order = np.lexsort((-base.per_case(base.scores(used, []))[cases], -similarities))

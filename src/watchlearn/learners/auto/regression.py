@@ -42,7 +42,7 @@ class Regression:
     ) -> None:
         """`values` is (columns, cases), not filled; `grown` has each name's trees and the cases in them."""
         self.grown, self._ordered = grown, np.flatnonzero(~np.array(nominal, bool))
-        self._members = {
+        self.members = {
             code: Members(trees, filled(values.take(kept, axis=1)), kept, cases.weights[kept])
             for code, (trees, kept) in grown.items()
         }
@@ -61,7 +61,7 @@ class Regression:
 
     def neighbours(self, code: int, query: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What the adapter takes: cases, the nearest first; their weights; and the query's numbers."""
-        cases, _, votes = self._members[code].sharing(filled(query)[:, None], _PER_LEAF)
+        cases, _, votes = self.members[code].sharing(filled(query)[:, None], _PER_LEAF)
         order = np.argsort(-votes, kind="stable")
         return cases[order], votes[order], query[self._ordered]
 
