@@ -34,7 +34,7 @@ class Axis:
         else:
             title, low, high = f"error of {clipped(schema.parameters[0])}", 0.0, max(known, default=0) or 1.0
         ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
-        return cls(title, [round(tick, 12) for tick in ticks.tolist()])
+        return cls(title, [round(float(tick), 12) for tick in ticks])
 
     def place(self, value: float) -> float:
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)

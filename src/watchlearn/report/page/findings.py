@@ -11,7 +11,7 @@ from watchlearn.evaluation.diagnosis import Diagnosis, diagnose
 from watchlearn.evaluation.evaluate import HeldOut, answer, with_baselines
 from watchlearn.evaluation.folds import counted
 from watchlearn.evaluation.results import Evaluation
-from watchlearn.evaluation.workers import Workers
+from watchlearn.evaluation.workers import Task, Workers
 from watchlearn.formats.summary import summarise
 from watchlearn.learners.registry import DEFAULT
 from watchlearn.report.page.details import Detail, answer_and_explain
@@ -53,7 +53,7 @@ class Findings:
         diagnosis = diagnose(renamed)
 
         splits = len(held.splits)
-        tasks = [(answer_and_explain, named[0][1], place) for place in range(splits)]
+        tasks: list[Task] = [(answer_and_explain, named[0][1], place) for place in range(splits)]
         tasks += [(answer, each, place) for _, each in named[1:] for place in range(splits)]
         done = list(workers.run(held, tasks, "Evaluating"))
         answers = [each for each, _ in done[:splits]] + done[splits:]
