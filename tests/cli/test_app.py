@@ -1,4 +1,5 @@
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -35,6 +36,32 @@ def test_help_loads_no_heavy_library():
     )
     loaded = {row.rpartition("|")[2].strip() for row in ended.stderr.splitlines()}
     assert "typer" in loaded and not loaded & {"numpy", "numba", "pandas", "rich", "joblib", "jinja2"}
+
+
+@posix
+def test_a_terminal_gets_a_progress_bar_on_stderr_for_long_work_only():
+    script = """
+import time
+from watchlearn._base.progress import track
+from watchlearn.cli.stderr import SHORT_WORK, reporting
+with reporting():
+    list(track(range(3), "Short work"))
+    for _ in track(range(2), "Long work"):
+        time.sleep(SHORT_WORK)
+print("result")
+"""
+    screen, terminal = os.openpty()
+    environment = {"TERM": "xterm", "PYTHONPATH": os.pathsep.join(sys.path)}
+    ended = subprocess.run(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=terminal, env=environment
+    )
+    drawn = b""
+    while select.select([screen], [], [], 0.1)[0]:
+        drawn += os.read(screen, 1 << 16)
+    os.close(terminal)
+    os.close(screen)
+    assert ended.stdout == b"result\n"
+    assert b"Long work" in drawn and b"Short work" not in drawn
 
 
 def test_version(command):

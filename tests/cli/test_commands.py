@@ -83,6 +83,13 @@ def test_explain_flags_a_tie_and_a_new_situation(command):
     assert "Novel:" in new
 
 
+def test_explain_shows_no_vote_for_actions_that_are_only_numbers(command):
+    Path("log.csv").write_text("x,action\n0.1,0.123456\n0.9,0.5\n")
+    command("fit", "log.csv", "--learner", "reactive", "-o", "clone.wl")
+    lines = command("explain", "clone.wl", "log.csv", "--step", 0).out.splitlines()
+    assert lines[:3] == ["Step 0 of log.csv: 0.1235", "The expert: 0.1235", ""]
+
+
 def test_explain_counts_steps_on_through_a_logs_runs(command):
     Path("log.csv").write_text("run,x,action\n1,0.5,a\n1,1.5,b\n2,1.5,b\n2,0.5,a\n")
     command("fit", "log.csv", "--learner", "reactive", "-o", "clone.wl")

@@ -34,14 +34,12 @@ def explanation_tables(explanation: Explanation, run: Run) -> list[RenderableTyp
 def _verdict(explanation: Explanation, run: Run) -> RenderableType:
     step, name = explanation.step, run.name or "the run"
     (label,) = run[step : step + 1].labels
-    shares = [
-        f"{action_text(action)} {share_text(share)}" for action, share in explanation.vote.items() if share
-    ]
+    shares = [f"{_action(a)} {share_text(share)}" for a, share in explanation.vote.items() if a is not None]
     lines = [
-        line(f"Step {step} of {short_names([name])[name]}: {action_text(explanation.action)}", "bold"),
-        line(f"The expert: {action_text(label)}"),
+        line(f"Step {step} of {short_names([name])[name]}: {_action(explanation.action)}", "bold"),
+        line(f"The expert: {_action(label)}"),
     ]
-    if list(explanation.vote) != [None]:  # actions that are only numbers have no name to vote on
+    if shares:  # actions that are only numbers have no names to vote on
         lines.append(line(f"Vote: {', '.join(shares[:MOST_CASES])}{', ...' * (len(shares) > MOST_CASES)}"))
     if explanation.tie:
         lines.append(
@@ -60,7 +58,7 @@ def _cases(explanation: Explanation) -> RenderableType:
         [
             names[case.run],
             case.step,
-            action_text(case.action),
+            _action(case.action),
             f"{case.similarity:.3f}",
             share_text(case.vote),
         ]
@@ -81,7 +79,7 @@ def _pasts(explanation: Explanation) -> RenderableType:
         column = [line(f"{back} back" if back else "now")]
         for name in features[:MOST_FEATURES]:
             column.append(_beside(value_text, ours[1].get(name), [each.get(name) for each in theirs[1:]]))
-        column.append(_beside(action_text, ours[0], theirs[:1]))
+        column.append(_beside(_action, ours[0], theirs[:1]))
         if back > 1 and sum(max(map(len, each)) + 2 for each in [*columns, column]) > WIDTH:
             break
         columns.append(column)
@@ -118,3 +116,7 @@ def _pairings(explanation: Explanation) -> RenderableType:
     cut = f" ({len(shown)} of {len(explanation.pairings):,})" * (len(shown) < len(explanation.pairings))
     heading = line(f"The objects, matched with the best case's{cut}", "bold")
     return Group(heading, table(["type", "now", "best case"], rows, left=3))
+
+
+def _action(action: Any) -> str:
+    return action_text(action, digits=4)
