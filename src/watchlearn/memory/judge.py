@@ -149,7 +149,7 @@ class Judge:
             eligible = np.where(np.isin(sample.labels, sample.labels[fresh]), fresh, eligible)
         self.rows = keeping_rare(sample.labels, eligible, most, random)
         distinct, self.labels = np.unique(sample.labels[self.rows], return_inverse=True)
-        self.names, self.work = len(distinct), 0
+        self.names, self.work = len(distinct), 0.0
         self._table = tables(len(self.rows), self.names)
         folds = sample.folds[self.rows]
         self.held = [held for fold in range(FOLDS) if (held := folds == fold).any()]

@@ -71,17 +71,19 @@ class _Annealer:
     ) -> None:
         judge, sample = verdict.judge, verdict.judge.sample
         self._symbol = Cue("blend", tuple(events), tuple(range(1, len(events) + 1)))
-        symbols = sample.signal(self._symbol)[:_STEPS].astype(np.int32)
+        steps = _beginnings(sample.starts, judge.rows)
+        symbols = np.where(np.isin(steps, sample.starts), -1, sample.signal(self._symbol)[steps]).astype(
+            np.int32
+        )
         assert symbols.max() <= len(events), "the kernels do not check their bounds"
-        symbols[sample.starts[sample.starts < len(symbols)]] = -1
-        early = judge.rows < len(symbols)
+        early = np.isin(judge.rows, steps)
         cells = np.unique(verdict.fitted[1][early], return_inverse=True)[1]
         for key in keys:
             finer = np.unique(cells * 16 + judge.column(key).ranks[early], return_inverse=True)[1]
             cells = finer if finer.max() < _MAX_CELLS and _matters(key, events) else cells
         # Steps that are not judged fall in one more cell, which is not counted.
         outcomes = np.full(len(symbols), (cells.max() + 1) * judge.names, np.int32)
-        outcomes[judge.rows[early]] = cells * judge.names + judge.labels[early]
+        outcomes[np.searchsorted(steps, judge.rows[early])] = cells * judge.names + judge.labels[early]
         self._steps = symbols, outcomes, int(cells.max()) + 1, judge.names, tables(len(symbols), judge.names)
         self._judge, self._random, self._blank = judge, random, np.zeros((len(events) + 1, 1), np.int32)
         self._moves, self.gain, self._memoryless = self._blank, 0.0, self._length(self._blank)
@@ -114,6 +116,19 @@ class _Annealer:
     def _length(self, moves: np.ndarray) -> float:
         cells, names = self._steps[2:4]
         return _length(moves, *self._steps, np.empty((moves.shape[1], cells * names + 1), np.int32))
+
+
+def _beginnings(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """About `_STEPS` steps, shared among the runs, each from its start and up to a judged row."""
+    pieces, left = [], _STEPS
+    runs = [run for run in np.split(rows, np.searchsorted(rows, starts[1:-1])) if len(run)]
+    for place, run in enumerate(sorted(runs, key=np.ptp) if len(runs) < 10 else runs):
+        first = starts[np.searchsorted(starts, run[0], side="right") - 1]
+        share = max(left // (len(runs) - place), _STEPS // 10)
+        pieces.append(np.arange(first, max(min(run[-1], first + share), run[0]) + 1))
+        if (left := left - len(pieces[-1])) <= 0:
+            break
+    return np.sort(np.concatenate(pieces))
 
 
 def _matters(key: Cue, events: Sequence[Cue]) -> bool:

@@ -7,8 +7,7 @@ import numpy as np
 from watchlearn.memory.cue import ALWAYS, NEVER, Cue, lag, make, negation
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.kernels import MAX_REACH
-from watchlearn.memory.operators import OPERATORS
-from watchlearn.memory.proposals import UNBOUNDED
+from watchlearn.memory.operators import OPERATORS, UNBOUNDED
 
 _LEAST = {"lag": 1, "mean": 2, "recent": 2, "cycle": 2, "modulo": 2, "level": 1}
 _KIN = (("latch", "count"), ("total", "highest", "lowest", "last"), ("stack", "queue"))

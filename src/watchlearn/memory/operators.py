@@ -6,6 +6,7 @@ from watchlearn.memory import kernels as k
 
 RECENCY, FREQUENCY, SEQUENCE = "recency", "frequency", "sequence"
 EVENT, MACHINE = "a remembered event", "a hidden machine"
+UNBOUNDED = 1_000_000  # the top of a level that has none
 
 
 class Operator(NamedTuple):

@@ -20,7 +20,6 @@ def pairs(verdict: Verdict, cues: Sequence[Cue], random: np.random.Generator) ->
     screen = Screen(verdict, [[cue] for cue in cues], random)
     if len(screen.companions) < 2:
         return
-    verdict.judge.work += len(cues) * len(screen.companions) // 4
     costs = np.add.outer(list(map(cost, cues)), [sum(map(cost, each)) for each in screen.companions])
     savings = screen([Listed(cues)])
     worths = savings - savings[:, :, :1] - costs[:, None, :]

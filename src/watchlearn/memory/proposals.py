@@ -6,14 +6,13 @@ from itertools import combinations, permutations
 from watchlearn.memory.cue import ACTION, ALWAYS, NEVER, START, Cue, lag, make, undelayed
 from watchlearn.memory.events import Vocabulary
 from watchlearn.memory.families import Family, Listed, Proposals
-from watchlearn.memory.operators import OPERATORS
+from watchlearn.memory.operators import OPERATORS, UNBOUNDED
 
 # The screen also tries each cue one step late, so even lags come for free.
 _LAGS = range(1, 20, 2)
 _WINDOWS = (2, 3, 4, 5, 7, 10, 15, 25)
 _RATES = (0.05, 0.1, 0.2, 0.4)
 _SUMMARIES = ("total", "highest", "lowest")
-UNBOUNDED = 1_000_000
 
 
 def of_values(words: Vocabulary) -> Iterator[Proposals]:

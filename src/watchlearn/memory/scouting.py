@@ -21,7 +21,7 @@ _KEPT = 4  # of each family, by each of the two merits
 _TALLIES = 6  # that are climbed from, since half of a tally screens no better than many a chance one
 _MAX_COST = 36
 _ACTION_DISCOUNT = 0.9
-_LISTED_WORK = 3  # a cue made in Python, against one row of a family
+_LISTED_WORK = 2  # of making one cue in Python
 
 
 class Lead(NamedTuple):
@@ -74,7 +74,7 @@ class Scout:
         families = [family for family in families if len(family)]
         if not families:
             return []
-        self._judge.work += sum(len(f) * (_LISTED_WORK if isinstance(f, Listed) else 1) for f in families)
+        self._judge.work += _LISTED_WORK * sum(len(each) for each in families if isinstance(each, Listed))
         savings = np.split(self.screen(families, views), np.cumsum([len(each) for each in families[:-1]]))
         leads = [lead for pair in zip(families, savings, strict=True) for lead in self._best_of(*pair)]
         self._leads.update((lead.cue, lead) for lead in leads if lead.cue not in self._leads)

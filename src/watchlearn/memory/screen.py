@@ -35,7 +35,7 @@ class Screen:
         self, verdict: Verdict, dividers: Sequence[Sequence[Cue]], random: np.random.Generator
     ) -> None:
         judge, (_, leaves) = verdict.judge, verdict.fitted
-        self._sample = judge.sample
+        self._judge, self._sample = judge, judge.sample
         rows = _contested(leaves, judge.labels, random)
         self.steps, labels = judge.rows[rows], judge.labels[rows]
         self.companions: list[list[Cue]] = [[]]
@@ -61,6 +61,8 @@ class Screen:
         sample = self._sample
         rows = sample.rows(families)
         cells, *members = self._views
+        looks = len(self.companions[:views])
+        self._judge.work += len(rows) * (0.3 + len(self.steps) / _ROWS * (0.3 + 0.2 * looks))
         return _screen(
             *(rows, sample.circuit.tables, sample.signals, sample.starts, self.steps, self._begins),
             *(cells[: views and views + 1], *members, self._table),

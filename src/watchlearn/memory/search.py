@@ -76,22 +76,27 @@ class Search:
         yield self._grow(start, _thriftiest, actions=True, until=0.5)
         if not self._is_done():
             yield self._grow(start, _boldest, actions=True, until=0.7)
+        if not self._is_done():
+            yield self._challenge(self._best, until=0.9)
         # A clone that leans on its own actions repeats its mistakes, so observations get their own try.
         if self._best.uses_actions and not self._best.settled:
-            yield self._grow(start, _thriftiest, actions=False, until=0.85)
+            yield self._grow(start, _thriftiest, actions=False, until=self._spent + 0.15)
         if not self._is_done():
             joined = self._judge([cue for each in self._found for cue in each.cues])
-            yield self._grow(self._polish(self._prune(joined)), _boldest, actions=True, until=0.92)
-        if not self._is_done():
-            yield self._challenge(self._best)
+            yield self._grow(self._polish(self._prune(joined)), _boldest, actions=True, until=1.0)
 
     def _is_done(self) -> bool:
         best = self._best
         plain = len(best.cues) <= 3 and all(cost(cue) <= _PLAIN for cue in best.cues)
         return self._is_spent() or (plain and (best.settled or best.only_slips))
 
+    @property
+    def _spent(self) -> float:
+        """The share of the budget that is gone."""
+        return self._judge.work / self._allowance if self._allowance else 1.0
+
     def _is_spent(self, share: float = 1.0) -> bool:
-        return self._judge.work >= share * self._allowance
+        return self._spent >= share
 
     def _round(self, base: Verdict, actions: bool) -> Round:
         if (base, actions) not in self._rounds:
@@ -101,21 +106,21 @@ class Search:
 
     def _grow(self, verdict: Verdict, choose: Choice, actions: bool, until: float) -> Verdict:
         while not verdict.settled and len(verdict.cues) < _MAX_CUES and not self._is_spent(until):
-            if not (better := self._additions(verdict, actions, bar=verdict)):
+            if not (better := self._additions(verdict, actions, until)):
                 return self._polish(verdict, width=128)
             verdict = self._polish(self._prune(slanted(choose(verdict, better))))
         return verdict
 
-    def _additions(self, base: Verdict, actions: bool, bar: Verdict) -> list[Verdict]:
-        """The verdicts with one more cue, or with one and its companions, that beat the bar."""
+    def _additions(self, base: Verdict, actions: bool, until: float) -> list[Verdict]:
+        """The verdicts with one more cue, or with one and its companions, that beat the base."""
         round_ = self._round(base, actions)
 
         def is_decisive(each: Verdict) -> bool:
-            return each.beats(bar) and (each.settled or each.excess < _DECISIVE * bar.excess)
+            return each.beats(base) and (each.settled or each.excess < _DECISIVE * base.excess)
 
-        round_.deepen(lambda: self._is_spent() or any(map(is_decisive, round_.tried)))
+        round_.deepen(lambda: self._is_spent(max(until, 1)) or any(map(is_decisive, round_.tried)))
         self._spare.update(dict.fromkeys(reversed(round_.spare())))
-        return [each for each in round_.tried if each.beats(bar)]
+        return [each for each in round_.tried if each.beats(base)]
 
     def _polish(self, verdict: Verdict, width: int = 32) -> Verdict:
         """A cue that was chosen without the later ones may be a little off."""
@@ -127,14 +132,14 @@ class Search:
                 verdict = self._prune(rival) if rival.price < verdict.price - 1 else verdict
         return verdict
 
-    def _challenge(self, verdict: Verdict) -> Verdict:
+    def _challenge(self, verdict: Verdict, until: float) -> Verdict:
         """Take out each cue in turn, the dearest first, and see whether the search now finds a better one."""
         for cue in sorted((cue for cue in verdict.cues if cue.remembers), key=cost, reverse=True):
-            if cue in verdict.cues and not self._is_spent():
+            if cue in verdict.cues and not self._is_spent(until):
                 round_ = self._round(self._without(verdict, cue), True)
                 round_.deepen(self._is_spent)
                 rival = self._prune(min(round_.tried, key=_PRICE, default=verdict))
-                verdict = rival if rival.price < verdict.price - 1 else verdict
+                verdict = self._polish(rival) if rival.price < verdict.price - 1 else verdict
         return verdict
 
     def _prune(self, verdict: Verdict) -> Verdict:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from watchlearn.memory.cue import ACTION, ALWAYS, NEVER, START, Cue
-from watchlearn.memory.operators import FREQUENCY, OPERATORS, RECENCY, SEQUENCE
+from watchlearn.memory.operators import FREQUENCY, OPERATORS, RECENCY, SEQUENCE, UNBOUNDED
 
 _RESETS = ("count", "cycle", "balance", "total", "highest", "lowest", "times")
 
@@ -65,6 +65,8 @@ def _idiom(cue: Cue) -> str | None:
         case Cue("count" | "cycle", (event, reset), constants) if event == ALWAYS:
             steps = "the number of steps " + ("so far" if reset == NEVER else f"since {_inner(reset, cue)}")
             return f"{steps}, modulo {constants[0]}" if constants else steps
+        case Cue("level", _, (top,)) if top == UNBOUNDED:
+            return _literal(cue).replace(f"from 0 to {top}", "of 0 or more", 1)
         case Cue("times", _, (modulus,)) if modulus:
             return f"{_literal(cue)}, modulo {modulus}"
         case Cue("blend", inputs, factors):
