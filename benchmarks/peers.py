@@ -20,7 +20,13 @@ Peer = Callable[[np.ndarray, int], Search]  # from the stored rows and the numbe
 def _faiss(metric: int, rows: np.ndarray, neighbours: int) -> Search:
     index = faiss.IndexFlat(rows.shape[1], metric)
     index.add(rows)
-    return lambda queries: index.search(queries, neighbours)[0]
+
+    def search(queries: np.ndarray) -> np.ndarray:
+        # For a batch, L2 by a matrix product is much faster, yet the default waits for a larger batch.
+        faiss.cvar.distance_compute_blas_threshold = 0 if len(queries) >= 20 else 2**30
+        return index.search(queries, neighbours)[0]
+
+    return search
 
 
 def _sklearn(algorithm: str, p: int, rows: np.ndarray, neighbours: int) -> Search:

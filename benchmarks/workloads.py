@@ -7,6 +7,8 @@ import numpy as np
 
 import watchlearn as wl
 from watchlearn import vacuum
+from watchlearn.runs.action import NAME
+from watchlearn.runs.columns import as_categories
 
 ACTIONS = 4
 _ABSENT = 3.0  # what stands before a run's start; it is far from every scaled value
@@ -58,12 +60,15 @@ def windows(runs: Sequence[wl.Run], k: int, names: Sequence[object]) -> np.ndarr
     """
     axes = np.eye((len(names) + 1) // 2, dtype=np.float32) / 2
     points = dict(zip(names, [*axes, *-axes], strict=False))
-    rows = []
+    width = (k + 1) // 2 * len(runs[0].features) + k // 2 * len(axes)
+    rows, start = np.empty((sum(map(len, runs)), width), np.float32), 0
     for run in runs:
         seen = table(run) / len(run.features)
-        done = np.array([points[action] for action in run.actions])
-        rows.append(np.hstack([_earlier(done if d % 2 else seen, (d + 1) // 2) for d in range(k)]))
-    return np.vstack(rows)
+        actions = as_categories(run._steps.actions.parts[NAME])
+        done = np.array([points.get(name, axes[0] * 0) for name in actions.values])[actions.codes]
+        parts = [_earlier(done if d % 2 else seen, (d + 1) // 2) for d in range(k)]
+        rows[start : (start := start + len(run))] = np.hstack(parts)
+    return rows
 
 
 def _earlier(values: np.ndarray, steps: int) -> np.ndarray:

@@ -6,11 +6,13 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.retrieval import recurrence, search, window
+from watchlearn.retrieval import recurrence, search, sums, window
 
 
 def search_of(clone):
     found = clone._model.index()
+    if type(found).__name__ == "_Counts" and found._groups:
+        return "windows"
     return "boxes" if getattr(found, "_boxes", None) else type(found).__name__
 
 
@@ -20,6 +22,8 @@ def search_of(clone):
         ("k-ordered", "_Repeats", ["bit"], {"k": 3}),
         ("k-ordered", "_Repeats", ["bit"], {"k": 4}),
         ("k-ordered", "_Repeats", ["level"], {"k": 1}),
+        ("k-unordered", "windows", ["bit"], {"k": 3}),
+        ("k-unordered", "windows", ["bit"], {"k": 4}),
         ("tb", "_Suffixes", ["bit"], {}),
         ("tb", "_Suffixes", ["level", "colour"], {"threshold": 0.95}),
         ("reactive", "boxes", ["real", "level", "colour", "heading"], {}),
@@ -60,7 +64,12 @@ def same_as_the_scan(learner, runs, query, index, monkeypatch):
 
 @pytest.mark.parametrize(
     ("spec", "index"),
-    [("tb", "_Suffixes"), ("tb:neighbours=4,ties=all", "_Suffixes"), ("k-ordered:k=5", "_Repeats")],
+    [
+        ("tb", "_Suffixes"),
+        ("tb:neighbours=4,ties=all", "_Suffixes"),
+        ("k-ordered:k=5", "_Repeats"),
+        ("k-unordered:k=5", "windows"),
+    ],
 )
 def test_vacuum_runs_get_the_scans_answers(spec, index, monkeypatch):
     *runs, query = vacuum.record("zigzag", runs=21, steps=400)
@@ -131,6 +140,7 @@ def test_tb_scans_where_the_automaton_would_be_slow_to_build():
 @pytest.mark.parametrize("name", ["k-ordered", "k-ordered:k=4", "ordered", "weighted"])
 def test_batches_and_scans_in_either_direction_agree(name, monkeypatch):
     monkeypatch.setattr(recurrence, "_STRETCH", 1)
+    monkeypatch.setattr(sums, "_LONG_READ", 5000)
     *runs, query = vacuum.record("zigzag", runs=24, steps=300)
     clone = wl.learner(name).fit(runs)
     player = clone.player()

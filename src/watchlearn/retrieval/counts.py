@@ -1,11 +1,14 @@
 """`k-unordered` and `unordered` from running counts: only symbols whose count changed are scored again."""
 
 from collections import Counter, deque
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.retrieval.best import best_of
+from watchlearn.retrieval.best import Groups, best_of
+from watchlearn.retrieval.repeats import Windows
 from watchlearn.retrieval.search import Index, Search
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
 from watchlearn.runs.arrays import Moment
@@ -17,13 +20,26 @@ _WHOLE_PAST = 1 << 40
 
 def index(alphabet: Alphabet, similarity: KUnordered | Unordered) -> Index:
     k = similarity.k if isinstance(similarity, KUnordered) else _WHOLE_PAST
-    variety = _variety(alphabet.stream, alphabet.base.arrays.starts, k, alphabet.size)
-    return lambda: _Counts(alphabet, variety, k)
+    stream, starts = alphabet.stream, alphabet.base.arrays.starts
+    variety = _variety(stream, starts, k, alphabet.size)
+    if windows := Windows.if_few(alphabet, k):
+        recount, variety = partial(_recount_windows, windows.table()), variety[windows.ends // 2 - 1]
+        return lambda: _Counts(alphabet, variety, k, recount, windows.groups)
+    return lambda: _Counts(alphabet, variety, k, partial(_recount, stream, starts, k), None)
 
 
 class _Counts(Search):
-    def __init__(self, alphabet: Alphabet, variety: np.ndarray, k: int) -> None:
-        self._alphabet, self._k = alphabet, k
+    """It keeps a score for each case or, given their `groups`, for each distinct window."""
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        variety: np.ndarray,
+        k: int,
+        recount: Callable[..., None],
+        groups: Groups | None,
+    ) -> None:
+        self._alphabet, self._k, self._recount, self._groups = alphabet, k, recount, groups
         self._window: deque[int] = deque()
         self._counts: Counter[int] = Counter()
         self._unseen: dict[object, int] = {}
@@ -38,15 +54,18 @@ class _Counts(Search):
                 self._window.append(symbol)
                 if len(self._window) > self._k:
                     changes[self._window.popleft()] -= 1
-        stream, starts = self._alphabet.stream, self._alphabet.base.arrays.starts
         for symbol, change in changes.items():
             if change and symbol != NO_SYMBOL:
                 old = self._counts[symbol]
                 self._counts[symbol] = old + change
-                _recount(stream, starts, self._k, symbol, old, old + change, self._ratios, self._union)
+                self._recount(symbol, old, old + change, self._ratios, self._union)
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        cases, scores = best_of(self._ratios / self._union, self._alphabet.base.votes, count, all_ties)
+        scores, groups = self._ratios / self._union, self._groups
+        if groups:
+            cases, scores = groups.best(scores, count, all_ties)
+        else:
+            cases, scores = best_of(scores, self._alphabet.base.votes, count, all_ties)
         return cases, scores / RATIO
 
 
@@ -72,6 +91,23 @@ def _variety(stream: np.ndarray, starts: np.ndarray, k: int, symbols: int) -> np
 @kernel
 def _ratio(a: int, b: int) -> int:
     return RATIO * min(a, b) // max(a, b, 1)
+
+
+@kernel
+def _recount_windows(
+    table: np.ndarray, symbol: int, old: int, new: int, ratios: np.ndarray, union: np.ndarray
+) -> None:
+    """`_recount` over the distinct windows."""
+    counts, changes = np.zeros(len(ratios), np.int32), np.empty(len(table) + 1, np.int64)
+    for count in range(len(changes)):
+        changes[count] = _ratio(count, new) - _ratio(count, old)
+    wanted, appeared = np.int32(symbol), int(new > 0) - int(old > 0)
+    for symbols in table:
+        for window in range(len(counts)):
+            counts[window] += symbols[window] == wanted
+    for window in range(len(counts)):
+        ratios[window] += changes[counts[window]]
+        union[window] += appeared if counts[window] == 0 else 0
 
 
 @kernel

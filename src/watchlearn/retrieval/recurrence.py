@@ -67,7 +67,7 @@ class Recurrence(Search):
         )
 
     @abstractmethod
-    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
+    def _take(self, first: int, steps: int, count: int) -> Best:
         """Take some steps, and give the best cases and their similarities, a row a step."""
 
     @abstractmethod
@@ -102,14 +102,16 @@ class Recurrence(Search):
 
     def _catch_up(self, count: int) -> Best:
         steps, self._waiting = self._waiting, 0
-        tiles = _tiles(len(self._base), bool(self._steps % 2))
-        return self._take(self._steps - steps, steps, tiles, min(count, self._base.voters))
+        return self._take(self._steps - steps, steps, min(count, self._base.voters))
+
+    def _tiles(self, size: int = BLOCK) -> np.ndarray:
+        return _tiles(len(self._base), size, bool(self._steps % 2))
 
 
 @lru_cache(16)
-def _tiles(cases: int, backwards: bool) -> np.ndarray:
+def _tiles(cases: int, size: int, backwards: bool) -> np.ndarray:
     """Each tile's first diagonal. Every other step goes backwards, to begin with what is still cached."""
-    firsts = np.arange(0, cases + BATCH, BLOCK)
+    firsts = np.arange(0, cases + BATCH, size)
     return firsts[np.argsort(-(firsts // _STRETCH), kind="stable")] if backwards else firsts
 
 

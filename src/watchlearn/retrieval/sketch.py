@@ -56,8 +56,8 @@ class Sketched(Recurrence):
         probes = self._seen, self._done
         self._exact = base.codes, base.terms, base.unit, arrays.previous, arrays.starts, *probes
 
-    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
-        base, bounds = self._base, self._bounds.slide(steps)
+    def _take(self, first: int, steps: int, count: int) -> Best:
+        base, tiles, bounds = self._base, self._tiles(), self._bounds.slide(steps)
         cases, sums, scored = _slide(
             self._exact, *self._sketch, base.votes, first, steps, tiles, count, self._k, bounds
         )

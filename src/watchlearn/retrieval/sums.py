@@ -16,6 +16,7 @@ DECAY = round(2**20 / math.e) << 12  # 1/e to 20 bits, out of 2^32
 BOOST = 20
 PADDING = BOOST / (1 - 1 / math.e) + 10
 _NEARLY = 1 - 1e-5  # far more than 32-bit floats can be out by
+_LONG_READ = 8 * BLOCK
 _RAMP = np.arange(BLOCK, dtype=np.int32)
 
 
@@ -32,9 +33,12 @@ class _Sums(Recurrence):
         padding = round(PADDING * max(base.unit, base.action_unit)) if weighted else 0
         self._divisor = weighted, float(base.unit + padding), float(base.whole(2))
 
-    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
+    def _take(self, first: int, steps: int, count: int) -> Best:
+        # Alone, a step waits for memory, which long reads hide; a batch must keep its tile in the cache.
+        size = BLOCK if steps > 1 else _LONG_READ
+        tiles = self._tiles(size), size
         sums = self._plain.slide(steps), self._decayed.slide(steps)
-        return _add(*self._cases, self._seen, self._done, first, steps, tiles, count, *self._divisor, *sums)
+        return _add(*self._cases, self._seen, self._done, first, steps, *tiles, count, *self._divisor, *sums)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
         scores, state = np.empty(len(self._base)), (self._plain.values, self._decayed.values)
@@ -56,6 +60,7 @@ def _add(
     first_step: int,
     steps: int,
     tiles: np.ndarray,
+    size: int,
     count: int,
     weighted: bool,
     least: float,
@@ -64,30 +69,30 @@ def _add(
     decayed: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1.0)
-    work, scores = np.empty((3, BLOCK), np.int32), np.empty(BLOCK)
+    scored, work, scores = (
+        np.empty(min(size, len(previous)), np.int32),
+        np.empty((2, BLOCK), np.int32),
+        np.empty(BLOCK),
+    )
     for tile in tiles:
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + BLOCK, len(previous))
-            if low >= high:
-                continue
-            n, at = high - low, tile + low - shift
-            sums, recent = plain[at : at + n], decayed[at : at + n]
-            observation, action, positions = work[0, :n], work[1, :n], work[2, :n]
-            score_observations(codes, terms, distinct, unit, seen[step % len(seen)], low, observation)
-            action[:] = 0
-            add_actions(previous, done[step % len(seen)], low, action)
-            _restart(starts, low, sums, recent if weighted else recent[:0], positions)
-            if weighted:
-                for i in range(n):
-                    sums[i] += observation[i] + action[i]
-                    recent[i] = observation[i] + _decayed(action[i] + _decayed(recent[i]))
-            else:
-                for i in range(n):
-                    sums[i] += observation[i] + action[i]
-            if _may_reach(sums, recent, positions, step, weighted, least * top[j, -1], per_step * top[j, -1]):
-                _divide(sums, recent, positions, step, weighted, least, per_step, scores[:n])
-                offer(scores[:n], low, votes, places[j], top[j])
+            first, stop = max(shift, 0), min(shift + size, len(previous))
+            if first < stop:
+                probe = seen[step % len(seen)]
+                score_observations(codes, terms, distinct, unit, probe, first, scored[: stop - first])
+            for low in range(first, stop, BLOCK):
+                n, at = min(BLOCK, stop - low), tile + low - shift
+                sums, recent = plain[at : at + n], decayed[at : at + n]
+                observation, action, positions = scored[low - first :], work[0, :n], work[1, :n]
+                action[:] = 0
+                add_actions(previous, done[step % len(seen)], low, action)
+                _restart(starts, low, sums, recent, positions)
+                bar = top[j, -1] * _NEARLY
+                state = sums, recent, positions, step, weighted
+                if _extend(observation, action, *state, np.float32(least * bar), np.float32(per_step * bar)):
+                    _divide(*state, least, per_step, scores[:n])
+                    offer(scores[:n], low, votes, places[j], top[j])
     return places, top
 
 
@@ -114,30 +119,31 @@ def _restart(
 
 
 @kernel
-def _may_reach(
+def _extend(
+    observation: np.ndarray,
+    action: np.ndarray,
     sums: np.ndarray,
     recent: np.ndarray,
     positions: np.ndarray,
     step: int,
     weighted: bool,
-    least: float,
-    per_step: float,
+    least: np.float32,
+    per_step: np.float32,
 ) -> bool:
-    """Whether some score's sum is near `least` + `per_step` * its steps. It spares most tiles a division."""
-    a, b, now, reached = (
-        np.float32(least * _NEARLY),
-        np.float32(per_step * _NEARLY),
-        np.int32(step),
-        np.int32(0),
-    )
+    """Add a step, and say whether a sum reaches `least` + `per_step` * its steps. If not, none is divided."""
+    now, reached = np.int32(step), np.int32(0)
     if weighted:
         for i in range(len(sums)):
-            total = np.float32(sums[i]) + np.float32(BOOST) * np.float32(recent[i])
-            reached = np.int32(reached + (total >= a + b * np.float32(min(positions[i], now))))
+            plain = np.int64(sums[i]) + observation[i] + action[i]
+            decayed = np.int32(observation[i] + _decayed(action[i] + _decayed(recent[i])))
+            sums[i], recent[i] = plain, decayed
+            total = np.float32(sums.dtype.type(plain)) + np.float32(BOOST) * np.float32(decayed)
+            reached = np.int32(reached + (total >= least + per_step * np.float32(min(positions[i], now))))
     else:
         for i in range(len(sums)):
+            sums[i] += observation[i] + action[i]
             total = np.float32(sums[i])
-            reached = np.int32(reached + (total >= a + b * np.float32(max(positions[i], now))))
+            reached = np.int32(reached + (total >= least + per_step * np.float32(max(positions[i], now))))
     return reached > 0
 
 

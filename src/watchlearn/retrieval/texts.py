@@ -7,8 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from watchlearn.retrieval import grouping
-from watchlearn.retrieval.best import Groups
+from watchlearn.retrieval.repeats import Windows
 from watchlearn.retrieval.search import Index, Search
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
 from watchlearn.runs.arrays import Moment
@@ -20,17 +19,12 @@ _REMEMBERED_SCORES = 4_000_000
 
 
 def index(alphabet: Alphabet, similarity: Edit | Compression) -> Index:
-    k, stream, positions = similarity.k, alphabet.stream, alphabet.base.arrays.positions
-    ends, digests = 2 * np.arange(len(positions)) + 1, np.zeros(len(positions), np.uint64)
-    for depth in range(min(k, 2 * int(positions.max()) + 1)):
-        grouping.digest_column(np.where(depth <= 2 * positions, stream[ends - depth], NO_SYMBOL), digests)
-    windows, firsts = grouping.group(digests, len(digests))
-    lengths = np.minimum(k, 2 * positions + 1)
-    texts = [_text(stream[ends[case] + 1 - lengths[case] : ends[case] + 1].tolist()) for case in firsts]
+    k, windows = similarity.k, Windows(alphabet, similarity.k, len(alphabet.base))
+    spans = zip(windows.begins.tolist(), windows.ends.tolist(), strict=True)
+    texts = [_text(alphabet.stream[begin:end].tolist()) for begin, end in spans]
     scorer = _edit(texts) if isinstance(similarity, Edit) else _compression(texts)
     remembering = lru_cache(_REMEMBERED_SCORES // len(texts))(scorer)
-    groups = Groups.of(windows, len(texts), alphabet.base.votes)
-    return lambda: _Texts(alphabet, groups, remembering, k)
+    return lambda: _Texts(alphabet, windows, remembering, k, isinstance(similarity, Edit))
 
 
 def _text(symbols: Iterable[int]) -> Text:
@@ -76,8 +70,11 @@ def _compression(texts: list[Text]) -> Scorer:
 
 
 class _Texts(Search):
-    def __init__(self, alphabet: Alphabet, groups: Groups, score: Scorer, k: int) -> None:
-        self._alphabet, self._groups, self._score = alphabet, groups, score
+    def __init__(
+        self, alphabet: Alphabet, windows: Windows, score: Scorer, k: int, equal_is_best: bool
+    ) -> None:
+        self._alphabet, self._windows, self._score = alphabet, windows, score
+        self._equal_is_best = equal_is_best
         self._window: deque[int] = deque(maxlen=k)
         self._unseen: dict[object, int] = {}
 
@@ -85,4 +82,5 @@ class _Texts(Search):
         self._window.extend(self._alphabet.spell(moment, self._unseen))
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        return self._groups.best(self._score(_text(self._window)), count, all_ties)
+        seen = self._equal_is_best and self._windows.equal(self._window, count, all_ties)
+        return seen or self._windows.groups.best(self._score(_text(self._window)), count, all_ties)

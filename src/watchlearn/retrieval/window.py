@@ -71,7 +71,8 @@ class _Window(Recurrence):
         self._k, self._whole = k, base.whole(k)
         self._sums = Diagonal(len(base), sum_type(base.whole(k + 2)))
 
-    def _take(self, first: int, steps: int, tiles: np.ndarray, count: int) -> Best:
+    def _take(self, first: int, steps: int, count: int) -> Best:
+        tiles = self._tiles()
         cases, sums = _slide(
             *self._cases, self._seen, self._done, first, steps, tiles, count, self._k, self._sums.slide(steps)
         )
