@@ -13,6 +13,7 @@ from statistics import fmean, median
 from typing import Any
 
 import control
+import gymnasium
 import numpy as np
 from measuring import Figure
 from sklearn.exceptions import ConvergenceWarning
@@ -29,7 +30,8 @@ from watchlearn.evaluation.environments import Purpose, opened, seeds
 EPISODES = 30
 TARGET = 95  # per cent of the way from a random policy's return to the expert's
 SIMILARITIES = ("reactive", "tb", "k-ordered", "ordered", "k-unordered", "unordered", "weighted", "edit")
-LADDER = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)  # labels, in episodes' worth
+LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128)  # recorded episodes
+LESSONS, LESSON = 20, 50  # how many, and the most labels in each
 
 
 class Scale:
@@ -95,19 +97,18 @@ def _repeats(clone: wl.Clone, run: wl.Run) -> bool:
 
 
 def teaching(options: argparse.Namespace) -> Iterator[Figure]:
-    """the labels that reach 95% of the expert's return on Pendulum, from one recorded episode"""
-    task = control.tasks()["Pendulum"]
-    scale = Scale(task)
-    for spec in dict.fromkeys([options.learner, "reactive:adapt=nearest"]):
-        learner = wl.learner(spec)
+    """the labels that reach 95% of the expert's return, taught as a share of recorded, from one episode"""
+    cleaning = control.Task(gymnasium.make("watchlearn/Vacuum-v0"), "smart-wall-follower", 1)
+    learner = wl.learner(options.learner)
+    # On Pendulum cloning needs only a few episodes, so it has no target.
+    for name, task, most in (("vacuum", cleaning, 0.5), ("Pendulum", control.tasks()["Pendulum"], None)):
+        scale = Scale(task)
         recorded, taught = (
             [_labels_needed(way(task, learner, seed), scale) for seed in range(options.seeds)]
             for way in (_recording, _teaching)
         )
         detail = f"taught {taught}, recorded {recorded}"
-        yield Figure(
-            f"taught / recorded, {spec}", median(taught) / median(recorded), "", most=0.5, detail=detail
-        )
+        yield Figure(name, median(taught) / median(recorded), "", most=most, detail=detail)
 
 
 def _recording(task: control.Task, learner: wl.Learner, seed: int) -> Iterator[wl.Clone]:
@@ -116,18 +117,17 @@ def _recording(task: control.Task, learner: wl.Learner, seed: int) -> Iterator[w
 
 
 def _teaching(task: control.Task, learner: wl.Learner, seed: int) -> Iterator[wl.Clone]:
-    (run,) = wl.record(task.env, task.expert, runs=1, seed=seed)
-    yield (clone := learner.fit(run))
-    for step, (before, after) in enumerate(pairwise(LADDER)):
-        labels = (after - before) * len(run)
-        clone = wl.teach(clone, task.env, task.expert, episodes=labels, labels=labels, seed=100 * seed + step)
-        yield clone
+    yield (clone := next(_recording(task, learner, seed)))
+    for lesson in range(LESSONS):
+        yield (clone := wl.teach(clone, task.env, task.expert, labels=LESSON, seed=LESSONS * seed + lesson))
 
 
 def _labels_needed(clones: Iterator[wl.Clone], scale: Scale) -> float:
-    """Those of the first clone that reaches the target, the recorded ones included."""
-    enough = next((clone for clone in clones if scale(clone) >= TARGET), None)
-    return sum(int(np.count_nonzero(run.weights)) for run in enough.runs) if enough else np.inf
+    """Those of the first clone to reach the target, recorded ones included. The next must reach it too."""
+    for (clone, good), (_, next_good) in pairwise((each, scale(each) >= TARGET) for each in clones):
+        if good and next_good:
+            return sum(int(np.count_nonzero(run.weights)) for run in clone.runs)
+    return np.inf
 
 
 BENCHMARKS = {"control": returns, "vacuum": repeats, "teaching": teaching}

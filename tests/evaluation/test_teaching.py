@@ -70,3 +70,16 @@ def test_an_expert_with_a_memory_sees_the_steps_at_which_it_is_not_asked():
 def test_an_option_out_of_range_is_refused(clone, options):
     with pytest.raises(wl.InputError, match=next(iter(options))):
         wl.teach(clone, Corridor(), Expert(), **options)
+
+
+def test_an_action_with_no_precedent_at_its_observation_is_a_question_however_sure_the_clone():
+    run = wl.Run([[0]] * 50 + [[1], [2], [3]], [0] * 50 + [0, 1, 0])
+    expert = Expert()
+    wl.teach(wl.learner("majority").fit(run), Corridor(), expert, episodes=1, sure=0)
+    assert expert.asked == [2, 4, 5, 6, 7, 8, 9]
+
+
+def test_auto_can_be_taught_to_use_a_feature_that_had_not_mattered():
+    runs = [wl.Run([[step % 2, 0] for step in range(40)], ["even", "odd"] * 20)] * 4
+    lesson = wl.Run([[0, 1], [1, 1]], ["stop", "stop"])
+    assert wl.learner("auto:budget=0").fit(runs).with_runs(lesson).predict(lesson) == ["stop", "stop"]

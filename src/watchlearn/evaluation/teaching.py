@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from watchlearn._base.messages import notice
 from watchlearn._base.options import check_flag, check_number, check_whole
 from watchlearn._base.progress import track
@@ -9,10 +11,13 @@ from watchlearn.evaluation import experts
 from watchlearn.evaluation.environments import Environment, Purpose, World, opened, seeds
 from watchlearn.learners.clone import Clone
 from watchlearn.learners.explanation import Explanation
+from watchlearn.learners.player import Player
+from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run
 
 # Adding cases takes time, so within an episode it waits for a few labels, or a tenth more than it has.
 _FEW_LABELS, _GROWTH = 5, 0.1
+_FEW_VALUES = 10  # a number with no more than these is discrete
 
 
 def teach(
@@ -60,6 +65,33 @@ class _Step(NamedTuple):
     label: Any  # None where the expert was not asked
 
 
+class _Precedents:
+    """What the expert has done at each observation, if observations are discrete and repeat.
+
+    A clone tells what is novel by the features that it has learned to use, and may take a lone answer for a
+    slip. So it can be sure of an action that the expert has never taken there.
+    """
+
+    def __init__(self, cases: Arrays) -> None:
+        self._rows: set[bytes] | None = None
+        features = zip(cases.schema.features, cases.columns, strict=True)
+        if cases.sets or any(f.kind != "category" and len(np.unique(c)) > _FEW_VALUES for f, c in features):
+            return
+        table = _comparable(np.column_stack([*cases.columns, cases.labels])[cases.weights > 0])
+        if 2 * len(rows := np.unique(table, axis=0)) <= len(table):
+            self._rows = {row.tobytes() for row in rows}
+
+    def lack(self, player: Player) -> bool:
+        """Whether the player's last decision has no precedent."""
+        (moment, *_), (code, _) = player._last("ask about"), player._done
+        row = _comparable(np.append(moment.values, code)).tobytes()
+        return self._rows is not None and row not in self._rows
+
+
+def _comparable(values: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(values.astype(np.float32), nan=np.inf) + np.float32(0)  # -0 becomes 0
+
+
 class _Lesson:
     def __init__(self, clone: Clone, world: World, expert: Any, sure: float, obey: bool) -> None:
         self._first = self._clone = clone
@@ -67,6 +99,7 @@ class _Lesson:
         self._watches = experts.remembers(expert)
         self._episodes: list[list[_Step]] = []
         self.labels = self._learned = 0
+        self._precedents = _Precedents(clone._cases)
 
     def begin(self) -> None:
         self._episodes.append([])
@@ -99,7 +132,7 @@ class _Lesson:
             before = self._first._archive.taught
             runs = [_run(steps, f"taught-{place}") for place, steps in enumerate(answered, before + 1)]
             self._clone = self._first.with_runs(runs) if runs else self._first
-            self._learned = labels
+            self._learned, self._precedents = labels, _Precedents(self._clone._cases)
         return self._clone
 
     def _catch_up(self) -> None:
@@ -110,12 +143,13 @@ class _Lesson:
             self._player.correct(step.done)
 
     def _asks(self, decision: Explanation) -> bool:
+        novel = decision.novel or self._precedents.lack(self._player)
         best = decision.cases[:1]
         # Numbers have no vote; they are in doubt where they are far from the best case's.
         adapted = self._clone._schema.actions.parameters and not all(
             self._world.agree(decision.action, case.action) for case in best
         )
-        if not (decision.novel or decision.tie or adapted or max(decision.vote.values()) < self._sure):
+        if not (novel or decision.tie or adapted or max(decision.vote.values()) < self._sure):
             return False
         # A clone that is stuck would otherwise put the same question at every step.
         question = repr((decision.past[0], decision.cues, [(case.run, case.step) for case in best]))

@@ -16,6 +16,7 @@ from watchlearn.learners.auto.papers import paper_recipe
 from watchlearn.learners.auto.plan import Plan
 from watchlearn.learners.clone import Clone
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
+from watchlearn.memory.inputs import present
 from watchlearn.memory.judge import Judge
 from watchlearn.memory.sample import Sample
 from watchlearn.memory.search import Search
@@ -64,7 +65,14 @@ class Auto(Recipe):
 
     def extend(self, cases: Arrays, model: Model) -> Model:
         assert isinstance(model, Planned)
-        return self.carry_out(cases, model.plans)
+        plan, inner = model.plans[0], model.inner
+        # Taught cases may turn on a feature that had not mattered. Where there are slips, pruning then has to
+        # keep the tree from learning noise.
+        unused = tuple(cue for cue in present(cases.schema) if cue not in plan.columns)
+        if unused and isinstance(inner, LeafVote) and not plan.least and not cases.schema.sets:
+            slips = (np.count_nonzero(inner.tallied, axis=1) > 1).any()
+            plan = replace(plan, columns=plan.columns + unused, strictness=1.0 if slips else plan.strictness)
+        return self.carry_out(cases, [plan, *model.plans[1:]])
 
     def carry_out(self, cases: Arrays, plans: Sequence[Plan], learned: Learned | None = None) -> Planned:
         if not plans[0].spec:
