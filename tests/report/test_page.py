@@ -142,3 +142,10 @@ def test_actions_that_are_only_numbers_have_errors_and_no_confusion_matrix(opene
     assert page.locator("#confusion").count() == 0
     assert float(rows(page, ".learners")[0][1]) == pytest.approx((2.5 - steering[9]) / 30, rel=1e-3)
     assert chosen(page) == 9 and "· 1 mistake" in page.inner_text(".run > p")
+
+
+def test_a_single_run_is_shown_as_its_blocks(opened, tmp_path):
+    wl.write_report(wl.Run({"sight": list("ab" * 15)}, list("lr" * 15)), tmp_path / "report.html", "reactive")
+    page = opened(tmp_path / "report.html")
+    assert "accuracy on each of 5 blocks" in page.inner_text(".learners thead")
+    assert page.locator(".run > p span").last.inner_text() == "steps 24 to 29 · 0 mistakes"

@@ -22,7 +22,7 @@ function draw(run) {
   for (let place = run.start; place < run.stop; place++) {
     if (data.actions) mark(series(data.expert[place]), place, 0, 16), mark(series(data.clone[place]), place, 17, 16);
     if (isWrong(place)) mark("wrong", place, 35, place in data.details ? 11 : 4, 1.5);
-    else if (place in data.details) mark("baseline", place, 35, 4, 1.5);
+    else if (place in data.details) mark("soft", place, 35, 2, 1.5);
   }
   if (data.actions) return;
   [data.expert, data.clone].forEach((levels, rank) => {
@@ -121,6 +121,7 @@ filled(byId("legend"), {}, [
   named.slice(0, COLOURED).map((name, rank) => entry(data.actions ? series(rank) : LINES[rank], name)),
   named.length > COLOURED && entry("baseline", "other actions"),
   entry("wrong", "a mistake; a long mark has details"),
+  explained.some((place) => !isWrong(place)) && entry("soft", "another step with details"),
 ]);
 matchMedia("(prefers-color-scheme: dark)").onchange = () => data.runs.slice(0, listed).forEach(draw);
 listUpTo(RUNS_AT_ONCE);
