@@ -79,9 +79,7 @@ def spread(findings: Findings) -> dict[str, Any]:
                 "span": " to ".join(_text(findings, end(known, default=np.nan)) for end in (min, max)),
             }
         )
-    first = findings.held.splits[0]
-    in_blocks = len(findings.held.splits) > 1 and first.train[0].name == first.held_out[0].name
-    return {"axis": axis, "rows": rows, "runs": len(spans), "part": "block" if in_blocks else "run"}
+    return {"axis": axis, "rows": rows, "runs": len(spans), "part": findings.part}
 
 
 def curve(findings: Findings) -> dict[str, Any]:

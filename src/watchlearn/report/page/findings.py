@@ -28,6 +28,7 @@ LEARNERS_FOR_OBJECTS = (DEFAULT, "reactive", "tree")
 class Findings:
     understood: str  # the runs, their features and their actions, in a few lines
     names: dict[str, str]  # each run's short name
+    part: str  # what is held out: a "run", or a "block" of the only one
     unscored: int  # steps that the cap left out
     diagnosis: Diagnosis
     held: HeldOut
@@ -60,6 +61,7 @@ class Findings:
         return cls(
             summarise(runs),
             names,
+            "block" if test is None and len(runs) == 1 else "run",
             counted(test or runs) - len(held.truth.changes),
             diagnosis,
             held,
