@@ -39,6 +39,7 @@ def running(command: list[str], folder: str) -> Iterator[subprocess.Popen]:
 def server(port: int, half: int, folder: str) -> list[str]:
     settings = {"port": port, "coach_port": port + 1, "olcoach_port": port + 2, "half_time": half}
     settings |= {"auto_mode": "true", "nr_extra_halfs": 0, "penalty_shoot_outs": "false"}
+    settings |= {"synch_mode": "false"}  # a synchronous server would wait for a late player
     settings |= {"game_logging": "false", "text_log_dir": f"'{folder}'"}
     return ["rcssserver", *(f"server::{name}={value}" for name, value in settings.items())]
 
