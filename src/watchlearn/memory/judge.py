@@ -40,7 +40,9 @@ class Verdict:
 
     @cached_property
     def cost(self) -> float:
-        return joint_cost(self.cues)
+        """Of naming the cues, and of a threshold on each. Of two that fit, fewer values carry further."""
+        values = np.clip([self.judge.column(cue).distinct for cue in self.cues], 2, 32)
+        return joint_cost(self.cues) + float(np.log(values / 2).sum())
 
     @cached_property
     def uses_actions(self) -> bool:

@@ -53,6 +53,11 @@ class Round:
             found = scout.look([Listed([cue])])
             scout.climb(max(found, key=WORTH, default=Lead(cue, 0, 0, 0))._replace(cue=cue), width)
             self._judge_leads([*scout.best(3, each=3), *scout.best(1, THRIFT)])
+        if len(self._words.levels(cue)) > FEW and not self._judge.column(cue).nominal:
+            # Often only one side of a number is remembered, and a tree does better when told so.
+            tree, _ = (whole := self._with(cue)).fitted
+            bounds = [0.0, *tree.thresholds[tree.columns == whole.columns.index(cue)][:2]]
+            self.tried += [self._with(self._words.above(cue, bound)) for bound in bounds]
         return self.tried
 
     def spare(self) -> list[Cue]:

@@ -9,12 +9,12 @@ import numpy as np
 
 from watchlearn.memory.conditions import Conditions, conjunction
 from watchlearn.memory.costs import cost
-from watchlearn.memory.cue import ALWAYS, NEVER, Cue, lag
+from watchlearn.memory.cue import ALWAYS, NEVER, Cue, lag, make, negation
 from watchlearn.memory.growing import Grower, Sorted
 from watchlearn.memory.judge import Verdict
 from watchlearn.memory.operators import OPERATORS
 from watchlearn.memory.sample import Sample
-from watchlearn.memory.trees import LEAF, filled
+from watchlearn.memory.trees import ABSENT, LEAF, filled
 
 MAX_RULES = 16
 _MAX_STATES = 24
@@ -36,13 +36,36 @@ def rules(sample: Sample, columns: Sequence[Cue], steps: np.ndarray, outcomes: n
     tree, _ = grower.grow(np.ones(len(steps), bool))
     if np.count_nonzero(tree.columns == LEAF) > MAX_RULES:
         return []
-    leaves, found = tree.leaves(grower.values), []
-    for node, path in Conditions(sample).branches(tree, columns):
+    leaves, conditions, found = tree.leaves(grower.values), Conditions(sample), []
+    for node, path in conditions.branches(tree, columns):
         if tree.columns[node] == LEAF:
             counts = np.bincount(labels[leaves == node])
-            total = int(counts.sum())
-            found.append(Rule(conjunction(path), int(distinct[counts.argmax()]), total, total - counts.max()))
+            event, total = _plainly(conditions, path, steps, leaves == node), int(counts.sum())
+            found.append(Rule(event, int(distinct[counts.argmax()]), total, total - counts.max()))
     return found
+
+
+def _plainly(conditions: Conditions, path: Sequence[Cue], steps: np.ndarray, inside: np.ndarray) -> Cue:
+    """The fewest and plainest tests that pick the same steps as a tree's path."""
+    signal = conditions.sample.signal
+
+    def plain(test: Cue) -> Cue:
+        negated = test.operator == "not" and test.inputs[0].operator == "is"
+        if not negated and test.operator != "at_most":
+            return test
+        (tested,) = (test.inputs[0] if negated else test).inputs
+        values = np.unique(filled(signal(tested)[steps[inside]]))
+        if len(values) == 1 and (negated or values[0] == ABSENT):
+            return conditions.equal(tested, values[0])
+        # A tree sends a missing value with the low ones.
+        return make("not", negation(test)) if values[0] == ABSENT and not negated else test
+
+    tests = list(dict.fromkeys(map(plain, path)))
+    for test in tests[:]:
+        others = [each for each in tests if each != test]
+        if others and np.array_equal(np.all([signal(each)[steps] > 0 for each in others], axis=0), inside):
+            tests = others
+    return conjunction(tests)
 
 
 @dataclass(frozen=True)

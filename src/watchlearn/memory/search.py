@@ -22,6 +22,7 @@ _MAX_CUES = 10
 _DECISIVE = 0.5  # a cue that leaves this share of the loss is taken without looking further
 _PLAIN = 16  # the cost up to which a cue is not suspected of standing in for a simpler one
 _WARINESS = 0.05  # of cues on actions: about the share of the loss that they must save over other cues
+_MOST = 0.8  # of a gain
 _PRICE = attrgetter("price")
 
 Choice = Callable[[Verdict, list[Verdict]], Verdict]
@@ -32,6 +33,7 @@ class Findings:
     memoryless: Verdict  # the present alone
     observed: Verdict  # with the best cues on observations
     best: Verdict  # with cues on earlier actions too, where they help
+    plain: Verdict  # the cheapest that does most of what the best does
     spare: tuple[Cue, ...]  # cues that showed promise but were not kept
 
 
@@ -66,7 +68,12 @@ class Search:
         observed = _leader(each for each in self._found if each is start or not each.uses_actions)
         best = self._best
         spare = tuple(cue for cue in self._spare if cue not in best.cues)
-        return Findings(self._memoryless, observed, best, spare)
+        most = best.price + (1 - _MOST) * (start.price - best.price)
+        near = [each for each in self._found if each.price <= most and not best.settled]
+        plain = min(
+            [best, *near], key=lambda each: sum(cost(cue) + 3 * cue.uses_actions for cue in each.cues)
+        )
+        return Findings(self._memoryless, observed, best, plain, spare)
 
     @property
     def _best(self) -> Verdict:

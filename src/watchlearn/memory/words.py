@@ -48,6 +48,8 @@ def _idiom(cue: Cue) -> str | None:
             return f"{_inner(value, cue)} is not {_constant(constant)}"
         case Cue("not", (Cue("same", (value, Cue("lag", (same,), (1,)))),)) if value == same:
             return f"{_inner(value, cue)} changes"
+        case Cue("not", (Cue("above", (value,), (bound,)),)):
+            return f"{_inner(value, cue)} is missing or at most {_constant(bound)}"
         case Cue("not", (Cue("missing", (value,)),)):
             return f"{_inner(value, cue)} has a value"
         case Cue("not", (event,)):
@@ -69,6 +71,11 @@ def _idiom(cue: Cue) -> str | None:
             return _literal(cue).replace(f"from 0 to {top}", "of 0 or more", 1)
         case Cue("times", _, (modulus,)) if modulus:
             return f"{_literal(cue)}, modulo {modulus}"
+        case Cue("machine"):
+            drivers = dict.fromkeys(words(part) for part in cue.parts() if not part.inputs)
+            return f"{_literal(cue)}, driven by {' and '.join(drivers)}"
+        case Cue("above" | "is", (Cue("seen", _, (name,)),), (count,)) if count == 0:
+            return f"{'a' if cue.operator == 'above' else 'no'} {name} is in view"
         case Cue("blend", inputs, factors):
             terms = [
                 f"{factor:.3g} * {_inner(each, cue)}" for each, factor in zip(inputs, factors, strict=True)

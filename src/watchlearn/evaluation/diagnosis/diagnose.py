@@ -65,7 +65,8 @@ class _Hearing:
         remembers = behaviour == STATE_BASED
         verdict = contest.explanation if remembers else contest.findings.memoryless
         cues = [cue for cue in verdict.cues if cue.remembers]
-        clear = behaviour != UNPREDICTABLE and verdict.mistakes < 0.1 * len(verdict.losses)
+        plain = [cue for cue in contest.findings.plain.cues if cue.remembers]
+        clear = behaviour != UNPREDICTABLE and verdict.mistakes < 0.05 * len(verdict.losses)
         papers = {each.plan.spec.partition(":")[0]: self._score(each).accuracy for each in contest.papers}
         return Diagnosis(
             behaviour=behaviour,
@@ -74,6 +75,7 @@ class _Hearing:
             present=self._score(contest.memoryless),
             past=self._score(contest.winner),
             cues=[phrase(cue) for cue in cues],
+            plainer=[phrase(cue) for cue in plain] if cues and not set(plain) <= set(cues) else [],
             kinds=list(dict.fromkeys(map(kind_of, cues))) or [SEQUENCE] * remembers,
             reach=reach(verdict, contest.findings.memoryless) if cues else None,
             rules=rule_lines(verdict, self.names) if clear else [],

@@ -50,6 +50,7 @@ class Diagnosis:
         majority, present, past: how well the commonest action, the present observation, and the present with
             the past predict.
         cues: what the expert remembers, in words; `kinds` has the kinds of memory among them.
+        plainer: simpler cues that explain most of what those do, if there are any.
         reach: how many earlier steps the cues need; None if no cue was found, or they need the whole run.
         rules: the expert's rule in terms of the cues, where it is short.
         similarities: the accuracy of the paper's similarities on some held-out steps, the best first.
@@ -62,6 +63,7 @@ class Diagnosis:
     present: Score
     past: Score
     cues: list[str]
+    plainer: list[str]
     kinds: list[str]
     reach: int | None
     rules: list[str]
@@ -106,6 +108,7 @@ class Diagnosis:
 
     def _paragraphs(self) -> Iterator[tuple[str, list[str]]]:
         yield "What it remembers", [f"{place}. {cue}" for place, cue in enumerate(self.cues, 1)]
+        yield "Most of that, more simply", self.plainer
         yield "Its rule", self.rules
         yield "The evidence, on held-out steps", list(self._evidence())
         yield "Two steps that look alike", list(self._pair(self.look_alikes)) if self.look_alikes else []

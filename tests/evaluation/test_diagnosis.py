@@ -1,0 +1,87 @@
+import json
+
+import numpy as np
+import pytest
+import scripts
+
+import watchlearn as wl
+
+
+@pytest.fixture(scope="module")
+def maze():
+    return wl.diagnose(scripts.record(scripts.t_maze))
+
+
+def test_the_rule_can_be_written_down(maze):
+    assert (maze.behaviour, maze.kinds) == ("state-based", ["a remembered event"])
+    assert maze.cues == ["sign at the last step when (sign is not none)"]
+    assert set(maze.rules) == {
+        "forward, if junction is 0",
+        "left, if junction is 1 and cue 1 is left",
+        "right, if junction is 1 and cue 1 is right",
+    }
+    assert maze.reach == 11
+    assert maze.present.explained < maze.past.explained == 1
+    assert json.loads(json.dumps(maze.to_dict()))["best_similarity"] in maze.similarities
+
+
+def test_the_look_alikes_are_recorded_steps_that_the_cue_tells_apart(maze):
+    runs, pair = {run.name: run for run in scripts.record(scripts.t_maze)}, maze.look_alikes
+    for seen in (pair.first, pair.second):
+        assert runs[seen.run].observations[seen.step] == {"sign": "none", "junction": 1}
+        assert runs[seen.run].actions[seen.step] == seen.action == seen.cue_value
+    assert pair.first.action != pair.second.action
+
+
+def test_a_machine_is_drawn_with_users_text_escaped():
+    runs = [
+        wl.Run([{'se"en\\': each["seen"]} for each in run.observations], run.actions)
+        for run in scripts.record(scripts.parity)
+    ]
+    moves = [line.strip() for line in wl.diagnose(runs).graphviz.splitlines() if "->" in line]
+    label = r'[label="se\"en\\ is dirt\l"];'
+    assert moves == ["start -> 0;", f"0 -> 1 {label}", f"1 -> 0 {label}"]
+
+
+@pytest.mark.parametrize(
+    ("script", "behaviour"), [(scripts.reactive, "reactive"), (scripts.gambler, "unpredictable")]
+)
+def test_no_memory_is_claimed_where_there_is_none(script, behaviour):
+    diagnosis = wl.diagnose(scripts.record(script, slips=0.02))
+    assert (diagnosis.behaviour, diagnosis.cues, diagnosis.warnings) == (behaviour, [], [])
+    assert str(diagnosis).startswith(behaviour.capitalize())
+
+
+def test_it_warns_of_repeating_also_through_a_column():
+    repeating, copying = wl.diagnose(scripts.record(scripts.dawdler)).warnings
+    assert "repeating the last action" in repeating
+    assert copying.startswith("'before' copies the previous action")
+
+
+def test_memory_that_shows_only_in_a_parameter_is_found():
+    def turned(action):
+        return (
+            wl.Action("dash")
+            if action == "dash"
+            else wl.Action("turn", {"by": -10 if action == "left" else 10})
+        )
+
+    runs = [
+        wl.Run(list(run.observations), [*map(turned, run.actions)])
+        for run in scripts.record(scripts.last_seen)
+    ]
+    diagnosis = wl.diagnose(runs)
+    assert (diagnosis.behaviour, diagnosis.subject) == ("state-based", "parameters")
+    assert "ball's direction" in diagnosis.cues[0]
+
+
+def test_actions_that_are_only_numbers_are_diagnosed():
+    values = np.random.default_rng(0).normal(size=(4, 300, 1))
+    now, late = ([wl.Run(run, np.roll(run, delay, axis=0) * 2.5) for run in values] for delay in (0, 3))
+    assert wl.diagnose(now).behaviour == "reactive"
+    assert wl.diagnose(late).reach == 3
+
+
+def test_too_few_steps_are_refused():
+    with pytest.raises(wl.InputError, match="5 steps are too few"):
+        wl.diagnose(scripts.record(scripts.parity, runs=1, steps=5))
