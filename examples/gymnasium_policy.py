@@ -23,7 +23,7 @@ def swing_up(observation: np.ndarray) -> np.ndarray:
 
 
 def report(name: str, clone: wl.Clone) -> None:
-    trial = wl.play(clone, ENV, expert=swing_up, episodes=10)
+    trial = wl.play(clone, ENV, expert=swing_up, episodes=5)
     print(
         f"{name}: return {trial.mean_return:.0f}, against the expert's {np.mean(trial.expert_returns):.0f}; "
         f"{trial.unfamiliar:.0%} of its steps were unfamiliar"
@@ -33,6 +33,6 @@ def report(name: str, clone: wl.Clone) -> None:
 clone = wl.learner("auto").fit(wl.record(ENV, swing_up, runs=2))
 report("From two episodes", clone)
 
-taught = wl.teach(clone, ENV, swing_up, episodes=50, labels=200)
-report("With 200 more labels", taught)
+taught = wl.teach(clone, ENV, swing_up, labels=50)
+report("After teaching", taught)
 taught.save("pendulum.wl")

@@ -35,7 +35,7 @@ def with_sets(value: Any, sets: Collection[str], name: str = "") -> Any:
 
 def kinds_of(observation_space: Space, action_space: Space) -> dict[str, str]:
     """The kind of each feature, attribute and part of an action."""
-    kinds = {}
+    kinds: dict[str, str] = {}
     for name, kind in _named(observation_space, _kinds(observation_space)).items():
         if isinstance(kind, list):
             kinds |= {f"{name}.{key}": inner for each in kind for key, inner in each.items()}
@@ -112,7 +112,7 @@ def _nested(space: Space, action: Action) -> Any:
     def filled(template: Any, path: str) -> Any:
         if isinstance(template, dict):
             return {key: filled(inner, f"{path}.{key}") for key, inner in template.items()}
-        if not isinstance(template, str) and getattr(template, "ndim", 1):
+        if not isinstance(template, str) and (isinstance(template, tuple) or template.ndim):
             inners = template if isinstance(template, tuple) else template.flat
             return [filled(inner, f"{path}.{place}") for place, inner in enumerate(inners, 1)]
         if path not in numbers and not names:
