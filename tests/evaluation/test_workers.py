@@ -68,5 +68,5 @@ def test_an_absent_scheduler_is_named(monkeypatch):
 
 def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(wl.InputError, match=r"\[dask\]"):
+    with pytest.raises(wl.InputError, match="pip install distributed"):
         evaluate_on("never used")

@@ -76,5 +76,5 @@ def test_a_cut_off_data_set_is_refused(create, name):
 def test_the_extra_is_named_where_minari_is_absent(create, monkeypatch):
     folder = create(Quiz(BOX, BOX))
     monkeypatch.setitem(sys.modules, "minari.dataset.minari_storage", None)
-    with pytest.raises(wl.InputError, match=r"\[minari\]"):
+    with pytest.raises(wl.InputError, match='pip install "minari'):
         wl.read(folder)

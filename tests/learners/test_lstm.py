@@ -27,7 +27,7 @@ MAZES = [maze(sign, length) for sign in ("left", "right") for length in (2, 3, 4
 
 def test_without_pytorch_it_says_what_to_install(monkeypatch):
     hide_torch(monkeypatch)
-    with pytest.raises(wl.InputError, match=r"pip install 'watchlearn\[lstm\]'"):
+    with pytest.raises(wl.InputError, match=r"pip install torch"):
         wl.learner("lstm").fit(MAZES)
 
 

@@ -23,6 +23,11 @@ def listing(values: Iterable[object], most: int = 12) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def needs(doing: str, *packages: str) -> InputError:
+    """The error for an optional dependency. It names packages, which pip finds from any folder."""
+    return InputError(f"{doing} needs an optional dependency. Run: pip install {' '.join(packages)}")
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among the known ones."""
     known = list(known)

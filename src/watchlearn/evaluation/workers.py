@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from logging.handlers import BufferingHandler
 from typing import Any
 
-from watchlearn._base.messages import InputError, log, notice
+from watchlearn._base.messages import InputError, log, needs, notice
 from watchlearn._base.progress import track
 
 PATIENCE = 10  # seconds, for a scheduler to answer and then for its first worker
@@ -88,7 +88,7 @@ def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A scheduler needs Dask. Install it with: pip install 'watchlearn[dask]'") from None
+        raise needs("A Dask scheduler", "distributed") from None
     try:
         return Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn._base.messages import InputError
+from watchlearn._base.messages import InputError, needs
 from watchlearn.formats.lists import spread_lists
-from watchlearn.formats.log import Log, check_size, needs_extra, no_steps
+from watchlearn.formats.log import Log, check_size, no_steps
 from watchlearn.formats.opening import check_unpacked, read_bytes
 from watchlearn.formats.options import Options
 from watchlearn.formats.records import action_cells, column_from_values, columns_from, is_action
@@ -68,7 +68,7 @@ def read_parquet(path: str, options: Options) -> list[Log]:
         import pyarrow
         from pyarrow.parquet import ParquetFile
     except ImportError:
-        raise needs_extra(path, "pyarrow", "parquet") from None
+        raise needs(f"Reading {path}", "pyarrow") from None
     data = io.BytesIO(read_bytes(path))
     try:
         file = ParquetFile(data)

@@ -93,7 +93,3 @@ def check_size(where: str, rows: int, columns: int) -> None:
 
 def no_steps(where: str) -> InputError:
     return InputError(f"{where} is empty: it has no steps. Give a log with one step a row, or leave it out.")
-
-
-def needs_extra(where: str, package: str, extra: str) -> InputError:
-    return InputError(f"Reading {where} needs {package}. Install it: pip install 'watchlearn[{extra}]'")

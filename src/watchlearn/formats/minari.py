@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn._base.messages import InputError
-from watchlearn.formats.log import Log, check_size, needs_extra, no_steps
+from watchlearn._base.messages import InputError, needs
+from watchlearn.formats.log import Log, check_size, no_steps
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.run import Run
 
@@ -33,7 +33,7 @@ def read_minari(path: str) -> list[Log]:
     try:
         runs = _runs(_storage(path), path)
     except ImportError:
-        raise needs_extra(path, "Minari", "minari") from None
+        raise needs(f"Reading {path}", '"minari[arrow,hdf5]"') from None
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AssertionError, NotImplementedError) as error:

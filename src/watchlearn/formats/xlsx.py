@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn._base.messages import InputError, listing
+from watchlearn._base.messages import InputError, listing, needs
 from watchlearn.formats.grid import SAMPLE, Row, names_the_action, read_grid
-from watchlearn.formats.log import Log, needs_extra, no_steps
+from watchlearn.formats.log import Log, no_steps
 from watchlearn.formats.opening import read_zip
 from watchlearn.formats.options import Options
 
@@ -18,7 +18,7 @@ def read_xlsx(path: str, options: Options) -> list[Log]:
     try:
         from openpyxl import load_workbook
     except ImportError:
-        raise needs_extra(path, "openpyxl", "xlsx") from None
+        raise needs(f"Reading {path}", "openpyxl", "defusedxml") from None
     data = read_zip(path)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like, which are not read

@@ -39,7 +39,7 @@ class Lstm(OnVectors):
             from watchlearn.learners.lstm_training import train
         except ImportError as error:
             raise InputError(
-                f"Training an lstm needs PyTorch ({error}). Install it with: pip install 'watchlearn[lstm]'"
+                f"Training an lstm needs PyTorch ({error}). Install it with: pip install torch"
             ) from error
         rows = self._layout(cases).of_runs(cases)
         if not rows.shape[1] or len(cases.schema.actions.keys) == 1:
