@@ -6,11 +6,11 @@ runs, so a perfect clone scores 1.
 
 import watchlearn as wl
 
-from . import controllers, players, protocols
+from . import controllers, players, protocols, unseen
 from .script import Expert
 
-# The group says how an expert is reported. Those written after the search for cues was finished belong in
-# unseen.py, with the group "unseen".
+# The group says how an expert is reported. The experts in unseen.py were written without sight of the
+# learners; those of them with memory form the group "unseen".
 EXPERTS = {
     expert.script.__name__: expert
     for expert in (
@@ -27,11 +27,20 @@ EXPERTS = {
         Expert(players.shooter, "memory", "players", slips=0.01),
         Expert(players.card_counter, "memory", "players"),
         Expert(players.trailing_stop, "memory", "players", runs=4, steps=1000),
+        Expert(unseen.umpire, "memory", "unseen"),
+        Expert(unseen.door_keypad, "memory", "unseen", runs=50, steps=70),
+        Expert(unseen.tag_checker, "memory", "unseen"),
+        Expert(unseen.heat_pump, "memory", "unseen", slips=0.01, runs=1, steps=4000),
+        Expert(unseen.sentry, "memory", "unseen"),
+        Expert(unseen.voter, "memory", "unseen", slips=0.02, runs=15, steps=200),
+        Expert(unseen.autoscaler, "memory", "unseen"),
         Expert(controllers.irrigation, "reactive", "reactive"),
         Expert(protocols.firewall, "reactive", "reactive", slips=0.02),
         Expert(players.paddle, "reactive", "reactive", runs=4),
+        Expert(unseen.parcel_sorter, "reactive", "reactive"),
         Expert(players.rock_paper_scissors, "random", "random", runs=4),
         Expert(players.villager, "random", "random"),
+        Expert(unseen.fuzzer, "random", "random"),
     )
 }
 
