@@ -1,25 +1,39 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Python compiles the few modules that are imported, sooner than pip compiles them all.
+INSTALL := pip install -q --no-compile -c constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheel
 
 demo: .venv/installed
 	$(BIN)/watchlearn demo
 
+# One thread a worker, or OpenMP's threads spin while they wait for each other.
 test: lint
-	$(BIN)/pytest -q -n 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal --durations 10
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+
+# Builds dist/*.whl and tries it as a user would: with no extras, away from the checkout.
+wheel:
+	rm -rf dist
+	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
+	&& $(PYTHON) -m venv "$$away/venv" \
+	&& "$$away"/venv/bin/pip wheel -q --no-deps -w dist . \
+	&& "$$away"/venv/bin/$(INSTALL) dist/*.whl \
+	&& cd "$$away" && venv/bin/watchlearn demo \
+	&& venv/bin/watchlearn record zigzag --runs 2 -o zigzag.csv \
+	&& venv/bin/watchlearn report zigzag.csv --learner tb -o report.html
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/$(INSTALL) -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/$(INSTALL) -e '.[dev]'
 	touch $@
