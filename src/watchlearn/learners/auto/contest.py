@@ -19,6 +19,7 @@ from watchlearn.memory.search import Findings
 from watchlearn.scoring.metrics import f1_by_action
 
 _TREES = 24
+_ROOM = 0.015  # with a smaller share of mistakes, no rival can lead clearly on the rows that it gets
 _MAX_NAMES = 200  # for a forest, whose leaves each tally every name
 SURE, _LIKELY = 2.5, 1.0  # in standard errors: to believe in memory, and to prefer a less simple plan
 
@@ -59,7 +60,7 @@ class Contest:
         )
         exact = findings.best.settled and remembering.losses.sum() < self.memoryless.losses.sum()
         self.winner = remembering if exact or remembering.lead(self.memoryless) > SURE else self.memoryless
-        for entry in () if findings.best.settled else self.papers:
+        for entry in self.papers if findings.best.mistakes > _ROOM * len(judge.rows) else ():
             self.entries.append(entry)
             self.winner = entry if entry.lead(self.winner) > SURE + 0.5 else self.winner
         self.entries.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
