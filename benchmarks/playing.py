@@ -1,8 +1,10 @@
 """Timing a clone, and checking its answers against a peer's."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import workloads
 from measuring import Timed, timed
 
@@ -25,6 +27,20 @@ def acting(clone: wl.Clone, run: wl.Run, warm_up: int = K) -> Timed:
     """Each `act` of a player that follows a run."""
     player = clone.player()
     return timed(player.act, shown(player, run), warm_up)
+
+
+def in_turn(*players: tuple[wl.Clone, wl.Run, int], steps: int) -> list[Timed]:
+    """Several clones' `act`, each from some step of a run on. Taking turns, all meet the same noise."""
+    following = []
+    for clone, run, first in players:
+        player = clone.player()
+        following.append((player, shown(player, run)))
+        timed(player.act, islice(following[-1][1], first))
+    turns = [
+        [timed(player.act, islice(seen, 10)).seconds for player, seen in following]
+        for _ in range(steps // 10)
+    ]
+    return [Timed(np.concatenate(seconds), []) for seconds in zip(*turns, strict=True)]
 
 
 def least_distances(clone: wl.Clone, run: wl.Run, steps: range) -> list[float]:

@@ -16,7 +16,7 @@ import numpy as np
 import peers
 import workloads
 from measuring import Figure, Timed, agreement, bytes_held, one_read, speed_up, timed
-from playing import NEIGHBOURS, K, acting, as_near, least_distances
+from playing import NEIGHBOURS, K, acting, as_near, in_turn, least_distances
 from threadpoolctl import threadpool_limits
 
 import watchlearn as wl
@@ -40,10 +40,11 @@ def continuous(options: argparse.Namespace) -> Iterator[Figure]:
     yield speed_up("predict of 1,000 steps against FAISS", timed(clone.predict, [query] * 3), at_once, 5)
     weighted = acting(wl.learner("weighted").fit(runs), query)
     yield speed_up("weighted against FAISS", weighted, faiss, 12)
-    raw, floor = 4 * 8 * options.cases, one_read(2 * 8 * options.cases)
+    # The case base is 16 bits for each feature and for the action.
+    raw, floor = 4 * 8 * options.cases, one_read(2 * 9 * options.cases)
     for name, each in (("k-ordered", ours), ("weighted", weighted)):
         ratio = each.median / floor.median
-        yield Figure(f"{name} over one read of the codes", ratio, "x", most=2, detail=f"a read takes {floor}")
+        yield Figure(f"{name} over one read of the cases", ratio, "x", most=2, detail=f"a read takes {floor}")
     held = bytes_held(lambda: wl.learner("k-ordered", k=K).fit(runs))
     yield Figure("the clone's bytes over the raw data's", held / raw, "x", most=3)
 
@@ -78,9 +79,10 @@ def history(_: argparse.Namespace) -> Iterator[Figure]:
     """The cost of a step late in a run, over 200,000 cases"""
     runs, (query,) = workloads.continuous(200_000, steps=20_000), workloads.continuous(10_050, 8, 10_050, 1)
     for name in ("ordered", "weighted"):
-        seconds = acting(wl.learner(name).fit(runs), query, warm_up=0).seconds
-        ratio = np.median(seconds[9950:]) / np.median(seconds[50:150])
-        yield Figure(f"{name}, step 10,000 over step 100", ratio, "x", most=1.2)
+        clone = wl.learner(name).fit(runs)
+        early, late = in_turn((clone, query, 50), (clone, query, 9950), steps=100)
+        what = f"{name}, step 10,000 over step 100"
+        yield Figure(what, late.median / early.median, "x", most=1.2, detail=f"{late} against {early}")
 
 
 def growth(options: argparse.Namespace) -> Iterator[Figure]:
@@ -88,7 +90,7 @@ def growth(options: argparse.Namespace) -> Iterator[Figure]:
     runs = workloads.zigzag(10 * options.cases)
     for name in ("tb", "k-ordered", "auto"):
         few, many = (wl.learner(name).fit(each) for each in (runs[: len(runs) // 100], runs))
-        small, large = (acting(clone, runs[0]) for clone in (few, many))
+        small, large = in_turn((few, runs[0], K), (many, runs[0], K), steps=900)
         what = f"{name}, {10 * options.cases:,} over a hundredth"
         yield Figure(what, large.median / small.median, "x", most=2, detail=f"{large} against {small}")
 

@@ -96,10 +96,10 @@ def peer_cell(name: str, runs: list[wl.Run], query: wl.Run, seconds: float) -> C
 
 
 def floor_cell(name: str, runs: list[wl.Run], query: wl.Run, seconds: float) -> Cell:
-    """Every value of every case, at 16 bits."""
+    """Every value of every case, and its action, at 16 bits."""
     seen = query.observations[::50]
     values = sum(sum(map(len, v)) if isinstance(v, list) else 1 for each in seen for v in each.values())
-    read = one_read(2 * sum(map(len, runs)) * values // len(seen))
+    read = one_read(2 * sum(map(len, runs)) * (values // len(seen) + 1))
     return {"median": read.median, "p99": read.p99}
 
 

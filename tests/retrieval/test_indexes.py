@@ -6,7 +6,7 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.retrieval import recurrence, search, sums, window
+from watchlearn.retrieval import search, sums, window
 
 
 def search_of(clone):
@@ -104,7 +104,7 @@ def test_a_sketch_of_many_tiles_gets_the_scans_answers(spec, monkeypatch):
 
     monkeypatch.setattr(window, "_SLOWER", 0)
     dice = np.random.default_rng(0)
-    runs = [run(steps) for steps in (3000, 1, 2, 2500, 40, 4000)]
+    runs = [run(steps) for steps in (12_200, 1, 2, 83, 40, 13_000)]
     same_as_the_scan(wl.learner(spec), runs, run(300), "_SketchFirst", monkeypatch)
 
 
@@ -138,8 +138,7 @@ def test_tb_scans_where_the_automaton_would_be_slow_to_build():
 
 
 @pytest.mark.parametrize("name", ["k-ordered", "k-ordered:k=4", "ordered", "weighted"])
-def test_batches_and_scans_in_either_direction_agree(name, monkeypatch):
-    monkeypatch.setattr(recurrence, "_STRETCH", 1)
+def test_batches_single_steps_and_a_plain_pass_agree(name, monkeypatch):
     monkeypatch.setattr(sums, "_LONG_READ", 5000)
     *runs, query = vacuum.record("zigzag", runs=24, steps=300)
     clone = wl.learner(name).fit(runs)
@@ -147,9 +146,7 @@ def test_batches_and_scans_in_either_direction_agree(name, monkeypatch):
     for step, why in enumerate(clone.explanations(query, range(12))):
         player.act(query.observations[step])
         player.correct(query.actions[step])
-        ranked, _ = player._episode._search.best(
-            5, False
-        )  # a second time, it is a plain pass over the scores
+        ranked, _ = player._episode._search.best(5, False)  # asked again, it makes a plain pass
         assert [(case.run, case.step) for case in why.cases] == [
             (runs[c // 300].name, c % 300) for c in ranked
         ]

@@ -6,7 +6,6 @@ steps that are waiting, so that a batch of steps reads the cases from memory onc
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -14,14 +13,12 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 from watchlearn.retrieval.best import best_of
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.scan import BLOCK
 from watchlearn.retrieval.search import Best, Search
 from watchlearn.runs.arrays import Moment
 
 _SLACK = 4096
 BATCH = 128  # steps
 _BATCH_SCORES = 1 << 18  # where a probe holds a score for each distinct observation, batches are shorter
-_STRETCH = 1 << 16  # cases that are always read forwards, for the prefetcher
 
 
 class Diagonal:
@@ -103,16 +100,6 @@ class Recurrence(Search):
     def _catch_up(self, count: int) -> Best:
         steps, self._waiting = self._waiting, 0
         return self._take(self._steps - steps, steps, min(count, self._base.voters))
-
-    def _tiles(self, size: int = BLOCK) -> np.ndarray:
-        return _tiles(len(self._base), size, bool(self._steps % 2))
-
-
-@lru_cache(16)
-def _tiles(cases: int, size: int, backwards: bool) -> np.ndarray:
-    """Each tile's first diagonal. Every other step goes backwards, to begin with what is still cached."""
-    firsts = np.arange(0, cases + BATCH, size)
-    return firsts[np.argsort(-(firsts // _STRETCH), kind="stable")] if backwards else firsts
 
 
 @kernel

@@ -14,13 +14,13 @@ from watchlearn.retrieval.best import best_of, insert
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.codes import gap, widen
 from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of
-from watchlearn.retrieval.scan import BLOCK, KIND, WEIGHT
+from watchlearn.retrieval.scan import KIND, WEIGHT
 from watchlearn.retrieval.search import Best
 from watchlearn.similarity.scale import NUMBER, ONE
 
 _FINEST, _COARSEST = 63, 24  # steps across a range; four distances must fit a byte, and a window's 15 bits
 _ROOM = 2**15 - 1
-_STRIDE = 256
+_TILE, _STRIDE = 12_288, 64  # cases; bytes go so fast that setting up a tile of BLOCK would show
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,9 @@ class Sketched(Recurrence):
         self._exact = base.codes, base.terms, base.unit, arrays.previous, arrays.starts, *probes
 
     def _take(self, first: int, steps: int, count: int) -> Best:
-        base, tiles, bounds = self._base, self._tiles(), self._bounds.slide(steps)
+        base, bounds = self._base, self._bounds.slide(steps)
         cases, sums, scored = _slide(
-            self._exact, *self._sketch, base.votes, first, steps, tiles, count, self._k, bounds
+            self._exact, *self._sketch, base.votes, first, steps, count, self._k, bounds
         )
         self.scored += scored
         return cases, sums / base.whole(self._k)
@@ -113,29 +113,36 @@ def _apart(a: np.uint8, b: np.uint8) -> np.uint8:
 
 
 @kernel
+def _four(codes: np.ndarray, query: np.ndarray, f: int, first: int, out: np.ndarray) -> None:
+    """The distance over up to four features from `f` on. A loop of bytes alone takes 32 cases at a time."""
+    if f + 4 <= len(codes):
+        a, b, c, d = codes[f, first:], codes[f + 1, first:], codes[f + 2, first:], codes[f + 3, first:]
+        p, q, r, s = query[f], query[f + 1], query[f + 2], query[f + 3]
+        for i in range(len(out)):
+            out[i] = _apart(a[i], p) + _apart(b[i], q) + _apart(c[i], r) + _apart(d[i], s)
+    else:
+        out[:] = 0
+        for g in range(f, len(codes)):
+            a, p = codes[g, first:], query[g]
+            for i in range(len(out)):
+                out[i] += _apart(a[i], p)
+
+
+@kernel
 def _bound(
-    codes: np.ndarray, query: np.ndarray, first: int, whole: np.int16, part: np.ndarray, out: np.ndarray
+    codes: np.ndarray, query: np.ndarray, first: int, whole: np.int16, parts: np.ndarray, out: np.ndarray
 ) -> None:
-    """The most that the observations from `first` on can score. A loop of bytes alone takes 32 at a time."""
-    n, last = len(out), len(codes) - 1
-    for f in range(0, len(codes), 4):
-        if f + 3 <= last:
-            a, b, c, d = codes[f, first:], codes[f + 1, first:], codes[f + 2, first:], codes[f + 3, first:]
-            p, q, r, s = query[f], query[f + 1], query[f + 2], query[f + 3]
-            for i in range(n):
-                part[i] = _apart(a[i], p) + _apart(b[i], q) + _apart(c[i], r) + _apart(d[i], s)
-        else:
-            part[:n] = 0
-            for g in range(f, last + 1):
-                a, p = codes[g, first:], query[g]
-                for i in range(n):
-                    part[i] += _apart(a[i], p)
+    """The most that the observations from `first` on can score."""
+    one, other = parts[0, : len(out)], parts[1, : len(out)]
+    for f in range(0, len(codes), 8):
+        _four(codes, query, f, first, one)
+        _four(codes, query, f + 4, first, other)
         if f:
-            for i in range(n):
-                out[i] -= part[i]
+            for i in range(len(out)):
+                out[i] -= one[i] + other[i]
         else:
-            for i in range(n):
-                out[i] = whole - part[i]
+            for i in range(len(out)):
+                out[i] = whole - one[i] - other[i]
 
 
 @kernel
@@ -148,7 +155,6 @@ def _slide(
     votes: np.ndarray,
     first_step: int,
     steps: int,
-    tiles: np.ndarray,
     count: int,
     k: int,
     bounds: np.ndarray,
@@ -157,28 +163,28 @@ def _slide(
     _, terms, _, previous, starts, seen, done = exact
     observations, actions, rows, scored = (k + 1) // 2, k // 2, len(seen), 0
     places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1, np.int32)
-    ring, part = np.empty((min(observations, steps) + 1, BLOCK), np.int16), np.empty(BLOCK, np.uint8)
+    ring, parts = np.empty((min(observations, steps) + 1, _TILE), np.int16), np.empty((2, _TILE), np.uint8)
     queries = np.empty(seen.shape, np.uint8)
     for step in range(max(first_step - observations, 0), first_step + steps):
         for f in range(len(terms)):
             queries[step % rows, f] = _sketched(terms, f, seen[step % rows, f], size)
-    for tile in tiles:
+    for tile in range(0, len(bounds), _TILE):
         run = run_of(starts, max(tile - steps + 1, 0))
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + BLOCK, len(previous))
+            low, high = max(shift, 0), min(shift + _TILE, len(previous))
             if low >= high:
                 continue
             block = bounds[tile + low - shift : tile + high - shift]
             entering = ring[j % len(ring), low - shift : high - shift]
             leaving = ring[(j + 1) % len(ring), low - shift : high - shift]
-            _bound(codes, queries[step % rows], low, whole, part, entering)
+            _bound(codes, queries[step % rows], low, whole, parts, entering)
             if step >= observations:
                 old = max(low, observations)
                 since, then = leaving[old - low :], previous[old - actions :]
                 if j < observations:
                     _bound(
-                        codes, queries[(step - observations) % rows], old - observations, whole, part, since
+                        codes, queries[(step - observations) % rows], old - observations, whole, parts, since
                     )
                 code = np.int16(done[(step - actions) % rows, 0])
                 for i in range(len(since)):
@@ -195,10 +201,8 @@ def _slide(
             for i in range(len(block)):
                 block[i] += entering[i] - leaving[i] + (worth if now[i] == code else np.int16(0))
                 most = max(most, block[i])
-            for at in range(0, len(block) if most * size >= top[j, -1] else 0, _STRIDE):
-                scored += _offer(
-                    exact, step, k, size, block[at : at + _STRIDE], low + at, votes, places[j], top[j]
-                )
+            if most * size >= top[j, -1]:
+                scored += _offer(exact, step, k, size, block, low, votes, places[j], top[j])
     return places, top, scored
 
 
@@ -214,11 +218,13 @@ def _offer(
     places: np.ndarray,
     top: np.ndarray,
 ) -> int:
-    most, scored = np.int16(0), 0
-    for i in range(len(bounds)):
-        most = max(most, bounds[i])
-    for i in range(len(bounds) if most * size >= top[-1] else 0):
-        if bounds[i] * size >= top[-1] and (not len(votes) or votes[first + i] > 0):
-            insert(np.int32(_score(exact, step, k, first + i)), first + i, places, top)
-            scored += 1
+    scored, bar = 0, np.int16(top[-1] // size)
+    for start in range(0, len(bounds), _STRIDE):
+        stop, most = min(start + _STRIDE, len(bounds)), np.int16(0)
+        for at in range(np.uint64(start), np.uint64(stop)):  # unsigned, or it would not be vectorised
+            most = max(most, bounds[at])
+        for i in range(start, stop if most >= bar else 0):
+            if bounds[i] >= bar and (not len(votes) or votes[first + i] > 0):
+                insert(np.int32(_score(exact, step, k, first + i)), first + i, places, top)
+                scored, bar = scored + 1, np.int16(top[-1] // size)
     return scored

@@ -36,9 +36,8 @@ class _Sums(Recurrence):
     def _take(self, first: int, steps: int, count: int) -> Best:
         # Alone, a step waits for memory, which long reads hide; a batch must keep its tile in the cache.
         size = BLOCK if steps > 1 else _LONG_READ
-        tiles = self._tiles(size), size
         sums = self._plain.slide(steps), self._decayed.slide(steps)
-        return _add(*self._cases, self._seen, self._done, first, steps, *tiles, count, *self._divisor, *sums)
+        return _add(*self._cases, self._seen, self._done, first, steps, size, count, *self._divisor, *sums)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
         scores, state = np.empty(len(self._base)), (self._plain.values, self._decayed.values)
@@ -59,7 +58,6 @@ def _add(
     done: np.ndarray,
     first_step: int,
     steps: int,
-    tiles: np.ndarray,
     size: int,
     count: int,
     weighted: bool,
@@ -74,7 +72,7 @@ def _add(
         np.empty((2, BLOCK), np.int32),
         np.empty(BLOCK),
     )
-    for tile in tiles:
+    for tile in range(0, len(plain), size):
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
             first, stop = max(shift, 0), min(shift + size, len(previous))

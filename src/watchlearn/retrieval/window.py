@@ -72,9 +72,8 @@ class _Window(Recurrence):
         self._sums = Diagonal(len(base), sum_type(base.whole(k + 2)))
 
     def _take(self, first: int, steps: int, count: int) -> Best:
-        tiles = self._tiles()
         cases, sums = _slide(
-            *self._cases, self._seen, self._done, first, steps, tiles, count, self._k, self._sums.slide(steps)
+            *self._cases, self._seen, self._done, first, steps, count, self._k, self._sums.slide(steps)
         )
         return cases, sums / self._whole
 
@@ -95,7 +94,6 @@ def _slide(
     done: np.ndarray,
     first_step: int,
     steps: int,
-    tiles: np.ndarray,
     count: int,
     k: int,
     sums: np.ndarray,
@@ -104,7 +102,7 @@ def _slide(
     places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1, sums.dtype)
     # The observations' scores at the latest steps, so that one is not computed again when it leaves.
     ring = np.empty((min(observations, steps) + 1, BLOCK), np.int32)
-    for tile in tiles:
+    for tile in range(0, len(sums), BLOCK):
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
             low, high = max(shift, 0), min(shift + BLOCK, len(previous))

@@ -75,6 +75,7 @@ class Spread:
     def __init__(self, ask: Callable[..., list[Any]], parts: list[Any]) -> None:
         self._ask = lambda function, *arguments: ask(function, [parts], *arguments)
         self._length = sum(self._ask(len))
+        self._known: dict[int, float] = {}
 
     def __len__(self) -> int:
         return self._length
@@ -83,6 +84,11 @@ class Spread:
         return sum(self._ask(np.searchsorted, values, side))
 
     def __getitem__(self, place: int) -> float:
+        if place not in self._known:
+            self._known[place] = self._find(place)
+        return self._known[place]
+
+    def _find(self, place: int) -> float:
         low, high = -np.inf, np.inf  # the value is above one, and at most the other
         while len(pivots := np.unique(np.concatenate(self._ask(_some_between, low, high)))):
             first = self.searchsorted(pivots, "right").searchsorted(place, "right")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise
@@ -25,9 +26,10 @@ from watchlearn.learners.voting import tally
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run, as_runs, steps_of
 from watchlearn.runs.schema import Schema
-from watchlearn.similarity.scale import range_of
+from watchlearn.similarity.scale import Range, range_of
 
 _SHARDABLE = ("reactive", "tb", "k-ordered", "ordered", "weighted")
+_RANGES_AT_ONCE = 4  # each waits on some twenty round trips, and holds a sorted column on every worker
 
 
 def predict_sharded(
@@ -59,10 +61,13 @@ def predict_sharded(
         archives = each(getitem, [read], 0)
         schema = joint_schema(ask(shard.schema_of, [archives]), bool(options.category))
         _check(recipe, schema)
-        cases, ranges = each(Arrays.of_archive, [archives], schema), {}
-        for name, *where in _numbers(schema, recipe):
-            parts = each(shard.sorted_values, [cases], *where)
-            ranges[name] = range_of(Spread(ask, parts))
+        cases, numbers = each(Arrays.of_archive, [archives], schema), dict(_numbers(schema, recipe))
+
+        def training_range(where: tuple[int, int | None]) -> Range:
+            return range_of(Spread(ask, each(shard.sorted_values, [cases], *where)))
+
+        with ThreadPoolExecutor(_RANGES_AT_ONCE) as pool:
+            ranges = dict(zip(numbers, pool.map(training_range, numbers.values()), strict=True))
         recipe = replace(recipe, elements=replace(recipe.elements, ranges=ranges))
         found = [best for best in ask(shard.best_cases, [archives, cases], recipe, queries) if best]
     if not found:
@@ -105,16 +110,16 @@ def _check(recipe: CaseBased, schema: Schema) -> None:
         raise InputError("Shards give the nearest case's parameters. Add adapt=nearest to the learner.")
 
 
-def _numbers(schema: Schema, recipe: CaseBased) -> Iterator[tuple[tuple[str, ...], int, int | None]]:
+def _numbers(schema: Schema, recipe: CaseBased) -> Iterator[tuple[tuple[str, ...], tuple[int, int | None]]]:
     """What has a training range: its name, its place, and its place among an object's attributes."""
     weights = recipe.elements.whole_weights(schema)
     for place, feature in enumerate(schema.features):
         if feature.kind == "number" and feature.name in weights:
-            yield (feature.name,), place, None
+            yield (feature.name,), (place, None)
     for place, objects in enumerate(schema.sets):
         for j, attribute in enumerate(objects.attributes):
             if attribute.kind == "number" and objects.name in weights:
-                yield (objects.name, attribute.name), place, j
+                yield (objects.name, attribute.name), (place, j)
 
 
 def _votes(found: Sequence[shard.Found], recipe: CaseBased, schema: Schema) -> Iterator[Any]:
