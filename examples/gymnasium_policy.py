@@ -33,6 +33,6 @@ def report(name: str, clone: wl.Clone) -> None:
 clone = wl.learner("auto").fit(wl.record(ENV, swing_up, runs=2))
 report("From two episodes", clone)
 
-taught = wl.teach(clone, ENV, swing_up, labels=50)
+taught = wl.teach(clone, ENV, swing_up, episodes=20, labels=120)
 report("After teaching", taught)
 taught.save("pendulum.wl")

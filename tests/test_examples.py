@@ -35,7 +35,7 @@ def test_the_thermostat_is_cloned_with_its_memory(example):
 def test_the_pendulum_clone_gains_from_teaching(example):
     before, after = map(int, re.findall(r"return (-\d+)", example("gymnasium_policy.py")))
     assert after > before
-    assert 2 * 200 < sum(run.weights.sum() for run in wl.load("pendulum.wl").runs) <= 2 * 200 + 50
+    assert 2 * 200 < sum(run.weights.sum() for run in wl.load("pendulum.wl").runs) <= 2 * 200 + 120
 
 
 def test_the_soccer_clone_joins_a_game_and_runs_to_the_ball(example):

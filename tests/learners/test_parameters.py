@@ -95,6 +95,7 @@ def test_a_fit_does_without_numbers_that_are_missing_or_constant(spec):
         ([0.4] * 9, [0.7] * 9, [1] * 9, "nearest"),
         ([1] * 9, [0.7] * 9, [1] * 9, "mean"),
         ([1] * 9, [1] * 9, [50] + [1] * 8, "linear"),  # one unlucky step
+        ([1, 1, 0] * 8, [9] * 24, [0, 0, 9] * 8, "linear"),  # worse at jumps, but better at most steps
         ([], [], [], "nearest"),
     ],
 )

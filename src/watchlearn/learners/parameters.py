@@ -25,8 +25,12 @@ def best_adaptation(errors: Mapping[str, Sequence[float]]) -> str:
     """The method to use, given each one's errors on the same held-out steps."""
     if not any(errors["nearest"]):
         return "nearest"
+    fit = errors["linear"]
+    # The sums are ruled by the few steps at which the expert's numbers jump, so the steps are counted too.
     better = [
-        m for m, share in _TO_BEAT_THE_FIT.items() if is_clearly_less(errors[m], errors["linear"], share)
+        method
+        for method, share in _TO_BEAT_THE_FIT.items()
+        if is_clearly_less(errors[method], fit, share) and np.sign(np.subtract(fit, errors[method])).sum() > 0
     ]
     return min(better, key=lambda method: sum(errors[method]), default="linear")
 
