@@ -8,13 +8,12 @@ Each is a whole process with default options, measured by its CPU time and peak 
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 from measuring import Figure
-from scipy.signal import lfilter
 
 RUN_STEPS = 1_000
 WORK = {
@@ -24,17 +23,19 @@ WORK = {
 }
 
 
-def pump_log(rows: int) -> pd.DataFrame:
+def write_pump_log(rows: int, path: Path) -> None:
     """A pump that starts above one level and stops below another, with 1% of slips and four idle sensors."""
+    import pandas as pd
+    from scipy.signal import lfilter
+
     random, step = np.random.default_rng(0), np.arange(rows)
     level, *idle = lfilter([1], [1, -0.95], random.normal(size=(5, rows))).round(3)
     switched = np.maximum.accumulate(np.where((abs(level) > 2) | (step % RUN_STEPS == 0), step, 0))
     pumping = (level[switched] > 2) ^ (random.random(rows) < 0.01)
     sensors = {f"sensor{n}": values for n, values in enumerate(idle, 1)}
     shift, action = random.choice(["day", "night"], rows), np.where(pumping, "pump", "rest")
-    return pd.DataFrame(
-        {"run": step // RUN_STEPS, "level": level, **sensors, "shift": shift, "action": action}
-    )
+    columns = {"run": step // RUN_STEPS, "level": level, **sensors, "shift": shift, "action": action}
+    pd.DataFrame(columns).to_csv(path, index=False)
 
 
 def cost(arguments: list[str], folder: Path) -> tuple[float, float]:
@@ -53,7 +54,9 @@ def main(rows: int = 100_000) -> None:
         warming, short, long = folders = [Path(name, each) for each in ("warming", "short", "long")]
         for folder, size in zip(folders, (2 * RUN_STEPS, rows, 10 * rows), strict=True):
             folder.mkdir()
-            pump_log(size).to_csv(folder / "log.csv", index=False)
+            # A child's peak memory starts at its parent's, so this process has to stay small.
+            with ProcessPoolExecutor(1) as elsewhere:
+                elsewhere.submit(write_pump_log, size, folder / "log.csv").result()
         cost(WORK["report"], warming)  # compiles the kernels
         print(f"{10 * rows:,} rows against {rows:,}")
         for what, arguments in WORK.items():
