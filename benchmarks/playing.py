@@ -16,8 +16,7 @@ _CODE = 1 / 65_520  # the step of the 16-bit scale
 
 def shown(player: wl.Player, run: wl.Run) -> Iterator[Any]:
     """A run's observations, as arrays where they can be. After each, the player is told the run's action."""
-    has_objects = any(isinstance(value, list) for value in run.observations[0].values())
-    seen = run.observations if has_objects else workloads.table(run)
+    seen = run.observations if workloads.has_objects(run) else workloads.table(run)
     for observation, action in zip(seen, run.actions, strict=True):
         yield observation
         player.correct(action)

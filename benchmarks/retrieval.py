@@ -53,9 +53,10 @@ def reactive(options: argparse.Namespace) -> Iterator[Figure]:
     """One observation at a time, beside the faster of FAISS and scikit-learn"""
     for features in (2, 8, 64):
         runs = workloads.continuous(options.cases, features)
-        (query,) = workloads.continuous(40, features, steps=40, seed=1)
-        # At 64 features a tree takes a minute to build, and is then slower than brute force.
-        sklearn = [each for name, each in peers.SKLEARN.items() if ("kd_tree" in name) == (features < 64)]
+        (query,) = workloads.continuous(30, features, steps=30, seed=1)
+        # At 64 features a tree takes minutes to build, and can rule nothing out.
+        algorithm = "kd_tree" if features < 64 else "brute L2"
+        sklearn = [each for name, each in peers.SKLEARN.items() if algorithm in name]
         rows, others = np.vstack([workloads.table(run) for run in runs]), [*peers.FAISS.values(), *sklearn]
         theirs, distances = peers.fastest(others, rows, workloads.table(query)[2:], 1)
         clone = wl.learner("reactive").fit(runs)

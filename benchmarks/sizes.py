@@ -26,28 +26,17 @@ from playing import NEIGHBOURS, K, as_near, least_distances, shown
 from threadpoolctl import threadpool_limits
 
 import watchlearn as wl
+from watchlearn.learners.case_based import SIMILARITIES
 from watchlearn.soccer import sample_logs
 
-LEARNERS = [
-    *(
-        "reactive",
-        "tb",
-        "k-ordered",
-        "ordered",
-        "weighted",
-        "k-unordered",
-        "unordered",
-        "edit",
-        "compression",
-    ),
-    *("auto", "tree", "svm", "naive-bayes", "boosting", *["lstm"] * bool(find_spec("torch"))),
-    *("majority", "repeat"),
-]
+LEARNERS = [name for name in SIMILARITIES if name != "own"]
+LEARNERS += ["auto", "tree", "svm", "naive-bayes", "boosting", "majority", "repeat"]
+LEARNERS += ["lstm:epochs=1"] if find_spec("torch") else []
 PEERS = peers.FAISS | {f"sklearn {n}": peers.SKLEARN[f"sklearn {n}"] for n in ("brute L2", "kd_tree L1")}
 FLOOR = "one read"
 SIZES = [10**power for power in range(3, 8)]
 _COMPARED = range(K, K + 10)  # the steps whose best cases are held against the peers'
-_LEAST_STEPS, _TIMED_SHARE = 2 * K, 0.03  # of the cap, for timing `act`, and again for `predict`
+_LEAST_STEPS, _TIMED_SHARE = 2 * K, 0.015  # of the cap, for timing `act`, and again for `predict`
 
 Cell = dict[str, Any]
 
@@ -69,7 +58,7 @@ def for_a_while(items: Iterator[Any], seconds: float) -> Iterator[Any]:
 
 def figures(fit: Timed, one: Timed, batch: Callable[[int], Any], seconds: float, held: int) -> Cell:
     """`batch` answers the first so many steps at once."""
-    steps = int(np.clip(4 * seconds / one.median, 5, 1000))
+    steps = int(np.clip(3 * seconds / one.median, 5, 1000))
     rate, peak = steps / timed(batch, [steps]).median, memory("VmHWM") - held
     return {"fit": fit.median, "median": one.median, "p99": one.p99, "rate": rate, "memory": peak}
 
@@ -126,17 +115,17 @@ def capped(work: Callable[[], Cell], options: argparse.Namespace) -> Cell:
         child.join()
 
 
-def foregone(last: Cell, growth: float, options: argparse.Namespace) -> Cell | None:
-    """A cell is not started if a smaller one shows that it would pass a cap."""
+def foregone(smaller: list[Cell], growth: float, options: argparse.Namespace) -> Cell | None:
+    """A cell is not started if smaller ones show that it would pass a cap."""
+    before, last = [{}, {}, *smaller][-2:]
     if "skipped" in last:
         return last
-    if last.get("median", 0) * growth * _LEAST_STEPS > 2 * options.cap:
+    fit = last.get("fit", 0) ** 2 / before.get("fit", np.inf)  # if it grows as it last did
+    if max(fit, last.get("median", 0) * growth * _LEAST_STEPS) > 1.5 * options.cap:
         return {"skipped": "over the time cap"}
-    return (
-        {"skipped": "over the memory cap"}
-        if last.get("memory", 0) * growth > options.gigabytes * 2e9
-        else None
-    )
+    if last.get("memory", 0) * growth > options.gigabytes * 1e9:
+        return {"skipped": "over the memory cap"}
+    return None
 
 
 def measure(data: str, options: argparse.Namespace, cells: dict[str, dict[str, Cell]]) -> Iterator[str]:
@@ -150,15 +139,16 @@ def measure(data: str, options: argparse.Namespace, cells: dict[str, dict[str, C
             warm_up(name, runs, query)
         for size, before in zip(sizes, [0, *sizes], strict=False):
             work = partial(cell, name, workloads.first(runs, size), query, _TIMED_SHARE * options.cap)
-            last = cells[name][str(before)] if before else {}
-            made = foregone(last, size / max(before, 1), options) or capped(work, options)
+            smaller = [cells[name][str(each)] for each in sizes if each < size]
+            made = foregone(smaller, size / max(before, 1), options) or capped(work, options)
             cells.setdefault(name, {})[str(size)] = made
             yield line(name, size, made, cells.get("k-ordered", {}).get(str(size), {}))
 
 
 def warm_up(name: str, runs: list[wl.Run], query: wl.Run) -> None:
     """Load the libraries and kernels here, those of the indexes too, so that no cell pays for that."""
-    for size in (200, 30_000) if name in ("reactive", "tb", "k-ordered") else (200,):
+    indexed = name in ("reactive", "tb", "k-ordered", "k-unordered") and not workloads.has_objects(query)
+    for size in (200, 30_000) if indexed else (200,):
         clone = wl.learner(name).fit(
             workloads.first([run[:100] for run in runs] if size < 999 else runs, size)
         )

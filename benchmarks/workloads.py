@@ -48,6 +48,10 @@ def first(runs: Sequence[wl.Run], cases: int) -> list[wl.Run]:
     return kept
 
 
+def has_objects(run: wl.Run) -> bool:
+    return any(isinstance(value, list) for value in run.observations[0].values())
+
+
 def table(run: wl.Run) -> np.ndarray:
     """A run's observations as a (steps, features) array."""
     return np.column_stack(list(run._steps.columns.values())).astype(np.float32)

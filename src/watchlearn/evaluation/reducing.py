@@ -18,6 +18,7 @@ from watchlearn.evaluation.limits import MAX_STEPS
 from watchlearn.evaluation.results import Evaluation
 from watchlearn.learners.clone import Clone
 from watchlearn.learners.condensing import Condenser
+from watchlearn.runs.archive import Archive
 from watchlearn.runs.run import Run, as_runs
 from watchlearn.scoring.splits import block_folds, run_folds
 
@@ -91,12 +92,13 @@ def _holding_out(clone: Clone) -> tuple[Clone, list[Run]]:
     runs = [run for run in clone.runs if run.weights.any()]
     if len(runs) > 1:
         first = run_folds(range(len(runs)), FOLDS)[-1][0]
-        return clone._refitted(runs[:first]), runs[first:]
+        return clone._of(Archive.of(runs[:first])), runs[first:]
     (run,) = runs
     first = block_folds(run.weights, FOLDS)[-1].start
     if not first:
         raise InputError("The clone has only one case, so there is nothing to reduce.")
-    return clone._refitted([run[:first]]), [run.with_weights(run.weights * (np.arange(len(run)) >= first))]
+    held = run.with_weights(run.weights * (np.arange(len(run)) >= first))
+    return clone._of(Archive.of([run[:first]])), [held]
 
 
 def _fast_enough(

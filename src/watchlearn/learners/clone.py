@@ -101,7 +101,8 @@ class Clone:
 
     def with_runs(self, runs: Run | Iterable[Run]) -> Clone:
         """A clone with these cases as well. It keeps the cues and weights found, and does not search."""
-        return self._refitted([*self.runs, *as_runs(runs)])
+        archive = Archive.of([*self.runs, *as_runs(runs)])
+        return self._of(archive, cases_of(archive))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. If that fails or is interrupted, a file that was there before stays whole."""
@@ -109,9 +110,9 @@ class Clone:
 
         save(self, path)
 
-    def _refitted(self, runs: list[Run]) -> Clone:
-        archive = Archive.of(runs)
-        cases = cases_of(archive)
+    def _of(self, archive: Archive, cases: Arrays | None = None) -> Clone:
+        """A clone of other cases, with no new search. By default they keep this one's schema."""
+        cases = cases or Arrays.of_archive(archive, self._schema)
         return Clone(self._learner, archive, cases, self._learner._recipe.extend(cases, self._model))
 
     def _query(self, run: Run) -> Arrays:

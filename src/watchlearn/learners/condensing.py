@@ -15,7 +15,6 @@ from watchlearn.learners.clone import Clone
 from watchlearn.learners.model import Model, Wrapping
 from watchlearn.retrieval.grouping import digest_column
 from watchlearn.runs.archive import Archive
-from watchlearn.runs.arrays import Arrays
 from watchlearn.similarity.pasts import Reactive, Windowed
 
 _FOR_EACH_ACTION, _FOR_A_SAMPLE = 0.25, 0.5  # shares of the room that are filled before condensing
@@ -135,9 +134,7 @@ class Condenser:
         taught = int(np.count_nonzero(steps[begins] < archive.starts[archive.taught]))
         kept = replace(archive.steps[steps], weights=weights)
         kept = kept if taught else replace(kept, labels=None)
-        archive = Archive(kept, starts, tuple(_names(archive, steps[begins])), taught)
-        cases = Arrays.of_archive(archive, clone._schema)
-        return Clone(clone.learner, archive, cases, clone.learner._recipe.extend(cases, clone._model))
+        return clone._of(Archive(kept, starts, tuple(_names(archive, steps[begins])), taught))
 
 
 def _names(archive: Archive, cases: np.ndarray) -> Iterator[str]:

@@ -31,8 +31,17 @@ def offer(scores: np.ndarray, first: int, votes: np.ndarray, places: np.ndarray,
         better |= scores[i] > bar
     for i in range(len(scores) if first < places[-1] else 0):
         equal |= scores[i] == bar
-    for i in range(len(scores) if better or equal else 0):
-        if scores[i] >= top[-1] and (not len(votes) or votes[first + i] > 0):
+    if not (better or equal):
+        return
+    # Where scores rise along a run, each would displace the one before. The last few rule those out.
+    least, counted, at = scores[-1], 0, len(scores)
+    while at and counted < len(top):
+        at -= 1
+        if not len(votes) or votes[first + at] > 0:
+            least, counted = min(least, scores[at]), counted + 1
+    least = least if counted == len(top) else bar
+    for i in range(len(scores)):
+        if scores[i] >= max(least, top[-1]) and (not len(votes) or votes[first + i] > 0):
             insert(scores[i], first + i, places, top)
 
 
