@@ -56,6 +56,7 @@ def reduce(
     held = HeldOut.of(trial.runs, asked, None, MAX_STEPS)
     trying = condenser if trial is clone else Condenser(trial)
     if size is None:
+        assert milliseconds is not None
         # Condensing is slow and hardly changes the time, so the size is first sought without it.
         room, _ = _fast_enough(trying, steps, False, asked, milliseconds)
         room, small = _fast_enough(condenser, max(room, condenser.least), True, asked, milliseconds)

@@ -64,7 +64,7 @@ class Condenser:
         share = int(_FOR_EACH_ACTION * room / len(self._firsts))
         for first in self._firsts:
             own = self._by_action[labels == self._cases.labels[first]]
-            self._fill(stored, own, min(np.count_nonzero(stored) + share, room))
+            self._fill(stored, own, min(int(np.count_nonzero(stored)) + share, room))
         if condense and not self._whole_past and len(self._firsts) > 1:
             self._fill(stored, self._order, int(_FOR_A_SAMPLE * room))
             self._condense(stored, room)
@@ -79,7 +79,7 @@ class Condenser:
             sound = np.zeros(len(wrong), bool)
             for half, judge in self._judges:
                 sound[half[wrong]] = self._is_right(judge, wrong[half[wrong]])
-            used = np.count_nonzero(stored)
+            used = int(np.count_nonzero(stored))
             self._fill(stored, wrong[sound], used + (room - used) // (_ROUNDS - done))
 
     @cached_property

@@ -23,7 +23,7 @@ def _edge(states: np.ndarray, edges: np.ndarray, state: int, token: int) -> tupl
     edge, passed = np.int64(states[state, EDGES]), 0
     while edge != NONE and edges[edge, TOKEN] != token:
         edge, passed = edges[edge, NEXT], passed + 1
-    return edge, passed
+    return int(edge), passed
 
 
 @kernel

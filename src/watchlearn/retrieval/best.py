@@ -136,4 +136,5 @@ class Groups:
 
     def best(self, scores: np.ndarray, count: int, all_ties: bool) -> Best:
         """`best_of` over the cases, from one score a group."""
-        return self.expand(*best_of(scores, self.sizes, count, True), count, all_ties)
+        groups, best = best_of(scores, self.sizes, count, True)
+        return self.expand(groups, best, count, all_ties)

@@ -142,7 +142,7 @@ def _extend(
             sums[i] += observation[i] + action[i]
             total = np.float32(sums[i])
             reached = np.int32(reached + (total >= least + per_step * np.float32(max(positions[i], now))))
-    return reached > 0
+    return bool(reached > 0)
 
 
 @kernel

@@ -35,7 +35,7 @@ def best_cases(archive: Archive, cases: Arrays, recipe: CaseBased, queries: Sequ
     if not cases.weights.any():
         return None
     index = recipe.kind.index(CaseBase(cases, recipe.elements), recipe.similarity)
-    best = []
+    best: list[Any] = []
     for steps in queries:
         search, moments = index(), Arrays.of_query(steps, cases.schema, "The run").moments()
         if recipe.ties == "first":

@@ -51,7 +51,7 @@ class Plan:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Plan:
-        fields = saved | {"weights": dict(saved["weights"])}
+        fields: dict[str, Any] = saved | {"weights": dict(saved["weights"])}
         for key in ("columns", "parameter_columns"):
             fields[key] = tuple(map(Cue.from_json, saved[key]))
         return cls(**fields)
