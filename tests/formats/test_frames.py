@@ -66,5 +66,5 @@ def test_a_damaged_file_is_refused(read, name):
 @pytest.mark.parametrize(("package", "extra"), [("pyarrow", "parquet"), ("openpyxl", "xlsx")])
 def test_an_absent_extra_is_named(read, monkeypatch, package, extra):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(wl.InputError, match=rf"watchlearn\[{extra}\]"):
+    with pytest.raises(wl.InputError, match=f"pip install {package}"):
         read("", f"log.{extra}")

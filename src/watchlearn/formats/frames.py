@@ -41,6 +41,9 @@ def read_frame(frame: Any, name: str) -> Log:
 
 
 def _columns(series: Any, name: str, place: Callable[[int], str]) -> dict[str, Column]:
+    if str(series.dtype) == "category" and series.cat.categories.dtype.kind == "O":
+        # As Python objects, equal texts share their memory.
+        series = series.cat.rename_categories(series.cat.categories.astype(object))
     array = series.to_numpy()
     if array.ndim == 1 and array.dtype.kind in "iuf" and not (np.abs(array.astype(float)) >= 2**53).any():
         return {name: array.astype(np.float32 if array.dtype == np.float32 else np.float64)}
@@ -75,8 +78,10 @@ def read_parquet(path: str, options: Options) -> list[Log]:
         about = file.metadata
         check_size(path, about.num_rows, about.num_columns)
         check_unpacked(path, sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups)))
-        frame = file.read().to_pandas()
-    except InputError:
+        # Each distinct text is kept once, or a small file could unpack to any size.
+        texts = [each.path for each in file.schema if each.physical_type == "BYTE_ARRAY"]
+        frame = ParquetFile(data, read_dictionary=texts).read().to_pandas()
+    except (InputError, MemoryError):
         raise
     except (pyarrow.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path} is not a whole Parquet file ({str(error)!r}). Export it again.") from None

@@ -30,6 +30,8 @@ def read_json_lines(path: str, options: Options) -> list[Log]:
 
 def parse_json_lines(text: str, path: str) -> Log:
     log = Log(path, {}, np.empty(0))
+    if first := next(_steps(text, log), None):  # refuse a log of images before a block of them fills memory
+        columns_from([first[1]], lambda _: f"{path}, line {first[0]}")
     steps = _steps(text, log)
     blocks: list[dict[str, Column]] = []
     lines: list[np.ndarray] = []

@@ -35,7 +35,7 @@ def read_npz(path: str, options: Options) -> list[Log]:
     each_step = {k: v.ravel() for k, v in others.items() if v is not None and v.size == len(v) == steps}
     log = Log(path, {}, np.arange(steps), "index", starts=_starts(each_step, others.get("indices"), steps))
     observations = _without_last_observations(observations, log)
-    check_size(path, steps, observations[0].size)
+    check_size(path, steps, max(observations[0].size, actions[0].size))
     try:
         log.columns = columns_of(observations)
         log.headers = list(log.columns)

@@ -106,7 +106,8 @@ def _put_back(value: dict[str, Any], data: np.ndarray, entries: dict[str, Any]) 
 
 
 def _content(path: Path) -> np.ndarray:
-    if path.stat().st_size < _MAP_FROM:
+    # Windows lets nothing replace a mapped file, so a clone could not be saved where it was loaded from.
+    if path.stat().st_size < _MAP_FROM or os.name == "nt":
         return np.fromfile(path, np.uint8)
     # Copy-on-write, since Numba would compile every kernel again for read-only arrays.
     return np.asarray(np.memmap(path, np.uint8, mode="c"))
