@@ -16,8 +16,8 @@ from watchlearn.runs.action import Actions
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
-from watchlearn.runs.columns import Categories, Column, Objects
-from watchlearn.runs.run import Steps
+from watchlearn.runs.columns import MISSING, Categories, Column, Objects
+from watchlearn.runs.run import KINDS, Steps
 from watchlearn.runs.schema import Feature, ObjectSet, Schema
 
 
@@ -61,7 +61,7 @@ def load(path: str | os.PathLike[str], **own: Any) -> Clone:
         learner = Learner(document["learner"]["name"], document["learner"]["options"] | own)
         archive = _archive(document["runs"])
         cases = Arrays.of_archive(archive, _schema(document["schema"]))
-        _require(cases.labels.min() >= 0 and cases.done.min() >= 0 and cases.weights.any())
+        _check_cases(archive, cases)
         return Clone(learner, archive, cases, learner._recipe.restore(cases, document["learned"]))
 
 
@@ -69,7 +69,7 @@ def load(path: str | os.PathLike[str], **own: Any) -> Clone:
 def _consistent(path: object) -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, ArithmeticError, TypeError, AttributeError, RecursionError) as error:
         cause = str(error) if isinstance(error, InputError) else f"Its parts do not fit ({error!r})."
         raise InputError(f"{path} cannot be used. {cause} Fit the clone again if need be.") from error
 
@@ -106,13 +106,15 @@ def _columns(saved: list[dict[str, Any]], length: int) -> dict[str, Any]:
     columns: dict[str, Column] = {}
     for each in saved:
         if "offsets" in each:
-            offsets = each["offsets"]
+            offsets = _row(each["offsets"], np.int64)
             _require(offsets[0] == 0 and (np.diff(offsets) >= 0).all())
             column: Column = Objects(offsets, _columns(each["attributes"], offsets[-1]))
+        elif "numbers" in each:
+            column = _row(each["numbers"], np.floating)
         else:
-            column = (
-                each["numbers"] if "numbers" in each else Categories(each["codes"], tuple(each["values"]))
-            )
+            codes, values = _row(each["codes"], np.signedinteger), tuple(each["values"])
+            _require(codes.min(initial=MISSING) == MISSING and codes.max(initial=MISSING) < len(values))
+            column = Categories(codes, values)
         _require(len(column) == length)
         columns[each["name"]] = column
     return columns
@@ -123,13 +125,16 @@ def _actions_document(actions: Actions) -> dict[str, Any]:
 
 
 def _archive(saved: dict[str, Any]) -> Archive:
-    starts, weights = saved["starts"], saved["weights"]
+    starts, weights = _row(saved["starts"], np.int64), saved["weights"]
+    _require(saved["taught"] in range(len(starts)) and all(type(name) is str for name in saved["names"]))
     _require(starts[0] == 0 and (np.diff(starts) > 0).all() and len(starts) == len(saved["names"]) + 1)
     _require(
-        weights is None or (weights.shape == (starts[-1],) and 0 <= weights.min() <= weights.max() < np.inf)
+        weights is None
+        or (len(_row(weights, np.floating)) == starts[-1] and 0 <= weights.min() <= weights.max() < np.inf)
     )
 
     def actions(each: dict[str, Any]) -> Actions:
+        _require(each["parts"])
         return Actions(each["form"], _columns(each["parts"], starts[-1]))
 
     columns, labels = _columns(saved["columns"], starts[-1]), saved["labels"] and actions(saved["labels"])
@@ -148,6 +153,22 @@ def _schema(saved: dict[str, Any]) -> Schema:
         tuple(ObjectSet(each["name"], features(each["attributes"])) for each in saved["sets"]),
         ActionSchema(actions["form"], naming, keys, tuple(actions["parameters"]), tuple(actions["kinds"])),
     )
+
+
+def _check_cases(archive: Archive, cases: Arrays) -> None:
+    """The schema must describe the runs."""
+    features, actions = cases.schema.features, cases.schema.actions
+    _require(cases.labels.min() >= 0 and cases.done.min() >= 0 and cases.weights.any())
+    for feature, column in zip(features, cases.columns, strict=True):
+        _require(feature.name in archive.steps.columns and feature.kind in KINDS)
+        _require(feature.kind != "category" or not (column < 0).any())
+    _require(len(actions.kinds) == len(actions.parameters) and set(actions.kinds) <= set(KINDS))
+    _require(actions.form == archive.steps.actions.form)
+
+
+def _row(array: np.ndarray, dtype: type[np.generic]) -> np.ndarray:
+    _require(array.ndim == 1 and np.issubdtype(array.dtype, dtype))
+    return array
 
 
 def _require(holds: Any) -> None:
