@@ -136,6 +136,10 @@ def test_a_reloaded_clone_answers_the_same(clone, query, tmp_path):
     )
 
 
+def test_a_clone_can_be_sent_to_another_process(clone, query):
+    assert pickle.loads(pickle.dumps(clone)).predict(query) == clone.predict(query)
+
+
 def test_a_pickled_learner_fits_the_same_again(clone, query):
     again = pickle.loads(pickle.dumps(clone.learner)).fit([street(0), street(1)])
     assert again.probabilities(query) == clone.probabilities(query)

@@ -14,7 +14,7 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
 from watchlearn.learners.explaining import explain
 from watchlearn.learners.explanation import Explanation
-from watchlearn.learners.model import Model
+from watchlearn.learners.model import Learned, Model
 from watchlearn.learners.player import Player
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
@@ -121,8 +121,17 @@ class Clone:
     def _decisions(self, run: Run) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         return track(self._model.decisions(self._query(run)), "Predicting", len(run))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Process pools pickle their arguments. A clone travels as what its file would hold."""
+        return _restored, (self._learner, self._archive, self._schema, self._model.learned())
+
     def __repr__(self) -> str:
         return f"<Clone {self._learner.spec}: {np.count_nonzero(self._cases.weights):,} cases>"
+
+
+def _restored(learner: Learner, archive: Archive, schema: Schema, learned: Learned) -> Clone:
+    cases = Arrays.of_archive(archive, schema)
+    return Clone(learner, archive, cases, learner._recipe.restore(cases, learned))
 
 
 def cases_of(archive: Archive) -> Arrays:
