@@ -1,7 +1,32 @@
 """Learn from observation: give it logs of an expert, and get a clone that acts like the expert."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
+    from watchlearn import soccer as soccer
+    from watchlearn import vacuum as vacuum
+    from watchlearn._base.messages import InputError as InputError
+    from watchlearn.evaluation.diagnosis import diagnose as diagnose
+    from watchlearn.evaluation.evaluate import evaluate as evaluate
+    from watchlearn.evaluation.recording import record as record
+    from watchlearn.evaluation.reducing import reduce as reduce
+    from watchlearn.evaluation.shards.predict import predict_sharded as predict_sharded
+    from watchlearn.evaluation.teaching import teach as teach
+    from watchlearn.evaluation.trials import choose as choose
+    from watchlearn.evaluation.trials import play as play
+    from watchlearn.formats.read import read as read
+    from watchlearn.learners.clone import Clone as Clone
+    from watchlearn.learners.clone_file import load as load
+    from watchlearn.learners.explanation import Explanation as Explanation
+    from watchlearn.learners.learner import Learner as Learner
+    from watchlearn.learners.learner import learner as learner
+    from watchlearn.learners.padding import PaddingTransformer as PaddingTransformer
+    from watchlearn.learners.player import Player as Player
+    from watchlearn.report.page.write import write_report as write_report
+    from watchlearn.runs.action import Action as Action
+    from watchlearn.runs.past import Past as Past
+    from watchlearn.runs.run import Run as Run
 
 __version__ = "0.1.0"
 
@@ -33,6 +58,8 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("soccer", "vacuum"):
+        return import_module(f"watchlearn.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'watchlearn' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"watchlearn.{_HOMES[name]}"), name)

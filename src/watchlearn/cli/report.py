@@ -35,6 +35,8 @@ def report(
     """
     check_output(output, [*paths, *(test_paths or [])])
     runs, test = read_both(paths, test_paths, specs, reading)
-    options = {"group": group, "max_steps": max_steps or None, "jobs": jobs, "scheduler": scheduler}
-    wl.write_report(runs, output, specs or None, test, **options)
+    cap = max_steps or None
+    wl.write_report(
+        runs, output, specs or None, test, group=group, max_steps=cap, jobs=jobs, scheduler=scheduler
+    )
     say(f"Saved the report as {output}. Open it in a browser.")

@@ -31,7 +31,9 @@ class Choice:
         return replace(self, options=self.options | options)
 
     def selected(self, run: Run, search: str = "true") -> "Choice":
-        return replace(self, weights=wl.learner(self.name, select=search, **self.options).fit(run).selected)
+        clone = wl.learner(self.name, select=search, **self.options).fit(run)
+        assert clone.selected is not None
+        return replace(self, weights=clone.selected)
 
     def __str__(self) -> str:
         types = [
