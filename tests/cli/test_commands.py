@@ -151,3 +151,15 @@ def test_bad_input_exits_2_with_the_cause_and_the_remedy(command, toggling, argu
     ended = command(*arguments.split())
     assert (ended.status, ended.out) == (2, "")
     assert cause in ended.err and remedy in ended.err
+
+
+@pytest.mark.parametrize("column", ["action", "valve"])
+@pytest.mark.parametrize("asked", [["predict"], ["explain", "--step", 0]])
+def test_a_query_without_actions_is_told_why_it_needs_them(command, column, asked):
+    Path("log.csv").write_text(f"x,y,{column}\n0.1,1,open\n0.9,2,shut\n")
+    Path("new.csv").write_text("x,y\n0.2,1\n")
+    flags = [] if column == "action" else ["--action", column]
+    command("fit", "log.csv", *flags, "--learner", "reactive", "-o", "clone.wl")
+    ended = command(*asked, "clone.wl", "new.csv")
+    assert (ended.status, ended.out) == (2, "")
+    assert "earlier actions" in ended.err and "player" in ended.err

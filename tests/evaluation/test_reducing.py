@@ -108,8 +108,8 @@ def test_a_time_is_met_with_about_as_many_steps_as_it_allows(monkeypatch):
 @pytest.mark.parametrize(
     ("spec", "options", "message"),
     [
-        ("tb", {}, "either size"),
-        ("tb", {"size": 0.5, "milliseconds": 1}, "either size"),
+        ("tb", {}, "either --size"),
+        ("tb", {"size": 0.5, "milliseconds": 1}, "either --size"),
         *[("tb", {"size": size}, "size is") for size in (0, 1, 2.5, -3, "10%", True, float("nan"))],
         ("tb", {"milliseconds": -1}, "milliseconds is"),
         ("tb", {"size": 2}, "Keep more"),

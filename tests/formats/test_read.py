@@ -187,3 +187,13 @@ def test_the_real_traces_are_read_cell_for_cell(shared, folder, separator):
         assert [
             [*seen.values(), done] for seen, done in zip(run.observations, run.actions, strict=True)
         ] == rows
+
+
+def test_a_reset_value_that_never_occurs_is_named(save, caplog):
+    assert len(wl.read(save(table(score=[1, 5, 1])), run_starts="score=0")) == 1
+    assert "'score' is never '0'" in caplog.text
+
+
+def test_a_clone_in_the_place_of_a_log_is_called_a_clone(save):
+    with pytest.raises(wl.InputError, match="is a clone, not a log"):
+        wl.read(save("", "clone.wl"))

@@ -4,7 +4,7 @@ import typer
 
 import watchlearn as wl
 from watchlearn._base.messages import InputError, notice
-from watchlearn.cli.reading import CloneArgument, Reading, RunArgument, read_runs, with_reading_flags
+from watchlearn.cli.reading import CloneArgument, Reading, RunArgument, read_as, with_reading_flags
 
 if TYPE_CHECKING:
     from watchlearn.runs.run import Run
@@ -28,7 +28,7 @@ def explain(
     from watchlearn.report.terminal import show
 
     clone = wl.load(clone_file)
-    run, own_step = _locate(read_runs([path], {**clone.reading, **reading}), step)
+    run, own_step = _locate(read_as(clone, path, reading), step)
     if own_step != step:
         notice(f"Step {step} of the log is step {own_step} of its run {run.name!r}.")
     show(*explanation_tables(clone.explain(run, own_step), run))

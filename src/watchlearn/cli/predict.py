@@ -1,6 +1,6 @@
 import watchlearn as wl
 from watchlearn._base.progress import track
-from watchlearn.cli.reading import CloneArgument, Reading, RunArgument, read_runs, with_reading_flags
+from watchlearn.cli.reading import CloneArgument, Reading, RunArgument, read_as, with_reading_flags
 from watchlearn.report.text import action_text
 
 
@@ -15,7 +15,7 @@ def predict(clone_file: CloneArgument, path: RunArgument, *, reading: Reading) -
       watchlearn predict clone.wl new.csv > actions.txt
     """
     clone = wl.load(clone_file)
-    runs = read_runs([path], {**clone.reading, **reading})
+    runs = read_as(clone, path, reading)
     # Nothing is printed until all is predicted, so that a fault in a late run leaves no partial answer.
     actions = [action for run in track(runs, "Predicting") for action in clone.predict(run)]
     print("\n".join(map(action_text, actions)))

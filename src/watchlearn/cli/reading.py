@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import watchlearn as wl
+from watchlearn._base.messages import InputError
 from watchlearn.cli.stderr import say
 from watchlearn.formats.options import Options, flag
 
 if TYPE_CHECKING:
+    from watchlearn.learners.clone import Clone
     from watchlearn.runs.run import Run
 
 SECTION = "Reading options (COLS: names, or numbers from 1, with commas)"
@@ -31,6 +33,19 @@ def read_runs(paths: Sequence[Path], reading: Reading, title: str = "Read") -> "
     runs = wl.read(list(paths), **reading)
     say(f"{title} {summarise(runs)}")
     return runs
+
+
+def read_as(clone: "Clone", path: Path, reading: Reading) -> "list[Run]":
+    """Read a log as the clone's own logs were read, but for the flags given now."""
+    from watchlearn.formats.roles import NoAction
+
+    try:
+        return read_runs([path], {**clone.reading, **reading})
+    except NoAction as error:
+        raise InputError(
+            f"{error}\nEach step sees the log's earlier actions, so the log needs them too. "
+            "For observations alone, use a player in Python: clone.player().act(observation)."
+        ) from error
 
 
 def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:

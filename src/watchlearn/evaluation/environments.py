@@ -162,7 +162,8 @@ def make(name: str, **options: Any) -> gymnasium.Env:
     try:
         return gymnasium.make(VACUUM_ID if name == "vacuum" else name, **options)
     except (gymnasium.error.Error, ImportError, ValueError, TypeError) as error:
+        cause = str(error) if str(error).endswith((".", "?")) else f"{error}."
         raise InputError(
-            f"Cannot make the environment {name!r}: {str(error).rstrip('.')}. "
+            f"Cannot make the environment {name!r}: {cause} "
             "Give 'vacuum', a Gymnasium id such as 'CartPole-v1', or MODULE:ID for another package's."
         ) from error

@@ -78,7 +78,7 @@ def _check(clone: Clone, size: float | None, milliseconds: float | None) -> None
     if not isinstance(clone, Clone):
         raise InputError(f"Expected a clone, not a {type(clone).__name__}. Fit a learner, or load a file.")
     if (size is None) == (milliseconds is None):
-        raise InputError("Give either size, as a number of steps or a share, or milliseconds.")
+        raise InputError("Give either --size, as a number of steps or a share, or --milliseconds.")
     if size is None:
         check_number("milliseconds", milliseconds, 0)
     elif isinstance(size, bool) or not (

@@ -28,8 +28,8 @@ def read(paths: Any, **options: Any) -> list[Run]:
 
     Args:
         paths: a file, a folder, a glob, a pandas or Polars frame, or a list of them.
-        **options: the fields of `watchlearn.formats.options.Options`, such as `action="steer,brake"` or
-            `ignore=["reward"]`. Each is also a flag of the commands; docs/logs.md describes them.
+        **options: the commands' reading flags as keywords, such as `action="steer,brake"` or
+            `ignore=["reward"]`. `watchlearn fit --help` lists them.
 
     Raises:
         InputError: with the file, the line and the remedy, for a log that is faulty or ambiguous.

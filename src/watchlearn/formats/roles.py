@@ -14,6 +14,10 @@ KINDS = ("category", "number", "angle")
 _RUN_NAMES = ("run", "episode")
 
 
+class NoAction(InputError):
+    """A log lacks the action's column."""
+
+
 @dataclass(frozen=True)
 class Roles:
     """One log's columns, by what they are for."""
@@ -66,7 +70,7 @@ def _find_action(log: Log, options: Options) -> None:
     if options.action or log.actions is not None or _find(log, NAME):
         return
     if log.has_header:
-        raise InputError(
+        raise NoAction(
             f"{log.name} has no column called 'action'; its columns are {listing(log.headers)}. "
             "Name the action's columns with --action, or pass --header 0 if its first row is a step."
         )
@@ -116,7 +120,8 @@ def _need(log: Log, option: str, given: str) -> list[str]:
 
 
 def _no_column(log: Log, option: str, given: str) -> InputError:
-    return InputError(f"{log.name}, {flag(option)}: {unknown('column', given, log.columns)}")
+    kind = NoAction if option == "action" else InputError
+    return kind(f"{log.name}, {flag(option)}: {unknown('column', given, log.columns)}")
 
 
 def _find(log: Log, given: str) -> list[str]:

@@ -40,7 +40,7 @@ FORMATS: dict[str, Callable[[str, Options], list[Log]]] = {
     ".npz": read_npz,
     ".lsf": _read_soccer,
 }
-_FOREIGN = {".xls", ".ods", ".zip", ".tar", ".zst", ".pkl", ".pickle", ".npy", ".h5", ".hdf5", ".xml", ".wl"}
+_FOREIGN = {".xls", ".ods", ".zip", ".tar", ".zst", ".pkl", ".pickle", ".npy", ".h5", ".hdf5", ".xml"}
 _PROSE = re.compile(r"(readme|licen[cs]e|copying|changelog|notes|requirements)(\.\w+)?|.*\.md", re.IGNORECASE)
 _HIDDEN = (".", "~$", "__")
 
@@ -67,6 +67,8 @@ def paths_in(sources: Iterable[Any]) -> list[str]:
 def _read(path: str, options: Options) -> list[Log]:
     if is_data_set(path):
         return read_minari(path)
+    if extension(path) == ".wl":
+        raise InputError(f"{path} is a clone, not a log. Give the expert's logs here.")
     if extension(path) in _FOREIGN:
         raise InputError(
             f"{path}: a {extension(path)} file is not read as a log. Unpack it, or export the log as "

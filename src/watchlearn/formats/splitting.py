@@ -50,6 +50,8 @@ def split(log: Log, roles: Roles) -> Split:
         starts[1:] |= _flags(log, name)[:-1]
     for name, value in roles.run_starts:
         reset = _equal(log, name, value)
+        if not reset.any():
+            log.notes.append(f"{name!r} is never {value!r}, so --run-starts finds no start there.")
         starts[1:] |= reset[1:] & ~reset[:-1]
     names = _names(log, roles, np.flatnonzero(starts), ids)
     return Split(log, roles, np.cumsum(starts, dtype=np.int32) - 1, names).only(_chosen(log, roles))

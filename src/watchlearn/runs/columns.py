@@ -10,7 +10,6 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 
-Scalar = str | int | float | bool
 MISSING = -1
 
 

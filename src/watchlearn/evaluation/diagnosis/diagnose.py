@@ -32,7 +32,8 @@ def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0) -
     auto, archive = Auto(budget, seed), Archive.of(as_runs(runs))
     cases = cases_of(archive)
     if (steps := np.count_nonzero(cases.weights)) < LEAST_STEPS:
-        raise InputError(f"{steps} steps are too few to tell what the expert is. Give {LEAST_STEPS} or more.")
+        few = "1 step is" if steps == 1 else f"{steps} steps are"
+        raise InputError(f"{few} too few to tell what the expert is. Give {LEAST_STEPS} or more.")
     chosen = None
     for subject, labels, names in labelling.subjects(cases):
         hearing = _Hearing(auto.contest(cases, labels), subject, names)
