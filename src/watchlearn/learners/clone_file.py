@@ -55,7 +55,7 @@ def load(path: str | os.PathLike[str], **own: Any) -> Clone:
     """
     document = container.read(path)
     with _consistent(path):
-        handed = list(document["learner"]["own"])
+        handed = [str(key) for key in document["learner"]["own"]]
     _check_handed(path, handed, own)
     with _consistent(path):
         learner = Learner(document["learner"]["name"], document["learner"]["options"] | own)
@@ -159,8 +159,9 @@ def _check_cases(archive: Archive, cases: Arrays) -> None:
     """The schema must describe the runs."""
     features, actions = cases.schema.features, cases.schema.actions
     _require(cases.labels.min() >= 0 and cases.done.min() >= 0 and cases.weights.any())
+    _require(set(cases.schema.names) <= archive.steps.columns.keys())
     for feature, column in zip(features, cases.columns, strict=True):
-        _require(feature.name in archive.steps.columns and feature.kind in KINDS)
+        _require(feature.kind in KINDS)
         _require(feature.kind != "category" or not (column < 0).any())
     _require(len(actions.kinds) == len(actions.parameters) and set(actions.kinds) <= set(KINDS))
     _require(actions.form == archive.steps.actions.form)

@@ -41,9 +41,8 @@ class LeafVote(Model):
                 learned["factors"],
             )
             self.trees.check(len(plan.columns))
-            if self.tallied.shape != (len(self.trees.columns), len(self.factors)) or len(self.factors) != len(
-                cases.schema.actions.keys
-            ):
+            names = len(cases.schema.actions.keys)
+            if (self.tallied.shape, self.factors.shape) != ((len(self.trees.columns), names), (names,)):
                 raise ValueError("its votes do not fit its trees")
         self._for_parameters = [plan.all_columns.index(cue) for cue in plan.parameter_columns]
         self.regression = self._regression() if cases.schema.actions.parameters else None
@@ -77,6 +76,9 @@ class LeafVote(Model):
         grown = {each["name"]: (Trees(**each["trees"]), each["cases"]) for each in self._saved["parameters"]}
         for trees, _ in grown.values():
             trees.check(len(values))
+        names = set(self.cases.labels[self.cases.weights > 0].tolist())
+        if not names <= grown.keys() or any(kept.ndim != 1 for _, kept in grown.values()):
+            raise ValueError("its trees for the parameters do not fit its actions")
         return Regression(self.cases, values, nominal, grown)
 
     @cached_property

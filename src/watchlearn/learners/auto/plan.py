@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from watchlearn._base.options import check_choice
+from watchlearn.learners.parameters import ADAPTATIONS
 from watchlearn.memory.cue import Cue
 
 
@@ -54,4 +56,5 @@ class Plan:
         fields: dict[str, Any] = saved | {"weights": dict(saved["weights"])}
         for key in ("columns", "parameter_columns"):
             fields[key] = tuple(map(Cue.from_json, saved[key]))
+        check_choice("adapt", fields["adapt"], ADAPTATIONS)
         return cls(**fields)
