@@ -197,3 +197,44 @@ def test_a_reset_value_that_never_occurs_is_named(save, caplog):
 def test_a_clone_in_the_place_of_a_log_is_called_a_clone(save):
     with pytest.raises(wl.InputError, match="is a clone, not a log"):
         wl.read(save("", "clone.wl"))
+
+
+def test_the_reading_keeps_how_the_text_is_written(read):
+    text = "old|action\nTür|action\n1,250|go\n".encode("cp1252")
+    first = read(text, header=2, separator="|", decimal=",", encoding="cp1252")
+    again = read(text, **json.loads(json.dumps(steps_of(first).reading)))
+    assert again.observations == [{"Tür": 1.25}]
+
+
+@pytest.mark.parametrize(
+    ("cells", "beside", "options", "numbers"),
+    [
+        (["84,4%", "7%"], "1", {}, [84.4, 7]),
+        (["1.200,5 €", "3,25 €"], "1", {}, [1200.5, 3.25]),
+        (["$1,200.50", "$3.25"], "1", {}, [1200.5, 3.25]),
+        (["1.234 kg", "2 kg"], "0,5", {}, [1234, 2]),
+        (["1.234 kg", "2 kg"], "0.5", {}, [1.234, 2]),
+        (["1,234 kg", "2 kg"], "1", {"decimal": ","}, [1.234, 2]),
+    ],
+)
+def test_a_number_with_a_unit_takes_either_decimal_mark(read, cells, beside, options, numbers):
+    text = "a;b;action\n" + "".join(f"{cell};{beside};go\n" for cell in cells)
+    assert column(read(text, **options), "a") == numbers
+
+
+def test_a_doubtful_mark_before_a_unit_is_asked_about(read):
+    with pytest.raises(wl.InputError, match="--decimal"):
+        read("a;action\n" + "".join(f"1,{200 + n} kg;go\n" for n in range(30)))
+
+
+@pytest.mark.parametrize(
+    ("actions", "options", "said"),
+    [
+        (range(60), {}, True),
+        (range(60), {"number": "action"}, False),
+        ([n / 2 for n in range(60)], {}, False),
+    ],
+)
+def test_many_whole_actions_are_said_to_be_read_as_a_quantity(read, caplog, actions, options, said):
+    read(table(a=[1, 2, 3, 4] * 15, action=actions), **options)
+    assert ("--category action" in caplog.text) == said

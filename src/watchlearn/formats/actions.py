@@ -27,7 +27,17 @@ def settle_actions(logs: Sequence[Log], names: Sequence[str], declared: dict[str
     for name in _naming(whole, names, "category" in kinds.values()):
         kinds[name] = "category"
         settle(logs, name, "category")
+    if len(names) == 1 and few.get(names[0], ()) is None and _is_whole(logs, names[0]):
+        logs[0].notes.append(
+            f"the action has over {FEW_NAMES} whole values, so it is read as a quantity, and answers may lie "
+            f"between them. If they are names, pass --category {repr(names[0])[1:-1]}."
+        )
     return kinds
+
+
+def _is_whole(logs: Sequence[Log], name: str) -> bool:
+    columns = (log.columns[name] for log in logs if name in log.columns)
+    return all(isinstance(each, np.ndarray) and not (each % 1 > 0).any() for each in columns)
 
 
 def _is_text(logs: Sequence[Log], name: str) -> bool:

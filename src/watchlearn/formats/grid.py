@@ -46,6 +46,7 @@ def read_grid(rows: Iterator[Row], log: Log, options: Options, commas_likely: bo
     decimal = options.decimal or decimal_mark(body, commas_likely, log.name)
     if decimal == "," and not (commas_likely or options.decimal):
         log.notes.append("a comma in a number is read as the decimal mark.")
+    log.decimal = options.decimal or ("," if decimal == "," else None)
     log.has_header = layout.header is not None
     log.headers = _names(layout, log)
     _fill(log, chain((row for row in head if row[0] > layout.skipped), rows), layout, decimal)

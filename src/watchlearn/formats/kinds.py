@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.formats.cells import is_no_number, number_in, recoded
+from watchlearn.formats.cells import is_no_number, number_in
 from watchlearn.formats.log import Log
+from watchlearn.formats.units import QUANTITY, drop_unit
 from watchlearn.runs.action_schema import FEW_NAMES
 from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, is_blank
 
-_QUANTITY = re.compile(r"([$€£]?)\s*([-+\u2212]?\d[\d.,]*)\s*([^\d\s.,+-][^\d]{0,9}\d?)?")
 _ACCOUNTING = re.compile(r"\d[\d.,]*-")
 
 
@@ -25,7 +25,7 @@ def settle(logs: Sequence[Log], name: str, kind: str | None) -> str | None:
     if kind is None and all(is_blank(log.columns[name]) for log in logs):
         return None
     if kind != "category":
-        _drop_unit(logs, name)
+        drop_unit(logs, name)
         parsed = [_parse(log.plain(name)) for log in logs]
         if kind or _are_numbers(logs, name, parsed):
             _refuse_words(logs, name, parsed)
@@ -65,7 +65,7 @@ def _are_numbers(logs: Sequence[Log], name: str, parsed: Sequence[tuple[np.ndarr
         return True  # decimal commas, in a file whose other numbers have points
     # So many different figures are measurements, however they are written.
     figures = (
-        v for v in values if not isinstance(v, str) or _QUANTITY.fullmatch(v) or _ACCOUNTING.fullmatch(v)
+        v for v in values if not isinstance(v, str) or QUANTITY.fullmatch(v) or _ACCOUNTING.fullmatch(v)
     )
     return sum(not isinstance(v, str) or "." in v or "," in v or " " in v for v in figures) > FEW_NAMES
 
@@ -77,7 +77,7 @@ def _refuse_words(logs: Sequence[Log], name: str, parsed: Sequence[tuple[np.ndar
             column = as_categories(log.plain(name))
             word = str(column.values[column.codes[words[0]]])
             elsewhere = f"is a number on {count:,} other {log.unit}s" if count else "should be a number"
-            mark = ", name the mark with --decimal" if re.fullmatch(r"[-+]?[\d.,]*,\d+", word) else ""
+            mark = ", name the mark with --decimal" if re.fullmatch(r"\D?[\d.,]*,\d+\D*", word) else ""
             raise InputError(
                 f"{log.at(words[0])}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
                 f"Fix that cell{mark}, or pass --category {repr(name)[1:-1]}."
@@ -90,30 +90,6 @@ def _finite(log: Log, name: str, numbers: np.ndarray) -> np.ndarray:
         return numbers
     log.notes.append(f"{name!r} has infinite values, which count as missing.")
     return np.where(infinite, np.nan, numbers)
-
-
-def _drop_unit(logs: Sequence[Log], name: str) -> None:
-    """Read "21.5 °C" as a number, if every cell has that same unit."""
-    numbers, units = {}, set()
-    for log in logs:
-        column = log.columns[name]
-        if not isinstance(column, Categories):
-            continue
-        for value in column.values:
-            if isinstance(value, str) and is_no_number(value):
-                continue
-            match = _QUANTITY.fullmatch(value) if isinstance(value, str) else None
-            if not match or "," in match[2] or (number := number_in(match[2])) is None:
-                return
-            numbers[value] = number
-            units.add(match[1] + (match[3] or ""))
-    # "1st" and "2x" are names.
-    if len(units) != 1 or units == {""} or all(re.fullmatch(r"\d+[A-Za-z]+", each) for each in numbers):
-        return
-    for log in logs:
-        if isinstance(column := log.columns[name], Categories):
-            log.columns[name] = recoded(column, numbers.get)
-            log.notes.append(f"{name!r} is read as a number, without its unit {min(units)!r}.")
 
 
 def _settle_attributes(logs: Sequence[Log], name: str) -> None:

@@ -27,6 +27,7 @@ class Log:
     unit: str = "line"
     headers: list[str] = field(default_factory=list)  # the file's own columns, which users count
     has_header: bool = True
+    decimal: str | None = None  # the mark that the user gave, or a comma that the cells proved
     aside: dict[str, str] = field(default_factory=dict)  # columns that are no features, and what they are
     starts: np.ndarray | None = None  # true where the file itself marks the start of a run
     actions: Actions | None = None  # from a format whose actions are not columns

@@ -28,6 +28,7 @@ def pinned(
         "done": roles.done,
         "run_starts": ["=".join(pair) for pair in roles.run_starts],
         "where": ["=".join(pair) for pair in roles.where],
+        **{option: getattr(options, option) for option in ("header", "separator", "decimal", "encoding")},
         **{option: [n + OPTIONAL for n in dict.fromkeys(names)] for option, names in if_present.items()},
     }
     return {option: value for option, value in reading.items() if value}
