@@ -15,7 +15,7 @@ from typing import Any
 import control
 import gymnasium
 import numpy as np
-from measuring import Figure
+from measuring import Figure, run_named
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -135,21 +135,11 @@ BENCHMARKS = {"control": returns, "vacuum": repeats, "teaching": teaching}
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")
     parser.add_argument("--learner", default="auto", metavar="SPEC")
     parser.add_argument(
         "--seeds", type=int, default=3, metavar="N", help="how many recordings of each expert"
     )
-    options = parser.parse_args()
-    if unknown := set(options.names) - BENCHMARKS.keys():
-        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
-    met = True
-    for name in options.names or BENCHMARKS:
-        print(f"{name}: {BENCHMARKS[name].__doc__}", flush=True)
-        for figure in BENCHMARKS[name](options):
-            print(figure, flush=True)
-            met &= figure.met
-    return 0 if met else 1
+    return run_named(BENCHMARKS, parser)
 
 
 if __name__ == "__main__":

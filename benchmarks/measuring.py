@@ -1,5 +1,6 @@
 """What every benchmark shares: clocks, memory, and a figure printed beside its target."""
 
+import argparse
 import gc
 import tracemalloc
 from collections.abc import Callable, Iterable
@@ -94,3 +95,20 @@ def speed_up(what: str, ours: Timed, theirs: Timed, least: float | None = None) 
 
 def agreement(what: str, agreed: Iterable[bool]) -> Figure:
     return Figure(what, 100 * float(np.mean(list(agreed))), "%", least=100)
+
+
+def run_named(
+    benchmarks: dict[str, Callable[[argparse.Namespace], Iterable[Figure]]], parser: argparse.ArgumentParser
+) -> int:
+    """Run those that the command line names, or all. The exit status is 1 if a target is missed."""
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}")
+    options = parser.parse_args()
+    if unknown := set(options.names) - benchmarks.keys():
+        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
+    met = True
+    for name in options.names or benchmarks:
+        print(f"{name}: {benchmarks[name].__doc__}", flush=True)
+        for figure in benchmarks[name](options):
+            print(figure, flush=True)
+            met &= figure.met
+    return 0 if met else 1

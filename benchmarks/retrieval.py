@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import peers
 import workloads
-from measuring import Figure, Timed, agreement, bytes_held, one_read, speed_up, timed
+from measuring import Figure, Timed, agreement, bytes_held, one_read, run_named, speed_up, timed
 from playing import NEIGHBOURS, K, acting, as_near, in_turn, least_distances
 from threadpoolctl import threadpool_limits
 
@@ -157,19 +157,9 @@ BENCHMARKS = {each.__name__: each for each in (continuous, reactive, zigzag, his
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}")
     parser.add_argument("--cases", type=int, default=1_000_000, help="`growth` and `large` take ten times it")
     parser.add_argument("--logs", type=Path, nargs="+", help="for `soccer`; by default the sample logs")
-    options = parser.parse_args()
-    if unknown := set(options.names) - BENCHMARKS.keys():
-        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
-    met = True
-    for name in options.names or BENCHMARKS:
-        print(f"{name}: {BENCHMARKS[name].__doc__}", flush=True)
-        for figure in BENCHMARKS[name](options):
-            print(figure, flush=True)
-            met &= figure.met
-    return 0 if met else 1
+    return run_named(BENCHMARKS, parser)
 
 
 if __name__ == "__main__":
