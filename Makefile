@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Python compiles the few modules that are imported, sooner than pip compiles them all.
 INSTALL := pip install -q --no-compile -c constraints.txt
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint wheel
 
