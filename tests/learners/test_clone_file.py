@@ -97,6 +97,16 @@ def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
     ("where", "value"),
     [
         ("runs starts", np.array([0, 9])),
+        ("runs starts", np.array([[0], [2]])),
+        ("runs starts", np.array([0, 2], np.uint8)),
+        ("runs taught", "all"),
+        ("runs columns", []),
+        ("runs columns 0 numbers", np.zeros((2, 1))),
+        ("runs columns 1 values", ["low"]),
+        ("runs actions parts", []),
+        ("schema features 1 values", []),
+        ("schema actions form", 7),
+        ("schema actions kinds", ["number"]),
         ("runs weights", np.array([1, np.inf], np.float32)),
         ("learned encoded distinct", np.array([0, 7], np.int32)),
         ("learned encoded firsts", np.array([0, 7], np.int32)),
@@ -111,7 +121,7 @@ def test_a_file_whose_parts_do_not_fit_is_refused_despite_its_checksum(where, va
     document = holder = container.read(path)
     *above, key = where.split()
     for each in above:
-        holder = holder[each]
+        holder = holder[int(each) if each.isdigit() else each]
     holder[key] = value
     container.write(path, document)
     with pytest.raises(wl.InputError, match=r"clone\.wl .*Fit the clone again"):
@@ -151,11 +161,21 @@ def test_a_large_file_is_mapped_and_may_be_replaced_while_in_use(path, monkeypat
     assert clone.predict(RUN) == ["a", "b"]
 
 
-def test_a_file_of_format_1_still_opens_and_answers(path):
-    """Never write this sample again. It is a file's header up to the bar, and then its arrays in hex."""
-    header, arrays = (Path(__file__).parent / "samples" / "format-1.txt").read_text().split("|")
+def sample(name, path):
+    """Never write a sample again. It is a file's header up to the bar, and then its arrays in hex."""
+    header, arrays = (Path(__file__).parent / "samples" / name).read_text().split("|")
     path.write_bytes(len(header).to_bytes(8, "little") + header.encode() + bytes.fromhex(arrays))
-    clone = wl.load(path)
+    return wl.load(path)
+
+
+def test_autos_cues_and_trees_of_format_1_still_open_and_answer(path):
+    clone = sample("format-1-auto.txt", path)
+    assert clone.cues == ["sign at the last step when (sign is not none)"]
+    assert [clone.predict(run) for run in clone.runs] == [run.actions for run in clone.runs]
+
+
+def test_a_file_of_format_1_still_opens_and_answers(path):
+    clone = sample("format-1.txt", path)
     lesson, monday = clone.runs
     assert clone.learner.spec == "k-ordered:k=3,neighbours=2,weights.ball=2,adapt=nearest"
     assert (lesson.name, lesson.labels, monday.weights.tolist()) == ("lesson", [wl.Action("wait")], [1, 2, 0])

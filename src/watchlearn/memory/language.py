@@ -75,7 +75,7 @@ def _call(name: str, arguments: list[ast.expr]) -> Cue:
     operator = OPERATORS[name]
     constants = [ast.literal_eval(each) for each in arguments if isinstance(each, ast.Constant)]
     inputs = [_cue(each) for each in arguments if not isinstance(each, ast.Constant)]
-    if "{reset}" in operator.words and len(inputs) == len(operator.takes) - 1:
+    if operator.resets and len(inputs) == len(operator.takes) - 1:
         inputs.append(NEVER)
     if name == "times" and not constants:
         constants.append(0)

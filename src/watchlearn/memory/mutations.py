@@ -28,6 +28,7 @@ def mutants(cue: Cue, words: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]
     for place, (kind, inner) in enumerate(zip(OPERATORS[cue.operator].takes, cue.inputs, strict=True)):
         changed = list(mutants(inner, words, events))
         if kind == "e":
+            changed += [NEVER] * (OPERATORS[cue.operator].resets and place == len(cue.inputs) - 1)
             changed += _other_events(inner, events, nested=cue.operator in ("and", "or", "not"))
         elif cue.operator not in ("lag", "is", "above", "at_most", "missing"):
             changed.append(lag(inner))
@@ -47,7 +48,7 @@ def _other_events(event: Cue, events: Sequence[Cue], nested: bool) -> Iterator[C
     if event in (ALWAYS, NEVER):
         yield from map(lag, events)
         return
-    yield from (negation(event), lag(event), NEVER)
+    yield from (negation(event), lag(event))
     yield from (inner for inner in event.inputs if inner.is_event)
     yield from (make("and", event, other) for other in events)
     if not nested:

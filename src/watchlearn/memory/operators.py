@@ -18,6 +18,11 @@ class Operator(NamedTuple):
     cost: float
     words: str  # with the inputs as {0}, {1}, {2} and the constants as {p}, {q}
 
+    @property
+    def resets(self) -> bool:
+        """Whether its last input is an event that makes it start afresh."""
+        return "{reset}" in self.words
+
 
 OPERATORS = {
     # Where the log comes in.

@@ -5,8 +5,6 @@ from typing import Any
 from watchlearn.memory.cue import ACTION, ALWAYS, NEVER, START, Cue
 from watchlearn.memory.operators import FREQUENCY, OPERATORS, RECENCY, SEQUENCE, UNBOUNDED
 
-_RESETS = ("count", "cycle", "balance", "total", "highest", "lowest", "times")
-
 
 def phrase(cue: Cue) -> str:
     """The cue as a thing that has a value."""
@@ -21,7 +19,7 @@ def _literal(cue: Cue) -> str:
     inputs = [_inner(each, cue) for each in cue.inputs]
     p, q = (*map(_constant, cue.constants), "", "")[:2]
     reset = ""
-    if cue.operator in _RESETS:
+    if OPERATORS[cue.operator].resets:
         reset = " so far" if cue.inputs[-1] == NEVER else f", since the last step when {inputs[-1]}"
     return OPERATORS[cue.operator].words.format(*inputs, p=p, q=q, reset=reset)
 
