@@ -52,6 +52,11 @@ def test_no_memory_is_claimed_where_there_is_none(script, behaviour):
     assert str(diagnosis).startswith(behaviour.capitalize())
 
 
+def test_a_few_coin_tosses_are_not_taken_for_memory():
+    tosses = (np.random.default_rng(seed).integers(2, size=60) for seed in range(10, 16))
+    assert {wl.diagnose(wl.Run(np.ones((60, 1)), each)).behaviour for each in tosses} == {"unpredictable"}
+
+
 def test_it_warns_of_repeating_also_through_a_column():
     repeating, copying = wl.diagnose(scripts.record(scripts.dawdler)).warnings
     assert "repeating the last action" in repeating

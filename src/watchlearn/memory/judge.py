@@ -125,8 +125,9 @@ class Verdict:
 
 def sureness(gains: np.ndarray) -> float:
     """A sum of paired gains in standard errors. Neighbouring steps go together, so blocks are summed."""
-    blocks = np.add.reduceat(gains, np.arange(0, len(gains), _BLOCK))
-    return float(blocks.sum() / (np.sqrt(((blocks - blocks.mean()) ** 2).sum()) + 1e-9))
+    blocks = np.add.reduceat(gains, np.arange(0, len(gains), np.clip(len(gains) // 30, 1, _BLOCK)))
+    # The spread is taken about 0, since a few blocks can agree with one another by luck.
+    return float(blocks.sum() / (np.sqrt((blocks**2).sum()) + 1e-9))
 
 
 def _differing(sample: Sample, cues: list[Cue]) -> list[Cue]:

@@ -69,7 +69,8 @@ class Search:
         best = self._best
         spare = tuple(cue for cue in self._spare if cue not in best.cues)
         most = best.price + (1 - _MOST) * (start.price - best.price)
-        near = [each for each in self._found if each.price <= most and not best.settled]
+        is_clear = best.settled and best.cost < _PLAIN * 3 / 4
+        near = [each for each in self._found if each.price <= most and not is_clear]
         plain = min(
             [best, *near], key=lambda each: sum(cost(cue) + 3 * cue.uses_actions for cue in each.cues)
         )
