@@ -124,7 +124,7 @@ class Diagnosis:
 
         if self.subject == "parameters":
             yield "Actions are told apart here by their parameters too."
-        yield f"The commonest action: {figures(self.majority)}."
+        yield f"A blind guess: {figures(self.majority)}."
         yield f"The present explains {self.present.explained:.0%}: {figures(self.present)}."
         yield f"The past adds {self.past.explained - self.present.explained:.0%}: {figures(self.past)}."
         if self.reach:
