@@ -69,12 +69,15 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         entries = json.loads(header)
         metadata = entries.pop("__metadata__")
+        whole = _MARK in header and _checksum(content, header)[1] == metadata["checksum"].encode()
         if metadata["format"] == FORMAT and int(metadata["version"]) > VERSION:
+            # The changed byte may be the version's, or a later format may have another checksum.
             raise InputError(
-                f"{path} has clone format {int(metadata['version'])}, from a newer watchlearn; "
+                f"{path} {'has' if whole else 'is damaged, or has'} clone format "
+                f"{int(metadata['version'])}, from a newer watchlearn; "
                 f"this one reads up to {VERSION}. Upgrade watchlearn."
             )
-        if metadata["format"] != FORMAT or _checksum(content, header)[1] != metadata["checksum"].encode():
+        if metadata["format"] != FORMAT or not whole:
             raise damaged
         data = content[8 + len(header) :]
         return json.loads(metadata["document"], object_hook=lambda value: _put_back(value, data, entries))
