@@ -47,7 +47,7 @@ class Diagnosis:
     Attributes:
         behaviour: "reactive", "state-based" or "unpredictable".
         subject: what was predicted: "names", or "parameters" where those say more.
-        majority, present, past: how well the commonest action, the present observation, and the present with
+        majority, present, past: how well a blind guess, the present observation, and the present with
             the past predict.
         cues: what the expert remembers, in words; `kinds` has the kinds of memory among them.
         plainer: simpler cues that explain most of what those do, if there are any.
