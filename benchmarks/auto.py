@@ -73,7 +73,10 @@ def logs(data: Path) -> None:
     for folder in (*(data / "vacuum" / "traces" / name for name in VACUUM), data / "vacuum" / "toggle"):
         auto, *others = wl.evaluate(wl.read(folder), ["auto", *RIVALS]).results
         best = max(others, key=lambda result: result.macro_f1)
-        least, detail = best.macro_f1 - 0.01, f"{best.learner} {best.macro_f1:.3f}"
+        least, detail = (
+            max(best.macro_f1 - 0.01, 0.99 * (folder.name not in VACUUM[2:])),
+            f"{best.learner} {best.macro_f1:.3f}",
+        )
         print(Figure(folder.name, auto.macro_f1, "F1", least=round(least, 3), detail=detail), flush=True)
     for team, least in (("krislet", 0.95), ("dirtydozen", 0.68)):
         runs = wl.read(data / "soccer" / team)

@@ -20,6 +20,7 @@ from watchlearn.scoring.metrics import f1_by_action
 
 _TREES = 24
 _ROOM = 0.015  # with a smaller share of mistakes, no rival can lead clearly on the rows that it gets
+_MAX_USED = 12  # columns of the tree, for a forest that is spared the others' noise
 _MAX_NAMES = 200  # for a forest, whose leaves each tally every name
 SURE, _LIKELY = 2.5, 1.0  # in standard errors: to believe in memory, and to prefer a less simple plan
 
@@ -54,9 +55,11 @@ class Contest:
         self.entries = [self._better_tree(verdict) for verdict in verdicts]
         if not findings.best.settled and judge.names <= _MAX_NAMES:
             self.entries += map(self._try, track(list(self._forests(findings)), "Comparing similarities"))
-        self.memoryless = _best([each for each in self.entries if not each.plan.remembers], _LIKELY)
+        # Among many mistakes there is no plain rule to keep, and the full forest is larger than this one.
+        margin = 0.0 if _is_noisy(findings.best) else _LIKELY
+        self.memoryless = _best([each for each in self.entries if not each.plan.remembers], margin)
         remembering = _best(
-            [each for each in self.entries if each.plan.remembers] or [self.memoryless], _LIKELY
+            [each for each in self.entries if each.plan.remembers] or [self.memoryless], margin
         )
         exact = findings.best.settled and remembering.losses.sum() < self.memoryless.losses.sum()
         self.winner = remembering if exact or remembering.lead(self.memoryless) > SURE else self.memoryless
@@ -105,8 +108,7 @@ class Contest:
 
     def _forests(self, findings: Findings) -> Iterator[Plan]:
         best = findings.best
-        noisy = best.mistakes > 0.05 * len(best.losses)
-        least = max(3, int(np.sqrt(len(best.losses)) / 16)) if noisy else 1
+        least = max(3, int(np.sqrt(len(best.losses)) / 16)) if _is_noisy(best) else 1
         yield Plan(findings.memoryless.columns, least=least)
         if best.cues == findings.memoryless.cues:
             return
@@ -122,7 +124,9 @@ class Contest:
             *(lag(c, 2) for c in past[:1]),
             *(lag(c) for c in used[:6] if not c.remembers),
         ]
-        yield Plan(tuple(dict.fromkeys([*best.columns, *findings.spare[-8:], *recent])), least=least)
+        weak = [*best.cues, *findings.spare[-8:], *recent]
+        for present in (best.judge.present, used[:_MAX_USED]):
+            yield Plan(tuple(dict.fromkeys([*present, *weak])), least=least)
 
     def _try(self, plan: Plan) -> Entry:
         judge, grower = self.judge, self.judge.grower(plan.columns)
@@ -144,6 +148,10 @@ class Contest:
         """The paper's similarities, each on some of the rows."""
         entries = [self._entry(*each) for each in answers(self.findings.best)]
         return [each for each in entries if not np.isnan(each.losses).all()]
+
+
+def _is_noisy(verdict: Verdict) -> bool:
+    return verdict.mistakes > 0.05 * len(verdict.losses)
 
 
 def _best(entries: Sequence[Entry], margin: float) -> Entry:
