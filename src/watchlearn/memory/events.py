@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations, islice, pairwise, permutations, product
 
 import numpy as np
@@ -36,7 +37,6 @@ class Vocabulary(Conditions):
     ) -> None:
         super().__init__(sample)
         self._seen: dict[bytes, float] = {}
-        self._sights: list[Cue] = []
         latest = verdicts[-1]
         self._present = latest.judge.present
         used = [verdict.columns[f] for verdict in verdicts for f in verdict.fitted[0].used()]
@@ -72,16 +72,15 @@ class Vocabulary(Conditions):
         )
         return list(dict.fromkeys([key, *alike] if len(self.levels(key)) > 2 else [key]))
 
+    @cached_property
     def sights(self) -> list[Cue]:
         """Events of the present alone: single tests, and those of two neighbouring columns, which often
         describe one thing.
         """
-        if not self._sights:
-            groups = [self.tests(cue) for cue in self._present if cue in self.values]
-            few = [pair for pair in pairwise(groups) if len(pair[0]) * len(pair[1]) <= 9]
-            pairs = [make("and", *both) for pair in few for both in product(*pair)]
-            self._sights = [*(event for group in groups for event in group), *pairs][:_MAX_SIGHTS]
-        return self._sights
+        groups = [self.tests(cue) for cue in self._present if cue in self.values]
+        few = [pair for pair in pairwise(groups) if len(pair[0]) * len(pair[1]) <= 9]
+        pairs = [make("and", *both) for pair in few for both in product(*pair)]
+        return [*(event for group in groups for event in group), *pairs][:_MAX_SIGHTS]
 
     def _minded(self, verdict: Verdict, actions: bool) -> Iterator[Cue]:
         # What is remembered for a choice often starts afresh once the choice is made.

@@ -16,6 +16,7 @@ from watchlearn.memory.growing import Grower, Sorted
 from watchlearn.memory.sample import FOLDS, Sample, keeping_rare
 from watchlearn.memory.trees import Trees
 
+SURE = 2.5  # standard errors by which memory must help to be believed
 _SURPRISE = 0.002  # the chance left for any action, so that one slip costs a bounded loss
 _MAX_CELLS = 240_000  # rows times columns
 _MAX_PRESENT = 40
@@ -119,7 +120,7 @@ class Verdict:
         """Whether it is better by more than its cues cost, and by more than noise."""
         margin = _MARGIN * (1 + (self.uses_actions > other.uses_actions))
         return self.price + margin < other.price and (
-            self.settled or sureness(other.losses - self.losses) > 2.5
+            self.settled or sureness(other.losses - self.losses) > SURE
         )
 
 

@@ -65,14 +65,13 @@ class Round:
         return [lead.cue for lead in self._scout.best(3, each=1)]
 
     def _descent(self) -> Iterator[bool]:
-        scout, first = self._scout, True
-        for width in scout.tiers():
+        scout = self._scout
+        for tier, width in enumerate(scout.tiers()):
             for lead in (*scout.best(2, each=1), *scout.best(1, THRIFT)):
                 scout.climb(lead, width)
             self._judge_leads([*scout.best(6), *scout.best(4, THRIFT)])
-            if first and not any(each.settled for each in self.tried):
+            if tier == 0 and not any(each.settled for each in self.tried):
                 self._try_wholes()
-            first = False
             yield True
 
     def _try_wholes(self) -> None:

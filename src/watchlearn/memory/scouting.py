@@ -64,7 +64,7 @@ class Scout:
         compounds = words.compounds(self.promising(words.atoms, 16), 400)
         self.look(proposals.of_three(words, self.promising(words.events, 12), compounds), views=2)
         yield 32
-        tallies = self.look(proposals.of_many(words.sights(), [NEVER, *words.minded[:2]]), views=1)
+        tallies = self.look(proposals.of_many(words.sights, [NEVER, *words.minded[:2]]), views=1)
         for lead in sorted(tallies, key=WORTH, reverse=True)[:_TALLIES]:
             self.climb(lead, 128, steps=2)
         yield 128
@@ -97,7 +97,7 @@ class Scout:
     def climb(self, lead: Lead, width: int, steps: int = 3) -> None:
         """Improve a lead, one change at a time."""
         events = self.promising(self.words.events, min(width, 32))
-        events = list(dict.fromkeys([*events, *self.words.sights()])) if width > 32 else events
+        events = list(dict.fromkeys([*events, *self.words.sights])) if width > 32 else events
         for _ in range(steps):
             if (lead.cue, width) in self._climbed:
                 break

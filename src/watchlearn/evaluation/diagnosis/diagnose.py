@@ -14,9 +14,10 @@ from watchlearn.evaluation.diagnosis.look_alikes import look_alikes
 from watchlearn.evaluation.diagnosis.reach import reach
 from watchlearn.evaluation.diagnosis.repeating import repeat_warnings
 from watchlearn.evaluation.diagnosis.result import REACTIVE, STATE_BASED, UNPREDICTABLE, Diagnosis, Score
-from watchlearn.learners.auto.contest import SURE, Contest, Entry
+from watchlearn.learners.auto.contest import Contest, Entry
 from watchlearn.learners.auto.recipe import Auto
 from watchlearn.learners.clone import cases_of
+from watchlearn.memory.judge import SURE
 from watchlearn.memory.operators import SEQUENCE
 from watchlearn.memory.words import kind_of, phrase
 from watchlearn.runs.archive import Archive

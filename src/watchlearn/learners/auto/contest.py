@@ -14,7 +14,7 @@ from watchlearn.learners.auto.papers import answers
 from watchlearn.learners.auto.plan import Plan
 from watchlearn.memory import inputs
 from watchlearn.memory.cue import NEVER, lag
-from watchlearn.memory.judge import Judge, Verdict, sureness
+from watchlearn.memory.judge import SURE, Judge, Verdict, sureness
 from watchlearn.memory.search import Findings
 from watchlearn.scoring.metrics import f1_by_action
 
@@ -22,7 +22,7 @@ _TREES = 24
 _ROOM = 0.015  # with a smaller share of mistakes, no rival can lead clearly on the rows that it gets
 _MAX_USED = 12  # columns of the tree, for a forest that is spared the others' noise
 _MAX_NAMES = 200  # for a forest, whose leaves each tally every name
-SURE, _LIKELY = 2.5, 1.0  # in standard errors: to believe in memory, and to prefer a less simple plan
+_LIKELY = 1.0  # standard errors by which a less simple plan must lead
 
 
 @dataclass(frozen=True, eq=False)
