@@ -155,3 +155,13 @@ def test_ctrl_c_ends_the_workers_too(folder):
         said = process.stderr.read()  # ends once every worker has closed it
     assert (process.returncode, len(workers) >= 2) == (130, True)
     assert said.splitlines()[-1].startswith(("Actions:", "Note:")) and "Traceback" not in said
+
+
+def test_workers_leave_ctrl_c_to_the_process_that_started_them():
+    program = (
+        "from signal import *\nfrom watchlearn.evaluation.workers import Workers\n"
+        "signal(SIGINT, default_int_handler)\n"
+        "print(*(each.name for each in Workers(2).run(SIGINT, [(getsignal,)] * 2, 'Asking')))\n"
+        "print(getsignal(SIGINT) is default_int_handler)"
+    )
+    assert limited({}, program, program=["-c"]).stdout.split() == ["SIG_IGN", "SIG_IGN", "True"]

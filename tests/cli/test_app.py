@@ -123,3 +123,16 @@ def test_ctrl_c_waits_until_llvm_is_left():
             time.sleep(0.01)
     signal.signal(signal.SIGINT, before)
     assert inside["finished"]
+
+
+def test_ctrl_c_in_a_finaliser_is_not_lost():
+    class Interrupted:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), safe_interrupts():
+        Interrupted()
+        for _ in range(500):
+            time.sleep(0.01)
+    signal.signal(signal.SIGINT, before)

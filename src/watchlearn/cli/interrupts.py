@@ -1,6 +1,7 @@
-"""Ctrl-C, held back for a moment where it would crash the compiler."""
+"""Ctrl-C, repeated a moment later where it would crash the compiler or be lost."""
 
 import signal
+import sys
 from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,10 +17,21 @@ def safe_interrupts() -> Iterator[None]:
     if current_thread() is not main_thread() or signal.getsignal(signal.SIGINT) != signal.default_int_handler:
         yield
         return
+    report = sys.unraisablehook
+
+    def swallowed(lost: "sys.UnraisableHookArgs") -> None:
+        """Python prints and forgets an exception in a finaliser or a callback."""
+        if lost.exc_type is KeyboardInterrupt:
+            _retry()
+        else:
+            report(lost)
+
     signal.signal(signal.SIGINT, _interrupt)
+    sys.unraisablehook = swallowed
     try:
         yield
     finally:
+        sys.unraisablehook = report
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
@@ -28,4 +40,8 @@ def _interrupt(_: int, frame: FrameType | None) -> None:
     modules = (each.f_globals.get("__name__", "") for each, _ in walk_stack(frame))
     if not any(name.startswith("llvmlite.binding") for name in modules):
         raise KeyboardInterrupt
+    _retry()
+
+
+def _retry() -> None:
     Timer(RETRY, interrupt_main).start()

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
 from logging.handlers import BufferingHandler
+from threading import current_thread, main_thread
 from typing import Any
 
 from watchlearn._base.messages import InputError, log, needs, notice
@@ -41,11 +43,25 @@ class Workers:
         local = self.scheduler is None
         with parallel_config(max_nbytes=None) if local else _cluster(str(self.scheduler), shared):
             parallel = Parallel(self.jobs if local else -1, batch_size=1, return_as="generator")
-            calls = parallel(delayed(with_notices)(function, shared, *rest) for function, *rest in tasks)
+            with _ignoring_ctrl_c() if local else nullcontext():
+                calls = parallel(delayed(with_notices)(function, shared, *rest) for function, *rest in tasks)
             for result, notices in track(calls, doing, len(tasks)):
                 for message in notices:
                     notice(message)
                 yield result
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile ignore it for good. This one ends them, so they print no tracebacks."""
+    if current_thread() is not main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def with_notices(function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:

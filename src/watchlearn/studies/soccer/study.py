@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
-from watchlearn._base.progress import track
+from watchlearn.evaluation.workers import Workers
 from watchlearn.studies.soccer.samples import Split, Team, pooled_f
 from watchlearn.studies.soccer.trees import TreeShape, tree_shape
 from watchlearn.studies.soccer.tuning import Choice, tuned
@@ -52,8 +52,7 @@ class Findings:
 
 def reproduce(team: Team, plan: Plan, jobs: int = 1) -> Findings:
     def each(doing: str, work: Callable[..., Any], inputs: Iterable[Any]) -> list[Any]:
-        tasks = [delayed(work)(one) for one in inputs]
-        return list(track(Parallel(jobs, return_as="generator")(tasks), f"{team.name}: {doing}", len(tasks)))
+        return list(Workers(jobs).run(work, [(call, one) for one in inputs], f"{team.name}: {doing}"))
 
     def repeated(doing: str, work: Callable[[int], dict[str, Any]], times: int) -> Scores:
         rows = each(doing, work, range(times))
