@@ -1,10 +1,12 @@
 """Clones in a live game."""
 
+import gc
 import re
+from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from threading import Event
+from threading import Event, Lock
 from time import monotonic, sleep
 from typing import Any
 
@@ -12,6 +14,7 @@ from watchlearn._base.messages import InputError, notice
 from watchlearn.domains.soccer.connection import Connection, unreadable
 from watchlearn.domains.soccer.network import LOOPBACK, SERVER_PORT, address_of
 from watchlearn.domains.soccer.protocol import Unreadable, command_of
+from watchlearn.domains.soccer.rhythm import TICK
 from watchlearn.domains.soccer.viewpoint import Viewpoint
 
 # Kick-off places by shirt number: a 4-3-3 in the own half, outside the centre circle.
@@ -26,9 +29,7 @@ _REHEARSAL = (
     '(see 0 ((b) 9 0) ((f c) 9 0) ((l r) 61 90) ((g r) 61 0) ((p "Us") 5 9) ((p "Them") 20 0) ((p) 50 3))'
 )
 _PATIENCE = 0.1  # seconds between looks at whether to stop
-# The server sends each player's sees on every fourth tick from its joining, some as late as 10 ms before
-# a cycle ends. Players who join a tick apart do not all have to decide in those 10 ms.
-_TICK = 0.0375  # seconds
+_TURN = 0.005  # seconds that the others wait for one player's decision
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,14 @@ def play(
         raise InputError(f"A team cannot be called {team!r}. Use up to 15 letters, digits, '-' and '_'.")
     server = address_of(host, port)
     _rehearse(clone)
-    minds = [clone.player() for _ in range(players)]
-    with ExitStack() as leaving:
-        squad = [_Footballer(mind, leaving.enter_context(closing(Connection(server)))) for mind in minds]
+    minds, turns = [clone.player() for _ in range(players)], _Turns()
+    with _short_collections(), ExitStack() as leaving:
+        squad = [
+            _Footballer(mind, leaving.enter_context(closing(Connection(server))), turns) for mind in minds
+        ]
         start = monotonic()
         for place, each in enumerate(squad):
-            sleep(max(start + place * _TICK - monotonic(), 0))
+            sleep(max(start + place * TICK - monotonic(), 0))  # so that their sees do not all come at once
             each.connection.join(team, timeout)
         _play_together(squad, timeout)
     views = [each.connection.viewpoint for each in squad]
@@ -96,11 +99,45 @@ def _command(action: object) -> str:
         raise InputError(f"The clone cannot play soccer: {error}. Fit one on soccer logs.") from error
 
 
+@contextmanager
+def _short_collections() -> Iterator[None]:
+    """Keep the garbage collector from all that is loaded by now: one pass over it takes a whole cycle."""
+    frozen_before = gc.get_freeze_count()
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not frozen_before:
+            gc.unfreeze()
+
+
+class _Turns:
+    """Quick decisions go one at a time: side by side, they spend most of their time passing the GIL.
+
+    A slow one is in a kernel that has released the GIL, so nobody waits long for it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._taken = Lock(), 0.0
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        while not (alone := self._lock.acquire(timeout=_TURN)) and monotonic() - self._taken < _TURN:
+            pass
+        if alone:
+            self._taken = monotonic()
+        try:
+            yield
+        finally:
+            if alone:
+                self._lock.release()
+
+
 class _Footballer:
     """Sends at most one command a cycle, since the server ignores the rest."""
 
-    def __init__(self, player: Any, connection: Connection) -> None:
-        self.player, self.connection = player, connection
+    def __init__(self, player: Any, connection: Connection, turns: _Turns) -> None:
+        self.player, self.connection, self._turns = player, connection, turns
         self.answered = self.kicks = 0
         self._commanded = -1  # the cycle of the last command
         self._placed = False
@@ -127,7 +164,8 @@ class _Footballer:
             if connection.viewpoint.mode in _MAY_MOVE and not self._placed:
                 self._take_place()
             elif connection.newest:
-                self._answer(*connection.newest)
+                with self._turns.take():
+                    self._answer(*connection.newest)
         if connection.awaited:
             connection.awaited = False
             connection.send("(done)")

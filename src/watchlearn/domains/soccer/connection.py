@@ -2,6 +2,7 @@
 
 import select
 from contextlib import suppress
+from time import monotonic
 
 from watchlearn._base.messages import InputError
 from watchlearn.domains.soccer.network import (
@@ -13,6 +14,7 @@ from watchlearn.domains.soccer.network import (
     text_of,
 )
 from watchlearn.domains.soccer.protocol import Unreadable, messages
+from watchlearn.domains.soccer.rhythm import Rhythm
 from watchlearn.domains.soccer.viewpoint import Viewpoint
 
 VERSION = 9  # later versions see a wider angle, less often
@@ -25,6 +27,7 @@ class Connection:
         self.sees = 0
         self.newest: tuple[str, int] | None = None  # a see that awaits its answer, and its cycle
         self.awaited = False  # whether a synchronous server is waiting for (done)
+        self._rhythm: Rhythm | None = Rhythm()
         self._server = server
         self._link = socket_towards(server)
 
@@ -65,10 +68,14 @@ class Connection:
         if message.startswith("(see "):
             self.sees += 1
             self.newest = message, self.cycle
+            if self._rhythm and (change := self._rhythm.see(monotonic())):
+                self.send(change)
         elif message.startswith("(sense_body "):
             self.cycle += 1
+            if self._rhythm:
+                self._rhythm.begin_cycle(monotonic())
         elif message == "(think)":
-            self.awaited = True
+            self.awaited, self._rhythm = True, None  # such a server waits, so no see is late
         elif message.startswith(("(init ", "(hear ")):
             for word, rest in messages(message):
                 self.viewpoint.follow(word, rest)
