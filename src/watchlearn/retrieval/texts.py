@@ -3,10 +3,11 @@
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
+from watchlearn.retrieval import edits
 from watchlearn.retrieval.repeats import Windows
 from watchlearn.retrieval.search import Index, Search
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
@@ -14,41 +15,23 @@ from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Compression, Edit
 
 Text = tuple[int, ...]  # oldest symbol first
-Scorer = Callable[[Text], np.ndarray]
+Scorer = Callable[[Text, int], np.ndarray]  # each window's similarity; past the best so many, -1 will do
 _REMEMBERED_SCORES = 4_000_000
 
 
 def index(alphabet: Alphabet, similarity: Edit | Compression) -> Index:
     k, windows = similarity.k, Windows(alphabet, similarity.k, len(alphabet.base))
-    spans = zip(windows.begins.tolist(), windows.ends.tolist(), strict=True)
-    texts = [_text(alphabet.stream[begin:end].tolist()) for begin, end in spans]
-    scorer = _edit(texts) if isinstance(similarity, Edit) else _compression(texts)
-    remembering = lru_cache(_REMEMBERED_SCORES // len(texts))(scorer)
-    return lambda: _Texts(alphabet, windows, remembering, k, isinstance(similarity, Edit))
+    edit = isinstance(similarity, Edit)
+    scorer = partial(edits.similarities, alphabet, windows) if edit else _compression(alphabet, windows)
+    remembering = lru_cache(_REMEMBERED_SCORES // len(windows))(scorer)
+    return lambda: _Texts(alphabet, windows, remembering, k, edit)
 
 
 def _text(symbols: Iterable[int]) -> Text:
     return tuple(symbol for symbol in symbols if symbol != NO_SYMBOL)
 
 
-def _edit(texts: list[Text]) -> Scorer:
-    from rapidfuzz.distance import Levenshtein
-    from rapidfuzz.process import cdist
-
-    # RapidFuzz reads a string in place, but would convert a tuple at every step.
-    def spelled(text: Text) -> str:
-        return "".join(chr(symbol % 0x110000) for symbol in text)
-
-    strings, lengths = [spelled(text) for text in texts], np.array([len(text) for text in texts])
-
-    def score(query: Text) -> np.ndarray:
-        edits = cdist([spelled(query)], strings, scorer=Levenshtein.distance, dtype=np.int32)[0]
-        return 1 - edits / np.maximum(lengths, len(query))
-
-    return score
-
-
-def _compression(texts: list[Text]) -> Scorer:
+def _compression(alphabet: Alphabet, windows: Windows) -> Scorer:
     # Three bytes a symbol is the shortest match that deflate can find, so one repeated symbol already pays.
     def packed(text: Text) -> bytes:
         return b"".join((symbol * 0x9E3779 % 2**24).to_bytes(3) for symbol in text)
@@ -58,10 +41,11 @@ def _compression(texts: list[Text]) -> Scorer:
         deflate = zlib.compressobj(9, zlib.DEFLATED, -min(max((len(data) + 262).bit_length(), 9), 15), 2)
         return len(deflate.compress(data) + deflate.flush())
 
-    stored = [packed(text) for text in texts]
+    spans = zip(windows.begins.tolist(), windows.ends.tolist(), strict=True)
+    stored = [packed(_text(alphabet.stream[begin:end].tolist())) for begin, end in spans]
     sizes = np.array([size(data) for data in stored])
 
-    def score(query: Text) -> np.ndarray:
+    def score(query: Text, count: int) -> np.ndarray:
         data = packed(query)
         alone, together = size(data), np.array([size(other + data) for other in stored])
         return np.clip(1 - (together - np.minimum(sizes, alone)) / np.maximum(sizes, alone), 0, 1)
@@ -83,4 +67,4 @@ class _Texts(Search):
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
         seen = self._equal_is_best and self._windows.equal(self._window, count, all_ties)
-        return seen or self._windows.groups.best(self._score(_text(self._window)), count, all_ties)
+        return seen or self._windows.groups.best(self._score(_text(self._window), count), count, all_ties)
