@@ -15,12 +15,11 @@ from typing import Any
 import control
 import gymnasium
 import numpy as np
-from measuring import Figure, run_named
+from measuring import Figure, one_thread, run_named
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from threadpoolctl import threadpool_limits
 
 import watchlearn as wl
 from watchlearn import vacuum
@@ -143,5 +142,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with one_thread():
         raise SystemExit(main())

@@ -10,8 +10,7 @@ from time import process_time
 
 import experts
 import numpy as np
-from measuring import Figure
-from threadpoolctl import threadpool_limits
+from measuring import Figure, one_thread
 
 import watchlearn as wl
 
@@ -91,7 +90,7 @@ def main() -> None:
         parts.add_parser(part.__name__).set_defaults(part=part)
     parts.choices["logs"].add_argument("data", type=Path, help="the folder that holds vacuum/ and soccer/")
     options = vars(parser.parse_args())
-    with threadpool_limits(1):
+    with one_thread():
         options.pop("part")(**options)
 
 

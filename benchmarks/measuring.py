@@ -2,14 +2,18 @@
 
 import argparse
 import gc
+import os
 import tracemalloc
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,13 @@ def timed(call: Callable[[Any], Any], inputs: Iterable[Any], warm_up: int = 0) -
         seconds.append(perf_counter() - start)
         answers.append(answer)
     return Timed(np.array(seconds[warm_up:]), answers[warm_up:])
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For watchlearn and the libraries that are loaded, and for new processes."""
+    with patch.dict(os.environ, OMP_NUM_THREADS="1"), threadpool_limits(1):
+        yield
 
 
 def one_read(size: int) -> Timed:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import experts
 import numpy as np
-from threadpoolctl import threadpool_limits
+from measuring import one_thread
 
 import watchlearn as wl
 from watchlearn.scoring.metrics import macro_f1
@@ -98,7 +98,7 @@ def main() -> None:
         parser.error(f"There is no expert {unknown[0]!r}. Choose from {', '.join(known)}.")
     try:
         learners = [wl.learner(spec) for spec in options.learner or LEARNERS]
-        with threadpool_limits(1):
+        with one_thread():
             compare(learners, tasks(options.only or known, folders, options.seed), options.cues)
     except wl.InputError as error:
         parser.error(str(error))

@@ -15,9 +15,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import peers
 import workloads
-from measuring import Figure, Timed, agreement, bytes_held, one_read, run_named, speed_up, timed
+from measuring import Figure, Timed, agreement, bytes_held, one_read, one_thread, run_named, speed_up, timed
 from playing import NEIGHBOURS, K, acting, as_near, in_turn, least_distances
-from threadpoolctl import threadpool_limits
 
 import watchlearn as wl
 from watchlearn.retrieval import reactive as reactive_retrieval
@@ -163,5 +162,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with one_thread():
         raise SystemExit(main())

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import workloads
 from distributed import LocalCluster
-from measuring import Figure, agreement, memory, timed
+from measuring import Figure, agreement, memory, one_thread, timed
 
 import watchlearn as wl
 
@@ -36,11 +36,12 @@ def main(cases: int) -> None:
             idle = sum(client.run(memory, "VmHWM").values())
             start, whole = timed(sharded, [query[:1]]), timed(sharded, [query])
             peak = sum(client.run(memory, "VmHWM").values()) - idle
-        alone = timed(lambda run: wl.learner(SPEC).fit(wl.read(folder)).predict(run), [query])
+        with one_thread():
+            alone = timed(lambda run: wl.learner(SPEC).fit(wl.read(folder)).predict(run), [query])
     print(f"{SPEC} over {cases:,} cases of 8 features, on a run of {len(query):,} steps")
     print(agreement("answers that equal one machine's", np.equal(whole.answers[0], alone.answers[0])))
     times = f"{whole.median:.1f} s against {alone.median:.1f} s"
-    print(Figure("two workers against one process", alone.median / whole.median, "x", detail=times))
+    print(Figure("two workers against one thread", alone.median / whole.median, "x", detail=times))
     each = cases / 2
     print(Figure("reading and encoding, a worker's case", start.median / each * 1e9, "ns"))
     print(Figure("a step, a worker's case", (whole.median - start.median) / len(query) / each * 1e9, "ns"))

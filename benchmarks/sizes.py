@@ -21,9 +21,8 @@ from typing import Any
 import numpy as np
 import peers
 import workloads
-from measuring import Timed, memory, one_read, timed
+from measuring import Timed, memory, one_read, one_thread, timed
 from playing import NEIGHBOURS, K, as_near, least_distances, shown
-from threadpoolctl import threadpool_limits
 
 import watchlearn as wl
 from watchlearn.learners.case_based import SIMILARITIES
@@ -194,5 +193,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with one_thread():
         main()

@@ -11,7 +11,7 @@ from pathlib import Path
 from time import process_time
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from measuring import one_thread
 
 import watchlearn as wl
 
@@ -65,7 +65,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=300, help="of each log, from its start; 0 for all")
     options = parser.parse_args()
     try:
-        with threadpool_limits(1):
+        with one_thread():
             compare(options.learner or LEARNERS, options.folders, options.steps or None)
     except wl.InputError as error:
         parser.error(str(error))

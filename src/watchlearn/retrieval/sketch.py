@@ -16,6 +16,7 @@ from watchlearn.retrieval.codes import gap, widen
 from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of
 from watchlearn.retrieval.scan import KIND, WEIGHT
 from watchlearn.retrieval.search import Best
+from watchlearn.retrieval.threads import in_parts
 from watchlearn.similarity.scale import NUMBER, ONE
 
 _FINEST, _COARSEST = 63, 24  # steps across a range; four distances must fit a byte, and a window's 15 bits
@@ -58,10 +59,15 @@ class Sketched(Recurrence):
 
     def _take(self, first: int, steps: int, count: int) -> Best:
         base, bounds = self._base, self._bounds.slide(steps)
-        cases, sums, scored = _slide(
-            self._exact, *self._sketch, base.votes, first, steps, count, self._k, bounds
-        )
-        self.scored += scored
+        given, scored = (self._exact, *self._sketch, base.votes, first, steps, count, self._k, bounds), []
+
+        def scan(begin: int, end: int) -> Best:
+            cases, sums, in_full = _slide(*given, begin, end)
+            scored.append(in_full)
+            return cases, sums
+
+        cases, sums = in_parts(scan, len(bounds), steps)
+        self.scored += sum(scored)
         return cases, sums / base.whole(self._k)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
@@ -158,6 +164,8 @@ def _slide(
     count: int,
     k: int,
     bounds: np.ndarray,
+    begin: int,
+    end: int,
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """`window._slide` on the sketches. A case is scored only if its bound reaches the best so far."""
     _, terms, _, previous, starts, seen, done = exact
@@ -168,11 +176,11 @@ def _slide(
     for step in range(max(first_step - observations, 0), first_step + steps):
         for f in range(len(terms)):
             queries[step % rows, f] = _sketched(terms, f, seen[step % rows, f], size)
-    for tile in range(0, len(bounds), _TILE):
+    for tile in range(begin, end, _TILE):
         run = run_of(starts, max(tile - steps + 1, 0))
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + _TILE, len(previous))
+            low, high = max(shift, 0), min(shift + min(_TILE, end - tile), len(previous))
             if low >= high:
                 continue
             block = bounds[tile + low - shift : tile + high - shift]

@@ -1,6 +1,7 @@
 """`ordered` and `weighted` as recurrences over whole pasts: a plain sum, and a decayed one beside it."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of, sum_type
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.search import Best, Index
+from watchlearn.retrieval.threads import in_parts
 from watchlearn.similarity.pasts import Ordered, Weighted
 
 DECAY = round(2**20 / math.e) << 12  # 1/e to 20 bits, out of 2^32
@@ -37,7 +39,9 @@ class _Sums(Recurrence):
         # Alone, a step waits for memory, which long reads hide; a batch must keep its tile in the cache.
         size = BLOCK if steps > 1 else _LONG_READ
         sums = self._plain.slide(steps), self._decayed.slide(steps)
-        return _add(*self._cases, self._seen, self._done, first, steps, size, count, *self._divisor, *sums)
+        query = self._seen, self._done, first, steps
+        scan = partial(_add, *self._cases, *query, size, count, *self._divisor, *sums)
+        return in_parts(scan, len(sums[0]), steps)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
         scores, state = np.empty(len(self._base)), (self._plain.values, self._decayed.values)
@@ -65,6 +69,8 @@ def _add(
     per_step: float,
     plain: np.ndarray,
     decayed: np.ndarray,
+    begin: int,
+    end: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1.0)
     scored, work, scores = (
@@ -72,10 +78,10 @@ def _add(
         np.empty((2, BLOCK), np.int32),
         np.empty(BLOCK),
     )
-    for tile in range(0, len(plain), size):
+    for tile in range(begin, end, size):
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            first, stop = max(shift, 0), min(shift + size, len(previous))
+            first, stop = max(shift, 0), min(shift + min(size, end - tile), len(previous))
             if first < stop:
                 probe = seen[step % len(seen)]
                 score_observations(codes, terms, distinct, unit, probe, first, scored[: stop - first])

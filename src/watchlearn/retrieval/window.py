@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -15,6 +16,7 @@ from watchlearn.retrieval.recurrence import BATCH, Diagonal, Recurrence, run_of,
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.search import Best, Index, Search
 from watchlearn.retrieval.sketch import Sketch, Sketched
+from watchlearn.retrieval.threads import in_parts
 from watchlearn.runs.action_schema import NO_ACTION
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import KOrdered
@@ -72,9 +74,9 @@ class _Window(Recurrence):
         self._sums = Diagonal(len(base), sum_type(base.whole(k + 2)))
 
     def _take(self, first: int, steps: int, count: int) -> Best:
-        cases, sums = _slide(
-            *self._cases, self._seen, self._done, first, steps, count, self._k, self._sums.slide(steps)
-        )
+        state = self._sums.slide(steps)
+        scan = partial(_slide, *self._cases, self._seen, self._done, first, steps, count, self._k, state)
+        cases, sums = in_parts(scan, len(state), steps)
         return cases, sums / self._whole
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
@@ -97,15 +99,17 @@ def _slide(
     count: int,
     k: int,
     sums: np.ndarray,
+    begin: int,
+    end: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     observations, actions, rows = (k + 1) // 2, k // 2, len(seen)
     places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1, sums.dtype)
     # The observations' scores at the latest steps, so that one is not computed again when it leaves.
     ring = np.empty((min(observations, steps) + 1, BLOCK), np.int32)
-    for tile in range(0, len(sums), BLOCK):
+    for tile in range(begin, end, BLOCK):
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + BLOCK, len(previous))
+            low, high = max(shift, 0), min(shift + min(BLOCK, end - tile), len(previous))
             if low >= high:
                 continue
             block = sums[tile + low - shift : tile + high - shift]
