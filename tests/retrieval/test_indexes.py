@@ -6,7 +6,7 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.retrieval import search, sums, window
+from watchlearn.retrieval import search, window
 
 
 def search_of(clone):
@@ -139,7 +139,6 @@ def test_tb_scans_where_the_automaton_would_be_slow_to_build():
 
 @pytest.mark.parametrize("name", ["k-ordered", "k-ordered:k=4", "ordered", "weighted"])
 def test_batches_single_steps_and_a_plain_pass_agree(name, monkeypatch):
-    monkeypatch.setattr(sums, "_LONG_READ", 5000)
     *runs, query = vacuum.record("zigzag", runs=24, steps=300)
     clone = wl.learner(name).fit(runs)
     player = clone.player()

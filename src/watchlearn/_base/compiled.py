@@ -19,9 +19,14 @@ class _Cache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile on first use, and keep the result on disk where some folder is writable."""
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled: Any = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError):  # no folder is
         compiled._cache = _Cache(function)
     return compiled
+
+
+def in_place(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that makes no array. It counts no references to its slices, which took a tenth of a scan."""
+    return kernel(function, _nrt=False)

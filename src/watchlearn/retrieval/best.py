@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval.search import Best
 
 _STRIDE = 256
 
 
-@kernel
+@in_place
 def insert(score: float, place: int, places: np.ndarray, top: np.ndarray) -> None:
     """Put one more among the best so far, which are in order, if it belongs there."""
     at = len(top)
@@ -22,7 +22,7 @@ def insert(score: float, place: int, places: np.ndarray, top: np.ndarray) -> Non
         places[at], top[at] = place, score
 
 
-@kernel
+@in_place
 def offer(scores: np.ndarray, first: int, votes: np.ndarray, places: np.ndarray, top: np.ndarray) -> None:
     """`insert` the scores of the places from `first` on that have `votes`; an empty `votes` bars none."""
     # Nearly always none belongs, and these tests of them all are vectorised.

@@ -75,7 +75,7 @@ def _distance(
     column: np.ndarray,
 ) -> int:
     """Myers' method (1999): a column of the table of distances is two bits a cell, for up and down."""
-    distance, words = length, masks.shape[1]
+    distance, words = np.int64(length), masks.shape[1]
     for word in range(words):
         column[0, word], column[1, word] = ~_NONE, _NONE
     for at in range(begin, end):
@@ -91,4 +91,4 @@ def _distance(
             last = np.uint64(min(length - word * _BITS, _BITS) - 1)
             gained, lost = gains >> last & _ONE, losses >> last & _ONE
         distance += np.int64(gained) - np.int64(lost)
-    return distance
+    return int(distance)

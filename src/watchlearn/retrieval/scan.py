@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval.codes import gap, widen
 from watchlearn.similarity.scale import ANGLE, CATEGORY, NUMBER, ONE
 
@@ -18,7 +18,7 @@ def _apart(stored: np.uint16, code: np.int32) -> np.int32:
     return abs(np.int32(np.int32(stored) - code))
 
 
-@kernel
+@in_place
 def _four_are_plain(terms: np.ndarray, query: np.ndarray, f: int) -> bool:
     if f + 4 > len(terms):
         return False
@@ -28,7 +28,7 @@ def _four_are_plain(terms: np.ndarray, query: np.ndarray, f: int) -> bool:
     return plain
 
 
-@kernel
+@in_place
 def subtract_features(
     codes: np.ndarray, terms: np.ndarray, query: np.ndarray, first: int, out: np.ndarray
 ) -> None:
@@ -69,7 +69,7 @@ def score_features(codes: np.ndarray, terms: np.ndarray, query: np.ndarray, unit
     return out
 
 
-@kernel
+@in_place
 def score_observations(
     codes: np.ndarray,
     terms: np.ndarray,
@@ -93,17 +93,20 @@ def score_observations(
         subtract_features(codes, terms, probe, first, out)
 
 
-@kernel
-def add_actions(previous: np.ndarray, probe: np.ndarray, first: int, out: np.ndarray) -> None:
-    """Add the similarities of the actions before the cases from `first` on; a run's first step gets 0.
+@in_place
+def action_worth(action: np.int16, probe: np.ndarray, code: np.int16, equal: np.int32) -> np.int32:
+    """A probe is an action's code and the worth of an equal one or, if longer, the worth of each code + 2.
 
-    The probe is an action's code and the worth of an equal one or, if longer, the worth of each code + 2.
+    The caller reads its first two before the loop, which is then vectorised.
     """
-    actions = previous[first:]
-    if len(probe) == 2:
-        code, worth = np.int16(probe[0]), probe[1]
-        for i in range(len(out)):
-            out[i] += worth if actions[i] == code else np.int32(0)
-    else:
-        for i in range(len(out)):
-            out[i] += probe[np.uint32(actions[i] + 2)]
+    if len(probe) > 2:
+        return probe[np.uint32(action + 2)]
+    return equal if action == code else np.int32(0)
+
+
+@in_place
+def add_actions(previous: np.ndarray, probe: np.ndarray, first: int, out: np.ndarray) -> None:
+    """Add the similarities of the actions before the cases from `first` on; a run's first step gets 0."""
+    actions, code, equal = previous[first:], np.int16(probe[0]), probe[1]
+    for i in range(len(out)):
+        out[i] += action_worth(actions[i], probe, code, equal)

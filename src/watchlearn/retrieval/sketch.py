@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval import search
 from watchlearn.retrieval.best import best_of, insert
 from watchlearn.retrieval.casebase import CaseBase
@@ -21,7 +21,8 @@ from watchlearn.similarity.scale import NUMBER, ONE
 
 _FINEST, _COARSEST = 63, 24  # steps across a range; four distances must fit a byte, and a window's 15 bits
 _ROOM = 2**15 - 1
-_TILE, _STRIDE = 12_288, 64  # cases; bytes go so fast that setting up a tile of BLOCK would show
+_TILE, _LEAST_TILE = 4096, 512  # cases; a tile has fewer where they have over eight features
+_STRIDE = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +54,22 @@ class Sketched(Recurrence):
         # Numba widens a whole loop to 64 bits if one operand has them.
         self._sketch = sketch.codes, sketch.step, np.int16(sketch.observation), np.int16(sketch.action)
         self._bounds = Diagonal(len(base), np.int16)
+        self._queries, eights = np.empty(self._seen.shape, np.uint8), -(-len(base.terms) // 8)
+        self._tile = 2 * eights, max(_TILE // eights, _LEAST_TILE)
         arrays = base.arrays
         probes = self._seen, self._done
         self._exact = base.codes, base.terms, base.unit, arrays.previous, arrays.starts, *probes
 
     def _take(self, first: int, steps: int, count: int) -> Best:
-        base, bounds = self._base, self._bounds.slide(steps)
-        given, scored = (self._exact, *self._sketch, base.votes, first, steps, count, self._k, bounds), []
+        base, bounds, scored = self._base, self._bounds.slide(steps), []
+        _sketch_queries(self._seen, base.terms, self._step, first, steps, self._queries)
+        given = self._exact, *self._sketch, self._queries, base.votes, first, self._k, bounds
 
         def scan(begin: int, end: int) -> Best:
-            cases, sums, in_full = _slide(*given, begin, end)
-            scored.append(in_full)
+            # The distances at the latest steps, so that one is not measured again when it leaves.
+            ring = np.empty((min((self._k + 1) // 2, steps) + 1, *self._tile), np.uint8)
+            cases, sums = np.zeros((steps, count), np.int64), np.full((steps, count), -1, np.int32)
+            scored.append(_slide(*given, begin, end, ring, cases, sums))
             return cases, sums
 
         cases, sums = in_parts(scan, len(bounds), steps)
@@ -96,6 +102,15 @@ def _sketch_cases(codes: np.ndarray, terms: np.ndarray, step: int, out: np.ndarr
 
 
 @kernel
+def _sketch_queries(
+    seen: np.ndarray, terms: np.ndarray, size: int, first: int, steps: int, out: np.ndarray
+) -> None:
+    for step in range(first, first + steps):
+        for f in range(len(terms)):
+            out[step % len(seen), f] = _sketched(terms, f, seen[step % len(seen), f], size)
+
+
+@in_place
 def _score(exact: tuple, step: int, k: int, case: int) -> int:
     codes, terms, unit, previous, starts, seen, done = exact
     steps, total = min(case - starts[run_of(starts, case)], step) + 1, 0
@@ -118,7 +133,7 @@ def _apart(a: np.uint8, b: np.uint8) -> np.uint8:
     return np.uint8(max(a, b) - min(a, b))
 
 
-@kernel
+@in_place
 def _four(codes: np.ndarray, query: np.ndarray, f: int, first: int, out: np.ndarray) -> None:
     """The distance over up to four features from `f` on. A loop of bytes alone takes 32 cases at a time."""
     if f + 4 <= len(codes):
@@ -134,87 +149,100 @@ def _four(codes: np.ndarray, query: np.ndarray, f: int, first: int, out: np.ndar
                 out[i] += _apart(a[i], p)
 
 
-@kernel
-def _bound(
-    codes: np.ndarray, query: np.ndarray, first: int, whole: np.int16, parts: np.ndarray, out: np.ndarray
-) -> None:
-    """The most that the observations from `first` on can score."""
-    one, other = parts[0, : len(out)], parts[1, : len(out)]
-    for f in range(0, len(codes), 8):
-        _four(codes, query, f, first, one)
-        _four(codes, query, f + 4, first, other)
-        if f:
-            for i in range(len(out)):
-                out[i] -= one[i] + other[i]
-        else:
-            for i in range(len(out)):
-                out[i] = whole - one[i] - other[i]
+@in_place
+def _measure(codes: np.ndarray, query: np.ndarray, first: int, out: np.ndarray, at: int, n: int) -> None:
+    """The distances of `n` observations from `first` on, a row of `out` for each four features."""
+    for row in range(len(out)):
+        _four(codes, query, 4 * row, first, out[row, at : at + n])
 
 
-@kernel
+@in_place
+def _move(
+    entering: np.ndarray,
+    leaving: np.ndarray,
+    at: int,
+    gain: np.int16,
+    new: tuple,
+    old: tuple,
+    out: np.ndarray,
+) -> np.int16:
+    """Move bounds on by a step, and give the highest. `new` and `old` are actions, a code and its worth."""
+    for row in range(2, len(entering), 2):
+        a, b, c, d = entering[row, at:], entering[row + 1, at:], leaving[row, at:], leaving[row + 1, at:]
+        for i in range(len(out)):
+            out[i] += c[i] + d[i] - a[i] - b[i]
+    a, b, c, d = entering[0, at:], entering[1, at:], leaving[0, at:], leaving[1, at:]
+    most = np.int16(0)
+    for i in range(len(out)):
+        out[i] += gain + c[i] + d[i] - a[i] - b[i] + _worth(new, i) - _worth(old, i)
+        most = max(most, out[i])
+    return most
+
+
+@in_place
+def _worth(probe: tuple, i: int) -> np.int16:
+    actions, code, worth = probe
+    return worth if actions[i] == code else np.int16(0)
+
+
+@in_place
 def _slide(
     exact: tuple,
     codes: np.ndarray,
     size: int,
     whole: np.int16,
     worth: np.int16,
+    queries: np.ndarray,
     votes: np.ndarray,
     first_step: int,
-    steps: int,
-    count: int,
     k: int,
     bounds: np.ndarray,
     begin: int,
     end: int,
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """`window._slide` on the sketches. A case is scored only if its bound reaches the best so far."""
-    _, terms, _, previous, starts, seen, done = exact
+    ring: np.ndarray,
+    places: np.ndarray,
+    top: np.ndarray,
+) -> int:
+    """`window._slide` on the sketches. A case is scored only if its bound reaches the best so far.
+
+    A bound takes in the end of the run before, which can only raise it.
+    """
+    _, _, _, previous, _, seen, done = exact
     observations, actions, rows, scored = (k + 1) // 2, k // 2, len(seen), 0
-    places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1, np.int32)
-    ring, parts = np.empty((min(observations, steps) + 1, _TILE), np.int16), np.empty((2, _TILE), np.uint8)
-    queries = np.empty(seen.shape, np.uint8)
-    for step in range(max(first_step - observations, 0), first_step + steps):
-        for f in range(len(terms)):
-            queries[step % rows, f] = _sketched(terms, f, seen[step % rows, f], size)
-    for tile in range(begin, end, _TILE):
-        run = run_of(starts, max(tile - steps + 1, 0))
+    steps, width, nothing = len(top), ring.shape[2], np.int16(0)
+    for tile in range(begin, end, width):
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + min(_TILE, end - tile), len(previous))
+            low, high = max(shift, 0), min(shift + min(width, end - tile), len(previous))
             if low >= high:
                 continue
+            # From the cases before `old`, nothing leaves.
+            old = min(max(low, observations), high) if step >= observations else high
             block = bounds[tile + low - shift : tile + high - shift]
-            entering = ring[j % len(ring), low - shift : high - shift]
-            leaving = ring[(j + 1) % len(ring), low - shift : high - shift]
-            _bound(codes, queries[step % rows], low, whole, parts, entering)
-            if step >= observations:
-                old = max(low, observations)
-                since, then = leaving[old - low :], previous[old - actions :]
+            entering, leaving = ring[j % len(ring)], ring[(j + 1) % len(ring)]
+            _measure(codes, queries[step % rows], low, entering, low - shift, high - low)
+            if low == 0:
+                block[0] = 0
+            code, most = np.int16(done[step % rows, 0]), nothing
+            if low < old:
+                leaving[:, low - shift : old - shift] = 0
+                new, none = (previous[low:], code, worth), (previous[low:], code, nothing)
+                most = _move(entering, leaving, low - shift, whole, new, none, block[: old - low])
+            if old < high:
                 if j < observations:
-                    _bound(
-                        codes, queries[(step - observations) % rows], old - observations, whole, parts, since
-                    )
-                code = np.int16(done[(step - actions) % rows, 0])
-                for i in range(len(since)):
-                    since[i] += worth if then[i] == code else np.int16(0)
-            else:
-                leaving[:] = 0
-            for start in starts[run:]:
-                if start >= high:
-                    break
-                leaving[max(start - low, 0) : max(start + observations - low, 0)] = 0
-                if start >= low:
-                    block[start - low] = 0
-            code, now, most = np.int16(done[step % rows, 0]), previous[low:], np.int16(0)
-            for i in range(len(block)):
-                block[i] += entering[i] - leaving[i] + (worth if now[i] == code else np.int16(0))
-                most = max(most, block[i])
+                    query = queries[(step - observations) % rows]
+                    _measure(codes, query, old - observations, leaving, old - shift, high - old)
+                new = previous[old:], code, worth
+                gone = previous[old - actions :], np.int16(done[(step - actions) % rows, 0]), worth
+                most = max(
+                    most, _move(entering, leaving, old - shift, nothing, new, gone, block[old - low :])
+                )
             if most * size >= top[j, -1]:
                 scored += _offer(exact, step, k, size, block, low, votes, places[j], top[j])
-    return places, top, scored
+    return scored
 
 
-@kernel
+@in_place
 def _offer(
     exact: tuple,
     step: int,

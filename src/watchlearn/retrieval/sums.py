@@ -1,15 +1,14 @@
 """`ordered` and `weighted` as recurrences over whole pasts: a plain sum, and a decayed one beside it."""
 
 import math
-from functools import partial
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of, sum_type
-from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
+from watchlearn.retrieval.scan import BLOCK, action_worth, score_observations
 from watchlearn.retrieval.search import Best, Index
 from watchlearn.retrieval.threads import in_parts
 from watchlearn.similarity.pasts import Ordered, Weighted
@@ -18,7 +17,7 @@ DECAY = round(2**20 / math.e) << 12  # 1/e to 20 bits, out of 2^32
 BOOST = 20
 PADDING = BOOST / (1 - 1 / math.e) + 10
 _NEARLY = 1 - 1e-5  # far more than 32-bit floats can be out by
-_LONG_READ = 8 * BLOCK
+_SHORT = 256
 _RAMP = np.arange(BLOCK, dtype=np.int32)
 
 
@@ -36,11 +35,17 @@ class _Sums(Recurrence):
         self._divisor = weighted, float(base.unit + padding), float(base.whole(2))
 
     def _take(self, first: int, steps: int, count: int) -> Best:
-        # Alone, a step waits for memory, which long reads hide; a batch must keep its tile in the cache.
-        size = BLOCK if steps > 1 else _LONG_READ
+        # Alone, a step waits for memory. In short tiles, each array is fetched while the others are used.
+        size = BLOCK if steps > 1 else _SHORT
         sums = self._plain.slide(steps), self._decayed.slide(steps)
-        query = self._seen, self._done, first, steps
-        scan = partial(_add, *self._cases, *query, size, count, *self._divisor, *sums)
+        query = self._seen, self._done, first
+
+        def scan(begin: int, end: int) -> Best:
+            best = np.zeros((steps, count), np.int64), np.full((steps, count), -1.0)
+            work = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size)
+            _add(*self._cases, *query, *self._divisor, *sums, begin, end, work, *best)
+            return best
+
         return in_parts(scan, len(sums[0]), steps)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
@@ -49,7 +54,7 @@ class _Sums(Recurrence):
         return scores, 1
 
 
-@kernel
+@in_place
 def _add(
     codes: np.ndarray,
     terms: np.ndarray,
@@ -61,9 +66,6 @@ def _add(
     seen: np.ndarray,
     done: np.ndarray,
     first_step: int,
-    steps: int,
-    size: int,
-    count: int,
     weighted: bool,
     least: float,
     per_step: float,
@@ -71,33 +73,27 @@ def _add(
     decayed: np.ndarray,
     begin: int,
     end: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1.0)
-    scored, work, scores = (
-        np.empty(min(size, len(previous)), np.int32),
-        np.empty((2, BLOCK), np.int32),
-        np.empty(BLOCK),
-    )
+    work: tuple,
+    places: np.ndarray,
+    top: np.ndarray,
+) -> None:
+    observation, counted, scores = work
+    steps, size = len(top), len(observation)
     for tile in range(begin, end, size):
         for j in range(steps):
             step, shift = first_step + j, tile + j - steps + 1
-            first, stop = max(shift, 0), min(shift + min(size, end - tile), len(previous))
-            if first < stop:
-                probe = seen[step % len(seen)]
-                score_observations(codes, terms, distinct, unit, probe, first, scored[: stop - first])
-            for low in range(first, stop, BLOCK):
-                n, at = min(BLOCK, stop - low), tile + low - shift
-                sums, recent = plain[at : at + n], decayed[at : at + n]
-                observation, action, positions = scored[low - first :], work[0, :n], work[1, :n]
-                action[:] = 0
-                add_actions(previous, done[step % len(seen)], low, action)
-                _restart(starts, low, sums, recent, positions)
-                bar = top[j, -1] * _NEARLY
-                state = sums, recent, positions, step, weighted
-                if _extend(observation, action, *state, np.float32(least * bar), np.float32(per_step * bar)):
-                    _divide(*state, least, per_step, scores[:n])
-                    offer(scores[:n], low, votes, places[j], top[j])
-    return places, top
+            low, high = max(shift, 0), min(shift + min(size, end - tile), len(previous))
+            if low >= high:
+                continue
+            n, at, row = high - low, tile + low - shift, step % len(seen)
+            sums, recent, positions = plain[at : at + n], decayed[at : at + n], counted[:n]
+            score_observations(codes, terms, distinct, unit, seen[row], low, observation[:n])
+            _restart(starts, low, sums, recent, positions)
+            state, bar = (sums, recent, positions, step, weighted), top[j, -1] * _NEARLY
+            reach = np.float32(least * bar), np.float32(per_step * bar)
+            if _extend(observation, previous[low:], done[row], *state, *reach):
+                _divide(*state, least, per_step, scores[:n])
+                offer(scores[:n], low, votes, places[j], top[j])
 
 
 @kernel
@@ -105,7 +101,7 @@ def _decayed(value: int) -> np.uint32:
     return np.uint32(np.uint64(np.uint32(value)) * np.uint64(DECAY) >> np.uint64(32))
 
 
-@kernel
+@in_place
 def _restart(
     starts: np.ndarray, low: int, sums: np.ndarray, recent: np.ndarray, positions: np.ndarray
 ) -> None:
@@ -122,10 +118,11 @@ def _restart(
             recent[start : start + 1] = 0
 
 
-@kernel
+@in_place
 def _extend(
     observation: np.ndarray,
-    action: np.ndarray,
+    actions: np.ndarray,
+    probe: np.ndarray,
     sums: np.ndarray,
     recent: np.ndarray,
     positions: np.ndarray,
@@ -136,22 +133,24 @@ def _extend(
 ) -> bool:
     """Add a step, and say whether a sum reaches `least` + `per_step` * its steps. If not, none is divided."""
     now, reached = np.int32(step), np.int32(0)
+    code, equal = np.int16(probe[0]), probe[1]
     if weighted:
         for i in range(len(sums)):
-            plain = np.int64(sums[i]) + observation[i] + action[i]
-            decayed = np.int32(observation[i] + _decayed(action[i] + _decayed(recent[i])))
+            worth = action_worth(actions[i], probe, code, equal)
+            plain = np.int64(sums[i]) + observation[i] + worth
+            decayed = np.int32(observation[i] + _decayed(worth + _decayed(recent[i])))
             sums[i], recent[i] = plain, decayed
             total = np.float32(sums.dtype.type(plain)) + np.float32(BOOST) * np.float32(decayed)
             reached = np.int32(reached + (total >= least + per_step * np.float32(min(positions[i], now))))
     else:
         for i in range(len(sums)):
-            sums[i] += observation[i] + action[i]
+            sums[i] += observation[i] + action_worth(actions[i], probe, code, equal)
             total = np.float32(sums[i])
             reached = np.int32(reached + (total >= least + per_step * np.float32(max(positions[i], now))))
     return bool(reached > 0)
 
 
-@kernel
+@in_place
 def _divide(
     sums: np.ndarray,
     recent: np.ndarray,
