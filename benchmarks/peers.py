@@ -3,13 +3,21 @@
 Only the L1 distance gives watchlearn's answers, but a peer is timed at whichever of its settings is fastest.
 """
 
+import os
 from collections.abc import Callable, Iterable
 from functools import partial
 
-import faiss
 import numpy as np
 from measuring import Timed, timed
 from sklearn.neighbors import NearestNeighbors
+from threadpoolctl import threadpool_info
+
+# FAISS's own OpenBLAS is old, and three times slower on a processor that it does not know. NumPy's knows.
+for library in threadpool_info():
+    if library.get("architecture") in ("SkylakeX", "Cooperlake", "SapphireRapids"):
+        os.environ.setdefault("OPENBLAS_CORETYPE", "SkylakeX")
+
+import faiss  # noqa: E402
 
 WARM_UP = 2
 
