@@ -75,3 +75,11 @@ def test_lists_of_numbers_keep_their_form(read):
 def test_a_faulty_step_is_refused_with_its_line(read, line, message):
     with pytest.raises(wl.InputError, match=f"line 3: .*{message}"):
         read(f"{lines(STEPS)}{line}\n{lines(STEPS)}", "log.jsonl")
+
+
+def test_a_new_name_on_every_line_is_refused_before_any_column_is_made(tmp_path, monkeypatch):
+    monkeypatch.delattr("watchlearn.formats.records.column_from_values")
+    path = tmp_path / "ids.jsonl"
+    path.write_text(lines({"obs": {f"id{step}": 1}, "action": "a"} for step in range(11_000)))
+    with pytest.raises(wl.InputError, match=r"ids\.jsonl, line 10000 has 10,001 columns"):
+        wl.read(path)

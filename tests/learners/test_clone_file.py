@@ -112,6 +112,7 @@ def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
         ("learned encoded firsts", np.array([0, 7], np.int32)),
         ("learned encoded codes", np.zeros((2, 1), np.uint16)),
         ("learned encoded codes", np.zeros((2, 2), np.float16)),
+        ("learned encoded scales", np.full((2, 3), np.nan)),
         ("learned adapt", "os.system"),
         ("schema actions keys", [["a"]]),
         ("learner name", "os.system"),

@@ -13,12 +13,12 @@ from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import LABEL, WEIGHT, Log, check_size, fold, join_blocks, no_steps
 from watchlearn.formats.opening import read_text
 from watchlearn.formats.options import Options
-from watchlearn.formats.records import action_cells, columns_from
+from watchlearn.formats.records import action_cells, columns_from, flattened
 from watchlearn.runs.action import NAME
 from watchlearn.runs.columns import Column, is_blank
 from watchlearn.runs.observations import MAX_NESTING, unnamed
 
-_BLOCK = 5_000
+_BLOCK, _SETTLED = 5_000, 20  # steps
 _SOMETHING = re.compile(r"[^\s,]")
 _OBSERVATION = "observation"
 _ROLES = {"observation": _OBSERVATION, "obs": _OBSERVATION, "action": NAME, "label": LABEL, "weight": WEIGHT}
@@ -30,8 +30,7 @@ def read_json_lines(path: str, options: Options) -> list[Log]:
 
 def parse_json_lines(text: str, path: str) -> Log:
     log = Log(path, {}, np.empty(0))
-    if first := next(_steps(text, log), None):  # refuse a log of images before a block of them fills memory
-        columns_from([first[1]], lambda _: f"{path}, line {first[0]}")
+    _check_width(text, log)
     steps = _steps(text, log)
     blocks: list[dict[str, Column]] = []
     lines: list[np.ndarray] = []
@@ -51,6 +50,23 @@ def parse_json_lines(text: str, path: str) -> Log:
             del log.columns[name]
     log.headers = list(log.columns)
     return log
+
+
+def _check_width(text: str, log: Log) -> None:
+    """Read ahead while new names keep coming, to refuse too many before their columns fill memory."""
+
+    def place(line: int) -> str:
+        return f"{log.name}, line {line}"
+
+    names: set[str] = set()
+    latest = 0
+    for row, (line, record) in enumerate(_steps(text, log)):
+        if new := flattened(record, line, place).keys() - names:
+            names.update(new)
+            latest = row
+            check_size(place(line), row + 1, len(names))
+        elif row > latest + _SETTLED:
+            return
 
 
 def _steps(text: str, log: Log) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -86,7 +86,7 @@ def check_size(where: str, rows: int, columns: int) -> None:
     if columns > MAX_FEATURES:
         raise InputError(
             f"{where} has {columns:,} columns; the limit is {MAX_FEATURES:,}. "
-            "Write one step a row, and reduce an image first, such as to an embedding."
+            "Write one step a row, under the same names, and reduce an image first, such as to an embedding."
         )
     if rows * columns > MAX_CELLS:
         raise InputError(f"{where} has more than the limit of {MAX_CELLS:,} cells. Split it into files.")

@@ -21,14 +21,18 @@ def columns_from(records: Sequence[Mapping[str, Any]], place: Callable[[int], st
     rows = []
     names: dict[str, Any] = {}
     for row, record in enumerate(records):
-        try:
-            rows.append(flatten(record))
-        except InputError as error:
-            raise InputError(f"{place(row)}: {error}") from None
+        rows.append(flattened(record, row, place))
         if not rows[-1].keys() <= names.keys():
             names.update(rows[-1])
             check_size(place(row), len(records), len(names))
     return {name: column_from_values([row.get(name) for row in rows], name, place) for name in names}
+
+
+def flattened(record: Mapping[str, Any], row: int, place: Callable[[int], str]) -> dict[str, Any]:
+    try:
+        return flatten(record)
+    except InputError as error:
+        raise InputError(f"{place(row)}: {error}") from None
 
 
 def column_from_values(values: Sequence[Any], name: str, place: Callable[[int], str]) -> Column:

@@ -182,7 +182,8 @@ class CaseBase:
         direct = not (len(distinct) or len(firsts) or self.sets or self._chosen)
         shaped = (scales.shape, codes.shape) == ((rows, 3), (rows, len(firsts) or len(self)))
         typed = all(encoded[key].dtype == dtype for key, dtype in _ENCODED.items())
-        if not ((pointed or direct) and shaped and typed and firsts.ndim == 1 and len(firsts) <= len(self)):
+        sound = shaped and typed and np.isfinite(scales).all()
+        if not ((pointed or direct) and sound and firsts.ndim == 1 and len(firsts) <= len(self)):
             raise ValueError("the encoded cases do not fit the runs")
         return encoded
 
