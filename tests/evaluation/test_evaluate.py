@@ -73,7 +73,7 @@ def test_results_convert_to_frames_and_show_in_a_notebook():
 
 def test_a_frame_holds_the_name_of_a_file_that_is_not_utf_8():
     runs = [wl.Run([{"x": 0}] * 3, list("aab"), name=name) for name in ("caf\udce9", "two")]
-    assert wl.evaluate(runs, "majority").to_frame(by="fold")["steps"].iloc[0] == 3
+    assert wl.evaluate(runs, "majority").to_frame(by="fold").loc[("majority", r"caf\udce9"), "steps"] == 3
 
 
 def test_a_notebook_shows_markup_as_text():

@@ -60,9 +60,9 @@ class Evaluation:
         check_choice("by", by, _ROWS)
         rows = [{"learner": each.learner, **row} for each in self.results for row in _ROWS[by](each)]
         index = list(dict.fromkeys(["learner", by]))
-        # Arrow's strings cannot hold the name of a file that is not UTF-8.
-        with pd.option_context("future.infer_string", False):
-            return (pd.DataFrame(rows) if rows else pd.DataFrame(columns=index)).set_index(index)
+        for row in rows:  # pandas cannot hold the name of a file that is not UTF-8
+            row[by] = row[by].encode(errors="backslashreplace").decode() if type(row[by]) is str else row[by]
+        return (pd.DataFrame(rows) if rows else pd.DataFrame(columns=index)).set_index(index)
 
     def __repr__(self) -> str:
         return self.to_frame().to_string(float_format="{:.3f}".format, na_rep="-")
