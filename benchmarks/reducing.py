@@ -13,7 +13,7 @@ from measuring import Figure
 
 import watchlearn as wl
 
-SPECS = ["reactive:select=true", "reactive"]
+SPECS = ["auto", "reactive:select=true", "reactive"]
 
 
 def main(folder: str, *specs: str) -> None:

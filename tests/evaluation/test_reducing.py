@@ -4,7 +4,11 @@ import pytest
 import watchlearn as wl
 from watchlearn import vacuum
 from watchlearn.evaluation import reducing
+from watchlearn.learners.auto.model import LeafVote
+from watchlearn.learners.auto.needs import Needs
+from watchlearn.learners.auto.plan import Plan
 from watchlearn.learners.condensing import Condenser
+from watchlearn.memory.cue import NEVER, lag, make
 
 
 def steps(clone):
@@ -66,6 +70,45 @@ def test_a_kept_case_keeps_its_past_and_its_place_in_the_log(spec, reach):
         assert (run.observations, run.actions) == (original.observations, original.actions)
         assert not start or not run.weights[:reach].any()
         assert run.weights[-1]
+
+
+def signs(count, seed):
+    """Long runs in which the expert turns, at a rare junction, as the last sign said."""
+    dice, runs = np.random.default_rng(seed), []
+    for place in range(count):
+        seen = dice.choice(["wall", "left", "right", "junction"], 1500, p=[0.77, 0.1, 0.1, 0.03]).tolist()
+        seen[0], sign, actions = "left", "left", []
+        for each in seen:
+            sign = each if each in ("left", "right") else sign
+            actions.append(sign if each == "junction" else "on")
+        runs.append(wl.Run({"seen": seen}, actions, name=f"{seed}-{place}"))
+    return runs
+
+
+def test_auto_keeps_short_stretches_in_which_its_cues_keep_their_values():
+    logs, test = {run.name: run for run in signs(3, 0)}, signs(2, 1)
+    clone = wl.learner("auto").fit(logs.values())
+    small = Condenser(clone).shrunk(300)
+    assert len(small.runs) > 20
+    assert accuracy(small, test) == 1
+    for run in small.runs:
+        name, _, start = run.name.removesuffix(":]").partition("[")
+        voting = np.flatnonzero(run.weights)
+        originals = clone.explanations(logs[name], voting + int(start or 0))
+        assert [why.cues for why in small.explanations(run, voting)] == [why.cues for why in originals]
+
+
+def test_the_past_that_a_cue_needs():
+    def needs(cue):
+        return Needs(LeafVote(cases, Plan((cue,)))).steps()
+
+    cases = wl.learner("reactive").fit(quadrants(2, 0))._cases
+    x, late = make("feature", "x1"), cases.positions > 100
+    assert not needs(x).any()
+    assert set(needs(lag(x))[late]) == {1}
+    assert set(needs(lag(x, 5))[late]) <= set(range(5, 13))
+    parity = needs(make("cycle", make("above", x, 0.5), NEVER, 2))
+    assert parity.sum() > 0.2 * cases.positions.sum()  # some pasts give the right parity by chance
 
 
 @pytest.mark.parametrize("spec", ["reactive", "k-ordered", "weighted", "auto:budget=0"])

@@ -10,6 +10,8 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
+from watchlearn.learners.auto.model import LeafVote
+from watchlearn.learners.auto.needs import Needs
 from watchlearn.learners.case_based import SIMILARITIES, Retrieval
 from watchlearn.learners.clone import Clone
 from watchlearn.learners.model import Model, Wrapping
@@ -19,6 +21,7 @@ from watchlearn.similarity.pasts import Reactive, Windowed
 
 _FOR_EACH_ACTION, _FOR_A_SAMPLE = 0.25, 0.5  # shares of the room that are filled before condensing
 _ROUNDS, _EXAMINED = 12, 60_000  # of condensing, and the cases that it tries in all
+_SHORT = 0.1  # of their whole pasts; where cases need more, runs are kept from their start
 
 
 class Condenser:
@@ -35,14 +38,16 @@ class Condenser:
                 "Reduce a clone of auto or of a case-based learner."
             )
         self._clone, self._cases = clone, clone._cases
-        self._positions, retrieval = self._cases.positions, _windowed(clone)
-        self._whole_past = retrieval is None
-        if retrieval is None:
-            self._needs, self._weights = self._positions, self._cases.weights
-        else:
-            reach = getattr(retrieval.recipe.similarity, "k", 1) // 2
-            self._needs = np.minimum(self._positions, reach)
-            self._weights = _merged(retrieval, self._needs)
+        self._positions, model = self._cases.positions, _unwrapped(clone._model)
+        self._needs, self._weights = self._positions, self._cases.weights
+        self._cues = Needs(model) if isinstance(model, LeafVote) else None
+        if self._cues:
+            needs = self._cues.steps()
+            self._needs = needs if needs.sum() < _SHORT * self._positions.sum() else self._needs
+        elif isinstance(model, Retrieval) and _is_windowed(model, clone):
+            self._needs = np.minimum(self._positions, getattr(model.recipe.similarity, "k", 1) // 2)
+            self._weights = _merged(model, self._needs)
+        self._whole_past = self._needs is self._positions
         voting = np.flatnonzero(self._weights)
         self._order = self._shuffled(voting)
         cheapest = self._order[np.argsort(self._needs[self._order], kind="stable")]
@@ -91,6 +96,9 @@ class Condenser:
         return [(h, extend(cases.with_weights(cases.weights * ~h), clone._model)) for h in (early, ~early)]
 
     def _is_right(self, model: Model, asked: np.ndarray) -> np.ndarray:
+        if isinstance(trees := _unwrapped(model), LeafVote):
+            shares = trees.shares(trees.program.columns(self._cases).take(asked, axis=1))
+            return shares.argmax(axis=1) == self._cases.labels[asked]
         steps, right = np.flatnonzero(self._with_past(asked)), np.zeros(len(self._cases), bool)
         if len(steps):
             right[asked] = True
@@ -129,7 +137,8 @@ class Condenser:
         begins = np.flatnonzero((np.diff(steps, prepend=-2) > 1) | (self._positions[steps] == 0))
         starts = np.append(begins, len(steps))
         behind = np.arange(len(steps)) - np.repeat(begins, np.diff(starts))
-        weights = (self._weights[steps] * (behind >= self._needs[steps])).astype(np.float32)
+        whole = self._cues.met(steps, starts) if self._cues else behind >= self._needs[steps]
+        weights = (self._weights[steps] * whole).astype(np.float32)
         archive = clone._archive
         taught = int(np.count_nonzero(steps[begins] < archive.starts[archive.taught]))
         kept = replace(archive.steps[steps], weights=weights)
@@ -143,14 +152,14 @@ def _names(archive: Archive, cases: np.ndarray) -> Iterator[str]:
         yield f"{archive.names[run]}[{step}:]" if step else archive.names[run]
 
 
-def _windowed(clone: Clone) -> Retrieval | None:
-    """The clone's retrieval, if it reads only a window of the latest steps. A cue may read any."""
-    model = clone._model
-    while isinstance(model, Wrapping):
-        model = model.inner
-    if isinstance(model, Retrieval) and model.base.arrays.schema == clone._schema:
-        return model if isinstance(model.recipe.similarity, Reactive | Windowed) else None
-    return None
+def _unwrapped(model: Model) -> Model:
+    return _unwrapped(model.inner) if isinstance(model, Wrapping) else model
+
+
+def _is_windowed(retrieval: Retrieval, clone: Clone) -> bool:
+    """Whether it reads only a window of the latest steps. A given cue, which adds a feature, may read any."""
+    windowed = isinstance(retrieval.recipe.similarity, Reactive | Windowed)
+    return windowed and retrieval.base.arrays.schema == clone._schema
 
 
 def _merged(retrieval: Retrieval, needs: np.ndarray) -> np.ndarray:
