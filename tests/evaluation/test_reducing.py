@@ -52,8 +52,9 @@ def test_condensing_beats_a_sample_of_the_same_size():
     assert errors[0] < 0.7 * errors[1]
 
 
-def test_condensing_does_not_gather_noise():
-    clone, test = wl.learner("reactive").fit(quadrants(10, 0, noise=0.2)), quadrants(4, 1)
+@pytest.mark.parametrize("spec", ["reactive", "auto:budget=0"])
+def test_condensing_does_not_gather_noise(spec):
+    clone, test = wl.learner(spec).fit(quadrants(10, 0, noise=0.2)), quadrants(4, 1)
     assert accuracy(Condenser(clone).shrunk(500), test) > accuracy(clone, test) - 0.02
 
 
@@ -96,6 +97,12 @@ def test_auto_keeps_short_stretches_in_which_its_cues_keep_their_values():
         voting = np.flatnonzero(run.weights)
         originals = clone.explanations(logs[name], voting + int(start or 0))
         assert [why.cues for why in small.explanations(run, voting)] == [why.cues for why in originals]
+
+
+def test_auto_keeps_a_situation_that_only_one_run_has():
+    rare = wl.Run([[2, 2]] * 4, [0] * 4)
+    clone = wl.learner("auto:budget=0").fit([*quadrants(10, 0), rare])
+    assert Condenser(clone).shrunk(100).predict(rare) == clone.predict(rare) == [0] * 4
 
 
 def test_the_past_that_a_cue_needs():

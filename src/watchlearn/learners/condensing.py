@@ -79,7 +79,9 @@ class Condenser:
     def _condense(self, stored: np.ndarray, room: int) -> None:
         """Add the cases that the stored ones get wrong (Hart, 1968), but not noise (Wilson, 1972)."""
         left = self._order[~stored[self._order]][:_EXAMINED]
-        for done, tried in enumerate(track(np.array_split(left, _ROUNDS), "Condensing")):
+        # New cases can change a tree anywhere, so every round tries all cases, which trees do quickly.
+        rounds = [left] * _ROUNDS if self._cues else np.array_split(left, _ROUNDS)
+        for done, tried in enumerate(track(rounds, "Condensing")):
             wrong = tried[~self._is_right(self._cut(stored)._model, tried)]
             sound = np.zeros(len(wrong), bool)
             for half, judge in self._judges:
@@ -91,6 +93,9 @@ class Condenser:
     def _judges(self) -> list[tuple[np.ndarray, Model]]:
         """Each half of the cases, with a model of the other half. A case that it gets wrong is noise."""
         cases, clone = self._cases, self._clone
+        if isinstance(trees := _unwrapped(clone._model), LeafVote) and not trees.plan.least:
+            # Validation chose what one tree takes for noise, and a half may lack a rare situation.
+            return [(np.ones(len(cases), bool), trees)]
         early = np.arange(len(cases)) <= np.median(np.flatnonzero(cases.weights))
         extend = clone.learner._recipe.extend
         return [(h, extend(cases.with_weights(cases.weights * ~h), clone._model)) for h in (early, ~early)]
