@@ -6,7 +6,7 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.retrieval import search, window
+from watchlearn.retrieval import boxes, search, window
 
 
 def search_of(clone):
@@ -94,6 +94,14 @@ def test_a_tree_of_several_levels_gets_the_scans_answers(spec, digits, monkeypat
     same_as_the_scan(
         wl.learner(spec, weights={"x1": 2}), [run(20_000, 0.2)], run(150, 0.6), "boxes", monkeypatch
     )
+
+
+@pytest.mark.parametrize("features", [1, 4, 7, 12])
+def test_gathering_codes_is_indexing(features):
+    dice = np.random.default_rng(0)
+    codes = dice.integers(1 << 16, size=(features, 5000), dtype=np.uint16)
+    places = dice.permutation(5000)[:4500].astype(np.uint32)
+    assert np.array_equal(boxes._gathered(codes, places), codes[:, places])
 
 
 @pytest.mark.parametrize("spec", ["k-ordered", "k-ordered:k=4,ties=all", "k-ordered:k=100,neighbours=1"])

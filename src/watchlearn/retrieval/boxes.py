@@ -11,7 +11,7 @@ from watchlearn.retrieval import search
 from watchlearn.retrieval.best import insert
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.codes import gap, widen
-from watchlearn.retrieval.scan import KIND, WEIGHT, subtract_features
+from watchlearn.retrieval.scan import BLOCK, KIND, WEIGHT, subtract_features
 from watchlearn.retrieval.search import Best
 from watchlearn.runs.columns import offsets_of
 from watchlearn.similarity.scale import ANGLE, ONE
@@ -30,9 +30,7 @@ class Boxes:
         keys.sort()
         self._places = keys.astype(np.uint32)
         del keys
-        self._codes = np.empty((len(base.codes), len(self._places)), np.uint16)
-        for row, out in zip(base.codes, self._codes, strict=True):
-            _gather(row, self._places, out)
+        self._codes = _gathered(base.codes, self._places)
         lows, highs = [_reduced(np.minimum, self._codes, _LEAF)], [_reduced(np.maximum, self._codes, _LEAF)]
         while lows[-1].shape[1] > 1:
             lows.append(_reduced(np.minimum, lows[-1], _FAN))
@@ -79,10 +77,32 @@ def _keys(codes: np.ndarray, spreads: np.ndarray) -> np.ndarray:
     return keys
 
 
+def _gathered(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`codes[:, places]`. Each place is a wait for memory, so four features are fetched as one word."""
+    out, words = np.empty((len(codes), len(places)), np.uint16), np.empty(codes.shape[1], np.uint64)
+    for f in range(0, len(codes), 4):
+        _gather(codes[f : f + 4], places, words, out[f : f + 4])
+    return out
+
+
 @kernel
-def _gather(values: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(places)):
-        out[i] = values[places[i]]
+def _gather(codes: np.ndarray, places: np.ndarray, words: np.ndarray, out: np.ndarray) -> None:
+    for first in range(0, len(words), BLOCK):
+        block = words[first : first + BLOCK]
+        block[:] = 0
+        for f in range(len(codes)):
+            row, shift = codes[f, first:], np.uint64(16 * f)
+            for i in range(len(block)):
+                block[i] |= np.uint64(row[i]) << shift
+    fetched = np.empty(BLOCK, np.uint64)
+    for first in range(0, len(places), BLOCK):
+        wanted = places[first : first + BLOCK]
+        for i in range(len(wanted)):
+            fetched[i] = words[wanted[i]]
+        for f in range(len(codes)):
+            row, shift = out[f, first:], np.uint64(16 * f)
+            for i in range(len(wanted)):
+                row[i] = fetched[i] >> shift
 
 
 @kernel
