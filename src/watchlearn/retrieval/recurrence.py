@@ -103,6 +103,16 @@ class Recurrence(Search):
 
 
 @kernel
+def on_tile(tile: int, width: int, end: int, later: int, cases: int) -> tuple[int, int, int]:
+    """The case on a tile's first diagonal with `later` steps to come, and the cases that its diagonals hold.
+
+    The first may be below 0, and the others are a range that may be empty. No tile goes past `end`.
+    """
+    shift = tile - later
+    return shift, max(shift, 0), min(shift + min(width, end - tile), cases)
+
+
+@kernel
 def run_of(starts: np.ndarray, case: int) -> int:
     low, high = 0, len(starts) - 1
     while high - low > 1:

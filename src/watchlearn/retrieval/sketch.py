@@ -13,7 +13,7 @@ from watchlearn.retrieval import search
 from watchlearn.retrieval.best import best_of, insert
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.codes import gap, widen
-from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of
+from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_of
 from watchlearn.retrieval.scan import KIND, WEIGHT
 from watchlearn.retrieval.search import Best
 from watchlearn.retrieval.threads import in_parts
@@ -212,8 +212,8 @@ def _slide(
     steps, width, nothing = len(top), ring.shape[2], np.int16(0)
     for tile in range(begin, end, width):
         for j in range(steps):
-            step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + min(width, end - tile), len(previous))
+            step = first_step + j
+            shift, low, high = on_tile(tile, width, end, steps - 1 - j, len(previous))
             if low >= high:
                 continue
             # From the cases before `old`, nothing leaves.

@@ -7,7 +7,7 @@ import numpy as np
 from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.recurrence import Diagonal, Recurrence, run_of, sum_type
+from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_of, sum_type
 from watchlearn.retrieval.scan import BLOCK, action_worth, score_observations
 from watchlearn.retrieval.search import Best, Index
 from watchlearn.retrieval.threads import in_parts
@@ -81,8 +81,8 @@ def _add(
     steps, size = len(top), len(observation)
     for tile in range(begin, end, size):
         for j in range(steps):
-            step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + min(size, end - tile), len(previous))
+            step = first_step + j
+            shift, low, high = on_tile(tile, size, end, steps - 1 - j, len(previous))
             if low >= high:
                 continue
             n, at, row = high - low, tile + low - shift, step % len(seen)

@@ -12,7 +12,7 @@ from watchlearn._base.compiled import kernel
 from watchlearn.retrieval import repeats
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.recurrence import BATCH, Diagonal, Recurrence, run_of, sum_type
+from watchlearn.retrieval.recurrence import BATCH, Diagonal, Recurrence, on_tile, run_of, sum_type
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.search import Best, Index, Search
 from watchlearn.retrieval.sketch import Sketch, Sketched
@@ -108,8 +108,8 @@ def _slide(
     ring = np.empty((min(observations, steps) + 1, BLOCK), np.int32)
     for tile in range(begin, end, BLOCK):
         for j in range(steps):
-            step, shift = first_step + j, tile + j - steps + 1
-            low, high = max(shift, 0), min(shift + min(BLOCK, end - tile), len(previous))
+            step = first_step + j
+            shift, low, high = on_tile(tile, BLOCK, end, steps - 1 - j, len(previous))
             if low >= high:
                 continue
             block = sums[tile + low - shift : tile + high - shift]
