@@ -39,15 +39,15 @@ class Condenser:
             )
         self._clone, self._cases = clone, clone._cases
         self._positions, model = self._cases.positions, _unwrapped(clone._model)
-        self._needs, self._weights = self._positions, self._cases.weights
+        self._needs, self._weights, self._whole_past = self._positions, self._cases.weights, True
         self._cues = Needs(model) if isinstance(model, LeafVote) else None
         if self._cues:
             needs = self._cues.steps()
-            self._needs = needs if needs.sum() < _SHORT * self._positions.sum() else self._needs
+            if needs.sum() < _SHORT * self._positions.sum():
+                self._needs, self._whole_past = needs, False
         elif isinstance(model, Retrieval) and _is_windowed(model, clone):
             self._needs = np.minimum(self._positions, getattr(model.recipe.similarity, "k", 1) // 2)
-            self._weights = _merged(model, self._needs)
-        self._whole_past = self._needs is self._positions
+            self._weights, self._whole_past = _merged(model, self._needs), False
         voting = np.flatnonzero(self._weights)
         self._order = self._shuffled(voting)
         cheapest = self._order[np.argsort(self._needs[self._order], kind="stable")]
