@@ -23,8 +23,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.evaluation import experts
-from watchlearn.evaluation.environments import Purpose, opened, seeds
+from watchlearn.acting import experts
+from watchlearn.acting.environments import Purpose, opened, seeds
 
 EPISODES = 30
 TARGET = 95  # per cent of the way from a random policy's return to the expert's

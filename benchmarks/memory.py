@@ -15,7 +15,7 @@ import numpy as np
 from measuring import one_thread
 
 import watchlearn as wl
-from watchlearn.scoring.metrics import macro_f1
+from watchlearn.validation.metrics import macro_f1
 
 LEARNERS = ["auto", "tree", "boosting:window=8"]
 

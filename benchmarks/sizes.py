@@ -25,7 +25,7 @@ from measuring import Timed, memory, one_read, one_thread, timed
 from playing import NEIGHBOURS, K, as_near, least_distances, shown
 
 import watchlearn as wl
-from watchlearn.learners.case_based import SIMILARITIES
+from watchlearn.learners.neighbours.case_based import SIMILARITIES
 from watchlearn.soccer import sample_logs
 
 LEARNERS = [name for name in SIMILARITIES if name != "own"]

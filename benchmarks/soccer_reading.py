@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from watchlearn.formats.soccer import read_soccer
+from watchlearn.formats.readers.soccer import read_soccer
 from watchlearn.soccer import sample_logs
 
 REPEATS = 5

@@ -7,50 +7,50 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from watchlearn import soccer as soccer
     from watchlearn import vacuum as vacuum
     from watchlearn._base.messages import InputError as InputError
-    from watchlearn.evaluation.diagnosis import diagnose as diagnose
+    from watchlearn.acting.recording import record as record
+    from watchlearn.acting.teaching import teach as teach
+    from watchlearn.acting.trials import choose as choose
+    from watchlearn.acting.trials import play as play
+    from watchlearn.clone.clone import Clone as Clone
+    from watchlearn.clone.clone_file import load as load
+    from watchlearn.clone.explanation import Explanation as Explanation
+    from watchlearn.clone.learner import Learner as Learner
+    from watchlearn.clone.learner import learner as learner
+    from watchlearn.clone.player import Player as Player
+    from watchlearn.diagnosis import diagnose as diagnose
     from watchlearn.evaluation.evaluate import evaluate as evaluate
-    from watchlearn.evaluation.recording import record as record
-    from watchlearn.evaluation.reducing import reduce as reduce
-    from watchlearn.evaluation.shards.predict import predict_sharded as predict_sharded
-    from watchlearn.evaluation.teaching import teach as teach
-    from watchlearn.evaluation.trials import choose as choose
-    from watchlearn.evaluation.trials import play as play
     from watchlearn.formats.read import read as read
-    from watchlearn.learners.clone import Clone as Clone
-    from watchlearn.learners.clone_file import load as load
-    from watchlearn.learners.explanation import Explanation as Explanation
-    from watchlearn.learners.learner import Learner as Learner
-    from watchlearn.learners.learner import learner as learner
-    from watchlearn.learners.padding import PaddingTransformer as PaddingTransformer
-    from watchlearn.learners.player import Player as Player
+    from watchlearn.learners.classifiers.padding import PaddingTransformer as PaddingTransformer
     from watchlearn.report.page.write import write_report as write_report
     from watchlearn.runs.action import Action as Action
     from watchlearn.runs.past import Past as Past
     from watchlearn.runs.run import Run as Run
+    from watchlearn.scale.reducing import reduce as reduce
+    from watchlearn.scale.shards.predict import predict_sharded as predict_sharded
 
 __version__ = "0.1.0"
 
 # The whole public API. Each name is imported on first use, so that `watchlearn --help` loads no NumPy.
 _HOMES = {
     "Action": "runs.action",
-    "Clone": "learners.clone",
-    "Explanation": "learners.explanation",
+    "Clone": "clone.clone",
+    "Explanation": "clone.explanation",
     "InputError": "_base.messages",
-    "Learner": "learners.learner",
-    "PaddingTransformer": "learners.padding",
+    "Learner": "clone.learner",
+    "PaddingTransformer": "learners.classifiers.padding",
     "Past": "runs.past",
-    "Player": "learners.player",
-    "learner": "learners.learner",
-    "load": "learners.clone_file",
+    "Player": "clone.player",
+    "learner": "clone.learner",
+    "load": "clone.clone_file",
     "Run": "runs.run",
-    "diagnose": "evaluation.diagnosis",
+    "diagnose": "diagnosis",
     "evaluate": "evaluation.evaluate",
-    "choose": "evaluation.trials",
-    "play": "evaluation.trials",
-    "predict_sharded": "evaluation.shards.predict",
-    "record": "evaluation.recording",
-    "reduce": "evaluation.reducing",
-    "teach": "evaluation.teaching",
+    "choose": "acting.trials",
+    "play": "acting.trials",
+    "predict_sharded": "scale.shards.predict",
+    "record": "acting.recording",
+    "reduce": "scale.reducing",
+    "teach": "acting.teaching",
     "read": "formats.read",
     "write_report": "report.page.write",
 }

@@ -52,7 +52,7 @@ def test_the_gif_shows_the_clone_beside_its_expert(run):
 
 def test_the_chosen_finalist_is_saved_and_played(run, monkeypatch):
     good = wl.learner("reactive").fit(vacuum.record("wall-follower", runs=20))
-    monkeypatch.setattr("watchlearn.learners.auto.finalists", lambda clone: [clone, good])
+    monkeypatch.setattr("watchlearn.acting.trials.finalists", lambda clone: [clone, good])
     line = "vacuum --expert wall-follower --episodes 8 --steps 40 --json"
     assert run(f"play poor.wl {line} --choose best.wl").out == run(f"play best.wl {line}").out
     assert len(wl.load("best.wl").runs) == 20

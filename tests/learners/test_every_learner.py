@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import watchlearn as wl
 from watchlearn.learners import registry
-from watchlearn.learners.case_based import SIMILARITIES
+from watchlearn.learners.neighbours.case_based import SIMILARITIES
 
 
 def same_present(one, other):

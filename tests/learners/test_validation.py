@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import watchlearn as wl
-from watchlearn.learners.clone import cases_of
+from watchlearn.clone.clone import cases_of
 from watchlearn.learners.registry import recipe
 from watchlearn.learners.validation import Validation, _macro_f1, capped_sample
 from watchlearn.runs.archive import Archive

@@ -67,7 +67,7 @@ def _chosen(clone: Any, env: str, options: dict[str, Any], output: Path) -> Any:
 
 
 def _try(clone: Any, env: str, options: dict[str, Any], gif: Path | None, as_json: bool) -> None:
-    from watchlearn.evaluation.trials import film
+    from watchlearn.acting.trials import film
     from watchlearn.report.gif import save_gif
     from watchlearn.report.terminal import show
     from watchlearn.report.trials import trial_tables

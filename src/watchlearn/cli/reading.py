@@ -15,7 +15,7 @@ from watchlearn.cli.stderr import say
 from watchlearn.formats.options import Options, flag
 
 if TYPE_CHECKING:
-    from watchlearn.learners.clone import Clone
+    from watchlearn.clone.clone import Clone
     from watchlearn.runs.run import Run
 
 SECTION = "Reading options (COLS: names, or numbers from 1, with commas)"
@@ -37,7 +37,7 @@ def read_runs(paths: Sequence[Path], reading: Reading, title: str = "Read") -> "
 
 def read_as(clone: "Clone", path: Path, reading: Reading) -> "list[Run]":
     """Read a log as the clone's own logs were read, but for the flags given now."""
-    from watchlearn.formats.roles import NoAction
+    from watchlearn.formats.tables.roles import NoAction
 
     try:
         return read_runs([path], {**clone.reading, **reading})

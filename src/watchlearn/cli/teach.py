@@ -65,8 +65,8 @@ def _cases(clone: Any) -> int:
 
 
 def _at_the_keyboard(clone: Any, name: str, options: dict[str, Any]) -> Any:
+    from watchlearn.acting.environments import make
     from watchlearn.domains.vacuum.world import VACUUM_ID
-    from watchlearn.evaluation.environments import make
 
     if name not in (acting.VACUUM, VACUUM_ID) or not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError("Teaching by keyboard needs the vacuum world and a terminal. Give --expert.")

@@ -1,1 +1,1 @@
-"""Comparing learners and diagnosing experts."""
+"""Scores of learners on held-out runs."""

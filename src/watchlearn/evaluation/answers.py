@@ -8,14 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from watchlearn.evaluation.folds import Fold, counted
-from watchlearn.learners.clone import Clone
+from watchlearn.clone.clone import Clone
 from watchlearn.runs.action import Actions, actions_of, join_actions
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.columns import offsets_of
 from watchlearn.runs.run import Run, Steps, steps_of
 from watchlearn.runs.schema import PERIODS
-from watchlearn.scoring.metrics import absolute_error
+from watchlearn.validation.folds import Fold, counted
+from watchlearn.validation.metrics import absolute_error
 
 
 @dataclass(frozen=True, eq=False)

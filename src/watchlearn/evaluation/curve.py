@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from math import ceil
 
+from watchlearn.clone.learner import Learner
 from watchlearn.evaluation.evaluate import HeldOut, answer
-from watchlearn.evaluation.folds import FOLDS, Split, capped, counted, first_steps
 from watchlearn.evaluation.results import Evaluation
 from watchlearn.evaluation.workers import Workers
-from watchlearn.learners.learner import Learner
+from watchlearn.validation.folds import FOLDS, Split, capped, counted, first_steps
 
 POINTS = 5  # each has half the steps of the next
 LEAST_STEPS = 10

@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from watchlearn._base.options import check_whole
+from watchlearn.clone.learner import Learner, learner
 from watchlearn.evaluation.answers import Answers, Truth, shared_schema
-from watchlearn.evaluation.folds import Split, splits_of
 from watchlearn.evaluation.limits import MAX_STEPS
 from watchlearn.evaluation.results import Evaluation, result_of
 from watchlearn.evaluation.workers import Workers
-from watchlearn.learners.learner import Learner, learner
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.run import Run, as_runs
+from watchlearn.validation.folds import Split, splits_of
 
 BASELINES = ("majority", "repeat")
 

@@ -13,7 +13,7 @@ import numpy as np
 from watchlearn._base.options import check_choice
 from watchlearn.evaluation.answers import Answers, Truth
 from watchlearn.runs.action_schema import ActionSchema
-from watchlearn.scoring import metrics
+from watchlearn.validation import metrics
 
 if TYPE_CHECKING:
     import pandas as pd

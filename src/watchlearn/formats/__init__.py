@@ -1,1 +1,1 @@
-"""One file a log format, each giving runs."""
+"""Logs into runs, and runs into logs."""

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing, notice
-from watchlearn.formats.actions import actions_in, labels_in, lacking, part_name, settle_actions
-from watchlearn.formats.bookkeeping import COUNTER, TIME, purpose_of
-from watchlearn.formats.doubts import disorder, doubts_about
-from watchlearn.formats.kinds import settle
 from watchlearn.formats.log import WEIGHT, Log
 from watchlearn.formats.options import Options
-from watchlearn.formats.pinning import pinned
-from watchlearn.formats.roles import assign_roles
 from watchlearn.formats.sources import logs_in
-from watchlearn.formats.splitting import Split, split, without_last_observations
+from watchlearn.formats.tables.actions import actions_in, labels_in, lacking, part_name, settle_actions
+from watchlearn.formats.tables.bookkeeping import COUNTER, TIME, purpose_of
+from watchlearn.formats.tables.doubts import disorder, doubts_about
+from watchlearn.formats.tables.kinds import settle
+from watchlearn.formats.tables.pinning import pinned
+from watchlearn.formats.tables.roles import assign_roles
+from watchlearn.formats.tables.splitting import Split, split, without_last_observations
 from watchlearn.runs.action import NAME, NAMED
 from watchlearn.runs.columns import Column, Objects, join
 from watchlearn.runs.run import Run, Steps, run_of

@@ -11,20 +11,20 @@ import numpy as np
 
 from watchlearn._base.messages import InputError, listing, notice
 from watchlearn._base.progress import track
-from watchlearn.formats.delimited import read_delimited
-from watchlearn.formats.frames import is_frame, read_frame, read_parquet
-from watchlearn.formats.json_lines import read_json_lines
 from watchlearn.formats.log import Log
-from watchlearn.formats.minari import is_data_set, read_minari, whole_of
-from watchlearn.formats.npz import read_npz
-from watchlearn.formats.opening import extension
 from watchlearn.formats.options import Options
-from watchlearn.formats.xlsx import read_xlsx
+from watchlearn.formats.readers.delimited import read_delimited
+from watchlearn.formats.readers.frames import is_frame, read_frame, read_parquet
+from watchlearn.formats.readers.json_lines import read_json_lines
+from watchlearn.formats.readers.minari import is_data_set, read_minari, whole_of
+from watchlearn.formats.readers.npz import read_npz
+from watchlearn.formats.readers.xlsx import read_xlsx
+from watchlearn.formats.text.opening import extension
 from watchlearn.runs.run import steps_of
 
 
 def _read_soccer(path: str, options: Options) -> list[Log]:
-    from watchlearn.formats.soccer import read_soccer
+    from watchlearn.formats.readers.soccer import read_soccer
 
     steps = steps_of(read_soccer(Path(path)))
     rows = np.arange(len(steps))

@@ -12,8 +12,8 @@ import numpy as np
 
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.cells import guarded
 from watchlearn.formats.log import LABEL, WEIGHT, fold
+from watchlearn.formats.text.cells import guarded
 from watchlearn.runs.action import NAME
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.columns import Categories, Column, Objects, is_blank, value_at

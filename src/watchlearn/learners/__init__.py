@@ -1,1 +1,1 @@
-"""Learners, the clones that they give, players, and the clone file."""
+"""The `Model` protocol, and the recipes that learn one."""

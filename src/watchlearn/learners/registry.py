@@ -15,23 +15,23 @@ DEFAULT = "auto"
 # Recipes besides the case-based learner, each imported only when it is asked for.
 _RECIPES = {
     "auto": "auto.recipe.Auto",
-    "tree": "classifiers.Tree",
-    "svm": "classifiers.Svm",
-    "naive-bayes": "classifiers.NaiveBayes",
-    "boosting": "classifiers.Boosting",
-    "estimator": "classifiers.Estimator",
-    "lstm": "lstm.Lstm",
+    "tree": "classifiers.estimators.Tree",
+    "svm": "classifiers.estimators.Svm",
+    "naive-bayes": "classifiers.estimators.NaiveBayes",
+    "boosting": "classifiers.estimators.Boosting",
+    "estimator": "classifiers.estimators.Estimator",
+    "lstm": "classifiers.lstm.Lstm",
     "majority": "baselines.Majority",
     "repeat": "baselines.Repeat",
 }
 # Options of any learner. Each wraps the recipe, the last one outermost, as Wrapper(recipe, value).
-_WRAPPERS = {"select": "selection.Selecting", "cues": "given_cues.WithCues"}
+_WRAPPERS = {"select": "wrappers.selection.Selecting", "cues": "wrappers.given_cues.WithCues"}
 # Learners that stand for an object of the user's, and the option that holds it.
 HOLDERS = {"own": "similarity", "estimator": "estimator"}
 
 
 def recipe(name: str, options: Mapping[str, Any]) -> "Recipe":
-    from watchlearn.learners.case_based import SIMILARITIES, CaseBased
+    from watchlearn.learners.neighbours.case_based import SIMILARITIES, CaseBased
 
     if name not in SIMILARITIES and name not in _RECIPES:
         raise unknown("learner", name, [each for each in (*SIMILARITIES, *_RECIPES) if each not in HOLDERS])

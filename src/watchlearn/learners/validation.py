@@ -9,8 +9,8 @@ import numpy as np
 from watchlearn.learners.model import Recipe
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
-from watchlearn.scoring.metrics import absolute_error
-from watchlearn.scoring.splits import block_folds, run_folds
+from watchlearn.validation.metrics import absolute_error
+from watchlearn.validation.splits import block_folds, run_folds
 
 FOLDS = 5
 MOST_STEPS = 5_000

@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from watchlearn.learners.explanation import Explanation
+from watchlearn.clone.explanation import Explanation
 from watchlearn.report.terminal import line, table
 from watchlearn.report.text import action_text, share_text, short_names, value_text
 from watchlearn.runs.run import Run

@@ -4,7 +4,7 @@ from statistics import fmean, median
 
 from rich.console import Group, RenderableType
 
-from watchlearn.evaluation.trials import Divergence, Trial, interval
+from watchlearn.acting.trials import Divergence, Trial, interval
 from watchlearn.report.terminal import line, table
 from watchlearn.report.text import action_text
 

@@ -15,7 +15,7 @@ from scripted_server import BODY, PATIENCE, Port
 
 from watchlearn import Action, InputError, learner, soccer
 from watchlearn.cli import main
-from watchlearn.formats.soccer import read_soccer
+from watchlearn.formats.readers.soccer import read_soccer
 
 
 class Chaser:

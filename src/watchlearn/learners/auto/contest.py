@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn._base.progress import track
+from watchlearn.induction.search.judge import SURE, Judge, Verdict, sureness
+from watchlearn.induction.search.search import Findings
 from watchlearn.learners.auto import leaves
 from watchlearn.learners.auto.papers import answers
 from watchlearn.learners.auto.plan import Plan
-from watchlearn.memory import inputs
-from watchlearn.memory.cue import NEVER, lag
-from watchlearn.memory.judge import SURE, Judge, Verdict, sureness
-from watchlearn.memory.search import Findings
-from watchlearn.scoring.metrics import f1_by_action
+from watchlearn.programs import inputs
+from watchlearn.programs.cue import NEVER, lag
+from watchlearn.validation.metrics import f1_by_action
 
 _TREES = 24
 _ROOM = 0.015  # with a smaller share of mistakes, no rival can lead clearly on the rows that it gets

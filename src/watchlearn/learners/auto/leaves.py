@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from watchlearn._base.compiled import kernel
+from watchlearn.induction.trees.growing import Grower, Sorted
+from watchlearn.induction.trees.trees import Trees, route
 from watchlearn.learners.auto.plan import Plan
-from watchlearn.memory.growing import Grower, Sorted
-from watchlearn.memory.trees import Trees, route
 from watchlearn.runs.columns import gather, offsets_of
 
 

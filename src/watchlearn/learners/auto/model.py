@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn.induction.search.sample import keeping_rare
+from watchlearn.induction.trees.trees import Trees, filled
 from watchlearn.learners.auto import leaves
 from watchlearn.learners.auto.plan import Plan
 from watchlearn.learners.auto.regression import Regression
 from watchlearn.learners.model import Episode, Evidence, Learned, Model
-from watchlearn.memory.circuit import Program, Tracker
-from watchlearn.memory.sample import keeping_rare
-from watchlearn.memory.trees import Trees, filled
-from watchlearn.memory.words import phrase
+from watchlearn.programs.circuit import Program, Tracker
+from watchlearn.programs.words import phrase
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
 from watchlearn.runs.arrays import Arrays, Moment

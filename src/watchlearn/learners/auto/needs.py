@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from watchlearn.learners.auto.model import LeafVote
-from watchlearn.memory.circuit import Program
+from watchlearn.programs.circuit import Program
 from watchlearn.runs.arrays import Arrays
 
 _NEARLY = 1e-3  # a moving average never quite forgets

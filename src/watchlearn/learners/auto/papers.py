@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from watchlearn.induction.search.judge import Verdict
 from watchlearn.learners import spec as specs
 from watchlearn.learners.auto.plan import Plan
-from watchlearn.learners.case_based import CaseBased
-from watchlearn.memory.judge import Verdict
+from watchlearn.learners.neighbours.case_based import CaseBased
 from watchlearn.runs.arrays import Arrays
 
 SPECS = ("reactive:neighbours=5", "tb", "k-ordered", "k-unordered", "ordered", "unordered", "weighted")

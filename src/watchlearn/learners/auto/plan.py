@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from watchlearn._base.options import check_choice
-from watchlearn.learners.parameters import ADAPTATIONS
-from watchlearn.memory.cue import Cue
+from watchlearn.learners.neighbours.parameters import ADAPTATIONS
+from watchlearn.programs.cue import Cue
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,16 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_number, check_whole
+from watchlearn.induction.search.judge import Judge
+from watchlearn.induction.search.sample import Sample
+from watchlearn.induction.search.search import Search
 from watchlearn.learners.auto import regression
 from watchlearn.learners.auto.contest import Contest
 from watchlearn.learners.auto.model import LeafVote
 from watchlearn.learners.auto.papers import paper_recipe
 from watchlearn.learners.auto.plan import Plan
-from watchlearn.learners.clone import Clone
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
-from watchlearn.memory.inputs import present
-from watchlearn.memory.judge import Judge
-from watchlearn.memory.sample import Sample
-from watchlearn.memory.search import Search
+from watchlearn.programs.inputs import present
 from watchlearn.runs.arrays import Arrays
 
 SEARCHED_STEPS = 20_000
@@ -92,12 +91,3 @@ class Planned(Wrapping):
 
     def learned(self) -> Learned:
         return super().learned() | {"plans": [plan.to_json() for plan in self.plans]}
-
-
-def finalists(clone: Clone) -> list[Clone]:
-    """The clones that `auto` weighed, the best on the logs first. Any other clone stands alone."""
-    recipe, model = clone._learner._recipe, clone._model
-    if not (isinstance(recipe, Auto) and isinstance(model, Planned)):
-        return [clone]
-    others = [recipe.carry_out(clone._cases, [plan]) for plan in model.plans[1:]]
-    return [clone, *(Clone(clone._learner, clone._archive, clone._cases, other) for other in others)]

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn.induction.search.judge import Judge
+from watchlearn.induction.search.sample import Sample
+from watchlearn.induction.search.search import Search
+from watchlearn.induction.trees.forests import forest
+from watchlearn.induction.trees.trees import Trees, filled
 from watchlearn.learners.auto.leaves import Members
-from watchlearn.learners.parameters import ADAPTATIONS, Adapter, best_adaptation, is_clearly_less
-from watchlearn.memory.circuit import Program
-from watchlearn.memory.cue import Cue
-from watchlearn.memory.forests import forest
-from watchlearn.memory.judge import Judge
-from watchlearn.memory.sample import Sample
-from watchlearn.memory.search import Search
-from watchlearn.memory.trees import Trees, filled
+from watchlearn.learners.neighbours.parameters import ADAPTATIONS, Adapter, best_adaptation, is_clearly_less
+from watchlearn.programs.circuit import Program
+from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 

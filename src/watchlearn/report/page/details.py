@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn.clone.explanation import Explanation
+from watchlearn.clone.learner import Learner
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
-from watchlearn.evaluation.folds import counted
-from watchlearn.learners.explanation import Explanation
-from watchlearn.learners.learner import Learner
 from watchlearn.report.text import action_text, clipped, share_text, value_text
 from watchlearn.runs.schema import ObjectSet, Schema
+from watchlearn.validation.folds import counted
 
 MOST_DETAILS = 500
 MOST_CASES = 5

@@ -5,11 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from watchlearn.diagnosis import Diagnosis, diagnose
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.curve import learning_curve
-from watchlearn.evaluation.diagnosis import Diagnosis, diagnose
 from watchlearn.evaluation.evaluate import HeldOut, answer, with_baselines
-from watchlearn.evaluation.folds import counted
 from watchlearn.evaluation.results import Evaluation
 from watchlearn.evaluation.workers import Task, Workers
 from watchlearn.formats.summary import summarise
@@ -18,6 +17,7 @@ from watchlearn.report.page.details import Detail, answer_and_explain
 from watchlearn.report.text import short_names
 from watchlearn.runs.columns import Objects
 from watchlearn.runs.run import Run, run_names, run_of, steps_of
+from watchlearn.validation.folds import counted
 
 # Comparing pasts of object sets is too slow to do unasked.
 LEARNERS = (DEFAULT, "reactive", "tb", "k-ordered")

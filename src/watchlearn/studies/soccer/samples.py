@@ -13,8 +13,8 @@ from watchlearn.runs.action import NAME
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.columns import Objects, as_categories
 from watchlearn.runs.run import Run, as_runs, run_names, steps_of
-from watchlearn.scoring.metrics import macro_f1
-from watchlearn.scoring.splits import run_folds
+from watchlearn.validation.metrics import macro_f1
+from watchlearn.validation.splits import run_folds
 
 TYPES = ("ball", "flag", "line", "goal", "teammate", "opponent", "unknown")
 FOLDS = 10

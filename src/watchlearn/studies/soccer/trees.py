@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import watchlearn as wl
-from watchlearn.learners.weka import PrunedTree
+from watchlearn.learners.classifiers.weka import PrunedTree
 from watchlearn.runs.run import Run
 
 SHOWN = 4

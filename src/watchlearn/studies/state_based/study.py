@@ -14,12 +14,12 @@ from rich.console import Group, RenderableType
 import watchlearn as wl
 from watchlearn._base.messages import InputError, listing
 from watchlearn._base.progress import track
-from watchlearn.learners.explanation import Case
+from watchlearn.clone.explanation import Case
 from watchlearn.report.terminal import line, table
 from watchlearn.runs.run import Run
-from watchlearn.scoring.metrics import accuracy, macro_f1
 from watchlearn.studies.state_based.published import PUBLISHED
 from watchlearn.studies.state_based.readings import READINGS, Similarity, learner_of
+from watchlearn.validation.metrics import accuracy, macro_f1
 
 MAPS, STEPS = 3, 100
 SOURCES = ("paper", *READINGS, "watchlearn")

@@ -1,0 +1,1 @@
+"""Clones and experts in an environment: recording, trials and teaching."""

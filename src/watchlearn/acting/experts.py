@@ -1,0 +1,81 @@
+"""Experts as users give them, each as a function for one episode."""
+
+import inspect
+from typing import Any
+
+from watchlearn._base.messages import InputError
+from watchlearn.acting.environments import Actor, World
+from watchlearn.clone.clone import Clone
+from watchlearn.domains.vacuum import experts as vacuum
+
+
+def start(expert: Any, world: World) -> Actor:
+    """The expert at the start of an episode, with nothing in its memory."""
+    if isinstance(expert, str):
+        if not world.action_names:
+            raise InputError(
+                f"Only vacuum experts have names. For {world.name}, give a function or a policy."
+            )
+        return vacuum.expert(expert)
+    if isinstance(expert, Clone):
+        return _Playing(expert, world)
+    if _is_a_factory(expert):
+        expert = expert()
+    if hasattr(expert, "reset"):
+        expert.reset()
+    if hasattr(expert, "predict"):
+        return _Predicting(expert)
+    if not callable(expert):
+        raise InputError(
+            f"A {type(expert).__name__} is not an expert. Give a function from observation to action, "
+            "a class or function that makes one, a Stable-Baselines3 policy or a clone."
+        )
+    return expert
+
+
+def remembers(expert: Any) -> bool:
+    """Whether the expert may have a memory, and so must be shown every step."""
+    has_state = any(hasattr(expert, method) for method in ("reset", "predict"))
+    return has_state or isinstance(expert, str) or _is_a_factory(expert)
+
+
+def tell(actor: Actor, done: Any) -> None:
+    """Say what was really done, to an expert that remembers its own actions."""
+    if hasattr(actor, "correct"):
+        actor.correct(done)
+
+
+def _is_a_factory(expert: Any) -> bool:
+    if isinstance(expert, type):
+        return True
+    try:
+        inspect.signature(expert).bind()
+    except (TypeError, ValueError):
+        return False
+    # A wrapper's (*args), as in a PyTorch module, says nothing of what it needs.
+    return all(each.kind != each.VAR_POSITIONAL for each in inspect.signature(expert).parameters.values())
+
+
+class _Playing:
+    def __init__(self, clone: Clone, world: World) -> None:
+        self._clone, self._world, self._player = clone, world, clone.player()
+
+    def __call__(self, observation: Any) -> Any:
+        return self._player.act(self._world.seen_by(self._clone, observation))
+
+    def correct(self, action: Any) -> None:
+        self._player.correct(self._world.in_form_of(self._clone, action))
+
+
+class _Predicting:
+    def __init__(self, policy: Any) -> None:
+        if "deterministic" not in inspect.signature(policy.predict).parameters:
+            raise InputError(
+                f"{type(policy).__name__}.predict is not that of a Stable-Baselines3 policy. "
+                "Give a function from one observation to its action."
+            )
+        self._policy, self._state = policy, None
+
+    def __call__(self, observation: Any) -> Any:
+        action, self._state = self._policy.predict(observation, state=self._state, deterministic=True)
+        return action

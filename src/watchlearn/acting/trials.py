@@ -1,0 +1,176 @@
+"""How a clone does when it acts, and lives with its own mistakes."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn._base.progress import track
+from watchlearn.acting import experts
+from watchlearn.acting.environments import Environment, Purpose, World, opened, seeds
+from watchlearn.clone.clone import Clone
+from watchlearn.learners.auto.recipe import Auto, Planned
+
+FILMED_STEPS = 500
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The first step of an episode at which the expert would have acted otherwise."""
+
+    step: int
+    action: Any
+    expert_action: Any
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Some episodes of a clone. What needs an expert is None without one."""
+
+    seeds: list[int]  # for `env.reset`
+    returns: list[float]
+    steps: int
+    unfamiliar: float | None  # the share of steps unlike any stored; None if the learner keeps no cases
+    expert_returns: list[float] | None = None  # from the same starts
+    agreement: float | None = None  # the share of the clone's steps at which the expert would do the same
+    divergences: list[Divergence | None] | None = None  # None for an episode that has none
+
+    @property
+    def mean_return(self) -> float:
+        return float(np.mean(self.returns))
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The mean return's 95% confidence interval. One episode gives none."""
+        return interval(self.returns)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"mean_return": self.mean_return, "interval": self.interval} | asdict(self)
+
+
+def play(
+    clone: Clone,
+    env: Environment,
+    *,
+    episodes: int = 20,
+    expert: Any = None,
+    steps: int | None = None,
+    seed: int = 0,
+) -> Trial:
+    """Let a clone act. An expert watches each step, and then plays from the same starts.
+
+    The arguments are those of `record`, whose episodes are others than these, whatever the seed.
+    """
+    starts = seeds(Purpose.TRIAL, seed, episodes)
+    with opened(env, steps) as world:
+        world.check(clone)
+        played = [_Attempt(clone, world, expert, start, explain=True) for start in track(starts, "Playing")]
+        returns, taken = [each.total for each in played], sum(each.steps for each in played)
+        novel = sum(each.novel for each in played) / taken if any(each.has_cases for each in played) else None
+        if expert is None:
+            return Trial(starts, returns, taken, novel)
+        own = [sum(world.episode(experts.start(expert, world), s)) for s in track(starts, "The expert plays")]
+    agreement = sum(each.agreed for each in played) / taken
+    return Trial(starts, returns, taken, novel, own, agreement, [each.divergence for each in played])
+
+
+def choose(
+    clone: Clone,
+    env: Environment,
+    *,
+    episodes: int = 20,
+    expert: Any = None,
+    steps: int | None = None,
+    seed: int = 0,
+) -> Clone:
+    """Of the finalists behind an `auto` clone, the one that acts best.
+
+    That is the one with the highest return or, given the expert, that agrees with it most. The clone
+    itself, which is best on the logs, stays unless it is beaten by more than chance.
+    """
+
+    starts = seeds(Purpose.CHOOSING, seed, episodes)
+    with opened(env, steps) as world:
+        world.check(clone)
+        rivals = finalists(clone)
+        if len(rivals) == 1:
+            return clone
+        scores = np.array(
+            [[_Attempt(each, world, expert, s).score for s in starts] for each in track(rivals, "Choosing")]
+        )
+    assured = [(interval(gains) or (0, 0))[0] for gains in scores - scores[0]]
+    return rivals[int(np.argmax(assured))]
+
+
+def film(actor: Any, env: str, seed: int, steps: int | None = None) -> list[tuple[np.ndarray, float]]:
+    """A clone's or an expert's episode as pictures, each with the return so far."""
+    from gymnasium.error import DependencyNotInstalled
+
+    with opened(env, steps, render_mode="rgb_array") as world:
+        frames: list[Any] = []
+        try:
+            total = 0.0
+            for reward in world.episode(experts.start(actor, world), seed):
+                total += reward
+                frames.append((world.env.render(), total))
+                if len(frames) == FILMED_STEPS:
+                    break
+        except DependencyNotInstalled as error:
+            raise InputError(f"Cannot draw {world.name}: {error}") from error
+    if not isinstance(frames[0][0], np.ndarray):
+        raise InputError(f"{world.name} draws no pictures. Leave --gif out.")
+    return frames
+
+
+def interval(values: Sequence[float] | np.ndarray) -> tuple[float, float] | None:
+    """Student's 95% interval for the mean."""
+    from scipy.special import stdtrit
+
+    if len(values) < 2:
+        return None
+    half = stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(len(values))
+    return float(np.mean(values) - half), float(np.mean(values) + half)
+
+
+class _Attempt:
+    """One episode of a clone, played as this is made. Explaining costs far more than acting."""
+
+    def __init__(self, clone: Clone, world: World, expert: Any, seed: int, explain: bool = False) -> None:
+        self._clone, self._world, self._player, self._explain = clone, world, clone.player(), explain
+        self._expert = None if expert is None else experts.start(expert, world)
+        self.steps = self.novel = self.agreed = 0
+        self.has_cases = False
+        self.divergence: Divergence | None = None
+        self.total = sum(world.episode(self._act, seed))
+
+    @property
+    def score(self) -> float:
+        return self.total if self._expert is None else self.agreed / self.steps
+
+    def _act(self, observation: Any) -> Any:
+        world = self._world
+        action = self._player.act(world.seen_by(self._clone, observation))
+        if self._explain:
+            evidence = self._player._episode.evidence()  # putting it into words would cost far more
+            self.novel += evidence.novel
+            self.has_cases |= bool(len(evidence.cases))
+        if self._expert is not None:
+            label = self._expert(observation)
+            experts.tell(self._expert, world.action(action))
+            if world.agree(action, label):
+                self.agreed += 1
+            elif self.divergence is None:
+                self.divergence = Divergence(self.steps, action, world.in_form_of(self._clone, label))
+        self.steps += 1
+        return action
+
+
+def finalists(clone: Clone) -> list[Clone]:
+    """The clones that `auto` weighed, the best on the logs first. Any other clone stands alone."""
+    recipe, model = clone._learner._recipe, clone._model
+    if not (isinstance(recipe, Auto) and isinstance(model, Planned)):
+        return [clone]
+    others = [recipe.carry_out(clone._cases, [plan]) for plan in model.plans[1:]]
+    return [clone, *(Clone(clone._learner, clone._archive, clone._cases, other) for other in others)]

@@ -1,0 +1,1 @@
+"""What users hold: `Learner`, `Clone`, `Player`, the policy and the clone file."""

@@ -1,0 +1,1 @@
+"""Finding a program that explains the recorded actions."""

@@ -1,0 +1,1 @@
+"""Forward selection of cues under a description-length penalty."""

@@ -1,0 +1,1 @@
+"""Classifiers of fixed-length vectors, to compare with."""

@@ -1,0 +1,187 @@
+"""scikit-learn's classifiers as learners, to compare with. They are fitted again when a clone is loaded."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn._base.options import check_whole
+from watchlearn.learners.baselines import typical_parameters
+from watchlearn.learners.classifiers.vectors import PADDING, Layout, OnVectors, check_size, without_a_choice
+from watchlearn.learners.model import Episode, Model
+from watchlearn.runs.arrays import Arrays, Moment
+
+_BATCH_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Classifier(OnVectors):
+    """Classifies the present observation, with the observations and actions of `window` steps before it."""
+
+    window: int = 0
+    most_names: ClassVar[int] = 1_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_whole("window", self.window, 0, 10_000)
+
+    @property
+    def looks_back(self) -> bool:
+        return self.window > 0
+
+    @abstractmethod
+    def unfitted(self) -> Any: ...
+
+    def learn(self, cases: Arrays) -> Model:
+        layout = Layout(cases, self.weights, self.labels, actions=self.looks_back)
+        counted = np.flatnonzero(cases.weights)
+        labels = cases.labels[counted]
+        names = len(np.unique(labels))
+        if names > self.most_names:
+            raise InputError(
+                f"There are {names:,} different actions; the limit for this classifier is "
+                f"{self.most_names:,}. Use a case-based learner, such as auto."
+            )
+        if not layout.columns or names == 1:
+            return without_a_choice(cases)
+        vectors = _windows(layout.of_runs(cases), cases.positions, counted, self.window, layout.present)
+        fitted = _fit(self.unfitted(), vectors, labels, cases.weights[counted].astype(np.float64))
+        return _Classification(fitted, layout, self.window, typical_parameters(cases))
+
+
+@dataclass(frozen=True)
+class Tree(Classifier):
+    def unfitted(self) -> Any:
+        from watchlearn.learners.classifiers.weka import PrunedTree
+
+        return PrunedTree(self.seed)
+
+
+@dataclass(frozen=True)
+class Svm(Classifier):
+    most_names: ClassVar[int] = 200  # a machine for each pair
+
+    def unfitted(self) -> Any:
+        from watchlearn.learners.classifiers.weka import PairwiseSVM
+
+        return PairwiseSVM(self.seed)
+
+
+@dataclass(frozen=True)
+class NaiveBayes(Classifier):
+    def unfitted(self) -> Any:
+        from watchlearn.learners.classifiers.weka import RoundedGaussianNB
+
+        return RoundedGaussianNB()
+
+
+@dataclass(frozen=True)
+class Boosting(Classifier):
+    most_names: ClassVar[int] = 200  # a hundred trees for each
+
+    def unfitted(self) -> Any:
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
+        # Without the penalty a rare action's leaves diverge. Early stopping would validate on shuffled steps.
+        return HistGradientBoostingClassifier(
+            l2_regularization=1.0, min_samples_leaf=5, early_stopping=False, random_state=self.seed
+        )
+
+
+@dataclass(frozen=True)
+class Estimator(Classifier):
+    """The user's own classifier. A copy is fitted, with `seed` wherever its `random_state` is None."""
+
+    estimator: Any = None
+
+    def __post_init__(self) -> None:
+        from sklearn.base import BaseEstimator, is_classifier
+
+        super().__post_init__()
+        if not (isinstance(self.estimator, BaseEstimator) and is_classifier(self.estimator)):
+            raise InputError(
+                f"{self.estimator!r} is not a scikit-learn classifier. "
+                "Give one, such as LogisticRegression()."
+            )
+
+    def unfitted(self) -> Any:
+        from sklearn.base import clone
+
+        copy = clone(self.estimator)
+        unseeded = [k for k, v in copy.get_params().items() if k.endswith("random_state") and v is None]
+        return copy.set_params(**dict.fromkeys(unseeded, self.seed))
+
+
+def _fit(estimator: Any, vectors: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Any:
+    from sklearn.utils.validation import has_fit_parameter
+
+    name, last, key = type(estimator).__name__, estimator, "sample_weight"
+    if hasattr(estimator, "steps"):  # a Pipeline hands an argument to the step that it names
+        last, key = estimator[-1], f"{estimator.steps[-1][0]}__{key}"
+    weighted = bool((weights != weights[0]).any())
+    if weighted and not has_fit_parameter(last, "sample_weight"):
+        raise InputError(f"{name} cannot weigh steps. Give weights of 0 and 1 only, or another classifier.")
+    try:
+        # At a mean of 1, or their scale would change how strongly a classifier is regularised.
+        return estimator.fit(vectors, labels, **({key: weights / weights.mean()} if weighted else {}))
+    except ValueError as error:
+        raise InputError(f"{name} cannot learn these runs: {error}. Try another learner.") from error
+
+
+def _windows(
+    rows: np.ndarray, positions: np.ndarray, at: np.ndarray, window: int, present: int
+) -> np.ndarray:
+    """The rows `at`, each followed by those before it, back to the observation `window` steps ago."""
+    check_size(len(at), (window + 1) * rows.shape[1])
+    lags = np.arange(window + 1)
+    vectors = rows[np.maximum(at[:, None] - lags, 0)]
+    vectors[positions[at, None] < lags] = PADDING
+    return vectors.reshape(len(at), -1)[:, : window * rows.shape[1] + present]
+
+
+class _Classification(Model):
+    def __init__(self, fitted: Any, layout: Layout, window: int, typical: np.ndarray) -> None:
+        self._fitted, self.layout, self.window, self.typical = fitted, layout, window, typical
+
+    def start(self) -> Episode:
+        return _Classifying(self)
+
+    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        rows, positions = self.layout.of_runs(query), query.positions
+        batch = max(_BATCH_CELLS // ((self.window + 1) * rows.shape[1] + len(self.typical)), 1)
+        for first in range(0, len(query), batch):
+            shares = self.shares(rows, positions, np.arange(first, min(first + batch, len(query))))
+            codes = shares.argmax(axis=1)
+            yield from zip(codes.tolist(), shares, self.typical[codes], strict=True)
+
+    def shares(self, rows: np.ndarray, positions: np.ndarray, at: np.ndarray) -> np.ndarray:
+        vectors = _windows(rows, positions, at, self.window, self.layout.present)
+        shares = np.zeros((len(at), len(self.typical)))
+        if hasattr(self._fitted, "predict_proba"):
+            shares[:, self._fitted.classes_] = self._fitted.predict_proba(vectors)
+        else:
+            shares[np.arange(len(at)), self._fitted.predict(vectors)] = 1
+        return shares / shares.sum(axis=1, keepdims=True)
+
+
+class _Classifying(Episode):
+    def __init__(self, model: _Classification) -> None:
+        self._model = model
+        self._rows: deque[np.ndarray] = deque(maxlen=model.window + 1)
+
+    def observe(self, moment: Moment) -> None:
+        self._rows.append(self._model.layout.of_moment(moment))
+
+    def vote(self) -> tuple[int, np.ndarray]:
+        positions = np.arange(len(self._rows))
+        shares = self._model.shares(np.array(self._rows), positions, positions[-1:])[0]
+        return int(shares.argmax()), shares
+
+    def parameters(self, code: int) -> np.ndarray:
+        return self._model.typical[code]

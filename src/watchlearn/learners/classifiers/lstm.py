@@ -1,0 +1,108 @@
+"""A recurrent network, to compare with. It decides in NumPy, so only training needs PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from watchlearn._base.messages import InputError
+from watchlearn._base.options import check_whole
+from watchlearn.learners.baselines import typical_parameters
+from watchlearn.learners.classifiers.vectors import Layout, OnVectors, without_a_choice
+from watchlearn.learners.model import Episode, Learned, Model
+from watchlearn.runs.arrays import Arrays, Moment
+
+_STEPS_READ = 3_000_000  # in all the epochs, by default
+
+
+@dataclass(frozen=True)
+class Lstm(OnVectors):
+    """One layer of `units` cells that reads each observation with the action before it.
+
+    By default it trains for 600 epochs, and on more than 5,000 steps for fewer, down to 20.
+    """
+
+    units: int = 64
+    epochs: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_whole("units", self.units, 1, 4096)
+        if self.epochs is not None:
+            check_whole("epochs", self.epochs, 1, 1_000_000)
+
+    def learn(self, cases: Arrays) -> Model:
+        try:
+            from watchlearn.learners.classifiers.lstm_training import train
+        except ImportError as error:
+            raise InputError(
+                f"Training an lstm needs PyTorch ({error}). Install it with: pip install torch"
+            ) from error
+        rows = self._layout(cases).of_runs(cases)
+        if not rows.shape[1] or len(cases.schema.actions.keys) == 1:
+            return without_a_choice(cases)
+        epochs = self.epochs or min(max(_STEPS_READ // len(cases), 20), 600)
+        return self.restore(cases, train(rows, cases, self.units, epochs, self.seed))
+
+    def restore(self, cases: Arrays, learned: Learned) -> Model:
+        if not learned:
+            return without_a_choice(cases)
+        layout, names = self._layout(cases), len(cases.schema.actions.keys)
+        shapes = {
+            "gates": (4 * self.units, len(layout.columns) + self.units + 1),
+            "head": (names, self.units + 1),
+        }
+        if {key: each.shape for key, each in learned.items()} != shapes:
+            raise ValueError("the network does not fit the runs")
+        return _Network(cases, layout, learned)
+
+    def _layout(self, cases: Arrays) -> Layout:
+        return Layout(cases, self.weights, self.labels, actions=True)
+
+
+class _Network(Model):
+    """`gates` maps (input, last output, 1) to the four gates, and `head` maps (output, 1) to the names."""
+
+    def __init__(self, cases: Arrays, layout: Layout, learned: Learned) -> None:
+        self.layout, self.typical, self._learned = layout, typical_parameters(cases), learned
+        self.gates, self.head = (learned[key].astype(np.float64) for key in ("gates", "head"))
+        # A name that was only ever in the past is no answer.
+        self.head[np.bincount(cases.labels, cases.weights, len(self.head)) == 0, -1] = -np.inf
+
+    def start(self) -> Episode:
+        return _Recurring(self)
+
+    def learned(self) -> Learned:
+        return self._learned
+
+    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        episode = _Recurring(self)
+        for row in self.layout.of_runs(query):
+            episode.read(row)
+            code, shares = episode.vote()
+            yield code, shares, self.typical[code]
+
+
+class _Recurring(Episode):
+    def __init__(self, model: _Network) -> None:
+        self._model = model
+        self._output = self._cell = np.zeros(len(model.gates) // 4)
+
+    def observe(self, moment: Moment) -> None:
+        self.read(self._model.layout.of_moment(moment))
+
+    def read(self, row: np.ndarray) -> None:
+        gates = self._model.gates @ np.concatenate([row, self._output, [1]])
+        write, keep, candidate, show = gates.reshape(4, -1)  # PyTorch's order
+        self._cell = expit(keep) * self._cell + expit(write) * np.tanh(candidate)
+        self._output = expit(show) * np.tanh(self._cell)
+
+    def vote(self) -> tuple[int, np.ndarray]:
+        shares = softmax(self._model.head @ np.append(self._output, 1))
+        return int(shares.argmax()), shares
+
+    def parameters(self, code: int) -> np.ndarray:
+        return self._model.typical[code]

@@ -1,0 +1,1 @@
+"""The papers' learner: retrieve the most similar cases, and let them vote."""

@@ -1,0 +1,1 @@
+"""Options of any learner, each a recipe around another."""

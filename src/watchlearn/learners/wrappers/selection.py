@@ -1,0 +1,99 @@
+"""`select=`: any learner, on the features and object sets that help it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn._base.options import check_choice, check_number
+from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
+from watchlearn.learners.validation import Validation
+from watchlearn.learners.wrappers import feature_search
+from watchlearn.learners.wrappers.feature_search import Weights
+from watchlearn.runs.arrays import Arrays
+
+SEARCHES = {
+    "true": feature_search.either,
+    "forward": feature_search.forward,
+    "backward": feature_search.backward,
+    "weights": feature_search.climb,
+}
+MAX_NAMES = 500
+
+Judge = Callable[[Recipe], float | np.ndarray]  # as `feature_search.Score`
+
+
+def validating(cases: Arrays, recipe: Recipe) -> Judge:
+    return Validation(cases, recipe).resampled
+
+
+@dataclass(frozen=True)
+class Selecting(Recipe):
+    """`judge` is given the training cases and the recipe, and gives the function that scores its variants."""
+
+    recipe: Recipe
+    search: str | bool = True
+    judge: Callable[[Arrays, Recipe], Judge] = validating
+
+    def __post_init__(self) -> None:
+        if self.search is True:
+            object.__setattr__(self, "search", "true")
+        check_choice("select", self.search, SEARCHES)
+        self.recipe.weighing({})  # a learner that cannot be given weights says so now
+
+    @property
+    def looks_back(self) -> bool:
+        return self.recipe.looks_back
+
+    def weighing(self, factors: Mapping[str, float]) -> Recipe:
+        return replace(self, recipe=self.recipe.weighing(factors))
+
+    def learn(self, cases: Arrays) -> Model:
+        kept = self._select(cases)
+        return _Selected(self._keeping(kept, cases).learn(cases), kept)
+
+    def restore(self, cases: Arrays, learned: Learned) -> Model:
+        kept = dict(learned["selected"])
+        for name, weight in kept.items():
+            check_number(f"The weight of {name!r}", weight, 0, 1)
+        return _Selected(self._keeping(kept, cases).restore(cases, learned["model"]), kept)
+
+    def extend(self, cases: Arrays, model: Model) -> Model:
+        assert isinstance(model, _Selected)
+        return _Selected(self._keeping(model.selected, cases).extend(cases, model.inner), model.selected)
+
+    def _select(self, cases: Arrays) -> Weights:
+        names = cases.schema.names
+        if len(names) > MAX_NAMES:
+            raise InputError(
+                f"There are {len(names):,} features; the limit for select is {MAX_NAMES}. "
+                "Leave some out (--ignore), or learn without select."
+            )
+        if len(names) < 2 or np.count_nonzero(cases.weights) < 2:
+            return dict.fromkeys(names, 1.0)
+        judge = self.judge(cases, self.recipe)
+
+        @cache
+        def score(kept: frozenset[tuple[str, float]]) -> float | np.ndarray:
+            return judge(self._keeping(dict(kept), cases))
+
+        found = SEARCHES[str(self.search)](names, lambda kept: score(frozenset(kept.items())))
+        return {name: found[name] for name in names if name in found}
+
+    def _keeping(self, kept: Mapping[str, float], cases: Arrays) -> Recipe:
+        return self.recipe.weighing({name: kept.get(name, 0.0) for name in cases.schema.names})
+
+
+class _Selected(Wrapping):
+    selected: Mapping[str, float]
+
+    def __init__(self, inner: Model, kept: Mapping[str, float]) -> None:
+        super().__init__(inner)
+        self.selected = kept
+
+    def learned(self) -> Learned:
+        return super().learned() | {"selected": list(self.selected.items())}

@@ -1,1 +1,0 @@
-"""Cues, and the search for them."""

@@ -1,0 +1,1 @@
+"""The language of cues and rules, and the runtime that players use."""

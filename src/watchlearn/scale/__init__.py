@@ -1,0 +1,1 @@
+"""Many cases: reducing a clone, and spreading its cases over a cluster."""

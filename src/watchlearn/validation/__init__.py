@@ -1,0 +1,1 @@
+"""Every split, sampler, metric and paired test."""
