@@ -147,7 +147,7 @@ def test_ctrl_c_ends_the_workers_too(folder):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background shell ignores it
     ) as process:
-        while process.poll() is None and not list(folder.rglob("*.nbi")):
+        while process.poll() is None and not list(folder.rglob("*.nbc")):
             time.sleep(0.1)
         workers = psutil.Process(process.pid).children()
         with suppress(ProcessLookupError):
