@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf, prod
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.runs.columns import Plain, categories_of, is_missing, join_plain, plain_of, value_at
+from watchlearn.runs.joined_names import NameColumns, merge_name_columns
 from watchlearn.runs.observations import scalar
 
 NAME = "action"
@@ -43,12 +44,13 @@ class Actions:
 
     form: Form
     parts: dict[str, Plain]
+    name_columns: NameColumns = field(default_factory=dict)  # the log's columns that make the part NAME
 
     def __len__(self) -> int:
         return len(next(iter(self.parts.values())))
 
     def __getitem__(self, steps: slice | np.ndarray) -> Actions:
-        return Actions(self.form, {name: part[steps] for name, part in self.parts.items()})
+        return replace(self, parts={name: part[steps] for name, part in self.parts.items()})
 
     def at(self, step: int) -> Any:
         return assemble(self.form, {name: value_at(part, step) for name, part in self.parts.items()})
@@ -173,7 +175,8 @@ def join_actions(many: Sequence[Actions]) -> Actions:
     else:
         raise InputError("The runs' actions differ in form or size. Give every run's actions in one form.")
     names = dict.fromkeys(name for each in many for name in each.parts)
-    return Actions(form, {name: join_plain([part_of(each, name) for each in many]) for name in names})
+    parts = {name: join_plain([part_of(each, name) for each in many]) for name in names}
+    return Actions(form, parts, merge_name_columns([each.name_columns for each in many]))
 
 
 def part_of(actions: Actions, name: str) -> Plain:

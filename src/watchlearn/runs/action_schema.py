@@ -1,8 +1,9 @@
-"""Which part of an action is its name, and which parts are its parameters."""
+"""An action's outputs: which of its parts are names, which are numbers, and their codes."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +22,18 @@ from watchlearn.runs.action import (
     part_of,
     take_apart,
 )
-from watchlearn.runs.columns import Categories, Plain, as_categories, as_numbers, number, spelling, value_at
+from watchlearn.runs.columns import (
+    Categories,
+    Plain,
+    as_categories,
+    as_numbers,
+    frozen,
+    is_blank,
+    joint_codes,
+    number,
+    spelling,
+)
+from watchlearn.runs.joined_names import JoinedNames, NameColumns
 from watchlearn.runs.run import Steps
 
 FEW_NAMES = 20  # whole numbers with at most this many values are names
@@ -31,14 +43,32 @@ NO_ACTION = -1  # the code of the action before a run's first step
 
 
 @dataclass(frozen=True)
+class Output:
+    """One thing that an action decides: a name, numbers, or a name with its numbers."""
+
+    name: str  # the log's column, or "action" if it is the only output
+    values: tuple[Any, ...]  # by code. Numbers alone have the one value None
+    parameters: tuple[int, ...] = ()  # places in the action's row of parameters
+
+    @property
+    def is_named(self) -> bool:
+        return self.values != (None,)
+
+
+@dataclass(frozen=True)
 class ActionSchema:
-    """Actions as a code for the name and a row of parameters. Purely numeric ones share one name."""
+    """Actions as codes and a row of parameters.
+
+    The joint code stands for the names of all outputs together; purely numeric actions share one.
+    Each output also has a code of its own, so that a combination that training never saw can be stated.
+    """
 
     form: Form
     naming: tuple[str, ...]  # the parts that together make the name
     keys: tuple[tuple[Any, ...], ...]  # those parts' values, by code
     parameters: tuple[str, ...]
     kinds: tuple[str, ...]  # of the parameters: "number", "angle" or "radians"
+    name_columns: NameColumns = field(default_factory=dict, compare=False)  # what makes the part NAME
 
     @classmethod
     def infer(cls, steps: Steps) -> ActionSchema:
@@ -46,6 +76,8 @@ class ActionSchema:
         naming, kinds = [], {}
         for name, part in actions.parts.items():
             kind = steps.kinds.get(name, None if actions.form == NAMED else steps.kinds.get(NAME))
+            if actions.form == NAMED and name == NAME and is_blank(part):
+                continue
             if _is_a_name(name, part, actions.form, kind):
                 naming.append(name)
             else:
@@ -56,7 +88,15 @@ class ActionSchema:
                 f"There are {len(keys):,} different actions; the limit is {MAX_NAMES:,}. "
                 "If the action is a quantity, declare it a number."
             )
-        return cls(actions.form, tuple(naming), keys, tuple(kinds), tuple(kinds.values()))
+        columns = _name_columns(actions) if NAME in naming else {}
+        return cls(actions.form, tuple(naming), keys, tuple(kinds), tuple(kinds.values()), columns)
+
+    @classmethod
+    def of_document(cls, saved: Mapping[str, Any]) -> ActionSchema:
+        """The reverse of `dataclasses.asdict`. A field that an older file lacks takes its default."""
+        fields = {key: frozen(value) for key, value in saved.items()}
+        fields["name_columns"] = {key: frozen(v) for key, v in saved.get("name_columns", {}).items()}
+        return cls(**fields)
 
     @cached_property
     def names(self) -> tuple[Any, ...]:
@@ -93,10 +133,102 @@ class ActionSchema:
         """The action in the form in which the training runs gave theirs."""
         if self.form == VALUE and self.naming:
             return self.keys[code][0]
-        parts = dict(zip(self.naming, self.keys[code], strict=True))
+        return self._assemble(self.keys[code], parameters)
+
+    @cached_property
+    def outputs(self) -> tuple[Output, ...]:
+        """An output for each naming column or part. The numbers belong to a single one, or else come last."""
+        names = [column for part in self.naming for column in self._columns_of(part)]
+        places = tuple(range(len(self.parameters)))
+        if len(names) <= 1:
+            return (Output(NAME, self.names, places),)
+        rows = [self._split(key) for key in self.keys]
+        values = [tuple(dict.fromkeys(column)) for column in zip(*rows, strict=True)]
+        numeric = [Output(",".join(self.parameters), (None,), places)] if places else []
+        return (*map(Output, names, values), *numeric)
+
+    @cached_property
+    def output_codes(self) -> np.ndarray:
+        """Each output's code for each joint code, of shape (joint codes, outputs)."""
+        return np.array([self._encode_key(key) for key in self.keys], np.int16)
+
+    def joint_code(self, codes: Sequence[int]) -> int:
+        """The joint code for a code of each output; UNKNOWN if training never saw them together."""
+        return self._joint_codes.get(tuple(codes), UNKNOWN)
+
+    def encode_outputs(self, action: Any) -> tuple[list[int], np.ndarray]:
+        """An action as a code for each output, UNKNOWN for a value never seen, and its parameters."""
+        parts = take_apart(self.form, action)
+        return self._encode_key([parts[name] for name in self.naming]), self.encode(action)[1]
+
+    def decode_outputs(self, codes: Sequence[int], parameters: np.ndarray) -> Any:
+        """The action for a code of each output, whether or not training saw them together."""
+        code = self.joint_code(codes)
+        if code != UNKNOWN:
+            return self.decode(code, parameters)
+        values = iter([output.values[code] for output, code in zip(self.outputs, codes, strict=True)])
+        key = []
+        for part in self.naming:
+            own = [next(values) for _ in self._columns_of(part)]
+            key.append(self._joined.join(own) if len(own) > 1 else own[0])
+        return self._assemble(key, parameters)
+
+    def split_codes(self, codes: np.ndarray, actions: Actions) -> np.ndarray:
+        """Each output's code at each step, from the joint codes that `encode_column` gave for the actions."""
+        if len(self.outputs) == 1:
+            return codes[:, None]
+        split = self.output_codes[np.maximum(codes, 0)]
+        unknown = np.flatnonzero(codes < 0)
+        if len(unknown):
+            joint, keys = _joint([part_of(actions, name)[unknown] for name in self.naming], len(unknown))
+            split[unknown] = np.array([self._encode_key(key) for key in keys])[joint]
+        return split
+
+    @cached_property
+    def _joined(self) -> JoinedNames:
+        return JoinedNames(self.name_columns)
+
+    @cached_property
+    def _joint_codes(self) -> dict[tuple[int, ...], int]:
+        return {tuple(row): code for code, row in enumerate(self.output_codes.tolist())}
+
+    @cached_property
+    def _codes_by_output(self) -> list[dict[str, int]]:
+        return [{spelling(value): code for code, value in enumerate(each.values)} for each in self.outputs]
+
+    def _columns_of(self, part: str) -> list[str]:
+        return list(self.name_columns) if part == NAME and self.name_columns else [part]
+
+    def _split(self, key: Sequence[Any]) -> list[Any]:
+        """The value of each naming output. Those of a joined name that cannot be split are all that name."""
+        values: list[Any] = []
+        for part, value in zip(self.naming, key, strict=True):
+            count = len(self._columns_of(part))
+            own = self._joined.split(value) if count > 1 else None
+            values.extend(own or [value] * count)
+        return values
+
+    def _encode_key(self, key: Sequence[Any]) -> list[int]:
+        if len(self.outputs) == 1:
+            return [self._codes.get(tuple(map(spelling, key)), UNKNOWN)]
+        values = [*self._split(key), None]  # the last is for the numeric output, if there is one
+        pairs = zip(self._codes_by_output, values, strict=False)
+        return [codes.get(spelling(value), UNKNOWN) for codes, value in pairs]
+
+    def _assemble(self, key: Sequence[Any], parameters: np.ndarray) -> Any:
+        parts = dict(zip(self.naming, key, strict=True))
         for name, value in zip(self.parameters, parameters.tolist(), strict=True):
             parts[name] = None if value != value else value
         return assemble(self.form, parts)
+
+
+def _name_columns(actions: Actions) -> NameColumns:
+    """The columns that make the actions' names, or none if some name is not made of their values."""
+    if len(actions.name_columns) <= 1:
+        return actions.name_columns
+    joined = JoinedNames(actions.name_columns)
+    names = as_categories(actions.parts[NAME]).values
+    return actions.name_columns if all(map(joined.split, names)) else {}
 
 
 def _is_a_name(name: str, part: Plain, form: Form, kind: str | None) -> bool:
@@ -108,18 +240,5 @@ def _is_a_name(name: str, part: Plain, form: Form, kind: str | None) -> bool:
 
 
 def _joint(parts: list[Plain], steps: int) -> tuple[np.ndarray, tuple[tuple[Any, ...], ...]]:
-    """A code a step for the parts' values together, and the values of each code, in order of appearance."""
-    coded = [as_categories(part) for part in parts]
-    joint: np.ndarray = np.zeros(steps, np.int32)
-    first = np.zeros(1, np.int64)
-    for place, part in enumerate(coded):
-        if place:
-            joint = np.unique(joint * np.int64(len(part.values) + 1) + part.codes, return_inverse=True)[1]
-        else:
-            joint = part.codes + 1
-    if coded:
-        first = np.full(joint.max() + 1, steps)
-        np.minimum.at(first, joint, np.arange(steps))
-    order = np.argsort(first, kind="stable")
-    keys = tuple(tuple(value_at(part, step) for part in coded) for step in first[order] if step < steps)
-    return np.argsort(order).astype(np.int32)[joint], keys
+    """`joint_codes`, where no parts at all give every step the same code."""
+    return joint_codes(parts) if parts else (np.zeros(steps, np.int32), ((),))

@@ -41,6 +41,7 @@ class Archive:
             weights,
             {name: kind for part in parts for name, kind in part.kinds.items()},
             next((part.reading for part in parts if part.reading), {}),
+            _join_times(parts),
         )
         return cls(steps, offsets_of([len(part) for part in parts]), names, taught)
 
@@ -66,6 +67,12 @@ def _join_columns(names: Sequence[str], parts: Sequence[Steps]) -> dict[str, Col
         key: join([p.columns[key] if key in p.columns else np.full(len(p), np.nan) for p in parts], key)
         for key in dict.fromkeys(key for part in parts for key in part.columns)
     }
+
+
+def _join_times(parts: Sequence[Steps]) -> np.ndarray | None:
+    if all(part.times is None for part in parts):
+        return None
+    return np.concatenate([np.full(len(p), np.nan) if p.times is None else p.times for p in parts])
 
 
 def _plain(steps: Steps) -> list[str]:

@@ -28,6 +28,8 @@ class Moment:
     previous: int  # the code of the action before this step
     previous_parameters: np.ndarray
     record: Record
+    time: float = np.nan  # in seconds; NaN where unknown
+    previous_outputs: Sequence[int] = ()  # each output's code in the action before this step
 
     @property
     def past(self) -> Past:
@@ -87,6 +89,22 @@ class Arrays:
         """The code of the action before each case."""
         return self.earlier(self.done, NO_ACTION)
 
+    @property
+    def times(self) -> np.ndarray:
+        """Each case's time in seconds, with NaN where it is unknown."""
+        return np.broadcast_to(np.nan, len(self)) if self.steps.times is None else self.steps.times
+
+    @cached_property
+    def done_outputs(self) -> np.ndarray:
+        """Each output's code in the action done, of shape (cases, outputs)."""
+        return self.schema.actions.split_codes(self.done, self.steps.actions)
+
+    @cached_property
+    def label_outputs(self) -> np.ndarray:
+        """Each output's code in the action to learn, of shape (cases, outputs)."""
+        labels = self.steps.actions if self.steps.labels is None else self.steps.labels
+        return self.schema.actions.split_codes(self.labels, labels)
+
     def earlier(self, values: np.ndarray, before_the_start: float) -> np.ndarray:
         """Each case's values of one step before, never from another run."""
         shifted = np.roll(values, 1, axis=0)
@@ -124,14 +142,29 @@ class Arrays:
         """A run step by step, with the actions that were done in it as its past."""
         start, stop = self.starts[run : run + 2].tolist()
         record = Recorded(self.steps if stop - start == len(self) else self.steps[start:stop])
-        previous, parameters = NO_ACTION, np.full(self.done_parameters.shape[1], np.nan)
+        previous = NO_ACTION
+        parameters = np.full(self.done_parameters.shape[1], np.nan)
+        outputs = [NO_ACTION] * len(self.schema.actions.outputs)
+        for case, values, time, done, done_outputs in self._rows(start, stop):
+            yield Moment(
+                case - start, values, self.objects(case), previous, parameters, record, time, outputs
+            )
+            previous = done
+            parameters = self.done_parameters[case]
+            outputs = done_outputs
+
+    def _rows(self, start: int, stop: int) -> Iterator[tuple[int, np.ndarray, float, int, list[int]]]:
+        """Each case with its values, time, action and outputs. Converting a block at once is faster."""
         for first in range(start, stop, _BLOCK):
-            last = min(first + _BLOCK, stop)
-            block = np.empty((last - first, len(self.columns)))
+            block = slice(first, min(first + _BLOCK, stop))
+            values = np.empty((block.stop - first, len(self.columns)))
             for place, column in enumerate(self.columns):
-                block[:, place] = column[first:last]
-            for case, values, done in zip(
-                range(first, last), block, self.done[first:last].tolist(), strict=True
-            ):
-                yield Moment(case - start, values, self.objects(case), previous, parameters, record)
-                previous, parameters = done, self.done_parameters[case]
+                values[:, place] = column[block]
+            yield from zip(
+                range(first, block.stop),
+                values,
+                self.times[block].tolist(),
+                self.done[block].tolist(),
+                self.done_outputs[block].tolist(),
+                strict=True,
+            )

@@ -58,6 +58,11 @@ def offsets_of(counts: Sequence[int] | np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 
+def frozen(value: Any) -> Any:
+    """A value from JSON, with its lists as tuples."""
+    return tuple(map(frozen, value)) if isinstance(value, list | tuple) else value
+
+
 def is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, float) and value != value)
 
@@ -150,6 +155,21 @@ def value_at(column: Column, step: int) -> Any:
         ]
     value = float(column[step])
     return None if value != value else value
+
+
+def joint_codes(columns: Sequence[Plain]) -> tuple[np.ndarray, tuple[tuple[Any, ...], ...]]:
+    """A code a step for the columns' values together, and the values of each code, in order of appearance."""
+    coded = [as_categories(column) for column in columns]
+    steps = len(coded[0])
+    joint = coded[0].codes + 1
+    for column in coded[1:]:
+        pairs = joint * np.int64(len(column.values) + 1) + column.codes
+        joint = np.unique(pairs, return_inverse=True)[1]
+    first = np.full(joint.max(initial=0) + 1, steps)
+    np.minimum.at(first, joint, np.arange(steps))
+    order = np.argsort(first, kind="stable")
+    keys = tuple(tuple(value_at(each, step) for each in coded) for step in first[order] if step < steps)
+    return np.argsort(order).astype(np.int32)[joint], keys
 
 
 def is_blank(column: Column) -> bool:

@@ -83,6 +83,8 @@ def scalar(value: Any, what: str) -> Any:
 
 def columns_of(observations: Any) -> dict[str, Column]:
     """Columns, copied from an array, a data frame, a dict of columns, or one observation a step."""
+    if observations is None:
+        return {}
     if hasattr(observations, "columns"):
         columns = _from_frame(observations)
     elif isinstance(observations, Mapping):

@@ -12,6 +12,7 @@ from watchlearn._base.messages import InputError, unknown
 from watchlearn.runs.action import NAME, Actions, actions_of
 from watchlearn.runs.columns import Column, Objects, value_at
 from watchlearn.runs.observations import columns_of
+from watchlearn.runs.times import times_of
 
 KINDS = ("number", "category", "angle", "radians")
 
@@ -26,6 +27,7 @@ class Steps:
     weights: np.ndarray | None = None  # None: every step weighs 1
     kinds: Mapping[str, str] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `read` that read such a log again
+    times: np.ndarray | None = None  # seconds as float64, NaN where unknown. None: no step has a time
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -37,6 +39,7 @@ class Steps:
             actions=self.actions[steps],
             labels=None if self.labels is None else self.labels[steps],
             weights=None if self.weights is None else self.weights[steps],
+            times=None if self.times is None else self.times[steps],
         )
 
     def observation(self, step: int) -> dict[str, Any]:
@@ -49,7 +52,9 @@ class Run:
     Args:
         observations: a (steps, features) array, a list of dicts, a dict of columns or a DataFrame.
             In a dict, a list of dicts is an object set, and None is a missing value.
+            None if nothing was observed, as in an event log.
         actions: what was done at each step: strings, numbers, arrays, tuples or `Action`s.
+        times: when each step was taken, in order: seconds, or datetimes.
         labels: the actions to learn, where they are not the ones done. This marks the run as taught.
         weights: how much each step's vote counts. A step of weight 0 is only the past of later steps.
         kinds: "number", "category", "angle" (degrees) or "radians", by the name of a feature, of an
@@ -64,6 +69,7 @@ class Run:
         observations: Any,
         actions: Any,
         *,
+        times: Any = None,
         labels: Any = None,
         weights: Sequence[float] | np.ndarray | None = None,
         kinds: Mapping[str, str] | None = None,
@@ -79,6 +85,7 @@ class Run:
             None if labels is None else actions_of(labels),
             _checked_weights(weights, len(done)),
             dict(kinds or {}),
+            times=times_of(times, len(done)),
         )
         _check(self._steps)
 
@@ -109,6 +116,12 @@ class Run:
     def weights(self) -> np.ndarray:
         weights = self._steps.weights
         return np.ones(len(self), np.float32) if weights is None else weights.copy()
+
+    @property
+    def times(self) -> np.ndarray | None:
+        """Each step's time in seconds, or None if the run has no clock. Dates count from 1970, in UTC."""
+        times = self._steps.times
+        return None if times is None or np.isnan(times).all() else times.copy()
 
     def with_weights(self, weights: Sequence[float] | np.ndarray) -> Run:
         """The same run with other weights; its steps are shared, not copied."""

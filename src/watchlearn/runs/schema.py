@@ -20,6 +20,7 @@ from watchlearn.runs.columns import (
     as_categories,
     as_numbers,
     attribute,
+    frozen,
     is_blank,
     is_missing,
     no_objects,
@@ -56,6 +57,10 @@ class Feature:
                 f"{MAX_CATEGORIES:,}. If it is an id, leave it out (--ignore)."
             )
         return cls(name, kind, coded.values, bool((coded.codes < 0).any()))
+
+    @classmethod
+    def of_document(cls, saved: Mapping[str, Any]) -> Feature:
+        return cls(**{key: frozen(value) for key, value in saved.items()})
 
     @cached_property
     def _codes(self) -> dict[str, float]:
@@ -163,6 +168,16 @@ class Schema:
                 features.append(Feature.infer(name, column, steps.kinds.get(name)))
         return cls(tuple(features), tuple(sets), ActionSchema.infer(steps))
 
+    @classmethod
+    def of_document(cls, saved: Mapping[str, Any]) -> Schema:
+        """The reverse of `dataclasses.asdict`. A field that an older file lacks takes its default."""
+        sets = [
+            ObjectSet(each["name"], tuple(map(Feature.of_document, each["attributes"])))
+            for each in saved["sets"]
+        ]
+        features = tuple(map(Feature.of_document, saved["features"]))
+        return cls(features, tuple(sets), ActionSchema.of_document(saved["actions"]))
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The features' names, then the object sets'."""
@@ -172,6 +187,8 @@ class Schema:
         """A query's values, or columns, under this schema's names. Values without names go by position."""
         if tuple(given) == self.names:
             return given
+        if not self.names and all(value is None for value in given.values()):
+            return {}
         lacking = [f.name for f in self.features if f.name not in given and not f.optional]
         extra = [name for name, value in given.items() if name not in self.names and _is_a_feature(value)]
         if not lacking and not extra:

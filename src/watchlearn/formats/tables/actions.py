@@ -8,10 +8,19 @@ import numpy as np
 from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import LABEL, Log, missing_in
 from watchlearn.formats.tables.kinds import settle
-from watchlearn.formats.text.cells import truth_of
 from watchlearn.runs.action import NAME, NAMED, VALUE, Actions
 from watchlearn.runs.action_schema import FEW_NAMES
-from watchlearn.runs.columns import Categories, Plain, as_categories, categories_of, join, spelling, value_at
+from watchlearn.runs.cells import truth_of
+from watchlearn.runs.columns import (
+    Categories,
+    Plain,
+    as_categories,
+    categories_of,
+    join,
+    joint_codes,
+    spelling,
+)
+from watchlearn.runs.joined_names import JoinedNames, NameColumns
 
 
 def settle_actions(logs: Sequence[Log], names: Sequence[str], declared: dict[str, str]) -> dict[str, str]:
@@ -91,11 +100,14 @@ def actions_in(log: Log, names: Sequence[str]) -> Actions:
         raise InputError(f"{log.name}: 'action' is the name among {listing(names)}. Pass --category action.")
     if NAME in naming and len(naming) > 1:
         log.notes.append(f"text in the action is part of its name, which is made of {listing(naming)}.")
-    name = _joint(naming, len(log)) if len(naming) > 1 else next(iter(naming.values()), None)
+    name_columns = {name: _values_of(column) for name, column in naming.items()} if len(names) > 1 else {}
+    name = _joined(naming, name_columns) if len(naming) > 1 else next(iter(naming.values()), None)
     if name is not None and not numbers and not log.has_action_objects:
-        return Actions(VALUE, {NAME: name})
+        return Actions(VALUE, {NAME: name}, name_columns)
     return Actions(
-        NAMED, {NAME: Categories(np.full(len(log), -1, np.int32), ()) if name is None else name} | numbers
+        NAMED,
+        {NAME: Categories(np.full(len(log), -1, np.int32), ()) if name is None else name} | numbers,
+        name_columns,
     )
 
 
@@ -103,21 +115,14 @@ def part_name(column: str) -> str:
     return column.removeprefix(f"{NAME}.")
 
 
-def _joint(naming: dict[str, Categories], rows: int) -> Categories:
+def _values_of(column: Categories) -> tuple[Any, ...]:
+    return (*column.values, None) if missing_in(column).any() else column.values
+
+
+def _joined(naming: dict[str, Categories], name_columns: NameColumns) -> Categories:
     """One name from several columns: "up+fire" for the keys held down, and "none" for no key."""
-    joint = np.zeros(rows, np.int64)
-    for column in naming.values():
-        joint = np.unique(joint * (len(column.values) + 1) + column.codes + 1, return_inverse=True)[1]
-    first = np.unique(joint, return_index=True)[1]
-    words = [[_word(name, value_at(column, row)) for name, column in naming.items()] for row in first]
-    return categories_of("+".join(filter(None, each)) or "none" for each in words)[joint]
-
-
-def _word(column: str, value: Any) -> str:
-    truth = False if value is None else truth_of(value)
-    if truth is not None:
-        return column if truth else ""
-    return value if isinstance(value, str) else f"{column}={value}"
+    codes, rows = joint_codes(list(naming.values()))
+    return categories_of(map(JoinedNames(name_columns).join, rows))[codes]
 
 
 def lacking(actions: Actions) -> np.ndarray:
