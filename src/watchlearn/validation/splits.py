@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from watchlearn.validation.copies import Copies
+
 
 def run_folds(groups: Sequence[Hashable], most: int) -> list[list[int]]:
     """The places of the runs that each fold holds out, given each run's group.
@@ -26,3 +28,24 @@ def block_folds(weights: np.ndarray, most: int) -> list[slice]:
     shares = np.array_split(counted, min(most, len(counted)))
     edges = [0, *(int(share[0]) for share in shares[1:]), len(weights)]
     return [slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def step_folds(starts: np.ndarray, counted: np.ndarray, copies: Copies, count: int) -> np.ndarray:
+    """Each step's fold, below `count`. A step and its copies share one.
+
+    Folds hold whole groups of runs if there are enough for every fold and none has over half of the counted
+    steps. Otherwise each fold holds two contiguous blocks.
+    """
+    groups = np.repeat(copies.groups, np.diff(starts))
+    sizes = np.bincount(groups, counted)
+    if np.count_nonzero(sizes) < count or sizes.max() > sizes.sum() / 2:
+        return step_blocks(counted, copies, 2 * count) % count
+    return ((np.cumsum(sizes > 0) - 1) % count)[groups]
+
+
+def step_blocks(counted: np.ndarray, copies: Copies, count: int) -> np.ndarray:
+    """Each step's block: `count` contiguous blocks share out the counted steps, and copies follow suit."""
+    distinct = np.zeros(len(counted), bool)
+    distinct[copies.originals[counted]] = True
+    before = np.cumsum(distinct) - distinct
+    return np.minimum(before * count // max(distinct.sum(), 1), count - 1)[copies.originals]

@@ -1,0 +1,20 @@
+"""Whether one thing is better than another by more than noise, when both were tried on the same steps."""
+
+import numpy as np
+
+SIGNIFICANT = 2.5  # standard errors
+_LONGEST_BLOCK = 10  # steps
+_LEAST_BLOCKS = 30
+
+
+def paired_z(differences: np.ndarray, longest_block: int = _LONGEST_BLOCK) -> float:
+    """The sum of paired differences, in standard errors; 0 if there are none.
+
+    Neighbouring steps err together, so blocks are summed. For independent pairs, `longest_block` is 1.
+    """
+    if not len(differences):
+        return 0.0
+    size = np.clip(len(differences) // _LEAST_BLOCKS, 1, longest_block)
+    blocks = np.add.reduceat(differences, np.arange(0, len(differences), size))
+    # The spread is taken about 0, since a few blocks can agree with one another by luck.
+    return float(blocks.sum() / (np.sqrt((blocks**2).sum()) + 1e-9))
