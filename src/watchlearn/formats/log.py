@@ -16,11 +16,15 @@ from watchlearn.runs.observations import MAX_FEATURES
 
 LABEL = "_label"
 WEIGHT = "_weight"
+TIME = "_time"  # a column of seconds, taken as they stand
+OBSERVED = "_observed"  # a column by which a table says that its timing is known
 MAX_CELLS = 250_000_000
 
 
 @dataclass(eq=False)
 class Log:
+    """One file's rows as columns, with what the format itself says about them."""
+
     name: str
     columns: dict[str, Column]
     lines: np.ndarray  # where each row stands in the file
@@ -34,6 +38,9 @@ class Log:
     has_action_objects: bool = False
     kinds: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was assumed, to be said once for all files
+    # The format says that every column not in `aside` was observed before the row's action. Such a column
+    # is a feature whatever its name: never an id, a clock or an outcome.
+    timing_known: bool = False
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -12,12 +12,12 @@ from watchlearn.formats.log import WEIGHT, Log
 from watchlearn.formats.options import Options
 from watchlearn.formats.sources import logs_in
 from watchlearn.formats.tables.actions import actions_in, labels_in, lacking, part_name, settle_actions
-from watchlearn.formats.tables.bookkeeping import COUNTER, TIME, purpose_of
 from watchlearn.formats.tables.doubts import disorder, doubts_about
 from watchlearn.formats.tables.kinds import settle
-from watchlearn.formats.tables.pinning import pinned
+from watchlearn.formats.tables.metadata import COUNTER, TIME, purpose_of
+from watchlearn.formats.tables.resolved import pinned
 from watchlearn.formats.tables.roles import assign_roles
-from watchlearn.formats.tables.splitting import Split, split, without_last_observations
+from watchlearn.formats.tables.splitting import GroupedLog, split, without_last_observations
 from watchlearn.runs.action import NAME, NAMED
 from watchlearn.runs.columns import Column, Objects, join
 from watchlearn.runs.run import Run, Steps, run_of
@@ -50,27 +50,27 @@ def read(paths: Any, **options: Any) -> list[Run]:
     return runs
 
 
-def _splits(paths: Any, options: Options) -> list[Split]:
+def _splits(paths: Any, options: Options) -> list[GroupedLog]:
     logs = logs_in(paths, options)
     splits = [split(log, roles) for log, roles in zip(logs, assign_roles(logs, options), strict=True)]
     return splits if options.action_shift else [without_last_observations(each) for each in splits]
 
 
-def _features(splits: Sequence[Split]) -> list[str]:
+def _features(splits: Sequence[GroupedLog]) -> list[str]:
     return list(dict.fromkeys(name for each in splits for name in each.roles.features(each.log)))
 
 
-def _unvouched(splits: Sequence[Split]) -> list[str]:
+def _unvouched(splits: Sequence[GroupedLog]) -> list[str]:
     """The features of which neither the user nor the format has said that they are features."""
     vouched = {n for s in splits for n in (*s.roles.keep, *s.roles.kinds, *s.roles.after, *s.log.kinds)}
     return [name for name in _features(splits) if name not in vouched]
 
 
-def _left_out(splits: Sequence[Split]) -> dict[str, str]:
+def _left_out(splits: Sequence[GroupedLog]) -> dict[str, str]:
     return {name: what for name in _unvouched(splits) if (what := purpose_of(splits, name))}
 
 
-def _settle(splits: Sequence[Split], left_out: dict[str, str]) -> dict[str, str | None]:
+def _settle(splits: Sequence[GroupedLog], left_out: dict[str, str]) -> dict[str, str | None]:
     """Give each feature and each column of the action one kind in all the logs."""
     logs = [each.log for each in splits]
     for each in splits:
@@ -82,7 +82,7 @@ def _settle(splits: Sequence[Split], left_out: dict[str, str]) -> dict[str, str 
     return kinds | (settle_actions(logs, action, declared) if action else {})
 
 
-def _steps(split: Split, kinds: dict[str, str | None], left_out: dict[str, str]) -> Steps:
+def _steps(split: GroupedLog, kinds: dict[str, str | None], left_out: dict[str, str]) -> Steps:
     """One log's steps, all its runs end to end."""
     log, roles = split.log, split.roles
     columns = {
@@ -119,7 +119,7 @@ def _without_attributes(column: Column, name: str, ignore: set[str]) -> Column:
     )
 
 
-def _a_step_later(column: Column, name: str, split: Split) -> Column:
+def _a_step_later(column: Column, name: str, split: GroupedLog) -> Column:
     """Each row gets the value of the row above; a run's first gets none."""
     rows = np.where(np.append(False, split.continues), np.arange(len(column)), 0)
     return join([np.full(1, np.nan, np.float32), column], name)[rows]
@@ -135,7 +135,7 @@ def _weights(log: Log) -> np.ndarray | None:
     return weights.astype(np.float32)
 
 
-def _runs(split: Split, steps: Steps, shift: int) -> Iterator[Run]:
+def _runs(split: GroupedLog, steps: Steps, shift: int) -> Iterator[Run]:
     log, without_action = split.log, lacking(steps.actions)
     bounds = np.flatnonzero(np.concatenate([[True], ~split.continues, [True]])).tolist()
     spans = [(start, stop) for start, stop in pairwise(bounds) if stop - start > abs(shift)]
@@ -155,7 +155,7 @@ def _runs(split: Split, steps: Steps, shift: int) -> Iterator[Run]:
         yield run_of(run, split.names[split.runs[start]])
 
 
-def _notices(splits: Sequence[Split], parts: Sequence[Steps], left_out: dict[str, str]) -> Iterator[str]:
+def _notices(splits: Sequence[GroupedLog], parts: Sequence[Steps], left_out: dict[str, str]) -> Iterator[str]:
     noted: dict[str, list[str]] = {}
     for each in splits:
         for note in dict.fromkeys(each.log.notes):

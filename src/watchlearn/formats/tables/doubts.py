@@ -7,8 +7,8 @@ import numpy as np
 
 from watchlearn._base.messages import listing
 from watchlearn.formats.log import fold, missing_in
-from watchlearn.formats.tables.bookkeeping import moves
-from watchlearn.formats.tables.splitting import Split
+from watchlearn.formats.tables.metadata import moves
+from watchlearn.formats.tables.splitting import GroupedLog
 from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, join_plain
 from watchlearn.runs.run import Steps
 
@@ -17,7 +17,7 @@ _ENOUGH = 30
 _ENDS = ("done", "terminated", "truncated", "terminal")
 
 
-def disorder(splits: Sequence[Split], clock: str) -> Iterator[str]:
+def disorder(splits: Sequence[GroupedLog], clock: str) -> Iterator[str]:
     for split in splits:
         if clock in split.log.columns and (back := moves(split, clock) < 0).any():
             yield (

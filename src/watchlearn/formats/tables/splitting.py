@@ -12,7 +12,7 @@ from watchlearn.runs.columns import Categories, as_categories, spelling, value_a
 
 
 @dataclass(eq=False)
-class Split:
+class GroupedLog:
     """A log whose rows are grouped by run."""
 
     log: Log
@@ -25,15 +25,15 @@ class Split:
         """For each row but the first, whether it is in the same run as the one above."""
         return self.runs[1:] == self.runs[:-1]
 
-    def only(self, rows: np.ndarray) -> "Split":
+    def only(self, rows: np.ndarray) -> "GroupedLog":
         return (
             self
             if rows.all()
-            else Split(self.log[np.flatnonzero(rows)], self.roles, self.runs[rows], self.names)
+            else GroupedLog(self.log[np.flatnonzero(rows)], self.roles, self.runs[rows], self.names)
         )
 
 
-def split(log: Log, roles: Roles) -> Split:
+def split(log: Log, roles: Roles) -> GroupedLog:
     """Runs are marked before rows are chosen, since the mark may stand on the other player's row."""
     ids = _ids(log, roles)
     if (ids[1:] < ids[:-1]).any():
@@ -54,10 +54,10 @@ def split(log: Log, roles: Roles) -> Split:
             log.notes.append(f"{name!r} is never {value!r}, so --run-starts finds no start there.")
         starts[1:] |= reset[1:] & ~reset[:-1]
     names = _names(log, roles, np.flatnonzero(starts), ids)
-    return Split(log, roles, np.cumsum(starts, dtype=np.int32) - 1, names).only(_chosen(log, roles))
+    return GroupedLog(log, roles, np.cumsum(starts, dtype=np.int32) - 1, names).only(_chosen(log, roles))
 
 
-def without_last_observations(split: Split) -> Split:
+def without_last_observations(split: GroupedLog) -> GroupedLog:
     """Many recorders end a run with what was seen after its last action."""
     log, action = split.log, split.roles.action
     if len(action) != 1:

@@ -5,11 +5,11 @@ from typing import Any
 
 from watchlearn.formats.options import Options
 from watchlearn.formats.tables.roles import KINDS, OPTIONAL
-from watchlearn.formats.tables.splitting import Split
+from watchlearn.formats.tables.splitting import GroupedLog
 
 
 def pinned(
-    splits: Sequence[Split], options: Options, kinds: dict[str, str | None], left_out: dict[str, str]
+    splits: Sequence[GroupedLog], options: Options, kinds: dict[str, str | None], left_out: dict[str, str]
 ) -> dict[str, Any]:
     """Keywords that read another log in the same way, however little its own rows would tell."""
     roles = splits[0].roles

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from watchlearn.formats.log import fold
-from watchlearn.formats.tables.splitting import Split
+from watchlearn.formats.tables.splitting import GroupedLog
 from watchlearn.formats.text.cells import number_in
 from watchlearn.runs.columns import Categories, Objects, as_categories
 
@@ -32,7 +32,7 @@ _EPOCH = 1e9  # seconds since 1970 have been above this since 2001
 _ENOUGH = 10  # rows, before the values alone can prove anything
 
 
-def purpose_of(splits: Sequence[Split], name: str) -> str | None:
+def purpose_of(splits: Sequence[GroupedLog], name: str) -> str | None:
     """What the column is, if it is no feature. Rising is not enough, since positions and levels rise too."""
     splits = [split for split in splits if name in split.log.columns]
     for split in splits:
@@ -49,7 +49,7 @@ def purpose_of(splits: Sequence[Split], name: str) -> str | None:
     return _clock(splits, name, words) or _identifier(splits, name, words, texts)
 
 
-def moves(split: Split, name: str) -> np.ndarray:
+def moves(split: GroupedLog, name: str) -> np.ndarray:
     """The change from each row to the next; NaN across a run's start, and where there is no order."""
     return np.where(split.continues, _differences(_positions(split, name)), np.nan)
 
@@ -59,7 +59,7 @@ def _differences(values: np.ndarray) -> np.ndarray:
         return np.diff(values)
 
 
-def _positions(split: Split, name: str) -> np.ndarray:
+def _positions(split: GroupedLog, name: str) -> np.ndarray:
     column = split.log.plain(name)
     if not isinstance(column, Categories):
         return column
@@ -71,7 +71,7 @@ def _positions(split: Split, name: str) -> np.ndarray:
     return np.array([*places, None], np.float64)[column.codes]
 
 
-def _clock(splits: Sequence[Split], name: str, words: str) -> str | None:
+def _clock(splits: Sequence[GroupedLog], name: str, words: str) -> str | None:
     what = TIME if _TIME_NAME.fullmatch(words) else COUNTER if _COUNTER_NAME.fullmatch(words) else None
     first = splits[0].log
     leads = not first.has_header and first.headers[0] == name
@@ -95,7 +95,7 @@ def _clock(splits: Sequence[Split], name: str, words: str) -> str | None:
     return COUNTER if counts else None
 
 
-def _identifier(splits: Sequence[Split], name: str, words: str, texts: Sequence[str]) -> str | None:
+def _identifier(splits: Sequence[GroupedLog], name: str, words: str, texts: Sequence[str]) -> str | None:
     rows = sum(len(split.log) for split in splits)
     if _SESSION_NAME.fullmatch(words) or (
         _ID_NAME.fullmatch(words) and rows >= _ENOUGH and _all_differ(splits, name)
@@ -111,7 +111,7 @@ def _are_figures(texts: Sequence[str]) -> bool:
     return all(re.fullmatch(r"\W{0,2}\d[\d.,e+-]*\D{0,10}", text) for text in texts)
 
 
-def _all_differ(splits: Sequence[Split], name: str) -> bool:
+def _all_differ(splits: Sequence[GroupedLog], name: str) -> bool:
     """Whether no value comes twice in a run."""
     keys = (s.runs * np.int64(len(s.log) + 1) + as_categories(s.log.plain(name)).codes for s in splits)
     return any(s.continues.any() for s in splits) and all(len(np.unique(k)) == len(k) for k in keys)
