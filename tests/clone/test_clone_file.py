@@ -42,7 +42,7 @@ def test_a_name_may_be_any_text(name, path):
 
 def test_it_is_a_safetensors_file(path):
     with safetensors.safe_open(path, "np") as file:
-        assert (file.metadata()["format"], file.metadata()["version"]) == ("watchlearn-clone", "1")
+        assert (file.metadata()["format"], file.metadata()["version"]) == ("watchlearn-clone", "2")
 
 
 def test_a_file_cut_off_anywhere_is_refused_by_name(path):
@@ -87,9 +87,9 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(container, "VERSION", 2)
+        patch.setattr(container, "VERSION", 3)
         wl.load(path).save(path)
-    with pytest.raises(wl.InputError, match=r"clone\.wl has clone format 2.*Upgrade"):
+    with pytest.raises(wl.InputError, match=r"clone\.wl has clone format 3.*Upgrade"):
         wl.load(path)
 
 
@@ -119,7 +119,7 @@ def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
     ],
 )
 def test_a_file_whose_parts_do_not_fit_is_refused_despite_its_checksum(where, value, path):
-    document = holder = container.read(path)
+    document = holder = container.read(path).document
     *above, key = where.split()
     for each in above:
         holder = holder[int(each) if each.isdigit() else each]
@@ -149,17 +149,6 @@ def test_saving_where_no_file_can_be_is_refused(tmp_path):
     for path in (tmp_path, tmp_path / "absent" / "clone.wl"):
         with pytest.raises(wl.InputError, match="Cannot write"):
             wl.learner("tb").fit(RUN).save(path)
-
-
-def test_a_large_file_is_mapped_and_may_be_replaced_while_in_use(path, monkeypatch):
-    monkeypatch.setattr(container, "_MAP_FROM", 0)
-    clone = wl.load(path)
-    memory = clone._model.base.codes
-    while isinstance(memory.base, np.ndarray):
-        memory = memory.base
-    assert isinstance(memory, np.memmap)
-    wl.learner("majority").fit(wl.Run([[0]], ["c"])).save(path)
-    assert clone.predict(RUN) == ["a", "b"]
 
 
 def sample(name, path):

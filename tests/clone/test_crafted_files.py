@@ -29,7 +29,7 @@ def saved(tmp_path_factory):
     ],
 )
 def test_it_is_refused_on_loading(where, value, saved, tmp_path):
-    document = holder = container.read(saved)
+    document = holder = container.read(saved).document
     *above, key = where.split()
     for each in above:
         holder = holder[int(each) if each.isdigit() else each]

@@ -53,7 +53,7 @@ def load(path: str | os.PathLike[str], **own: Any) -> Clone:
     Args:
         own: those options, as `similarity=`, `compare=`, `cues=` or `estimator=`.
     """
-    document = container.read(path)
+    document = container.read(path).document
     with _consistent(path):
         handed = [str(key) for key in document["learner"]["own"]]
     _check_handed(path, handed, own)
