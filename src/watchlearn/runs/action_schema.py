@@ -235,7 +235,7 @@ def _is_a_name(name: str, part: Plain, form: Form, kind: str | None) -> bool:
     if form == NAMED:
         return name == NAME
     if kind is not None or isinstance(part, Categories):
-        return kind in (None, "category")
+        return kind in (None, "category", "exact")
     return form == VALUE and bool((part == np.rint(part)).all()) and len(np.unique(part)) <= FEW_NAMES
 
 

@@ -42,6 +42,7 @@ class Archive:
             {name: kind for part in parts for name, kind in part.kinds.items()},
             next((part.reading for part in parts if part.reading), {}),
             _join_times(parts),
+            {name: notation for part in parts for name, notation in part.notations.items()},
         )
         return cls(steps, offsets_of([len(part) for part in parts]), names, taught)
 

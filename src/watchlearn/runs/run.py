@@ -14,7 +14,8 @@ from watchlearn.runs.columns import Column, Objects, value_at
 from watchlearn.runs.observations import columns_of
 from watchlearn.runs.times import times_of
 
-KINDS = ("number", "category", "angle", "radians")
+EXACT = "exact"  # a category in which case and spaces matter
+KINDS = ("number", "category", "angle", "radians", EXACT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class Steps:
     kinds: Mapping[str, str] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `read` that read such a log again
     times: np.ndarray | None = None  # seconds as float64, NaN where unknown. None: no step has a time
+    # How a log wrote each number, by feature: the `unit`, `decimal` and `missing` of `Feature`.
+    notations: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -59,6 +62,7 @@ class Run:
         weights: how much each step's vote counts. A step of weight 0 is only the past of later steps.
         kinds: "number", "category", "angle" (degrees) or "radians", by the name of a feature, of an
             attribute ("direction" or "ball.direction"), of a parameter, or "action". The rest is inferred.
+            "exact" is a category whose labels count as different if they differ only in case or spaces.
         name: what explanations and results call the run.
     """
 

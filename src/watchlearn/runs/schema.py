@@ -46,6 +46,8 @@ class Feature:
 
     @classmethod
     def infer(cls, name: str, column: Plain, kind: str | None) -> Feature:
+        if kind == "exact":
+            kind = "category"
         if kind is None:
             kind = "category" if isinstance(column, Categories) or is_blank(column) else "number"
         if kind != "category":
