@@ -30,7 +30,8 @@ EPISODES = 30
 TARGET = 95  # per cent of the way from a random policy's return to the expert's
 SIMILARITIES = ("reactive", "tb", "k-ordered", "ordered", "k-unordered", "unordered", "weighted", "edit")
 LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128)  # recorded episodes
-LESSONS, LESSON = 20, 50  # how many, and the most labels in each
+LESSONS = 20
+LESSON = 50  # the most labels in one
 
 
 class Scale:
@@ -55,9 +56,8 @@ def mlp(runs: list[wl.Run]) -> Callable[[Any], Any]:
     """Behavioural cloning as it is usually done: a network from the observation to the action."""
     seen = np.array([list(each.values()) for run in runs for each in run.observations])
     done = np.ravel([action for run in runs for action in run.actions])
-    network = (MLPRegressor if done.dtype.kind == "f" else MLPClassifier)(
-        hidden_layer_sizes=(64, 64), max_iter=500, random_state=0
-    )
+    kind = MLPRegressor if done.dtype.kind == "f" else MLPClassifier
+    network = kind(hidden_layer_sizes=(64, 64), max_iter=500, random_state=0)
     inputs = StandardScaler() if seen.dtype.kind == "f" else OneHotEncoder(sparse_output=False)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = make_pipeline(inputs, network).fit(seen, done)
@@ -116,13 +116,15 @@ def _recording(task: control.Task, learner: wl.Learner, seed: int) -> Iterator[w
 
 
 def _teaching(task: control.Task, learner: wl.Learner, seed: int) -> Iterator[wl.Clone]:
-    yield (clone := next(_recording(task, learner, seed)))
+    clone = next(_recording(task, learner, seed))
+    yield clone
     for lesson in range(LESSONS):
-        yield (clone := wl.teach(clone, task.env, task.expert, labels=LESSON, seed=LESSONS * seed + lesson))
+        clone = wl.teach(clone, task.env, task.expert, labels=LESSON, seed=LESSONS * seed + lesson)
+        yield clone
 
 
 def _labels_needed(clones: Iterator[wl.Clone], scale: Scale) -> float:
-    """Those of the first clone to reach the target, recorded ones included. The next must reach it too."""
+    """The labels, recorded ones included, of the first clone that reaches the target, as does the next."""
     for (clone, good), (_, next_good) in pairwise((each, scale(each) >= TARGET) for each in clones):
         if good and next_good:
             return sum(int(np.count_nonzero(run.weights)) for run in clone.runs)

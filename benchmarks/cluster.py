@@ -11,7 +11,8 @@ from measuring import Figure, agreement
 
 import watchlearn as wl
 
-CASES, STEPS = 200_000, 20_000  # ten runs
+CASES = 200_000
+STEPS = 20_000  # in each of ten runs
 LEARNERS = ["k-ordered", "weighted"]
 
 
@@ -19,9 +20,7 @@ def on_workers(count: int, runs: list[wl.Run]) -> tuple[float, dict]:
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=count, **options) as cluster:
         address = cluster.scheduler_address
-        wl.evaluate(
-            [run[:2_000] for run in runs], LEARNERS, scheduler=address
-        )  # each worker loads the kernels
+        wl.evaluate([run[:2_000] for run in runs], LEARNERS, scheduler=address)  # loads the kernels
         start = perf_counter()
         evaluation = wl.evaluate(runs, LEARNERS, max_steps=CASES // 4, scheduler=address)
         return perf_counter() - start, evaluation.to_dict()
@@ -29,7 +28,8 @@ def on_workers(count: int, runs: list[wl.Run]) -> tuple[float, dict]:
 
 def main() -> None:
     runs = workloads.continuous(CASES, steps=STEPS)
-    (one, alone), (two, shared) = on_workers(1, runs), on_workers(2, runs)
+    one, alone = on_workers(1, runs)
+    two, shared = on_workers(2, runs)
     print(f"{' and '.join(LEARNERS)} on {CASES:,} cases, in {len(runs)} folds")
     print(Figure("two workers against one", one / two, "x", 1.6, detail=f"{two:.1f} s against {one:.1f} s"))
     print(agreement("the same figures", [alone == shared]))

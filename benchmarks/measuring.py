@@ -37,7 +37,8 @@ class Timed:
 
 def timed(call: Callable[[Any], Any], inputs: Iterable[Any], warm_up: int = 0) -> Timed:
     """Call once for each input, and leave out the first `warm_up` calls."""
-    seconds, answers = [], []
+    seconds = []
+    answers = []
     for each in inputs:
         start = perf_counter()
         answer = call(each)
@@ -48,7 +49,7 @@ def timed(call: Callable[[Any], Any], inputs: Iterable[Any], warm_up: int = 0) -
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For watchlearn and the libraries that are loaded, and for new processes."""
+    """Limit watchlearn, the libraries that are loaded, and new processes to one thread."""
     with patch.dict(os.environ, OMP_NUM_THREADS="1"), threadpool_limits(1):
         yield
 
@@ -96,7 +97,9 @@ class Figure:
     def __str__(self) -> str:
         bounds = {">=": self.least, "<=": self.most}
         target = " ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound is not None)
-        verdict = "" if not target else "met" if self.met else "MISSED"
+        verdict = ""
+        if target:
+            verdict = "met" if self.met else "MISSED"
         return f"  {self.what:<42}{self.value:>7.4g} {self.unit:<3}{target:<8}{verdict:<7}{self.detail}"
 
 

@@ -10,7 +10,8 @@ from measuring import Timed, timed
 
 import watchlearn as wl
 
-K, NEIGHBOURS = 11, 5
+K = 11
+NEIGHBOURS = 5
 _CODE = 1 / 65_520  # the step of the 16-bit scale
 
 

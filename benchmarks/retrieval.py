@@ -26,9 +26,12 @@ from watchlearn.soccer import sample_logs
 
 def continuous(options: argparse.Namespace) -> Iterator[Figure]:
     """Cases of 8 continuous features, beside FAISS's exact index"""
-    runs, (query,) = workloads.continuous(options.cases), workloads.continuous(1000, seed=1)
-    names, steps = range(workloads.ACTIONS), range(K, K + 30)
-    rows, queries = workloads.windows(runs, K, names), workloads.windows([query], K, names)
+    runs = workloads.continuous(options.cases)
+    (query,) = workloads.continuous(1000, seed=1)
+    names = range(workloads.ACTIONS)
+    steps = range(K, K + 30)
+    rows = workloads.windows(runs, K, names)
+    queries = workloads.windows([query], K, names)
     faiss, distances = peers.fastest(peers.FAISS.values(), rows, queries[steps], NEIGHBOURS)
     # Given many queries, L2 is a matrix product, and several times faster than L1.
     at_once = timed(peers.FAISS["faiss L2"](rows, NEIGHBOURS), [queries] * 2)
@@ -39,11 +42,11 @@ def continuous(options: argparse.Namespace) -> Iterator[Figure]:
     yield speed_up("predict of 1,000 steps against FAISS", timed(clone.predict, [query] * 3), at_once, 5)
     weighted = acting(wl.learner("weighted").fit(runs), query)
     yield speed_up("weighted against FAISS", weighted, faiss, 12)
-    # The case base is 16 bits for each feature and for the action.
-    raw, floor = 4 * 8 * options.cases, one_read(2 * 9 * options.cases)
+    floor = one_read(2 * 9 * options.cases)  # the case base has 16 bits for each feature and the action
     for name, each in (("k-ordered", ours), ("weighted", weighted)):
         ratio = each.median / floor.median
         yield Figure(f"{name} over one read of the cases", ratio, "x", most=2, detail=f"a read takes {floor}")
+    raw = 4 * 8 * options.cases
     held = bytes_held(lambda: wl.learner("k-ordered", k=K).fit(runs))
     yield Figure("the clone's bytes over the raw data's", held / raw, "x", most=3)
 
@@ -56,7 +59,8 @@ def reactive(options: argparse.Namespace) -> Iterator[Figure]:
         # At 64 features a tree takes minutes to build, and can rule nothing out.
         algorithm = "kd_tree" if features < 64 else "brute L2"
         sklearn = [each for name, each in peers.SKLEARN.items() if algorithm in name]
-        rows, others = np.vstack([workloads.table(run) for run in runs]), [*peers.FAISS.values(), *sklearn]
+        rows = np.vstack([workloads.table(run) for run in runs])
+        others = [*peers.FAISS.values(), *sklearn]
         theirs, distances = peers.fastest(others, rows, workloads.table(query)[2:], 1)
         clone = wl.learner("reactive").fit(runs)
         yield speed_up(f"{features} features", acting(clone, query, 2), theirs, 1)
@@ -66,9 +70,12 @@ def reactive(options: argparse.Namespace) -> Iterator[Figure]:
 
 def zigzag(_: argparse.Namespace) -> Iterator[Figure]:
     """6,000 ZigZag cases, beside scikit-learn's fastest neighbour search"""
-    runs, (query,) = workloads.zigzag(6000), workloads.zigzag(1000, seed=1)
-    names, steps = sorted({action for run in [*runs, query] for action in run.actions}), range(K, K + 200)
-    rows, queries = workloads.windows(runs, K, names), workloads.windows([query], K, names)
+    runs = workloads.zigzag(6000)
+    (query,) = workloads.zigzag(1000, seed=1)
+    names = sorted({action for run in [*runs, query] for action in run.actions})
+    steps = range(K, K + 200)
+    rows = workloads.windows(runs, K, names)
+    queries = workloads.windows([query], K, names)
     sklearn, distances = peers.fastest(peers.SKLEARN.values(), rows, queries[steps], NEIGHBOURS)
     clone = wl.learner("k-ordered", k=K).fit(runs)
     yield speed_up("k-ordered against scikit-learn", acting(clone, query), sklearn, 10)
@@ -77,7 +84,8 @@ def zigzag(_: argparse.Namespace) -> Iterator[Figure]:
 
 def history(_: argparse.Namespace) -> Iterator[Figure]:
     """The cost of a step late in a run, over 200,000 cases"""
-    runs, (query,) = workloads.continuous(200_000, steps=20_000), workloads.continuous(10_050, 8, 10_050, 1)
+    runs = workloads.continuous(200_000, steps=20_000)
+    (query,) = workloads.continuous(10_050, steps=10_050, seed=1)
     for name in ("ordered", "weighted"):
         clone = wl.learner(name).fit(runs)
         early, late = in_turn((clone, query, 50), (clone, query, 9950), steps=100)
@@ -141,10 +149,12 @@ def soccer(options: argparse.Namespace) -> Iterator[Figure]:
 
         return timed(best, moments, warm_up=1)
 
-    pruned, full = searching(True), searching(False)
+    pruned = searching(prune=True)
+    full = searching(prune=False)
     cases = f"{sum(map(len, stored)):,} cases"
     # Means, since a query's cost depends on how many objects it holds.
-    ratio, detail = full.seconds.mean() / pruned.seconds.mean(), f"medians {pruned} against {full}"
+    ratio = full.seconds.mean() / pruned.seconds.mean()
+    detail = f"medians {pruned} against {full}"
     yield Figure(f"pruned against full, {cases}", ratio, "x", least=10, detail=detail)
     yield agreement("answers that agree", map(list.__eq__, pruned.answers, full.answers))
     steps = np.concatenate([acting(clone, run[:1000]).seconds for run in asked])

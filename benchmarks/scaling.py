@@ -28,25 +28,26 @@ def write_pump_log(rows: int, path: Path) -> None:
     import pandas as pd
     from scipy.signal import lfilter
 
-    random, step = np.random.default_rng(0), np.arange(rows)
+    random = np.random.default_rng(0)
+    step = np.arange(rows)
     level, *idle = lfilter([1], [1, -0.95], random.normal(size=(5, rows))).round(3)
     switched = np.maximum.accumulate(np.where((abs(level) > 2) | (step % RUN_STEPS == 0), step, 0))
     pumping = (level[switched] > 2) ^ (random.random(rows) < 0.01)
     sensors = {f"sensor{n}": values for n, values in enumerate(idle, 1)}
-    shift, action = random.choice(["day", "night"], rows), np.where(pumping, "pump", "rest")
+    shift = random.choice(["day", "night"], rows)
+    action = np.where(pumping, "pump", "rest")
     columns = {"run": step // RUN_STEPS, "level": level, **sensors, "shift": shift, "action": action}
     pd.DataFrame(columns).to_csv(path, index=False)
 
 
 def cost(arguments: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds and megabytes."""
+    """A process's CPU seconds and peak megabytes."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     _, status, usage = os.wait4(subprocess.Popen([sys.executable, *arguments], cwd=folder, **quiet).pid, 0)
     if status:
         sys.exit(f"python {' '.join(arguments)} failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e6 / 1024
-    )
+    unit = 1 if sys.platform == "darwin" else 1024  # bytes
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
 
 
 def main(rows: int = 100_000) -> None:
@@ -60,8 +61,10 @@ def main(rows: int = 100_000) -> None:
         cost(WORK["report"], warming)  # compiles the kernels
         print(f"{10 * rows:,} rows against {rows:,}")
         for what, arguments in WORK.items():
-            (before, small), (after, large) = cost(arguments, short), cost(arguments, long)
-            times, sizes = f"{after:.1f} s against {before:.1f} s", f"{large:.0f} MB against {small:.0f} MB"
+            before, small = cost(arguments, short)
+            after, large = cost(arguments, long)
+            times = f"{after:.1f} s against {before:.1f} s"
+            sizes = f"{large:.0f} MB against {small:.0f} MB"
             print(Figure(f"{what}: time", after / before, "x", most=15, detail=times))
             print(Figure(f"{what}: memory", large / small, "x", most=12, detail=sizes), flush=True)
 

@@ -14,7 +14,8 @@ from measuring import Figure, agreement, memory, one_thread, timed
 
 import watchlearn as wl
 
-SPEC, FILES = "k-ordered", 40
+SPEC = "k-ordered"
+FILES = 40
 
 
 def write_logs(folder: str, cases: int) -> None:
@@ -34,7 +35,8 @@ def main(cases: int) -> None:
         with cluster.get_client() as client:
             sharded(query[:2], sorted(Path(folder).iterdir())[:2])  # each worker loads the kernels
             idle = sum(client.run(memory, "VmHWM").values())
-            start, whole = timed(sharded, [query[:1]]), timed(sharded, [query])
+            start = timed(sharded, [query[:1]])
+            whole = timed(sharded, [query])
             peak = sum(client.run(memory, "VmHWM").values()) - idle
         with one_thread():
             alone = timed(lambda run: wl.learner(SPEC).fit(wl.read(folder)).predict(run), [query])

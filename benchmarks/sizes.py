@@ -25,17 +25,17 @@ from measuring import Timed, memory, one_read, one_thread, timed
 from playing import NEIGHBOURS, K, as_near, least_distances, shown
 
 import watchlearn as wl
-from watchlearn.learners.neighbours.case_based import SIMILARITIES
 from watchlearn.soccer import sample_logs
 
-LEARNERS = [name for name in SIMILARITIES if name != "own"]
-LEARNERS += ["auto", "tree", "svm", "naive-bayes", "boosting", "majority", "repeat"]
+LEARNERS = ["reactive", "tb", "k-ordered", "ordered", "weighted", "k-unordered", "unordered", "edit"]
+LEARNERS += ["compression", "auto", "tree", "svm", "naive-bayes", "boosting", "majority", "repeat"]
 LEARNERS += ["lstm:epochs=1"] if find_spec("torch") else []
 PEERS = peers.FAISS | {f"sklearn {n}": peers.SKLEARN[f"sklearn {n}"] for n in ("brute L2", "kd_tree L1")}
 FLOOR = "one read"
 SIZES = [10**power for power in range(3, 8)]
 _COMPARED = range(K, K + 10)  # the steps whose best cases are held against the peers'
-_LEAST_STEPS, _TIMED_SHARE = 2 * K, 0.015  # of the cap, for timing `act`, and again for `predict`
+_LEAST_STEPS = 2 * K
+_TIMED_SHARE = 0.015  # of the cap, for timing `act`, and again for `predict`
 
 Cell = dict[str, Any]
 
@@ -58,12 +58,14 @@ def for_a_while(items: Iterator[Any], seconds: float) -> Iterator[Any]:
 def figures(fit: Timed, one: Timed, batch: Callable[[int], Any], seconds: float, held: int) -> Cell:
     """`batch` answers the first so many steps at once."""
     steps = int(np.clip(3 * seconds / one.median, 5, 1000))
-    rate, peak = steps / timed(batch, [steps]).median, memory("VmHWM") - held
+    rate = steps / timed(batch, [steps]).median
+    peak = memory("VmHWM") - held
     return {"fit": fit.median, "median": one.median, "p99": one.p99, "rate": rate, "memory": peak}
 
 
 def learner_cell(name: str, runs: list[wl.Run], query: wl.Run, seconds: float) -> Cell:
-    held, fit = memory("VmRSS"), timed(wl.learner(name).fit, [runs])
+    held = memory("VmRSS")
+    fit = timed(wl.learner(name).fit, [runs])
     (clone,) = fit.answers
     player = clone.player()
     acts = timed(player.act, for_a_while(shown(player, query[:1000]), seconds), K)
@@ -74,8 +76,10 @@ def learner_cell(name: str, runs: list[wl.Run], query: wl.Run, seconds: float) -
 
 def peer_cell(name: str, runs: list[wl.Run], query: wl.Run, seconds: float) -> Cell:
     """The peers search the windows of `k-ordered`. Making those counts in their memory, not in their time."""
-    held, names = memory("VmRSS"), sorted({action for run in [*runs[:100], query] for action in run.actions})
-    rows, queries = workloads.windows(runs, K, names), workloads.windows([query], K, names)
+    held = memory("VmRSS")
+    names = sorted({action for run in [*runs[:100], query] for action in run.actions})
+    rows = workloads.windows(runs, K, names)
+    queries = workloads.windows([query], K, names)
     fit = timed(partial(PEERS[name], neighbours=NEIGHBOURS), [rows])
     (search,) = fit.answers
     ones = timed(lambda row: float(search(row[None])[0, 0]), for_a_while(iter(queries[:1000]), seconds), K)
@@ -89,6 +93,13 @@ def floor_cell(name: str, runs: list[wl.Run], query: wl.Run, seconds: float) -> 
     values = sum(sum(map(len, v)) if isinstance(v, list) else 1 for each in seen for v in each.values())
     read = one_read(2 * sum(map(len, runs)) * (values // len(seen) + 1))
     return {"median": read.median, "p99": read.p99}
+
+
+def cell_of(name: str) -> Callable[..., Cell]:
+    """The function that measures one row of the table."""
+    if name in PEERS:
+        return peer_cell
+    return floor_cell if name == FLOOR else learner_cell
 
 
 def capped(work: Callable[[], Cell], options: argparse.Namespace) -> Cell:
@@ -133,7 +144,7 @@ def measure(data: str, options: argparse.Namespace, cells: dict[str, dict[str, C
     for name in options.only:
         if name in PEERS and data == "soccer":
             continue  # object sets are not vectors
-        cell = peer_cell if name in PEERS else floor_cell if name == FLOOR else learner_cell
+        cell = cell_of(name)
         if cell is learner_cell:
             warm_up(name, runs, query)
         for size, before in zip(sizes, [0, *sizes], strict=False):
@@ -168,7 +179,8 @@ def line(name: str, size: int, cell: Cell, ours: Cell) -> str:
 
 
 def main() -> None:
-    every, data = [*LEARNERS, *PEERS, FLOOR], ["discrete", "continuous", "soccer"]
+    every = [*LEARNERS, *PEERS, FLOOR]
+    data = ["discrete", "continuous", "soccer"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", nargs="*", choices=data, default=data)
     parser.add_argument("--only", nargs="+", choices=every, default=every, metavar="NAME")

@@ -45,7 +45,8 @@ def server(port: int, half: int, folder: str) -> list[str]:
 
 
 def figures(options: argparse.Namespace) -> Iterator[Figure]:
-    clone, left = wl.load(options.clone), options.side == "left"
+    clone = wl.load(options.clone)
+    left = options.side == "left"
 
     def join():
         time.sleep(0 if left else HEAD_START)
@@ -60,7 +61,8 @@ def figures(options: argparse.Namespace) -> Iterator[Figure]:
                 game = playing.result()
         (log,) = Path(folder).glob("*.rcl")  # each command that the server received
         kicks = Counter(re.findall(r"Recv (\S+)_\d+: \(kick ", log.read_text(errors="replace")))
-    ours, theirs = kicks.pop("Clones", 0), kicks.total()
+    ours = kicks.pop("Clones", 0)
+    theirs = kicks.total()
     yield Figure("goals", game.score[0], "", least=1, detail=f"against {game.score[1]}, in {log.stem}")
     yield Figure(
         "kicks, of the opponents'", 100 * ours / max(theirs, 1), "%", 70, detail=f"{ours} to {theirs}"

@@ -24,12 +24,15 @@ VIEWS = {"all": None, "ball, goal": ("ball", "goal")}
 SCORED = ("dash", "left", "right")  # a sample has too few kicks to score them
 
 
+def sided_name(action: wl.Action) -> str:
+    if action.name != "turn":
+        return action.name
+    return "right" if action.parameters["moment"] > 0 else "left"
+
+
 def sided(log: wl.Run, features: tuple[str, ...] | None) -> wl.Run:
-    """With left and right turns as separate actions, since a player's memory may show only in the side."""
-    names = [
-        ("right" if action.parameters["moment"] > 0 else "left") if action.name == "turn" else action.name
-        for action in log.actions
-    ]
+    """The log with left and right turns as separate actions, since memory may show only in the side."""
+    names = [sided_name(action) for action in log.actions]
     observations = [{name: seen[name] for name in features or seen} for seen in log.observations]
     return wl.Run(observations, names, kinds={"direction": "angle"}, name=log.name)
 

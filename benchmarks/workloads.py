@@ -9,6 +9,7 @@ import watchlearn as wl
 from watchlearn import vacuum
 from watchlearn.runs.action import NAME
 from watchlearn.runs.columns import as_categories
+from watchlearn.runs.run import steps_of
 
 ACTIONS = 4
 _ABSENT = 3.0  # what stands before a run's start; it is far from every scaled value
@@ -54,7 +55,7 @@ def has_objects(run: wl.Run) -> bool:
 
 def table(run: wl.Run) -> np.ndarray:
     """A run's observations as a (steps, features) array."""
-    return np.column_stack(list(run._steps.columns.values())).astype(np.float32)
+    return np.column_stack(list(steps_of(run).columns.values())).astype(np.float32)
 
 
 def windows(runs: Sequence[wl.Run], k: int, names: Sequence[object]) -> np.ndarray:
@@ -65,13 +66,15 @@ def windows(runs: Sequence[wl.Run], k: int, names: Sequence[object]) -> np.ndarr
     axes = np.eye((len(names) + 1) // 2, dtype=np.float32) / 2
     points = dict(zip(names, [*axes, *-axes], strict=False))
     width = (k + 1) // 2 * len(runs[0].features) + k // 2 * len(axes)
-    rows, start = np.empty((sum(map(len, runs)), width), np.float32), 0
+    rows = np.empty((sum(map(len, runs)), width), np.float32)
+    start = 0
     for run in runs:
         seen = table(run) / len(run.features)
-        actions = as_categories(run._steps.actions.parts[NAME])
+        actions = as_categories(steps_of(run).actions.parts[NAME])
         done = np.array([points.get(name, axes[0] * 0) for name in actions.values])[actions.codes]
         parts = [_earlier(done if d % 2 else seen, (d + 1) // 2) for d in range(k)]
-        rows[start : (start := start + len(run))] = np.hstack(parts)
+        rows[start : start + len(run)] = np.hstack(parts)
+        start += len(run)
     return rows
 
 

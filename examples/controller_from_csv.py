@@ -29,12 +29,14 @@ class Thermostat:
 def day(controller: Callable[[dict[str, float]], str], seed: int) -> Iterator[dict]:
     """The rows of a day's log, in a room that the controller heats."""
     dice = random.Random(seed)
-    inside, outside = dice.uniform(16, 24), dice.uniform(0, 12)
+    inside = dice.uniform(16, 24)
+    outside = dice.uniform(0, 12)
     for _ in range(288):
         reading = {"temperature": round(inside, 1), "humidity": dice.randint(30, 60)}
         action = controller(reading)
         yield {**reading, "action": action}
-        inside += 0.02 * (outside - inside) + 0.6 * (action == "heat") + dice.gauss(0, 0.05)
+        heating = 0.6 if action == "heat" else 0
+        inside += 0.02 * (outside - inside) + heating + dice.gauss(0, 0.05)
 
 
 with Path("thermostat.csv").open("w", newline="") as file:

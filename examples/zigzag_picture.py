@@ -19,8 +19,10 @@ RAYS = ["up", "right", "down", "left"]
 
 
 def path(layout, act):
-    world, start = vacuum.VacuumWorld(layout), layout.vacuum
-    points, (sight, _) = [np.array([start.left + start.right, start.top + start.bottom]) / 2], world.reset()
+    world = vacuum.VacuumWorld(layout)
+    sight, _ = world.reset()
+    start = layout.vacuum
+    points = [np.array([start.left + start.right, start.top + start.bottom]) / 2]
     for _ in range(STEPS):
         action = act(sight)
         is_blocked = action in RAYS and not sight.reshape(4, 2)[RAYS.index(action)].any()
@@ -40,7 +42,8 @@ players = {
 figure = Figure(figsize=(8, 8 / 3 * layout.height / layout.width + 0.3), layout="constrained")
 for axes, (title, act) in zip(figure.subplots(1, 3), players.items(), strict=True):
     for thing in layout.things:
-        at, colour = thing.place, "#c9a66b" if thing.is_dirt else "#555555"
+        at = thing.place
+        colour = "#c9a66b" if thing.is_dirt else "#555555"
         axes.add_patch(Rectangle((at.left, at.top), at.right - at.left, at.bottom - at.top, color=colour))
     points = path(layout, act)
     axes.plot(*points.T, color="#1f6feb", marker="o", markevery=[0])

@@ -1,4 +1,4 @@
-"""How the library speaks: errors about input, and notices."""
+"""Errors about input, notices, and the phrases that they share."""
 
 import logging
 from collections.abc import Iterable
@@ -26,6 +26,11 @@ def listing(values: Iterable[object], most: int = 12) -> str:
 def needs(doing: str, *packages: str) -> InputError:
     """The error for an optional dependency. It names packages, which pip finds from any folder."""
     return InputError(f"{doing} needs an optional dependency. Run: pip install {' '.join(packages)}")
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 log" and "1,200 logs"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:

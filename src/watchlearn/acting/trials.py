@@ -1,6 +1,5 @@
 """How a clone does when it acts, and lives with its own mistakes."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from watchlearn.acting import experts
 from watchlearn.acting.environments import Environment, Purpose, World, opened, seeds
 from watchlearn.clone.clone import Clone
 from watchlearn.learners.auto.recipe import Auto, Planned
+from watchlearn.validation.student import mean_interval
 
 FILMED_STEPS = 500
 
@@ -44,7 +44,7 @@ class Trial:
     @property
     def interval(self) -> tuple[float, float] | None:
         """The mean return's 95% confidence interval. One episode gives none."""
-        return interval(self.returns)
+        return mean_interval(self.returns)
 
     def to_dict(self) -> dict[str, Any]:
         return {"mean_return": self.mean_return, "interval": self.interval} | asdict(self)
@@ -100,7 +100,7 @@ def choose(
         scores = np.array(
             [[_Attempt(each, world, expert, s).score for s in starts] for each in track(rivals, "Choosing")]
         )
-    assured = [(interval(gains) or (0, 0))[0] for gains in scores - scores[0]]
+    assured = [(mean_interval(gains) or (0, 0))[0] for gains in scores - scores[0]]
     return rivals[int(np.argmax(assured))]
 
 
@@ -122,16 +122,6 @@ def film(actor: Any, env: str, seed: int, steps: int | None = None) -> list[tupl
     if not isinstance(frames[0][0], np.ndarray):
         raise InputError(f"{world.name} draws no pictures. Leave --gif out.")
     return frames
-
-
-def interval(values: Sequence[float] | np.ndarray) -> tuple[float, float] | None:
-    """Student's 95% interval for the mean."""
-    from scipy.special import stdtrit
-
-    if len(values) < 2:
-        return None
-    half = stdtrit(len(values) - 1, 0.975) * np.std(values, ddof=1) / np.sqrt(len(values))
-    return float(np.mean(values) - half), float(np.mean(values) + half)
 
 
 class _Attempt:

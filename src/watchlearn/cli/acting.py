@@ -34,6 +34,7 @@ def given(**options: Any) -> dict[str, Any]:
 
 
 def refuse(options: Mapping[str, Any], where: str) -> None:
+    """Refuse the first of these flags, since none applies to `where`."""
     if options:
         raise InputError(
             f"--{next(iter(options)).replace('_', '-')} does not apply to {where}. Leave it out."

@@ -78,6 +78,7 @@ def watchlearn(
 
 
 def run(arguments: Sequence[str] | None) -> None:
+    """Run a command, and turn each foreseen failure into one line and an exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -93,11 +94,9 @@ def run(arguments: Sequence[str] | None) -> None:
     except OSError as error:
         # Python flushes stdout once more as it exits, and would complain of the same failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        where = error.filename or "the output"
-        _end(
-            1,
-            None if isinstance(error, BrokenPipeError) else f"Cannot use {where}: {error.strerror or error}.",
-        )
+        if isinstance(error, BrokenPipeError):
+            _end(1)
+        _end(1, f"Cannot use {error.filename or 'the output'}: {error.strerror or error}.")
 
 
 def _end(status: int, message: str | None = None) -> NoReturn:

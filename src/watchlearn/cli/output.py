@@ -8,6 +8,7 @@ from watchlearn._base.messages import InputError
 
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that cannot be written, or that would replace an input."""
     if not output.parent.is_dir():
         raise InputError(f"Cannot write {output}: there is no folder {output.parent}. Make it first.")
     if not os.access(output.parent, os.W_OK):
@@ -19,7 +20,7 @@ def check_output(output: Path, inputs: Iterable[Path]) -> None:
 
 
 def _files(inputs: Iterable[Path]) -> list[Path]:
-    """With the logs that folders and globs stand for."""
+    """The input files, with those that folders and globs stand for."""
     from watchlearn.formats.sources import files_of
 
     return [Path(file) for each in inputs for file in files_of(each)]

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 import watchlearn as wl
-from watchlearn._base.messages import InputError
+from watchlearn._base.messages import InputError, counted
 from watchlearn.cli import acting
 from watchlearn.cli.output import check_output
 from watchlearn.cli.stderr import say
@@ -75,4 +75,4 @@ def _record_soccer(folder: Path, options: dict[str, Any]) -> None:
     from watchlearn import soccer
 
     logs = soccer.record(folder, **options)
-    say(f"Saved {len(logs)} log{'s' * (len(logs) != 1)} in {folder}.")
+    say(f"Saved {counted(len(logs), 'log')} in {folder}.")

@@ -41,7 +41,8 @@ def reduce(
     whole = int(size) if size is not None and size.is_integer() else size
     reduction = wl.reduce(clone, whole, milliseconds=milliseconds, test=test)
     reduction.clone.save(output)
-    steps, times = reduction.steps, reduction.milliseconds
+    steps = reduction.steps
+    times = reduction.milliseconds
     if as_json:
         scores = reduction.evaluation.to_dict()
         print(json.dumps({"steps": steps, "milliseconds": times, "evaluation": scores}, indent=2))

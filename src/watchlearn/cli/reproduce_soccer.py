@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import watchlearn as wl
 from watchlearn._base.messages import InputError
 from watchlearn.cli.output import check_output
 
@@ -28,12 +29,11 @@ def soccer(
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise InputError(f"Cannot draw {plot}. End its name in .png, .svg or .pdf.")
 
-    from watchlearn.formats.read import read
     from watchlearn.report.terminal import show
     from watchlearn.studies.soccer import samples, study, tables
 
     plan = study.QUICK if quick else study.Plan()
-    teams = [samples.Team.of(folder.resolve().name, read(folder)) for folder in folders]
+    teams = [samples.Team.of(folder.resolve().name, wl.read(folder)) for folder in folders]
     findings = [study.reproduce(team, plan, jobs) for team in teams]
     show(*tables.tables(findings, plan))
     if plot:

@@ -17,13 +17,15 @@ SHORT_WORK = 0.5  # seconds; work that ends sooner gets no bar
 
 
 def say(message: str) -> None:
+    """Print to stderr, with control characters escaped."""
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
 @contextmanager
 def reporting() -> Iterator[None]:
     """Show the library's notices, and its progress if someone is watching."""
-    notices, bars = _Notices(), _Bars()
+    notices = _Notices()
+    bars = _Bars()
     log.addHandler(notices)
     token = progress.display.set(bars.track if sys.stderr.isatty() else None)
     try:

@@ -6,7 +6,7 @@ import typer
 
 import watchlearn as wl
 from watchlearn._base import progress
-from watchlearn._base.messages import InputError
+from watchlearn._base.messages import InputError, counted
 from watchlearn.cli import acting
 from watchlearn.cli.output import check_output
 from watchlearn.cli.reading import CloneArgument
@@ -46,9 +46,8 @@ def teach(
       watchlearn teach clone.wl CartPole-v1 --expert pilot.py:expert -o better.wl
       watchlearn teach clone.wl vacuum -o better.wl
     """
-    check_output(
-        output, acting.files_of(expert or "")
-    )  # the output may be the clone itself, which loses nothing
+    # The output may be the clone itself, which loses nothing.
+    check_output(output, acting.files_of(expert or ""))
     clone = wl.load(clone_file)
     options = acting.given(episodes=episodes, labels=labels, sure=sure, steps=steps, seed=seed)
     if expert is None:
@@ -57,7 +56,7 @@ def teach(
         taught = wl.teach(clone, env, acting.expert_of(expert), **options)
     taught.save(output)
     answers = _cases(taught) - _cases(clone)
-    say(f"Saved the clone as {output}, with {answers:,} answer{'s' * (answers != 1)} from the expert.")
+    say(f"Saved the clone as {output}, with {counted(answers, 'answer')} from the expert.")
 
 
 def _cases(clone: Any) -> int:
@@ -76,8 +75,11 @@ def _at_the_keyboard(clone: Any, name: str, options: dict[str, Any]) -> Any:
 
 
 class _Keyboard:
+    """An expert that shows the room, and waits for a key."""
+
     def __init__(self, env: Any) -> None:
-        self._env, self._answers = env, 0
+        self._env = env
+        self._answers = 0
 
     def __call__(self, observation: Any) -> str:
         from watchlearn.report.terminal import console

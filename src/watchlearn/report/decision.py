@@ -32,7 +32,8 @@ def explanation_tables(explanation: Explanation, run: Run) -> list[RenderableTyp
 
 
 def _verdict(explanation: Explanation, run: Run) -> RenderableType:
-    step, name = explanation.step, run.name or "the run"
+    step = explanation.step
+    name = run.name or "the run"
     (label,) = run[step : step + 1].labels
     shares = [f"{_action(a)} {share_text(share)}" for a, share in explanation.vote.items() if a is not None]
     lines = [
@@ -40,7 +41,8 @@ def _verdict(explanation: Explanation, run: Run) -> RenderableType:
         line(f"The expert: {_action(label)}"),
     ]
     if shares:  # actions that are only numbers have no names to vote on
-        lines.append(line(f"Vote: {', '.join(shares[:MOST_CASES])}{', ...' * (len(shares) > MOST_CASES)}"))
+        more = ", ..." if len(shares) > MOST_CASES else ""
+        lines.append(line(f"Vote: {', '.join(shares[:MOST_CASES])}{more}"))
     if explanation.tie:
         lines.append(
             line("Tie: equally good cases or equal votes disagreed; the tie rule decided.", "yellow")
@@ -69,13 +71,16 @@ def _cases(explanation: Explanation) -> RenderableType:
 
 
 def _pasts(explanation: Explanation) -> RenderableType:
-    """A row a feature and a column a step, so that what differs stands out."""
+    """The query's past beside the best case's, with a row for each feature and a column for each step."""
     best = explanation.cases[0]
-    query, case = [explanation.action, *explanation.past], [best.action, *best.past]
+    query = [explanation.action, *explanation.past]
+    case = [best.action, *best.past]
     features = list(query[1])
     columns = [[line(name) for name in ["", *features[:MOST_FEATURES], "action"]]]
     for back in range(min(len(query) // 2, MOST_STEPS)):
-        ours, theirs = query[2 * back : 2 * back + 2], case[2 * back : 2 * back + 2]
+        step = slice(2 * back, 2 * back + 2)  # an action, and the observation that it answered
+        ours = query[step]
+        theirs = case[step]
         column = [line(f"{back} back" if back else "now")]
         for name in features[:MOST_FEATURES]:
             column.append(_beside(value_text, ours[1].get(name), [each.get(name) for each in theirs[1:]]))
@@ -90,8 +95,9 @@ def _pasts(explanation: Explanation) -> RenderableType:
 
 
 def _beside(as_text: Callable[[Any], str], ours: Any, theirs: list[Any]) -> Text:
-    """`theirs` is empty before the start of the case's run."""
-    text, other = as_text(ours), as_text(theirs[0]) if theirs else "-"
+    """Our value, and the case's in brackets if it differs. `theirs` is empty before the case's run began."""
+    text = as_text(ours)
+    other = as_text(theirs[0]) if theirs else "-"
     return line(text) if text == other else line(f"{text} ({other})", "yellow")
 
 
@@ -101,9 +107,8 @@ def _cues(explanation: Explanation) -> RenderableType:
         [cue, value_text(value), *(value_text(cues.get(cue)) for cues in best)]
         for cue, value in explanation.cues.items()
     )
-    return Group(
-        line("What the clone remembers", "bold"), table(["cue", "now", *["best case"] * len(best)], rows)
-    )
+    headers = ["cue", "now", "best case"] if best else ["cue", "now"]
+    return Group(line("What the clone remembers", "bold"), table(headers, rows))
 
 
 def _pairings(explanation: Explanation) -> RenderableType:
@@ -113,7 +118,8 @@ def _pairings(explanation: Explanation) -> RenderableType:
         [each.type, *("no match" if o is None else value_text(o) for o in (each.query, each.case))]
         for each in shown
     )
-    cut = f" ({len(shown)} of {len(explanation.pairings):,})" * (len(shown) < len(explanation.pairings))
+    total = len(explanation.pairings)
+    cut = f" ({len(shown)} of {total:,})" if len(shown) < total else ""
     heading = line(f"The objects, matched with the best case's{cut}", "bold")
     return Group(heading, table(["type", "now", "best case"], rows, left=3))
 

@@ -8,8 +8,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from watchlearn._base.files import replacing
 
-_MARGIN, _CAPTION, _LEAST_WIDTH = 12, 26, 240  # pixels
-_STEP, _PAUSE = 80, 1_500  # milliseconds
+_MARGIN = 12  # pixels
+_CAPTION = 26  # pixels
+_LEAST_WIDTH = 240  # pixels
+_STEP = 80  # milliseconds for each picture
+_PAUSE = 1_500  # milliseconds for the last
 
 Film = Sequence[tuple[np.ndarray, float]]
 
@@ -27,9 +30,12 @@ def _frame(films: Mapping[str, Film], step: int) -> Image.Image:
     height, width, _ = next(iter(films.values()))[0][0].shape
     panel = max(width, _LEAST_WIDTH) + _MARGIN
     frame = Image.new("RGB", (panel * len(films) + _MARGIN, height + _CAPTION + 2 * _MARGIN), "white")
-    draw, font = ImageDraw.Draw(frame), ImageFont.load_default(15)
+    draw = ImageDraw.Draw(frame)
+    font = ImageFont.load_default(15)
+    top = _MARGIN + _CAPTION
     for place, (title, film) in enumerate(films.items()):
-        shown, left, top = min(step, len(film) - 1), _MARGIN + place * panel, _MARGIN + _CAPTION
+        shown = min(step, len(film) - 1)
+        left = _MARGIN + place * panel
         picture, total = film[shown]
         draw.text((left, _MARGIN), f"{title}: step {shown + 1}, return {total:.5g}", "black", font)
         draw.rectangle((left - 1, top - 1, left + width, top + height), outline="gray")

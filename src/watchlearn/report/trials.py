@@ -4,14 +4,15 @@ from statistics import fmean, median
 
 from rich.console import Group, RenderableType
 
-from watchlearn.acting.trials import Divergence, Trial, interval
+from watchlearn._base.messages import counted
+from watchlearn.acting.trials import Divergence, Trial
 from watchlearn.report.terminal import line, table
 from watchlearn.report.text import action_text
+from watchlearn.validation.student import mean_interval
 
 
 def trial_tables(trial: Trial, env: str) -> list[RenderableType]:
-    episodes = len(trial.returns)
-    heading = line(f"{episodes:,} episode{'s' * (episodes > 1)} of {env}, {trial.steps:,} steps", "bold")
+    heading = line(f"{counted(len(trial.returns), 'episode')} of {env}, {trial.steps:,} steps", "bold")
     rows = [_returns("clone", trial.returns)]
     if trial.expert_returns:
         rows.append(_returns("expert", trial.expert_returns))
@@ -28,7 +29,7 @@ def trial_tables(trial: Trial, env: str) -> list[RenderableType]:
 
 
 def _returns(who: str, returns: list[float]) -> list[str]:
-    span = interval(returns)
+    span = mean_interval(returns)
     spread = "{:,.5g} to {:,.5g}".format(*span) if span else "-"
     return [who, f"{fmean(returns):,.5g}", spread, f"{min(returns):,.5g}", f"{max(returns):,.5g}"]
 

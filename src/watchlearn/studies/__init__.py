@@ -1,1 +1,1 @@
-"""The two papers' experiments, written with the public API alone."""
+"""The demo and the two papers' experiments. They reach runs, learners and clones by public names only."""

@@ -14,7 +14,6 @@ from watchlearn.evaluation.workers import Workers
 from watchlearn.report.decision import explanation_tables
 from watchlearn.report.scores import marking_best
 from watchlearn.report.terminal import line, table
-from watchlearn.runs.run import Run
 
 EXPERTS = {
     "zigzag": "sweeps row by row, so it must remember which way it was going",
@@ -22,10 +21,12 @@ EXPERTS = {
     "wall-follower": "follows walls, and remembers nothing",
 }
 LEARNERS = ("reactive", "tb", "k-ordered", "ordered", "k-unordered", "unordered", "weighted")
-WATCHED, UNSEEN, STEPS = 10, 5, 200
+WATCHED = 10  # runs to learn from
+UNSEEN = 5  # runs to score on
+STEPS = 200
 SOCCER_STEPS = 1_500
 
-Recorded = dict[str, list[Run]]
+Recorded = dict[str, list[wl.Run]]
 Parts = list[RenderableType]
 
 
@@ -76,18 +77,20 @@ def _discovery(recorded: Recorded) -> Parts:
     return [found, *_decision(clones["zigzag"], recorded["zigzag"][WATCHED])]
 
 
-def _decision(clone: wl.Clone, unseen: Run) -> Parts:
+def _decision(clone: wl.Clone, unseen: wl.Run) -> Parts:
     seen: dict[Any, Counter[Any]] = defaultdict(Counter)
     for run in clone.runs:
         for observation, action in zip(run.observations, run.actions, strict=True):
             seen[tuple(observation.values())][action] += 1
     moves = [seen[tuple(observation.values())] for observation in unseen.observations]
-    done, given = unseen.actions, clone.predict(unseen)
+    done = unseen.actions
+    given = clone.predict(unseen)
 
     def needs_memory(t: int) -> tuple[bool, bool, int]:
-        """Neither the present nor repeating the last move gets it right, and the clone does."""
-        usual = max(moves[t].values(), default=0)
-        return given[t] == done[t] and moves[t][done[t]] < usual, done[t] != done[t - 1], moves[t][done[t]]
+        """A step's rank as an example: best where the clone is right, but not the usual or last move."""
+        is_unusual = moves[t][done[t]] < max(moves[t].values(), default=0)
+        is_a_change = done[t] != done[t - 1]
+        return given[t] == done[t] and is_unusual, is_a_change, moves[t][done[t]]
 
     step = max(range(1, len(unseen)), key=needs_memory)
     counts = ", ".join(f"{action} {count}" for action, count in moves[step].most_common())
@@ -118,4 +121,5 @@ def _soccer(_: Recorded) -> Parts:
 
 
 def _section(title: str, text: str, *body: RenderableType) -> RenderableType:
-    return Group(line(title, "bold cyan"), *map(line, wrap(text, 79)), *([""] if body else []), *body)
+    opening = [line(title, "bold cyan"), *map(line, wrap(text, 79))]
+    return Group(*opening, "", *body) if body else Group(*opening)

@@ -28,17 +28,21 @@ class ZigZag:
     """Sweep row after row, and turn back at the end of the room."""
 
     def __init__(self) -> None:
-        self.across, self.onward = "left", "down"
+        self.across = "left"
+        self.onward = "down"
 
     def __call__(self, perception: Perception) -> str:
-        blocked, across, onward = _blocked(perception), self.across, self.onward
+        blocked = _blocked(perception)
+        across = self.across
+        onward = self.onward
         if across not in blocked:
             return across
         if onward not in blocked:
             self.across = _OPPOSITE[across]
             return onward
         if _OPPOSITE[across] not in blocked:
-            self.across, self.onward = _OPPOSITE[across], _OPPOSITE[onward]
+            self.across = _OPPOSITE[across]
+            self.onward = _OPPOSITE[onward]
             return self.across
         if across == "left":
             self.onward = _OPPOSITE[onward]
@@ -62,7 +66,9 @@ class Frequency:
     _LEFT_DIRT = FEATURES.index("left_dirt")
 
     def __init__(self) -> None:
-        self.onward, self.dirt, self.walls = "down", 0, 0
+        self.onward = "down"
+        self.dirt = 0
+        self.walls = 0
 
     def __call__(self, perception: Perception) -> str:
         self.dirt += perception[self._LEFT_DIRT]

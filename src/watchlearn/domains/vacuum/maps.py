@@ -59,11 +59,11 @@ def as_map(given: MapOrFile) -> Map:
 
 def random_map(seed: int | np.random.Generator | None = None) -> Map:
     """A room of 8 to 20 cells a side, with obstacles and dirt, in which every free cell can be reached."""
-    dice = np.random.default_rng(seed)
-    width, height = dice.integers(8, 21, 2).tolist()
+    random = np.random.default_rng(seed)
+    width, height = random.integers(8, 21, 2).tolist()
     obstacles: list[Rectangle] = []
-    sizes = dice.integers(1, 4, (dice.integers(1, width * height // 25 + 2), 2))
-    corners = dice.integers(0, np.array([width, height]) - sizes + 1)
+    sizes = random.integers(1, 4, (random.integers(1, width * height // 25 + 2), 2))
+    corners = random.integers(0, np.array([width, height]) - sizes + 1)
     for corner, size in zip(corners, sizes, strict=True):
         obstacle = Rectangle(*corner.tolist(), *(corner + size).tolist())
         # The gap keeps obstacles from joining into a wall that cuts the room in two.
@@ -72,7 +72,7 @@ def random_map(seed: int | np.random.Generator | None = None) -> Map:
     free = np.ones((width, height), bool)
     for each in obstacles:
         free[int(each.left) : int(each.right), int(each.top) : int(each.bottom)] = False
-    cells = dice.choice(np.argwhere(free), 1 + dice.integers(2, width * height // 12), replace=False)
+    cells = random.choice(np.argwhere(free), 1 + random.integers(2, width * height // 12), replace=False)
     vacuum, *dirt = (Rectangle(x, y, x + 1, y + 1) for x, y in cells.tolist())
     things = [Thing(each, False) for each in obstacles] + [Thing(each, True) for each in dirt]
     return Map(width, height, vacuum, tuple(things))
@@ -94,7 +94,8 @@ def load_map(path: str | os.PathLike[str]) -> Map:
 
 def _map_of(root: ElementTree.Element) -> Map:
     width, height = _size(_only(root, "map", "the file"), "the map")
-    vacuums, things = [], []
+    vacuums = []
+    things = []
     for place, element in enumerate(_only(root, "objects", "the file"), 1):
         what = f"object {place}"
         if element.tag == "vacuum":

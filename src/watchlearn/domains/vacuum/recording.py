@@ -43,8 +43,8 @@ def record(
         runs = _RUNS if given is None else len(given)
     if given == [] or runs < 1 or steps < 1 or seed < 0:
         raise InputError("Give at least one map, one run and one step, and a seed of 0 or more.")
-    dice = np.random.default_rng([seed, 1])  # apart from the map that `reset(seed=seed)` draws
-    layouts = islice(cycle(given), runs) if given else (random_map(dice) for _ in range(runs))
+    random = np.random.default_rng([seed, 1])  # apart from the map that `reset(seed=seed)` draws
+    layouts = islice(cycle(given), runs) if given else (random_map(random) for _ in range(runs))
     return [
         _run(name, layout, steps, f"{name}-{place:0{len(str(runs))}}")
         for place, layout in enumerate(track(layouts, "Recording", runs), 1)
@@ -52,8 +52,10 @@ def record(
 
 
 def _run(expert: str, layout: Map, steps: int, name: str) -> Run:
-    room, decide = Room(layout), rule(expert)
-    bits, codes = bytearray(), bytearray()
+    room = Room(layout)
+    decide = rule(expert)
+    bits = bytearray()
+    codes = bytearray()
     for _ in range(steps):
         perception = room.perceive()
         action = decide(perception)

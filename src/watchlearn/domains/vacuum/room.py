@@ -39,7 +39,8 @@ class Room:
 
     @property
     def vacuum(self) -> Rectangle:
-        start, x, y = self.map.vacuum, self._x, self._y
+        start = self.map.vacuum
+        x, y = self._x, self._y
         return Rectangle(start.left + x, start.top + y, start.right + x, start.bottom + y)
 
     @property
@@ -91,5 +92,6 @@ def _ray(position: int, sign: int, inside: range, lane: list[tuple[range, bool]]
         ahead = span[0] - position if sign > 0 else position - span[-1]
         distance = 1 if position + sign in span else ahead
         if 0 < distance < nearest:
-            nearest, dirt = distance, is_dirt
+            nearest = distance
+            dirt = is_dirt
     return int(dirt), int(nearest > 1)

@@ -11,11 +11,12 @@ from watchlearn.studies.soccer.study import TREE, Findings
 
 
 def draw(teams: Sequence[Findings], path: Path) -> None:
-    """Lines are the repeats' means, and bands reach one standard error to each side."""
+    """Save a panel for each team: the repeats' means, in bands of one standard error to each side."""
     figure = Figure(figsize=(5 * len(teams), 3.8), layout="constrained")
     for axes, each in zip(figure.subplots(1, len(teams), squeeze=False)[0], teams, strict=True):
         for name, rows in each.curves.items():
-            means, errors = rows.mean(axis=0), rows.std(axis=0) / max(len(rows) - 1, 1) ** 0.5
+            means = rows.mean(axis=0)
+            errors = rows.std(axis=0) / max(len(rows) - 1, 1) ** 0.5
             [line] = axes.plot(each.sizes, means, "s--" if name == TREE else "o-", label=name, markersize=4)
             axes.fill_between(each.sizes, means - errors, means + errors, fc=line.get_color(), alpha=0.15)
         axes.set(xscale="log", xlabel="training observations", ylabel="mean F over kick, dash and turn")

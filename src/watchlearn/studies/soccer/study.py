@@ -38,6 +38,8 @@ QUICK = Plan(tuning=1_000, matching=1_000, sizes=(250, 1_000, 4_000), repeats=2,
 
 @dataclass(frozen=True)
 class Findings:
+    """All that the study finds for one team."""
+
     team: str
     counts: np.ndarray  # objects in view, by step and type
     observations: int  # in a sample: fewer than planned where the logs are short
@@ -87,13 +89,15 @@ def reproduce(team: Team, plan: Plan, jobs: int = 1) -> Findings:
 def _choose(team: Team, plan: Plan, name: str) -> dict[str, Choice]:
     aside = team.tuning_sample(plan.tuning)
     choice = Choice(LEARNERS[name]).selected(aside)
-    return ({TUNED: tuned(choice, aside)} if name == NEAREST else {}) | {name: choice}
+    if name == NEAREST:
+        return {TUNED: tuned(choice, aside), NEAREST: choice}
+    return {name: choice}
 
 
 def _score(
     choices: Choices, protocol: Callable[[int, int], list[Split]], count: int, seed: int
 ) -> dict[str, float]:
-    """Every learner gets the same folds, so that their scores can be paired."""
+    """Each learner's score in one repeat. All get the same folds, so that their scores can be paired."""
     folds = protocol(count, seed)
     return {name: pooled_f(choice.learner, folds) for name, choice in choices.items() if folds}
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from rich.console import Group, RenderableType
-from scipy import stats
 
 from watchlearn.report.terminal import line, table
 from watchlearn.studies.soccer.samples import TYPES
 from watchlearn.studies.soccer.study import LEARNERS, MATCHERS, TUNED, Findings, Plan, Scores
+from watchlearn.validation.student import mean_interval, paired_p_value
 
 PAPER_MAXIMA = (1, 16, 1, 2, 10, 11, 16)
 PAPER_MEANS = (0.6, 5.8, 1.0, 0.5, 4.4, 3.2, 1.8)
@@ -64,15 +64,17 @@ def tables(teams: Sequence[Findings], plan: Plan) -> list[RenderableType]:
 
 
 def interval(scores: np.ndarray) -> str:
-    if len(scores) < 2:
-        return f"{scores.mean():.3f}"
-    return f"{scores.mean():.3f} ±{stats.sem(scores) * stats.t.ppf(0.975, len(scores) - 1):.3f}"
+    """The mean, with half the width of its 95% interval."""
+    mean = scores.mean()
+    span = mean_interval(scores)
+    return f"{mean:.3f}" if span is None else f"{mean:.3f} ±{span[1] - mean:.3f}"
 
 
 def paired(ours: np.ndarray, theirs: np.ndarray) -> str:
+    """The mean difference, with the p of a paired t-test."""
     gaps = ours - theirs
-    varies = np.ptp(gaps) > 1e-9
-    return f"{gaps.mean():+.3f}" + (f" p={stats.ttest_rel(ours, theirs).pvalue:.2g}" if varies else "")
+    p = paired_p_value(gaps)
+    return f"{gaps.mean():+.3f}" if p is None else f"{gaps.mean():+.3f} p={p:.2g}"
 
 
 def _intervals(scores: Scores) -> list[str]:

@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any
 
 import watchlearn as wl
-from watchlearn.runs.run import Run
 from watchlearn.studies.soccer.samples import TYPES, folds_of, pooled_f
 
 DISTANCES = ("scaled", "plane", "ranked")
@@ -30,7 +29,7 @@ class Choice:
     def having(self, **options: Any) -> "Choice":
         return replace(self, options=self.options | options)
 
-    def selected(self, run: Run, search: str = "true") -> "Choice":
+    def selected(self, run: wl.Run, search: str = "true") -> "Choice":
         clone = wl.learner(self.name, select=search, **self.options).fit(run)
         assert clone.selected is not None
         return replace(self, weights=clone.selected)
@@ -42,8 +41,8 @@ class Choice:
         return ", ".join([*types, *(f"{key}={value}" for key, value in self.options.items())])
 
 
-def tuned(start: Choice, run: Run) -> Choice:
-    """The distance and the neighbours, then the weights, then the penalty. Of equals, the first wins."""
+def tuned(start: Choice, run: wl.Run) -> Choice:
+    """The best choice: of distance and neighbours, then weights, then penalty. Of equals, the first wins."""
     folds = folds_of(run, FOLDS)
 
     def best(choices: list[Choice]) -> Choice:

@@ -80,7 +80,8 @@ def k_ordered(a: Elements, b: Elements, k: int = K) -> float:
 
 
 def printed_k_unordered(a: Elements, b: Elements, k: int = K) -> float:
-    ours, theirs = a.counts(k), b.counts(k)
+    ours = a.counts(k)
+    theirs = b.counts(k)
     shared = ours.keys() & theirs.keys()
     ratios = sum(min(ours[each], theirs[each]) / max(ours[each], theirs[each]) for each in shared)
     return ratios / (len(ours) + len(theirs) - len(shared))
@@ -106,7 +107,8 @@ def _printed_weights(length: int) -> list[float]:
 
 def tables_k_unordered(a: Elements, b: Elements) -> float:
     """The window is whole steps, and the ratio of two counts is an integer division: 1 if equal, else 0."""
-    ours, theirs = a.counts(K + 1), b.counts(K + 1)
+    ours = a.counts(K + 1)
+    theirs = b.counts(K + 1)
     return len(ours.items() & theirs.items()) / len(ours.keys() | theirs.keys())
 
 
@@ -116,7 +118,8 @@ def tables_ordered(a: Elements, b: Elements) -> float:
 
 def tables_unordered(a: Elements, b: Elements) -> float:
     """Neither run is cut, and the size of the union is reckoned from the smaller set alone."""
-    ours, theirs = a.counts(len(a)), b.counts(len(b))
+    ours = a.counts(len(a))
+    theirs = b.counts(len(b))
     union = 2 * min(len(ours), len(theirs)) - len(ours.keys() & theirs.keys())
     return len(ours.items() & theirs.items()) / union
 

@@ -14,14 +14,13 @@ from rich.console import Group, RenderableType
 import watchlearn as wl
 from watchlearn._base.messages import InputError, listing
 from watchlearn._base.progress import track
-from watchlearn.clone.explanation import Case
 from watchlearn.report.terminal import line, table
-from watchlearn.runs.run import Run
 from watchlearn.studies.state_based.published import PUBLISHED
 from watchlearn.studies.state_based.readings import READINGS, Similarity, learner_of
 from watchlearn.validation.metrics import accuracy, macro_f1
 
-MAPS, STEPS = 3, 100
+MAPS = 3
+STEPS = 100
 SOURCES = ("paper", *READINGS, "watchlearn")
 ACTION_CODES = {"up": 1, "right": 2, "left": 3, "down": 4, "stand": 5}  # as in the authors' traces
 
@@ -29,7 +28,7 @@ Row = Sequence[float]  # accuracy and Global F1 on each map in turn
 Figures = dict[str, dict[str, dict[str, Row]]]  # by expert, similarity and source
 
 
-def read_traces(folders: Iterable[Path]) -> dict[str, list[Run]]:
+def read_traces(folders: Iterable[Path]) -> dict[str, list[wl.Run]]:
     traces = {}
     for folder in folders:
         runs = wl.read(folder)
@@ -53,7 +52,7 @@ def _expert_of(folder: Path) -> str:
     return experts[0]
 
 
-def reproduce(traces: Mapping[str, list[Run]]) -> Figures:
+def reproduce(traces: Mapping[str, list[wl.Run]]) -> Figures:
     figures: Figures = {expert: {} for expert in PUBLISHED if expert in traces}
     # The readings agree on two similarities, which are then computed once.
     rows = {expert: cache(partial(reading_row, runs)) for expert, runs in traces.items()}
@@ -67,7 +66,7 @@ def reproduce(traces: Mapping[str, list[Run]]) -> Figures:
     return figures
 
 
-def reading_row(runs: list[Run], similarity: Similarity) -> Row:
+def reading_row(runs: list[wl.Run], similarity: Similarity) -> Row:
     row = []
     for held in runs:
         clone = learner_of(similarity).fit([run for run in runs if run is not held])
@@ -77,8 +76,8 @@ def reading_row(runs: list[Run], similarity: Similarity) -> Row:
     return row
 
 
-def authors_vote(cases: Iterable[Case]) -> Any:
-    """A similarity of 0 votes with weight 1, and of equal votes the lowest action code wins."""
+def authors_vote(cases: Iterable[Any]) -> Any:
+    """The winning action. A similarity of 0 has weight 1, and of equal votes the lowest code wins."""
     votes: dict[Any, float] = defaultdict(float)
     for case in cases:
         votes[case.action] += case.similarity**2 or 1
