@@ -5,6 +5,7 @@ from typing import Any
 
 from watchlearn._base.messages import InputError
 from watchlearn.acting.environments import Actor, World
+from watchlearn.acting.stable_baselines import PolicyActor
 from watchlearn.clone.clone import Clone
 from watchlearn.domains.vacuum import experts as vacuum
 
@@ -24,7 +25,7 @@ def start(expert: Any, world: World) -> Actor:
     if hasattr(expert, "reset"):
         expert.reset()
     if hasattr(expert, "predict"):
-        return _Predicting(expert)
+        return PolicyActor(expert)
     if not callable(expert):
         raise InputError(
             f"A {type(expert).__name__} is not an expert. Give a function from observation to action, "
@@ -65,17 +66,3 @@ class _Playing:
 
     def correct(self, action: Any) -> None:
         self._player.correct(self._world.in_form_of(self._clone, action))
-
-
-class _Predicting:
-    def __init__(self, policy: Any) -> None:
-        if "deterministic" not in inspect.signature(policy.predict).parameters:
-            raise InputError(
-                f"{type(policy).__name__}.predict is not that of a Stable-Baselines3 policy. "
-                "Give a function from one observation to its action."
-            )
-        self._policy, self._state = policy, None
-
-    def __call__(self, observation: Any) -> Any:
-        action, self._state = self._policy.predict(observation, state=self._state, deterministic=True)
-        return action
