@@ -83,3 +83,7 @@ def test_stretches_hash_alike_exactly_when_they_are_equal():
     contents = [tuple(hashes[first : last + 1]) for last, first in enumerate(firsts)]
     found = stretch_hashes(hashes, firsts).tolist()
     assert len(set(zip(contents, found, strict=True))) == len(set(contents)) == len(set(found))
+
+
+def test_a_long_run_that_is_there_twice_is_a_copy_however_dull():
+    assert groups([trace("ab" * 50), trace("ba" * 40), trace("ab" * 50)]) == [0, 1, 0]

@@ -5,7 +5,7 @@ A copy is a shared stretch that is too surprising to have come twice. A stretch 
 the next, so a copied file of short runs is found by their order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +13,12 @@ import numpy as np
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.columns import offsets_of
 from watchlearn.runs.run import Run, Steps, steps_of
-from watchlearn.validation.hashing import StepHasher, has_measurement, mixed, stretch_hashes
+from watchlearn.validation.hashing import mixed, step_hashes, stretch_hashes
 
-_LEAST_SHARE = 0.2  # of the shorter of two runs, that they must share to be in one group
+_WHOLE = 0.9  # the share of the shorter of two runs that puts them in one group
+_OVERLAP = 0.2  # a smaller share that does, if it is twice as surprising as needed
+_MOST_EQUALS = 3  # of a run, itself included; more are a habit of the expert
+_LONG = 100  # steps, from which two equal runs are copies
 _LEAST_STEPS = 20  # in a stretch that is too surprising to come twice
 _LEAST_MEASURED_STEPS = 4  # the same, where the steps are rare and hold measurements
 _RARE = 0.05  # the share of all steps that the equals of a rare step stay below
@@ -64,11 +67,13 @@ def _find(parts: Sequence[Steps], starts: np.ndarray) -> Copies:
     places = np.arange(starts[-1])
     if len(sizes) == 1:
         return Copies(np.zeros(1, np.intp), places)
-    hashes = np.concatenate(list(map(StepHasher(), parts)))
-    measured = np.concatenate([has_measurement(part) for part in parts])
-    sources = _sources(hashes, _surprises(hashes, measured, starts))
+    hashes, measured = step_hashes(parts)
+    surprises = _surprises(hashes, measured, starts)
+    sources = _sources(hashes, surprises)
+    for copy, original in _equal_runs(hashes, starts):
+        sources[starts[copy] : starts[copy + 1]] = places[starts[original] : starts[original + 1]]
     runs = np.repeat(np.arange(len(sizes)), sizes)
-    groups = connected(len(sizes), _overlapping(runs, runs[sources], sizes))
+    groups = connected(len(sizes), _overlapping(runs, sources, surprises, sizes))
     is_copy = (runs != runs[sources]) & (groups[runs] == groups[runs[sources]])
     originals = np.where(is_copy, sources, places)
     while not np.array_equal(originals, earlier := originals[originals]):
@@ -124,9 +129,25 @@ def _sources(hashes: np.ndarray, surprises: np.ndarray) -> np.ndarray:
     return np.where(is_covered, places - next_end + earliest[next_end], places)
 
 
-def _overlapping(runs: np.ndarray, source_runs: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Pairs of runs that share much of the shorter one, given each step's run and its source's run."""
-    differs = runs != source_runs
-    codes, shared = np.unique(runs[differs] * len(sizes) + source_runs[differs], return_counts=True)
+def _equal_runs(hashes: np.ndarray, starts: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Each long run that equals an earlier one, with that one, however dull they are."""
+    equals: dict[bytes, list[int]] = {}
+    for run in np.flatnonzero(np.diff(starts) >= _LONG).tolist():
+        equals.setdefault(hashes[starts[run] : starts[run + 1]].tobytes(), []).append(run)
+    for original, *copies in equals.values():
+        if len(copies) < _MOST_EQUALS:
+            yield from ((copy, original) for copy in copies)
+
+
+def _overlapping(
+    runs: np.ndarray, sources: np.ndarray, surprises: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """Pairs of runs that share much of the shorter one, given each step's run, source and surprise."""
+    shared = np.flatnonzero(runs != runs[sources])
+    codes, pair_of = np.unique(runs[shared] * len(sizes) + runs[sources[shared]], return_inverse=True)
     pairs = np.column_stack(np.divmod(codes, len(sizes)))
-    return pairs[shared >= _LEAST_SHARE * sizes[pairs].min(axis=1)]
+    shares = np.bincount(pair_of) / sizes[pairs].min(axis=1)
+    # A loop that two runs have in common is surprising only the first time round.
+    firsts = np.unique(pair_of * len(runs) + sources[shared], return_index=True)[1]
+    is_sure = np.bincount(pair_of[firsts], surprises[shared[firsts]]) >= 2 * _UNITS
+    return pairs[shares >= np.where(is_sure, _OVERLAP, _WHOLE)]

@@ -1,0 +1,158 @@
+"""Small simulated logs as columns by name: some where a column gives the action away, and some clean."""
+
+import numpy as np
+
+MOVES = np.array(["rock", "paper", "scissors"])
+
+
+def noisy(random, flags, share):
+    return flags != (random.random(len(flags)) < share)
+
+
+def sticky(random, rows, values=2, share=0.1):
+    return np.cumsum(random.random(rows) < share) % values
+
+
+def earlier(values):
+    return np.append(values[:1], values[:-1])
+
+
+def word(flags, yes="go", no="rest"):
+    return np.where(flags, yes, no)
+
+
+def thermostat(random, rows, slips=0.03):
+    reading = random.uniform(15, 25, rows).round(1)
+    return reading, noisy(random, reading < 20, slips)
+
+
+def tank(random, rows):
+    """The level that a pump with hysteresis sees, and whether it then runs."""
+    levels = [5.0]
+    on = [False]
+    for _ in range(rows):
+        on.append(levels[-1] < 3 or (on[-1] and levels[-1] < 7))
+        levels.append(levels[-1] + (0.9 if on[-1] else -0.7) + random.normal(0, 0.08))
+    return np.round(levels[:-1], 2), np.array(on[1:])
+
+
+def game(random, rows):
+    """Moves that mostly beat the rival's last one, the rival's moves, and 0, 1 or 2 for tie, win or loss."""
+    rival = random.integers(3, size=rows)
+    own = np.where(random.random(rows) < 0.7, earlier(rival) + 1, random.integers(3, size=rows)) % 3
+    return own, rival, (own - rival) % 3
+
+
+def walk(random, rows):
+    """Moves in a small room, and the place after each."""
+    moves = random.integers(4, size=rows)
+    places = [np.array([3, 3])]
+    for step in np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])[moves]:
+        places.append(np.clip(places[-1] + step, 0, 7))
+    return np.array(["east", "west", "north", "south"])[moves], np.array(places[1:])
+
+
+def leaky(random, rows):
+    """Each log by what it shows. Its last column gives the action away."""
+    reading, on = thermostat(random, rows)
+    exact = reading < 20
+    level, pumping = tank(random, rows)
+    own, rival, result = game(random, rows)
+    moves, places = walk(random, rows)
+    coin = random.random(rows) < 0.5
+    other = random.integers(3, size=rows)
+    cooperates = random.random(rows) < 0.5
+    spread = random.normal(size=rows)
+    push = (0.5 * reading + 0.3 * spread).round(3)
+    modes = np.digitize(reading + 0.3 * spread, [18, 22])
+    yield "state", {"action": word(on), "u": reading, "v": on * 1}
+    yield "state as words", {"action": on * 1, "u": reading, "v": word(on, "ON", "OFF")}
+    yield "state with glitches", {"action": word(on), "u": reading, "v": noisy(random, on, 0.01) * 1}
+    yield "state of an exact rule", {"action": word(exact), "u": reading, "heater": exact * 1}
+    yield "state of a random expert", {"action": word(coin, "spray"), "sprayer": coin * 1}
+    yield "state with hysteresis", {"action": word(pumping), "u": level, "v": pumping * 1}
+    yield "state of one action of three", {"action": MOVES[modes], "u": reading, "v": (modes == 0) * 1}
+    yield "code of the action", {"action": MOVES[other], "u": reading, "action_id": other}
+    yield "flow", {"action": word(coin), "v": (coin * (30 + spread)).round(2)}
+    yield (
+        "flow down to 0",
+        {"action": word(pumping), "u": level, "v": pumping * random.exponential(size=rows)},
+    )
+    yield "flow with noise", {"action": word(pumping), "u": level, "v": 30 * pumping + spread}
+    yield "power above standby", {"action": word(coin), "power": 5 + coin * (900 + 20 * spread)}
+    yield "filled in only then", {"action": word(on), "u": reading, "v": np.where(on, spread, np.nan)}
+    yield "level after the step", {"action": word(pumping[:-1]), "v": level[1:]}
+    yield "meter", {"action": word(coin), "v": np.cumsum(coin * random.exponential(size=rows))}
+    yield "count of an action", {"action": MOVES[other], "v": np.cumsum(other == 1)}
+    yield "place after the move", {"action": moves, "x": places[:, 0]}
+    yield "outcome", {"action": MOVES[own], "u": MOVES[rival], "v": np.array(["tie", "win", "loss"])[result]}
+    yield "outcome without names", {"action": MOVES[own], "u": MOVES[rival], "v": result}
+    yield "outcome of a random player", {"action": other, "opponent": rival, "v": (other - rival) % 3}
+    yield "only whether won", {"action": MOVES[own], "u": MOVES[rival], "won": (result == 1) * 1}
+    yield "running score", {"action": own, "u": rival, "score": np.cumsum(np.array([0, 1, -1])[result])}
+    payoffs = np.array([[1, 5], [0, 3]])[cooperates * 1, coin * 1]
+    yield "dilemma", {"action": word(cooperates), "u": word(coin), "points": payoffs}
+    answers = noisy(random, spread > 0, 0.25)
+    yield "right answer", {"action": word(answers), "u": spread, "correct": (answers == (spread > 0)) * 1}
+    yield "copy", {"action": spread, "u": reading, "v": spread.round(2)}
+    yield "noisy copy", {"action": push, "v": push + random.normal(0, 0.03, rows)}
+    yield "other units", {"action": push, "u": reading, "v": 100 * push + 4}
+    yield "curved reading", {"action": spread, "rpm": np.exp(spread)}
+    yield "sum of a number", {"action": spread, "v": 0.1 * np.cumsum(spread)}
+
+
+def clean(random, rows):
+    """Each log by what it shows. The expert saw every column before it acted."""
+    reading, on = thermostat(random, rows)
+    exact = reading < 20
+    level, pumping = tank(random, rows)
+    own, rival, result = game(random, rows)
+    moves, places = walk(random, rows)
+    coin = random.random(rows) < 0.5
+    other = random.integers(3, size=rows)
+    spread = random.normal(size=rows)
+    held = sticky(random, rows)
+    count = random.poisson(0.8, rows)
+    wet = coin * random.exponential(size=rows)
+    tick = np.arange(rows) % 5
+    drift = np.cumsum(spread)
+    yield "threshold", {"action": word(exact), "flow": reading}
+    yield (
+        "threshold at 0",
+        {"action": word(spread > 0), "x": spread, "u": spread + random.normal(0, 0.2, rows)},
+    )
+    yield "threshold with slips", {"action": word(on), "u": reading}
+    yield "threshold on a count", {"action": word(count > 0), "u": reading, "v": count}
+    yield "threshold on whole numbers", {"action": word(tick > 2), "power": tick}
+    yield "threshold at a point mass", {"action": word(wet > 0), "u": reading, "v": wet}
+    yield "threshold on a drifting value", {"action": word(drift > np.median(drift)), "v": drift}
+    yield "bands", {"action": MOVES[np.digitize(reading, [18, 22])], "u": reading}
+    yield "lookup", {"action": word(coin), "u": reading, "window": word(coin, "open", "shut")}
+    yield "lookup on a state", {"action": MOVES[other], "state": other}
+    yield "lookup on a lasting value", {"action": word(held), "u": earlier(held) + 0.2 * spread, "v": held}
+    yield "lookup on a derived flag", {"action": word(exact), "u": reading, "v": exact * 1}
+    yield "lookup on a sensor", {"action": word(on), "u": reading, "visible": on * 1}
+    yield "lookup on two", {"action": MOVES[(other + rival) % 3], "u": MOVES[rival], "v": other}
+    yield "lookup on two that last", {"action": held ^ sticky(random, rows), "u": held, "v": tick}
+    yield "either but not both", {"action": word(coin != held), "u": coin * 1, "v": held}
+    yield "lookup on many", {"action": word((other + coin) > 1), "u": other, "v": coin * 1}
+    yield "two modes of a reading", {"action": word(coin), "u": reading, "v": 30 * coin + spread}
+    yield "state before acting", {"action": word(pumping), "level": level, "pump": earlier(pumping) * 1}
+    yield "flow before acting", {"action": word(held), "flow": earlier(held) * (30 + spread)}
+    yield "place before the move", {"action": moves[1:], "x": places[:-1, 0], "y": places[:-1, 1]}
+    yield "last outcome", {"action": own, "rival": earlier(rival), "outcome": earlier(result)}
+    stays = np.cumsum(coin) % 2
+    yield "win-stay, lose-shift", {"action": word(stays), "outcome": word(coin, "loss", "win")}
+    yield "tit for tat", {"action": word(coin), "their_last": word(coin)}
+    yield "timer", {"action": word(tick == 0), "v": tick}
+    yield "trend follower", {"action": word(spread > 0), "v": drift}
+    yield "ball follower", {"action": word(coin), "ball_y": np.cumsum(2 * coin - 1)}
+    yield "report on change", {"action": word(coin), "v": np.cumsum(coin * spread)}
+    yield "proportional", {"action": -2 * spread, "u": reading, "v": spread}
+    yield (
+        "proportional to a difference",
+        {"action": 3 * spread, "u": reading, "w": reading + spread, "v": spread},
+    )
+    yield "setpoint", {"action": reading, "setpoint": reading}
+    yield "last number", {"action": drift, "v": earlier(drift)}
+    yield "sum before acting", {"action": spread, "v": drift - spread}
