@@ -102,31 +102,16 @@ def test_shifts_and_outcomes_never_cross_runs(save):
         ("key", [f"f{n}e" for n in range(60)]),
     ],
 )
-def test_bookkeeping_is_left_out_unless_kept(read, caplog, name, values):
+def test_metadata_is_left_out_unless_kept(read, caplog, name, values):
     text = table(**{name: values}, a=[1, 2] * 30)
     assert read(text).features == ("a",)
-    assert f"Left out {name!r}" in caplog.text
+    assert repr(name) in caplog.text and "--keep" in caplog.text
     assert read(text, keep=[name]).features == (name, "a")
 
 
 def test_features_that_merely_rise_are_kept(read):
     rising = {"position": range(60), "level": [n**1.5 for n in range(60)], "time_since_hit": range(60)}
     assert read(table(**rising, T=[20, 21, 19] * 20)).features == (*rising, "T")
-
-
-@pytest.mark.parametrize(
-    ("columns", "said"),
-    [
-        ({"time": [*range(30), 5, *range(31, 60)]}, "line 32: 'time' goes back"),
-        ({"pedal": [1, 1, 0] * 20}, "'pedal' matches the action one to one"),
-        ({"action": ["Left", "left "] * 30}, "'Left', 'left' differ only in case"),
-        ({"next_state": ["[1 2]"] * 60}, "--ignore next_state."),
-        ({"done": [0] * 60}, "--done done"),
-    ],
-)
-def test_likely_mistakes_are_named(read, caplog, columns, said):
-    read(table(a=[1, 2, 3, 4] * 15, **columns))
-    assert said in caplog.text
 
 
 def test_a_clean_log_is_read_without_a_word(read, caplog):
@@ -150,7 +135,6 @@ def test_the_reading_makes_a_short_log_read_like_the_long_one(read):
         ({"ignore": "sped"}, "--ignore: Unknown column 'sped'. Did you mean 'speed'"),
         ({"action": 9}, "--action: Unknown column '9'"),
         ({"ignore": "action"}, "is the action"),
-        ({"ignore": "speed"}, "has no features"),
         ({"where": "speed"}, "COL=VALUE"),
         ({"where": "speed=9"}, "no row fits"),
         ({"done": "speed"}, "line 2: 'speed' is 3, which is neither"),

@@ -46,7 +46,8 @@ def test_a_written_table_reads_back_the_same(tmp_path, data, action, name):
 
 def test_text_is_no_formula_to_a_spreadsheet(tmp_path):
     write_table([wl.Run([{"@a": -1}], ["=1+1"])], tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text() == "run,'@a,action\n1,-1,'=1+1\n"
+    assert (tmp_path / "out.csv").read_text().startswith("run,_observed,'@a,action\n1,")
+    assert (tmp_path / "out.csv").read_text().endswith(",-1,'=1+1\n")
     assert wl.read(tmp_path / "out.csv")[0].features == ("@a",)
 
 

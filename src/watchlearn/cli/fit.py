@@ -1,3 +1,5 @@
+"""The command `fit`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import watchlearn as wl
-from watchlearn._base.messages import InputError
 from watchlearn.cli.stderr import say
 from watchlearn.formats.options import Options, flag
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from watchlearn.clone.clone import Clone
     from watchlearn.runs.run import Run
 
-SECTION = "Reading options (COLS: names, or numbers from 1, with commas)"
+SECTION = "Reading options (COLS: names, patterns or numbers from 1, with commas)"
 
 Reading = Mapping[str, Any]
 RunsArgument = Annotated[list[Path], typer.Argument(metavar="RUNS...", help="Log files, folders or globs.")]
@@ -27,25 +26,34 @@ CloneArgument = Annotated[Path, typer.Argument(metavar="CLONE", help="A file tha
 
 
 def read_runs(paths: Sequence[Path], reading: Reading, title: str = "Read") -> "list[Run]":
-    """Read, and say what was understood, so that a misread is seen at once."""
+    """Read logs, and say what was understood, so that a misread is seen at once."""
+    return _summarised(wl.read(list(paths), **reading), title)
+
+
+def read_like(model: "Run", paths: Sequence[Path], flags: Reading, title: str = "Read") -> "list[Run]":
+    """Read logs as the run `model` was read, but for the flags given now."""
+    return read_runs(paths, _options_like(model, flags), title)
+
+
+def read_query(clone: "Clone", path: Path, flags: Reading) -> "list[Run]":
+    """Read a log as the clone's own were read, but for the flags given now. It may lack its last actions."""
+    from watchlearn.formats.read import read_queries
+
+    return _summarised(read_queries([path], _options_like(clone.runs[0], flags)), "Read")
+
+
+def _options_like(model: "Run", flags: Reading) -> Reading:
+    from watchlearn.formats.tables.resolved import for_new_logs
+    from watchlearn.runs.run import steps_of
+
+    return for_new_logs(steps_of(model).reading, model.features, flags)
+
+
+def _summarised(runs: "list[Run]", title: str) -> "list[Run]":
     from watchlearn.formats.summary import summarise
 
-    runs = wl.read(list(paths), **reading)
     say(f"{title} {summarise(runs)}")
     return runs
-
-
-def read_as(clone: "Clone", path: Path, reading: Reading) -> "list[Run]":
-    """Read a log as the clone's own logs were read, but for the flags given now."""
-    from watchlearn.formats.tables.roles import NoAction
-
-    try:
-        return read_runs([path], {**clone.reading, **reading})
-    except NoAction as error:
-        raise InputError(
-            f"{error}\nEach step sees the log's earlier actions, so the log needs them too. "
-            "For observations alone, use a player in Python: clone.player().act(observation)."
-        ) from error
 
 
 def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:

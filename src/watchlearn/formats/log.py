@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,11 @@ class Log:
     # The format says that every column not in `aside` was observed before the row's action. Such a column
     # is a feature whatever its name: never an id, a clock or an outcome.
     timing_known: bool = False
+    outcomes: set[str] = field(default_factory=set)  # columns that are known only after the row's action
+    exact: set[str] = field(default_factory=set)  # columns in which case matters
+    missing: set[str] = field(default_factory=set)  # further words or numbers that stand for a missing number
+    codes: set[str] = field(default_factory=set)  # columns of the action whose whole numbers are codes
+    notations: dict[str, dict[str, Any]] = field(default_factory=dict)  # how each number was written
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -55,9 +61,11 @@ class Log:
         )
 
     def at(self, row: int | np.integer) -> str:
+        """Where a row stands, for a message."""
         return f"{self.name}, {self.unit} {self.lines[row]}"
 
     def plain(self, name: str) -> Plain:
+        """A column that must have one value a step."""
         column = self.columns[name]
         if isinstance(column, Objects):
             raise InputError(f"{self.name}: {name!r} is an object set. Name a column with one value a step.")
@@ -73,7 +81,14 @@ def fold(name: str) -> str:
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold().strip())
 
 
+def words_of(name: str) -> str:
+    """A name as lower-case words, however they were joined: "case id" for `caseID` and `case-id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return fold(re.sub(r"[-_.:/()\[\]]+", " ", spaced))
+
+
 def missing_in(column: Plain) -> np.ndarray:
+    """Which rows have no value."""
     return column.codes < 0 if isinstance(column, Categories) else np.isnan(column)
 
 
@@ -90,6 +105,7 @@ def join_blocks(blocks: Sequence[dict[str, Column]], sizes: Sequence[int]) -> di
 
 
 def check_size(where: str, rows: int, columns: int) -> None:
+    """Refuse a table past the limits."""
     if columns > MAX_FEATURES:
         raise InputError(
             f"{where} has {columns:,} columns; the limit is {MAX_FEATURES:,}. "
@@ -100,4 +116,5 @@ def check_size(where: str, rows: int, columns: int) -> None:
 
 
 def no_steps(where: str) -> InputError:
+    """The error for an empty log."""
     return InputError(f"{where} is empty: it has no steps. Give a log with one step a row, or leave it out.")

@@ -8,6 +8,10 @@ from typing import Any
 
 from watchlearn._base.messages import InputError, unknown
 
+OPTIONAL = "?"  # after a name: the log need not have that column
+AS_IS = "as-is"
+KINDS = ("category", "number", "angle")
+
 
 def _option(default: Any, metavar: str, help: str) -> Any:
     return field(default=default, metadata={"help": help, "metavar": metavar})
@@ -15,24 +19,33 @@ def _option(default: Any, metavar: str, help: str) -> Any:
 
 @dataclass(frozen=True)
 class Options:
-    """COLS is a list, or a string with commas, of column names or numbers counted from 1."""
+    """COLS is a list, or a string with commas, of names, patterns or column numbers counted from 1."""
 
     action: tuple[str, ...] = _option((), "COLS", "The action's columns, if not 'action'.")
     ignore: tuple[str, ...] = _option((), "COLS", "Features or object sets to leave out.")
-    keep: tuple[str, ...] = _option((), "COLS", "Features to keep though they look like times or ids.")
-    run: tuple[str, ...] = _option((), "COLS", "Columns that tell runs apart, if not 'run' or 'episode'.")
+    only: tuple[str, ...] = _option((), "COLS", "The only features to use, such as 'L_*'.")
+    keep: tuple[str, ...] = _option((), "COLS", "Features that the expert saw, whatever they look like.")
+    run: tuple[str, ...] = _option((), "COLS", "Columns that tell runs apart, if not found by name.")
+    time: tuple[str, ...] = _option((), "COLS", "The clock: one column, or a date and a time of day.")
+    counter: tuple[str, ...] = _option((), "COL", "A column that counts the steps, and so orders the rows.")
+    time_of_day: tuple[str, ...] = _option((), "COLS", "Times to use as features: the hour, from 0 to 24.")
     category: tuple[str, ...] = _option((), "COLS", "Columns whose values are names, not quantities.")
     number: tuple[str, ...] = _option((), "COLS", "Columns whose values are quantities, not names.")
+    exact: tuple[str, ...] = _option((), "COLS", "Columns whose labels differ if their case does.")
     angle: tuple[str, ...] = _option((), "COLS", "Columns that are angles in degrees.")
+    missing: tuple[str, ...] = _option((), "VALUES", "Words or numbers for a missing reading, such as -999.")
     action_shift: int = _option(0, "N", "Pair each observation with the action N rows below it.")
     after: tuple[str, ...] = _option((), "COLS", "Outcomes, known only from the next step on.")
     run_starts: tuple[str, ...] = _option((), "COL=VALUE", "A run starts at each row with this value.")
     done: tuple[str, ...] = _option((), "COLS", "Flags that are true on the last row of a run.")
     where: tuple[str, ...] = _option((), "COL=VALUE", "Read only the rows with this value.")
+    long: tuple[str, ...] = _option((), "TAG,VALUE", "The columns of a log with a row for each time and tag.")
+    rows: str | None = _option(None, "as-is", "Never sort the rows, and split runs only as the flags say.")
     header: str | None = _option(None, "LINE", "The line that names the columns, or 0 for none.")
     separator: str | None = _option(None, "CHAR", "What parts the cells: a character, 'tab' or 'space'.")
     decimal: str | None = _option(None, "CHAR", "The decimal mark: '.' or ','.")
     encoding: str | None = _option(None, "NAME", "The text's encoding, if not UTF-8.")
+    directions: str | None = _option(None, "FROM", "Soccer: measure directions from the 'body' or 'neck'.")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> Options:
@@ -61,6 +74,12 @@ class Options:
             raise InputError(f"--separator is {self.separator!r}. Give one character, 'tab' or 'space'.")
         if int(self.header or 0) < 0:
             raise InputError(f"--header is {self.header}. Give a line's number, or 0 for no header.")
+        if self.rows not in (None, AS_IS):
+            raise InputError(f"--rows is {self.rows!r}. Give {AS_IS}, or leave it out.")
+        if self.directions not in (None, "body", "neck"):
+            raise InputError(f"--directions is {self.directions!r}. Give 'body' or 'neck'.")
+        if len(self.long) not in (0, 2):
+            raise InputError("--long takes two columns: the tags' names and their values. Give TAG,VALUE.")
         for name in ("run_starts", "where"):
             for condition in getattr(self, name):
                 if "=" not in condition:
@@ -68,6 +87,7 @@ class Options:
 
 
 def flag(option: str) -> str:
+    """The command-line flag of an option."""
     return "--" + option.replace("_", "-")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from watchlearn._base.messages import listing
 from watchlearn.runs.archive import Archive
+from watchlearn.runs.columns import is_blank
 from watchlearn.runs.run import Run
 from watchlearn.runs.schema import Schema
 
@@ -14,8 +15,10 @@ def summarise(runs: Sequence[Run]) -> str:
     """Three lines: how many runs and steps, the features by kind, and the actions."""
     steps = Archive.of(runs).steps
     schema = Schema.infer(steps)
-    size = f"{_counted(len(runs), 'run')}, {_counted(len(steps), 'step')}."
-    return f"{size}\nFeatures: {_features(schema)}.\nActions: {_actions(schema)}."
+    size = f"{_counted(len(runs), 'run')}, {_counted(len(steps), 'step')}"
+    timed = "" if steps.times is None else ", with times"
+    actions = "none" if all(map(is_blank, steps.actions.parts.values())) else _actions(schema)
+    return f"{size}{timed}.\nFeatures: {_features(schema)}.\nActions: {actions}."
 
 
 def _features(schema: Schema) -> str:
@@ -38,4 +41,5 @@ def _actions(schema: Schema) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else _PLURALS.get(noun, noun + 's')}"
+    plural = _PLURALS.get(noun, f"{noun}s")
+    return f"{count:,} {noun if count == 1 else plural}"

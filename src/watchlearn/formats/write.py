@@ -12,11 +12,12 @@ import numpy as np
 
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import LABEL, WEIGHT, fold
+from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, fold
+from watchlearn.formats.recorded import description
 from watchlearn.formats.text.cells import guarded
 from watchlearn.runs.action import NAME
 from watchlearn.runs.archive import Archive
-from watchlearn.runs.columns import Categories, Column, Objects, is_blank, value_at
+from watchlearn.runs.columns import MISSING, Categories, Column, Objects, is_blank, value_at
 from watchlearn.runs.run import Run, as_runs, run_of, steps_of
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", ".log": ",", "": ","}
@@ -24,7 +25,10 @@ _BLOCK = 10_000
 
 
 def write_table(runs: Sequence[Run], path: str | os.PathLike[str]) -> None:
-    """Write the runs to one CSV or TSV file, numbered from 1 in the column `run`."""
+    """Write the runs to one CSV or TSV file, numbered from 1 in the column `run`.
+
+    The column `_observed` tells `read` that every feature was seen before its row's action.
+    """
     separator = _SEPARATORS.get(Path(path).suffix.lower())
     if separator is None:
         raise InputError(f"Cannot write a table as {path}. End the name in .csv or .tsv.")
@@ -43,16 +47,25 @@ def _columns(runs: list[Run]) -> dict[str, Column]:
         runs = [_labelled(run) for run in runs]
     archive = Archive.of(runs)
     steps = archive.steps
-    reserved = {"run", "episode", NAME, fold(LABEL), fold(WEIGHT)}
+    reserved = {"run", "episode", NAME, *map(fold, (LABEL, WEIGHT, TIME, OBSERVED))}
     if clashes := [name for name in steps.columns if fold(name).partition(".")[0] in reserved]:
         raise InputError(f"A table cannot have a feature called {listing(clashes)}. Rename it.")
     columns: dict[str, Column] = {"run": np.repeat(np.arange(1.0, len(runs) + 1), np.diff(archive.starts))}
+    columns[OBSERVED] = _in_first_row(description(steps), len(steps))
+    if steps.times is not None:
+        columns[TIME] = steps.times
     columns |= steps.columns
     for stem, actions in ((NAME, steps.actions), (LABEL, steps.labels)):
         for name, part in actions.parts.items() if actions else ():
             if not is_blank(part):
                 columns[stem if name == NAME else f"{stem}.{name.removeprefix(f'{NAME}.')}"] = part
     return columns if steps.weights is None else columns | {WEIGHT: steps.weights}
+
+
+def _in_first_row(text: str, rows: int) -> Categories:
+    codes = np.full(rows, MISSING, np.int32)
+    codes[0] = 0
+    return Categories(codes, (text,))
 
 
 def _labelled(run: Run) -> Run:

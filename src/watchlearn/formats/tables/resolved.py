@@ -1,34 +1,73 @@
-"""What was given and inferred, as keywords of `read` that a clone keeps."""
+"""The resolved options: what was given and what was inferred, as keywords of `read` that a clone keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from watchlearn.formats.options import Options
-from watchlearn.formats.tables.roles import KINDS, OPTIONAL
-from watchlearn.formats.tables.splitting import GroupedLog
+from watchlearn.formats.options import KINDS, OPTIONAL, Options
+from watchlearn.formats.tables.grouped import GroupedLog
+from watchlearn.formats.tables.roles import EVENT_NAME
+
+_AS_GIVEN = ("action_shift", "rows", "header", "separator", "decimal", "encoding", "directions")
+_ADDED_TO = ("ignore", "keep", "after")  # a flag adds to these lists, and replaces any other option
 
 
-def pinned(
-    splits: Sequence[GroupedLog], options: Options, kinds: dict[str, str | None], left_out: dict[str, str]
+def resolved_options(
+    logs: Sequence[GroupedLog], options: Options, kinds: Mapping[str, str | None], left_out: Iterable[str]
 ) -> dict[str, Any]:
     """Keywords that read another log in the same way, however little its own rows would tell."""
-    roles = splits[0].roles
-    declared = {name: kind for each in splits for name, kind in each.roles.kinds.items()} | kinds
-    kept = [name for name, kind in kinds.items() if kind not in KINDS]
-    if_present = {
-        "ignore": [*left_out, *sorted({name for each in splits for name in each.roles.ignore})],
-        "keep": kept + sorted({name for each in splits for name in each.roles.keep}),
-        "run": roles.run if options.run else [],
-        **{kind: [name for name in declared if declared[name] == kind] for kind in KINDS},
-    }
+    roles = logs[0].roles
     reading = {
-        "action": roles.action if options.action else [],
-        "action_shift": options.action_shift,
-        "after": roles.after,
-        "done": roles.done,
+        "action": roles.action if options.action or roles.action == [EVENT_NAME] else [],
         "run_starts": ["=".join(pair) for pair in roles.run_starts],
         "where": ["=".join(pair) for pair in roles.where],
-        **{option: getattr(options, option) for option in ("header", "separator", "decimal", "encoding")},
-        **{option: [n + OPTIONAL for n in dict.fromkeys(names)] for option, names in if_present.items()},
+        "missing": sorted({word for each in logs for word in each.log.missing}),
     }
+    reading |= {option: getattr(options, option) for option in _AS_GIVEN}
+    for option, names in _columns_by_option(logs, options, kinds, left_out).items():
+        reading[option] = _optional(names)
     return {option: value for option, value in reading.items() if value}
+
+
+def for_new_logs(
+    reading: Mapping[str, Any], features: Sequence[str], flags: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The keywords that read a new log for a clone: its resolved options, overruled by a command's flags."""
+    # A clone that was fitted on `Run`s has no resolved options, but its features are features.
+    merged = {**reading, "keep": [*reading.get("keep", ()), *_optional(features)]}
+    given = Options.of(flags)
+    for option, value in flags.items():
+        merged[option] = [*merged.get(option, ()), *getattr(given, option)] if option in _ADDED_TO else value
+    return merged
+
+
+def _columns_by_option(
+    logs: Sequence[GroupedLog], options: Options, kinds: Mapping[str, str | None], left_out: Iterable[str]
+) -> dict[str, list[str]]:
+    """The columns of the options that a later log need not have."""
+
+    def in_any_log(role: str) -> list[str]:
+        return sorted({name for each in logs for name in getattr(each.roles, role)})
+
+    roles = logs[0].roles
+    declared = {name: kind for each in logs for name, kind in each.roles.kinds.items()} | dict(kinds)
+    without_kind = [name for name, kind in kinds.items() if kind not in KINDS]
+    features = [name for name in kinds if name not in roles.action]
+    unlisted_attributes = [name for name in in_any_log("unlisted") if name.rpartition(".")[0] in features]
+    return {
+        "ignore": [*left_out, *in_any_log("ignore"), *unlisted_attributes],
+        "only": (features or roles.action) if options.only else [],
+        "keep": without_kind + in_any_log("keep"),
+        "after": in_any_log("after"),
+        "run": roles.run,
+        "done": in_any_log("done"),
+        "time": roles.time,
+        "counter": roles.counter,
+        "time_of_day": in_any_log("time_of_day"),
+        "long": [name.removesuffix(OPTIONAL) for name in options.long],
+        "exact": sorted({name for each in logs for name in each.log.exact}),
+        **{kind: [name for name in declared if declared[name] == kind] for kind in KINDS},
+    }
+
+
+def _optional(names: Iterable[str]) -> list[str]:
+    return [name + OPTIONAL for name in dict.fromkeys(names)]

@@ -1,56 +1,97 @@
-"""Which columns the options mean."""
+"""What each column is for, as far as the options say."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from watchlearn._base.messages import InputError, listing, unknown
-from watchlearn.formats.log import LABEL, WEIGHT, Log, fold
-from watchlearn.formats.options import Options, flag
+from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, Log, fold
+from watchlearn.formats.options import AS_IS, KINDS, OPTIONAL, Options, flag
+from watchlearn.formats.tables.lookup import find, is_pattern
+from watchlearn.formats.tables.missing_action import request_for_action
 from watchlearn.runs.action import NAME
 from watchlearn.runs.columns import Objects
 
-OPTIONAL = "?"  # after a name: the log need not have that column
-KINDS = ("category", "number", "angle")
-_RUN_NAMES = ("run", "episode")
+EVENT_NAME = "concept:name"  # the activity of an event, in the XES standard
+
+# Options whose columns need to be in only one of the logs.
+_IN_ANY_LOG = ("ignore", "only", "keep", "exact", *KINDS)
 
 
-class NoAction(InputError):
-    """A log lacks the action's column."""
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Roles:
-    """One log's columns, by what they are for."""
+    """One log's columns by purpose. The options fill it in first, and conventions add to it."""
 
     action: list[str]
     run: list[str]
+    first: list[str]  # flags that are true on the first row of a run
     done: list[str]
     after: list[str]
     run_starts: list[tuple[str, str]]
     where: list[tuple[str, str]]
+    time: list[str]
+    counter: list[str]
+    time_of_day: list[str]
     ignore: set[str]
+    unlisted: set[str]  # what --only leaves out; such a column may still mark runs and time
     keep: set[str]
+    exact: set[str]
     kinds: dict[str, str]
+    resolved: set[str]  # features of a clone's training logs, about which nothing is inferred again
+    as_is: bool  # the rows keep their order, and only the options split them into runs
 
     def features(self, log: Log) -> list[str]:
-        marks = {*self.run, *self.done, *(name for name, _ in self.where)} - self.keep
-        others = {*self.action, *log.family(LABEL), WEIGHT, *self.ignore, *marks}
+        """The columns that have no other purpose. Some may yet turn out to be metadata."""
+        marks = {*self.run, *self.first, *(name for name, _ in self.where)}
+        marks |= set(self.done) - set(self.after)
+        others = {*self.action, *log.family(LABEL), WEIGHT, TIME, OBSERVED, *self.ignore, *self.unlisted}
+        others |= marks - self.keep
         return [name for name in log.columns if name not in others]
 
+    def declared(self, log: Log) -> set[str]:
+        """The columns that the user or the format has said to be features."""
+        observed = log.columns.keys() - log.aside.keys() if log.timing_known else set()
+        return {*self.keep, *self.kinds, *self.after, *self.time_of_day, *log.kinds, *observed}
 
-def assign_roles(logs: Sequence[Log], options: Options) -> list[Roles]:
-    """Each log's roles. Its columns are first renamed to be spelled as in the other logs."""
-    pinned = [n[:-1] for o in (*KINDS, "keep") for n in getattr(options, o) if n.endswith(OPTIONAL)]
-    spellings = dict.fromkeys([NAME, *pinned, *options.action])
+    def unassigned(self, log: Log) -> list[str]:
+        """The columns with one value a step to which a convention may still give a purpose."""
+        taken = {*self.action, *self.run, *self.first, *self.done, *self.time, *self.counter, *self.ignore}
+        taken |= {name for name, _ in (*self.where, *self.run_starts)}
+        taken |= {*log.family(LABEL), WEIGHT, TIME, OBSERVED, *self.resolved}
+        return [
+            name
+            for name, column in log.columns.items()
+            if name not in taken and not isinstance(column, Objects)
+        ]
+
+
+def assign_roles(logs: Sequence[Log], options: Options, actions_needed: bool) -> list[Roles]:
+    """Each log's roles. Its columns are first renamed to be spelled as in the other logs.
+
+    Unless `actions_needed`, a log without the action's columns gets empty ones.
+    """
+    resolved = _resolved_names(options)
+    spellings = dict.fromkeys([NAME, *resolved, *options.action])
     for log in logs:
         _respell(log, spellings)
+        _heed_observed_column(log)
+        if not actions_needed and _lacks_action(log, options):
+            _add_empty_action(log, options)
         _find_action(log, options)
         spellings |= dict.fromkeys(log.columns)
-    for option in ("ignore", "keep", *KINDS):
+    for option in _IN_ANY_LOG:
         for given in getattr(options, option):
-            if not given.endswith(OPTIONAL) and not any(_find(log, given) for log in logs):
+            is_found = any(find(log, given) for log in logs) or (option, given) == ("exact", NAME)
+            if not is_found and not given.endswith(OPTIONAL):
                 raise _no_column(logs[0], option, given)
     return [_roles(log, options) for log in logs]
+
+
+def _resolved_names(options: Options) -> list[str]:
+    """The features that a clone's reading options list."""
+    given = [name for option in (*KINDS, "keep") for name in getattr(options, option)]
+    return [name.removesuffix(OPTIONAL) for name in given if name.endswith(OPTIONAL)]
 
 
 def _respell(log: Log, spellings: Iterable[str]) -> None:
@@ -63,87 +104,138 @@ def _rename(log: Log, names: dict[str, str]) -> None:
     log.columns = {names.get(name, name): column for name, column in log.columns.items()}
     log.headers = [names.get(name, name) for name in log.headers]
     log.aside = {names.get(name, name): what for name, what in log.aside.items()}
+    log.outcomes = {names.get(name, name) for name in log.outcomes}
     log.kinds = {names.get(name, name): kind for name, kind in log.kinds.items()}
 
 
+def _heed_observed_column(log: Log) -> None:
+    if OBSERVED in log.columns:
+        log.timing_known = True
+        log.aside["run"] = "an id"
+
+
+def _lacks_action(log: Log, options: Options) -> bool:
+    if log.actions is not None:
+        return False
+    if options.action:
+        return not any(find(log, given) for given in options.action)
+    if log.has_header:
+        return not find(log, NAME) and not find(log, EVENT_NAME)
+    last = log.headers[-1]
+    return last in _resolved_names(options) or last + OPTIONAL in options.ignore
+
+
+def _add_empty_action(log: Log, options: Options) -> None:
+    for name in options.action or [NAME]:
+        log.columns[name] = np.full(len(log), np.nan)
+
+
 def _find_action(log: Log, options: Options) -> None:
-    if options.action or log.actions is not None or _find(log, NAME):
+    if options.action or log.actions is not None or find(log, NAME) or find(log, EVENT_NAME):
         return
     if log.has_header:
-        raise NoAction(
-            f"{log.name} has no column called 'action'; its columns are {listing(log.headers)}. "
-            "Name the action's columns with --action, or pass --header 0 if its first row is a step."
-        )
+        raise request_for_action(log)
     last = log.headers[-1]
     _rename(log, {name: NAME + name.removeprefix(last) for name in (last, *log.family(last))})
     log.notes.append("there is no header, so the last column is the action. Choose another with --action.")
 
 
 def _roles(log: Log, options: Options) -> Roles:
-    def named(option: str) -> list[str]:
-        return list(dict.fromkeys(n for given in getattr(options, option) for n in _need(log, option, given)))
+    action = _action(log, options)
 
     def present(option: str) -> list[str]:
-        return [name for given in getattr(options, option) for name in _find(log, given)]
+        """The option's columns. A pattern passes over the action."""
+        return [
+            name
+            for given in getattr(options, option)
+            for name in find(log, given)
+            if not (name in action and is_pattern(log, given))
+        ]
 
-    def conditions(option: str) -> list[tuple[str, str]]:
-        pairs = [each.partition("=") for each in getattr(options, option)]
-        return [(n, value.strip()) for given, _, value in pairs for n in _need(log, option, given.strip())]
+    def required(option: str) -> list[str]:
+        for given in getattr(options, option):
+            _need(log, option, given)
+        return [name for name in dict.fromkeys(present(option)) if name in log.columns]
 
-    action = named("action")
-    if log.actions is not None and action:
-        raise InputError(f"{log.name} has actions of its own. Leave out --action.")
-    if log.actions is None and action in ([], [NAME]):
-        action = log.family(NAME) or _need(log, "action", NAME)
+    roles = Roles(
+        action=action,
+        run=required("run"),
+        first=[],
+        done=required("done"),
+        after=required("after"),
+        run_starts=_conditions(log, options, "run_starts"),
+        where=_conditions(log, options, "where"),
+        time=required("time"),
+        counter=required("counter"),
+        time_of_day=required("time_of_day"),
+        ignore=set(present("ignore")),
+        unlisted=_unlisted(log, present("only")) if options.only else set(),
+        keep=set(present("keep")),
+        exact=_exact(log, options, action),
+        kinds=_kinds(log, options),
+        resolved=set(_resolved_names(options)),
+        as_is=options.rows == AS_IS,
+    )
+    if both := [name for name in action if name in roles.ignore or name in roles.after]:
+        raise InputError(f"{log.name}: {listing(both)} is the action. Leave it out of --ignore and --after.")
     if NAME in log.columns and NAME not in action:
         log.aside[NAME] = "not the action that was asked for"
+    log.exact |= roles.exact
+    log.missing |= set(options.missing)
+    return roles
+
+
+def _action(log: Log, options: Options) -> list[str]:
+    action = list(dict.fromkeys(name for given in options.action for name in _need(log, "action", given)))
+    if log.actions is not None:
+        if action:
+            raise InputError(f"{log.name} has actions of its own. Leave out --action.")
+        return []
+    if action not in ([], [NAME]):
+        return action
+    return log.family(NAME) or find(log, NAME) or find(log, EVENT_NAME) or _need(log, "action", NAME)
+
+
+def _exact(log: Log, options: Options, action: Sequence[str]) -> set[str]:
+    """The columns given to --exact, where "action" stands for the action's whatever they are called."""
+    names = {name for given in options.exact for name in find(log, given)}
+    return names | set(action) if {NAME, NAME + OPTIONAL} & set(options.exact) else names
+
+
+def _kinds(log: Log, options: Options) -> dict[str, str]:
     kinds: dict[str, str] = {}
     for kind in KINDS:
-        for name in present(kind):
-            if kinds.setdefault(name, kind) != kind and (kinds[name], kind) != ("number", "angle"):
-                raise InputError(f"{name!r} is given to both --{kinds[name]} and --{kind}. Choose one.")
+        for name in (name for given in getattr(options, kind) for name in find(log, given)):
+            earlier = kinds.get(name, kind)
+            if earlier != kind and (earlier, kind) != ("number", "angle"):
+                raise InputError(f"{name!r} is given to both --{earlier} and --{kind}. Choose one.")
             kinds[name] = kind
-    ignore, keep, after = set(present("ignore")), set(present("keep")), named("after")
-    if both := [name for name in action if name in ignore or name in after]:
-        raise InputError(f"{log.name}: {listing(both)} is the action. Leave it out of --ignore and --after.")
-    taken = {*action, *ignore, *keep}
-    run = named("run") or [n for n in log.columns if fold(n) in _RUN_NAMES and n not in taken]
-    marks = conditions("run_starts"), conditions("where")
-    return Roles(action, run, named("done"), after, *marks, ignore, keep, kinds)
+    return kinds
+
+
+def _conditions(log: Log, options: Options, option: str) -> list[tuple[str, str]]:
+    pairs = [each.partition("=") for each in getattr(options, option)]
+    return [(name, value.strip()) for given, _, value in pairs for name in _need(log, option, given.strip())]
+
+
+def _unlisted(log: Log, only: Sequence[str]) -> set[str]:
+    """The columns, and the attributes of objects, that --only does not name."""
+    unlisted = log.columns.keys() - set(only)
+    for name, column in log.columns.items():
+        if isinstance(column, Objects) and name in unlisted:
+            attributes = {f"{name}.{key}" for key in column.attributes}
+            if not attributes.isdisjoint(only):
+                unlisted.remove(name)
+                unlisted |= attributes - set(only)
+    return unlisted
 
 
 def _need(log: Log, option: str, given: str) -> list[str]:
-    names = [name for name in _find(log, given) if name in log.columns]
+    names = [name for name in find(log, given) if name in log.columns]
     if not names and not given.endswith(OPTIONAL):
         raise _no_column(log, option, given)
     return names
 
 
 def _no_column(log: Log, option: str, given: str) -> InputError:
-    kind = NoAction if option == "action" else InputError
-    return kind(f"{log.name}, {flag(option)}: {unknown('column', given, log.columns)}")
-
-
-def _find(log: Log, given: str) -> list[str]:
-    """What a name or a column's number stands for: columns, or else attributes and parameters."""
-    bare = given.removesuffix(OPTIONAL)
-    if exact := [name for name in (bare, given) if name in log.columns]:
-        return exact[-1:]
-    if given.isdecimal() and len(given) < 9 and 0 < int(given) <= len(log.headers):
-        bare = log.headers[int(given) - 1]
-    if bare == NAME and log.actions is not None:
-        return [NAME]
-    names = [*log.columns, *inner_names(log)]
-    wanted = fold(bare)
-    return (
-        [name for name in names if fold(name) == wanted]
-        or [name for name in log.columns if fold(name).startswith(f"{wanted}.")]
-        or [name for name in names if fold(name).endswith(f".{wanted}") and given == bare]
-    )
-
-
-def inner_names(log: Log) -> list[str]:
-    """The attributes of objects, as "ball.direction", and the parts of actions that are not columns."""
-    sets = {name: column for name, column in log.columns.items() if isinstance(column, Objects)}
-    parts = [] if log.actions is None else list(log.actions.parts)
-    return [f"{name}.{key}" for name, column in sets.items() for key in column.attributes] + parts
+    return InputError(f"{log.name}, {flag(option)}: {unknown('column', given, log.columns)}")
