@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from watchlearn._base.messages import notice
+from watchlearn.formats.giveaways.check import check_giveaways
 from watchlearn.formats.log import Log
 from watchlearn.formats.options import Options
 from watchlearn.formats.sources import logs_in
 from watchlearn.formats.tables.clocks import find_clocks
-from watchlearn.formats.tables.features import choose_features
+from watchlearn.formats.tables.features import choose_features, features_of_unknown_timing
 from watchlearn.formats.tables.grouped import GroupedLog
 from watchlearn.formats.tables.long_tables import long_columns, widen
 from watchlearn.formats.tables.notices import notices
@@ -56,6 +57,8 @@ def _read(paths: Any, options: Options, actions_needed: bool) -> list[Run]:
         steps = replace(steps_in(each, features, kinds), reading=reading)
         check_actions(each, steps, options.action_shift, actions_needed)
         runs += runs_in(each, steps, options.action_shift)
+    if suspects := features_of_unknown_timing(logs, features):
+        check_giveaways(runs, suspects, logs[0].roles.action, logs[0].log.name)
     for message in notices(logs, features, left_out):
         notice(message)
     return runs
