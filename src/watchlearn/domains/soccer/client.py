@@ -11,7 +11,7 @@ from time import monotonic, sleep
 from typing import Any
 
 from watchlearn._base.messages import InputError, notice
-from watchlearn.domains.soccer.connection import Connection, unreadable
+from watchlearn.domains.soccer.connection import Connection, See, unreadable
 from watchlearn.domains.soccer.network import LOOPBACK, SERVER_PORT, address_of
 from watchlearn.domains.soccer.protocol import Unreadable, command_of
 from watchlearn.domains.soccer.rhythm import TICK
@@ -25,11 +25,11 @@ _PLACES = (
     *((-11, y) for y in (-18, 0, 18)),
 )
 _MAY_MOVE = ("before_kick_off", "goal_own", "goal_opposing")
-_REHEARSAL = (
+_WARM_UP_SEE = (
     '(see 0 ((b) 9 0) ((f c) 9 0) ((l r) 61 90) ((g r) 61 0) ((p "Us") 5 9) ((p "Them") 20 0) ((p) 50 3))'
 )
-_PATIENCE = 0.1  # seconds between looks at whether to stop
-_TURN = 0.005  # seconds that the others wait for one player's decision
+_POLL_INTERVAL = 0.1  # seconds between looks at whether to stop
+_LOCK_WAIT = 0.005  # seconds that the others wait for one player's decision
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,13 @@ def play(
     if not re.fullmatch(r"[-\w]{1,15}", team, re.ASCII):
         raise InputError(f"A team cannot be called {team!r}. Use up to 15 letters, digits, '-' and '_'.")
     server = address_of(host, port)
-    _rehearse(clone)
-    minds, turns = [clone.player() for _ in range(players)], _Turns()
+    _warm_up(clone)
+    clone_players = [clone.player() for _ in range(players)]
+    turns = _Turns()
     with _short_collections(), ExitStack() as leaving:
         squad = [
-            _Footballer(mind, leaving.enter_context(closing(Connection(server))), turns) for mind in minds
+            _Footballer(player, leaving.enter_context(closing(Connection(server))), turns)
+            for player in clone_players
         ]
         start = monotonic()
         for place, each in enumerate(squad):
@@ -82,9 +84,9 @@ def play(
     )
 
 
-def _rehearse(clone: Any) -> None:
+def _warm_up(clone: Any) -> None:
     """Decide once before joining: that compiles the kernels, and shows a clone of another domain."""
-    observation = Viewpoint("Us", "l", mode="play_on").observation(_REHEARSAL)
+    observation = Viewpoint("Us", "l", mode="play_on").observation(_WARM_UP_SEE)
     try:
         action = clone.player().act(observation)
     except InputError as error:
@@ -112,17 +114,21 @@ def _short_collections() -> Iterator[None]:
 
 
 class _Turns:
-    """Quick decisions go one at a time: side by side, they spend most of their time passing the GIL.
+    """A lock on deciding, which players wait for only briefly.
 
-    A slow one is in a kernel that has released the GIL, so nobody waits long for it.
+    Quick decisions made side by side spend most of their time passing the GIL. A slow one is in a kernel
+    that has released the GIL, so the others go ahead.
     """
 
     def __init__(self) -> None:
-        self._lock, self._taken = Lock(), 0.0
+        self._lock = Lock()
+        self._taken = 0.0
 
     @contextmanager
     def take(self) -> Iterator[None]:
-        while not (alone := self._lock.acquire(timeout=_TURN)) and monotonic() - self._taken < _TURN:
+        while (
+            not (alone := self._lock.acquire(timeout=_LOCK_WAIT)) and monotonic() - self._taken < _LOCK_WAIT
+        ):
             pass
         if alone:
             self._taken = monotonic()
@@ -134,20 +140,23 @@ class _Turns:
 
 
 class _Footballer:
-    """Sends at most one command a cycle, since the server ignores the rest."""
+    """One player in the game. It sends at most one command a cycle, since the server ignores the rest."""
 
     def __init__(self, player: Any, connection: Connection, turns: _Turns) -> None:
-        self.player, self.connection, self._turns = player, connection, turns
+        self.player = player
+        self.connection = connection
+        self._turns = turns
         self.answered = self.kicks = 0
         self._commanded = -1  # the cycle of the last command
         self._placed = False
 
     def play(self, timeout: float, stop: Event) -> None:
-        connection, heard = self.connection, monotonic()
+        connection = self.connection
+        heard = monotonic()
         with suppress(ConnectionError):  # the server's port has closed
             while not stop.is_set() and connection.viewpoint.mode != "time_over":
                 # While the last command was being chosen, more may have come that needs an answer.
-                if connection.listen(0 if self._is_due() else _PATIENCE):
+                if connection.listen(0 if self._is_due() else _POLL_INTERVAL):
                     heard = monotonic()
                 elif not self._is_due() and monotonic() - heard > timeout:
                     return
@@ -165,7 +174,7 @@ class _Footballer:
                 self._take_place()
             elif connection.newest:
                 with self._turns.take():
-                    self._answer(*connection.newest)
+                    self._answer(connection.newest)
         if connection.awaited:
             connection.awaited = False
             connection.send("(done)")
@@ -175,17 +184,17 @@ class _Footballer:
         self._send(f"(move {x} {y})")
         self._placed = True
 
-    def _answer(self, see: str, cycle: int) -> None:
+    def _answer(self, see: See) -> None:
         connection = self.connection
         connection.newest = None
         try:
-            observation = connection.viewpoint.observation(see)
+            observation = connection.viewpoint.observation(see.text, see.neck)
         except Unreadable as error:
             raise unreadable(error) from error
         command = _command(self.player.act(observation))
         connection.listen()  # to learn in which cycle the command will arrive
         self._send(command)
-        self.answered += connection.cycle == cycle
+        self.answered += connection.cycle == see.cycle
         self.kicks += command.startswith("(kick")
 
     def _send(self, command: str) -> None:

@@ -3,6 +3,7 @@
 import select
 from contextlib import suppress
 from time import monotonic
+from typing import NamedTuple
 
 from watchlearn._base.messages import InputError
 from watchlearn.domains.soccer.network import (
@@ -20,12 +21,22 @@ from watchlearn.domains.soccer.viewpoint import Viewpoint
 VERSION = 9  # later versions see a wider angle, less often
 
 
+class See(NamedTuple):
+    """A see message, with the cycle and the neck's angle at which it came."""
+
+    text: str
+    cycle: int
+    neck: float
+
+
 class Connection:
+    """A player's socket, and the state of the game as the server has told it."""
+
     def __init__(self, server: Address) -> None:
         self.viewpoint = Viewpoint()
         self.cycle = 0  # counted by sense_body, since the server's clock stops between plays
         self.sees = 0
-        self.newest: tuple[str, int] | None = None  # a see that awaits its answer, and its cycle
+        self.newest: See | None = None  # the see that awaits its answer
         self.awaited = False  # whether a synchronous server is waiting for (done)
         self._rhythm: Rhythm | None = Rhythm()
         self._server = server
@@ -67,15 +78,17 @@ class Connection:
     def _take(self, message: str) -> None:
         if message.startswith("(see "):
             self.sees += 1
-            self.newest = message, self.cycle
+            self.newest = See(message, self.cycle, self.viewpoint.neck)
             if self._rhythm and (change := self._rhythm.see(monotonic())):
                 self.send(change)
         elif message.startswith("(sense_body "):
             self.cycle += 1
+            self.viewpoint.follow("sense_body", message)
             if self._rhythm:
                 self._rhythm.begin_cycle(monotonic())
         elif message == "(think)":
-            self.awaited, self._rhythm = True, None  # such a server waits, so no see is late
+            self.awaited = True
+            self._rhythm = None  # such a server waits, so no see is late
         elif message.startswith(("(init ", "(hear ")):
             for word, rest in messages(message):
                 self.viewpoint.follow(word, rest)

@@ -27,7 +27,12 @@ def _nested(depth: int) -> str:
 
 
 _MESSAGE = re.compile(rf"\(\s*+(\w++)({_nested(_MAX_NESTING)})\)\s*+")
-_SPEECH = re.compile(r"\((say|hear)( .*)\)")
+# Speech without quotes may hold brackets, and even what looks like further messages. The server takes the
+# longest run of these characters for it (player_command_tok.lpp), and relays it in a datagram of its own.
+_UNQUOTED_SAY = re.compile(r"\((say)( [-0-9A-Za-z().+*/?<>_ ]+)\)\s*+")
+_UNQUOTED_HEAR = re.compile(r'\((hear)(\s++[0-9]++\s++(?!referee\s)[^"]*)\)\s*+\Z')
+_OTHER_SPEECH = re.compile(r"\((say|hear)( .*)\)\Z")
+_MESSAGE_FORMS = (_UNQUOTED_SAY, _UNQUOTED_HEAR, _MESSAGE, _OTHER_SPEECH)
 
 
 class Unreadable(ValueError):
@@ -36,13 +41,13 @@ class Unreadable(ValueError):
 
 def messages(text: str) -> list[tuple[str, str]]:
     """The first word and the rest of each message in one datagram, such as `(dash 10)(turn_neck 5)`."""
-    found, place = [], 0
+    found = []
+    place = 0
     while place < len(text):
-        match = _MESSAGE.match(text, place)
-        if match is None:
-            # Old protocols let players say brackets without quoting them.
-            match = _SPEECH.fullmatch(text, place)
-        if match is None:
+        for form in _MESSAGE_FORMS:
+            if match := form.match(text, place):
+                break
+        else:
             raise Unreadable(f"{excerpt(text[place:])} is not a whole message in brackets")
         found.append((match[1], match[2]))
         place = match.end()
@@ -54,10 +59,12 @@ def sightings(see: str) -> list[tuple[str, float, float]]:
     match = _SEE.match(see)
     if match is None:
         raise Unreadable(f"{excerpt(see)} does not begin with 'see' and a cycle number")
-    found, place = [], match.end()
+    found = []
+    place = match.end()
     while match := _SEEN.match(see, place):
         values = _numbers(match[2])
-        found.append((match[1], *((nan, values[0]) if len(values) == 1 else (values[0], values[1]))))
+        distance, direction = (nan, values[0]) if len(values) == 1 else values[:2]
+        found.append((match[1], distance, direction))
         place = match.end()
     if see[place:].strip() != ")":
         raise Unreadable(f"the see has {excerpt(see[place:])} where an object or its end should be")
@@ -75,6 +82,12 @@ def action_of(command: str, rest: str) -> Action:
     return Action(command, dict(zip(names, values, strict=False)))
 
 
+def moment_of(rest: str) -> float:
+    """The degrees by which a `turn_neck` turns; 0 for a command that the server would not understand."""
+    values = _numbers(rest) if _NUMBERS.fullmatch(rest) else []
+    return values[0] if len(values) == 1 else 0.0
+
+
 def command_of(action: object) -> str:
     """The reverse of `action_of`. Only known words and numbers reach the server."""
     if isinstance(action, Action) and isinstance(action.name, str) and action.name in COMMANDS:
@@ -86,6 +99,7 @@ def command_of(action: object) -> str:
 
 
 def excerpt(text: str) -> str:
+    """The beginning of some text, quoted for a message."""
     return repr(text if len(text) <= 50 else f"{text[:50]}...")
 
 

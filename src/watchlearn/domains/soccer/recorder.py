@@ -45,7 +45,8 @@ def record(
     It waits for the first player. It ends on Ctrl-C, or once every player has said bye, has heard the
     game end, or has had no word from the server at `host` and `port` for `timeout` seconds.
     """
-    server, own = address_of(host, port), address_of(listen_host, listen_port)
+    server = address_of(host, port)
+    own = address_of(listen_host, listen_port)
     if server == own:
         raise InputError(f"The recorder and the server both have port {port}. Give the recorder another.")
     with ExitStack() as closing:
@@ -75,7 +76,9 @@ class _Seat:
     """One player's way to the server, and its log."""
 
     def __init__(self, player: Address, server: Address, folder: Path) -> None:
-        self.player, self.server, self.link = player, server, socket_towards(server)
+        self.player = player
+        self.server = server
+        self.link = socket_towards(server)
         self.viewpoint = Viewpoint()
         self.path: Path | None = None
         self.refusal: str | None = None
@@ -118,9 +121,14 @@ class _Seat:
 
 
 class _Proxy:
+    """The relay between all players and the server."""
+
     def __init__(self, front: socket.socket, server: Address, folder: Path, closing: ExitStack) -> None:
         self.seats: dict[Address, _Seat] = {}
-        self._front, self._server, self._folder, self._closing = front, server, folder, closing
+        self._front = front
+        self._server = server
+        self._folder = folder
+        self._closing = closing
         self._selector = closing.enter_context(selectors.DefaultSelector())
         self._selector.register(front, selectors.EVENT_READ)
 
@@ -161,7 +169,8 @@ class _Proxy:
         if seat.path and origin != seat.server:
             return
         self._front.sendto(datagram, seat.player)
-        message, joining = text_of(datagram), not seat.path
+        message = text_of(datagram)
+        joining = not seat.path
         seat.note(message)
         if joining and seat.path:
             seat.server = origin  # the reply's port is this player's from now on

@@ -9,10 +9,13 @@ from collections import deque
 
 TICK = 0.0375  # seconds
 _LATE = 0.85  # of a cycle; the two latest beats are at 0.8 and 0.9
-_LOOKED_AT, _TOO_MANY = 20, 8  # sees
+_LOOKED_AT = 20  # the latest sees that are counted
+_TOO_MANY = 8  # late ones among them
 
 
 class Rhythm:
+    """When a player's sees arrive within the cycle."""
+
     def __init__(self) -> None:
         self._cycles: deque[float] = deque(maxlen=2)  # when the latest began
         self._late: deque[bool] = deque(maxlen=_LOOKED_AT)
