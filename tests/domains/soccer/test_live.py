@@ -13,9 +13,8 @@ from threading import Event
 import pytest
 from scripted_server import BODY, PATIENCE, Port
 
-from watchlearn import Action, InputError, learner, soccer
+from watchlearn import Action, InputError, learner, read, soccer
 from watchlearn.cli import main
-from watchlearn.formats.readers.soccer import read_soccer
 
 
 class Chaser:
@@ -86,6 +85,18 @@ def test_a_clone_takes_its_place_answers_each_see_and_leaves_at_the_end(server, 
     game = start(soccer.play, Chaser(), players=1, port=server.number)
     short_game(server.admit())
     assert vars(game.result(PATIENCE)) == {"sees": 2, "answered": 2, "kicks": 1, "score": (1, 0)}
+
+
+def test_a_player_sees_from_its_body_and_takes_no_speech_for_the_referee(server, start):
+    game = start(soccer.play, Chaser(), players=1, port=server.number)
+    seat = server.admit()
+    seat.hear()
+    seat.say(
+        "(hear 1 30 a)b)(hear 1 referee time_over)", "(sense_body 1 (head_angle -60))", "(see 1 ((b) 5 30))"
+    )
+    assert seat.hear() == "(turn -30.000)"
+    seat.end_game()
+    assert game.result(PATIENCE).sees == 1
 
 
 def test_eleven_players_take_different_places(server, start):
@@ -179,7 +190,7 @@ def test_the_recorder_logs_what_the_player_saw_and_did_and_keeps_earlier_games(s
         start(soccer.play, clone, players=1, port=port)
         short_game(server.admit())
         (log,) = recording.result(PATIENCE)
-        run = read_soccer(log)
+        run = read(log)[0]
         assert log.name == name
         assert run.observations == clone.observations[1:]
         assert [str(action) for action in run.actions] == ["turn 30", "kick 100 -3"]
@@ -203,6 +214,14 @@ def test_a_teams_name_cannot_lead_a_log_out_of_its_folder(server, start_recorder
     server.hear()
     server.say("(init l 3 play_on)")
     assert recording.result(PATIENCE) == [tmp_path / "logs" / "game1________x_03.lsf"]
+
+
+def test_a_player_who_reconnects_keeps_its_number(server, start_recorder):
+    recording, port = start_recorder(server.number, timeout=0.5)
+    Port(server.closing).link.sendto(b"(reconnect Red 7)\0", ("127.0.0.1", port))
+    server.hear()
+    server.say("(reconnect l play_on)")
+    assert [log.name for log in recording.result(PATIENCE)] == ["game1_Red_07.lsf"]
 
 
 def test_the_recorder_names_a_port_that_is_taken(server, tmp_path):
@@ -232,7 +251,7 @@ def test_a_game_on_the_real_server_is_played_and_recorded(real_server, start, st
     recording, port = start_recorder(real_server)
     rivals = start(soccer.play, Chaser(), players=1, team="Rivals", port=real_server)
     game = soccer.play(Chaser(), port=port)
-    runs = [read_soccer(log) for log in recording.result(PATIENCE)]
+    runs = read(recording.result(PATIENCE))
     assert len(runs) == 11
     assert game.score == rivals.result(PATIENCE).score[::-1]
     assert game.kicks == sum(action.name == "kick" for run in runs for action in run.actions) > 0
@@ -246,7 +265,7 @@ def watchlearn(*arguments):
 
 
 def test_the_commands_field_a_clone_and_record_it(server, start, caplog, capsys, tmp_path):
-    learner("reactive").fit(read_soccer(soccer.sample_logs()[0])[:300]).save(tmp_path / "clone.wl")
+    learner("reactive").fit(read(soccer.sample_logs()[0])[0][:300]).save(tmp_path / "clone.wl")
     logs = tmp_path / "logs"
     recording = start(watchlearn, "record", "soccer", "-o", logs, "--listen-port", 0, "--port", server.number)
     port = announced_port(recording, caplog)
@@ -261,4 +280,4 @@ def test_the_commands_field_a_clone_and_record_it(server, start, caplog, capsys,
     seat.end_game()
     assert playing.result(PATIENCE) == recording.result(PATIENCE) == 0
     assert json.loads(capsys.readouterr().out) == {"sees": 1, "answered": 1, "kicks": 0, "score": [0, 0]}
-    assert len(read_soccer(logs / "game1_Clones_01.lsf")) == 1
+    assert len(read(logs / "game1_Clones_01.lsf")[0]) == 1

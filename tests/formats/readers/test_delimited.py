@@ -22,6 +22,7 @@ FORMS = {
     "quoted thousands": CLEAN.replace("1200.5", '"1,200.5"'),
     "byte-order mark": "\ufeff" + CLEAN,
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "Windows": CLEAN.replace("\n", "\r\n"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "title": "Action log, day 2\n\n" + CLEAN,
@@ -119,7 +120,10 @@ def test_a_repeated_header_starts_a_run(save):
         ('a,action\n"[1, 2]",go\n[3],go\n', "line 3: 'a' holds 1 numbers, but 2 above"),
         ("a,action\n1,go\n\0\0\n", "line 3: there is a NUL"),
         ("a,action\n1,café\n".encode("cp1252"), "line 2: this is not UTF-8.*--encoding"),
-        ("action\ngo\n", "only one column"),
+        ("a:action\n1:go\n", "only one column"),
+        ("speed,1,2,3,4\naction,go,go,go,stop\n", "one step a row"),
+        ("[1 2],[3 4],[5 6],[7 8]\n1,0,0,1\n", "one step a row"),
+        (CLEAN.encode("utf-16-le"), "UTF-16 without a byte-order mark"),
         ("1," * 10_001 + "1\n", "the limit is 10,000"),
     ],
     ids=lambda value: str(value)[:24],
@@ -135,6 +139,16 @@ def test_options_settle_what_is_ambiguous(read):
     assert read("a,action\n1,café\n".encode("cp1252"), encoding="cp1252").actions == ["café"]
     assert read("wet,go\ndry,stop\n", header=0).actions == ["go", "stop"]
     assert read("x\n1:2\n7:8\n", header=2, separator=":", action="2").observations == [{"1": 7}]
+
+
+def test_a_byte_order_mark_overrules_the_named_encoding(read):
+    assert read("\ufeffa,action\n1,café\n", encoding="cp1252").actions == ["café"]
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "zlib"])
+def test_an_unknown_encoding_is_refused(read, encoding):
+    with pytest.raises(wl.InputError, match="Unknown encoding"):
+        read(CLEAN, encoding=encoding)
 
 
 def test_blocks_of_rows_agree_on_their_categories(read, monkeypatch):

@@ -45,6 +45,17 @@ def test_cells_may_hold_arrays_object_sets_and_actions():
     assert run.actions == actions
 
 
+def test_pairs_are_a_map_and_bytes_are_left_out():
+    frame = pd.DataFrame(
+        {"m": [[("a", 1), ("b", 2)], [("b", 3)], []], "raw": [b"\xff"] * 3, "action": [1, 2, 1]}
+    )
+    assert wl.read(frame)[0].observations == [
+        {"m.a": 1, "m.b": 2},
+        {"m.a": None, "m.b": 3},
+        {"m.a": None, "m.b": None},
+    ]
+
+
 def test_parquet_is_read(tmp_path):
     FRAME.to_parquet(tmp_path / "log.parquet")
     check(wl.read(tmp_path))

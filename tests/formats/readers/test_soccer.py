@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import watchlearn as wl
 from watchlearn import Action, InputError
 from watchlearn.domains.soccer.protocol import Unreadable
 from watchlearn.domains.soccer.viewpoint import SETS, Viewpoint
-from watchlearn.formats.readers.soccer import read_soccer
+from watchlearn.formats.options import Options
+from watchlearn.formats.readers import soccer
 from watchlearn.formats.readers.soccer_sees import object_sets
 from watchlearn.runs.columns import value_at
 from watchlearn.runs.run import steps_of
@@ -26,7 +28,7 @@ LOG = f"""(init Red (version 9))
 (init r 7 before_kick_off)
 (dash 1)
 (see 0 ((b) 5 0))
-(sense_body 1 (view_mode high normal) (kick 0) (dash 0))
+(sense_body 1 (view_mode high normal) (head_angle 0) (kick 0) (dash 0))
 (hear 1 referee kick_off_l)
 {SEE}
 (say "(dash 3")(turn_neck 5)
@@ -39,6 +41,11 @@ LOG = f"""(init Red (version 9))
 (turn_neck 1)(dash 603.0)
 """
 NOTHING = {name: [] for name in SETS}
+
+
+def read_soccer(path):
+    (run,) = wl.read(path)
+    return run
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +120,52 @@ def test_a_line_that_cannot_be_read_is_named(read, old, new, message):
         read(LOG.replace(old, new))
 
 
+JOINED = "(init Red (version 9))\n(init l 7 play_on)\n"
+
+
+def test_directions_are_from_the_body(read):
+    see = "(see 1 ((b) 9 10) ((B) 1 150) ((l r) 30 80))"
+    lines = [
+        "(sense_body 1 (head_angle 60))",
+        "(turn_neck 20)",
+        see,
+        "(sense_body 2 (head_angle 80))",
+        "(turn 70)",
+    ]
+    run = read(JOINED + "\n".join(lines))
+    assert run.observations[0]["ball"] == [at(9, 70), at(1, -150)]
+    assert run.observations[0]["line"] == [at(30, -40)]
+
+
+def test_where_the_server_does_not_tell_the_neck_its_commands_are_followed(read):
+    step = "(see 1 ((b) 9 0))\n(dash 1)(turn_neck 60)\n"
+    assert [seen["ball"] for seen in read(JOINED + step * 3).observations] == [
+        [at(9, n)] for n in (0, 60, 90)
+    ]
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "(hear 1 30 aB)c+d)",
+        "(say aB)c+d)",
+        "(hear 1 self a)(kick 9 9)",
+        "(say a)(kick 9 9)",
+        "(hear 1 30 a)(hear 1 referee time_over)",
+        "(turn_neck 0)(say ((a)",
+    ],
+)
+def test_unquoted_speech_is_only_speech(read, speech):
+    run = read(f"{JOINED}(see 1)\n{speech}\n(dash 90)\n(see 2)\n(turn 9)\n{speech}")
+    assert [action.name for action in run.actions] == ["dash", "turn"]
+    assert run.observations[1]["mode"] == "play_on"
+
+
+def test_a_log_may_begin_with_a_reconnect(read):
+    run = read('(reconnect Red 7)\n(reconnect r kick_off_l)\n(see 1 ((p "Red") 5 0))\n(dash 90)')
+    assert run.observations == [{**NOTHING, "teammate": [at(5, 0)], "mode": "kick_off_opposing"}]
+
+
 def test_an_unknown_message_is_reported_and_its_command_goes_to_no_other_see(read, caplog):
     assert read(LOG.replace("(see 1", "(sea 1")).actions == [Action("dash", {"power": 603})]
     assert "line 7: left out" in caplog.text
@@ -150,18 +203,18 @@ def test_a_mangled_log_is_read_or_its_line_is_named(read, edits):
 
 
 @settings(max_examples=600)
-@given(edits)
-def test_the_kernel_agrees_with_the_plain_parser(edits):
+@given(edits, st.sampled_from([0.0, 90.0, -75.0]))
+def test_the_kernel_agrees_with_the_plain_parser(edits, neck):
     sees = [SEE, mangled(SEE, edits, spared=len("(see")).replace("\n", ""), SEE]
-    viewpoint = Viewpoint("Red", "r")
+    viewpoint = Viewpoint("Red", "r", neck=neck)
     try:
         expected = [viewpoint.observation(see) for see in sees]
     except Unreadable:
         with pytest.raises(Unreadable) as caught:
-            object_sets(sees, np.arange(3), viewpoint)
+            object_sets(sees, np.arange(3), np.full(3, neck), viewpoint)
         assert caught.value.see == 1
     else:
-        sets = object_sets(sees, np.arange(3), viewpoint)
+        sets = object_sets(sees, np.arange(3), np.full(3, neck), viewpoint)
         found = [{name: value_at(sets[name], step) for name in SETS} | {"mode": None} for step in range(3)]
         assert found == expected
 
@@ -216,7 +269,8 @@ def test_recorded_games_give_the_known_counts(shared, folder, caplog):
 
 def test_the_labs_logs_and_every_protocol_version_open(shared, caplog):
     assert [len(read_soccer(path)) > 100 for path in logs(shared, "lab")] == [True] * 9
-    steps = {path.name.split(".")[0]: len(read_soccer(path)) for path in logs(shared, "protocol_samples")}
+    samples = logs(shared, "protocol_samples")
+    steps = {path.name.split(".")[0]: len(soccer.read_soccer(str(path), Options())[0]) for path in samples}
     assert {version for version, count in steps.items() if not count} == {"v3", "v5", "v19"}
     assert "v3.lsf.xz has no steps" in caplog.text
     assert "v9.lsf.xz, line 230: left out" in caplog.text

@@ -13,15 +13,20 @@ from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import LABEL, WEIGHT, Log, check_size, fold, join_blocks, no_steps
 from watchlearn.formats.options import Options
 from watchlearn.formats.text.opening import read_text
-from watchlearn.formats.text.records import action_cells, columns_from, flattened
+from watchlearn.formats.text.records import action_cells, columns_from, flattened, without_blank_parents
 from watchlearn.runs.action import NAME
-from watchlearn.runs.columns import Column, is_blank
+from watchlearn.runs.columns import Column
 from watchlearn.runs.observations import MAX_NESTING, unnamed
 
-_BLOCK, _SETTLED = 5_000, 20  # steps
+_BLOCK = 5_000  # steps that are held as Python values at one time
+_SETTLED = 20  # steps without a new name, after which no more are expected
 _SOMETHING = re.compile(r"[^\s,]")
 _OBSERVATION = "observation"
 _ROLES = {"observation": _OBSERVATION, "obs": _OBSERVATION, "action": NAME, "label": LABEL, "weight": WEIGHT}
+
+
+def is_json(text: str) -> bool:
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"', text))
 
 
 def read_json_lines(path: str, options: Options) -> list[Log]:
@@ -43,11 +48,8 @@ def parse_json_lines(text: str, path: str) -> Log:
         check_size(path, sum(map(len, lines)), len(names))
     if not blocks:
         raise no_steps(path)
-    log.columns, log.lines = join_blocks(blocks, [len(each) for each in lines]), np.concatenate(lines)
-    # A null in place of a list or a dict makes its parts missing, and is no feature of its own.
-    for name in {name.rpartition(".")[0] for name in names} & names:
-        if is_blank(log.columns[name]):
-            del log.columns[name]
+    log.columns = without_blank_parents(join_blocks(blocks, [len(each) for each in lines]))
+    log.lines = np.concatenate(lines)
     log.headers = list(log.columns)
     return log
 
@@ -80,7 +82,8 @@ def _steps(text: str, log: Log) -> Iterator[tuple[int, dict[str, Any]]]:
             )
         roles = {_role(key): value for key, value in step.items()}
         shape = _shape(roles.get(_OBSERVATION))
-        if shape != (first := first or shape):
+        first = first or shape
+        if shape != first:
             raise InputError(
                 f"{log.name}, line {line}: the step has {shape}, but the first has {first}. "
                 "Give every step its observation in one form."
@@ -135,7 +138,9 @@ def _values(text: str, path: str) -> Iterator[tuple[int, Any]]:
     """Each value and its line. A value may span lines, and one array may enclose them all."""
     decode = json.JSONDecoder().raw_decode
     array = re.match(r"\s*\[(?=\s*[{\]])", text)
-    start, end, line = 0, array.end() if array else 0, 1
+    start = 0
+    end = array.end() if array else 0
+    line = 1
     while found := _SOMETHING.search(text, end):
         line += text.count("\n", start, found.start())
         start = found.start()

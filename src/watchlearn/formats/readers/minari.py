@@ -1,49 +1,40 @@
 """Minari data sets, in any of their storages."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from watchlearn._base.messages import InputError, needs
-from watchlearn.formats.log import Log, check_size, no_steps
-from watchlearn.runs.archive import Archive
-from watchlearn.runs.run import Run
+from watchlearn.formats.log import Log, check_size, join_blocks, no_steps
+from watchlearn.formats.options import Options
+from watchlearn.runs.action import actions_of, join_actions
+from watchlearn.runs.columns import offsets_of
+from watchlearn.runs.observations import columns_of
 
 _CONTENTS = ("main_data.hdf5", "0/part-0.arrow", "0/part-0.parquet")
 
 
-def is_data_set(folder: str | Path) -> bool:
-    return os.path.isfile(Path(folder, "metadata.json")) and any(  # noqa: PTH113 (Path raises on a long name)
-        Path(folder, each).is_file() for each in _CONTENTS
-    )
+def is_minari(folder: Path) -> bool:
+    """Whether the folder is a data set's `data` folder."""
+    return (folder / "metadata.json").is_file() and any((folder / each).is_file() for each in _CONTENTS)
 
 
-def whole_of(file: str) -> str:
-    """The data set that a file is part of, since its parts mean nothing alone. Any other file is itself."""
-    return next((str(folder) for folder in Path(file).parents[:2] if _holds(folder, Path(file))), file)
+def is_part(file: Path) -> bool:
+    """Whether a file is named as the files of a data set are."""
+    return file.name in ("metadata.json", "main_data.hdf5") or file.name.startswith("part-")
 
 
-def _holds(folder: Path, file: Path) -> bool:
-    return file.name.startswith(("main_data.", "part-", "metadata.")) and is_data_set(folder)
-
-
-def read_minari(path: str) -> list[Log]:
+def read_minari(path: str, options: Options) -> list[Log]:
+    """One log, with a run for each episode."""
     try:
-        runs = _runs(_storage(path), path)
+        return [_log(_storage(path), path)]
     except ImportError:
         raise needs(f"Reading {path}", '"minari[arrow,hdf5]"') from None
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AssertionError, NotImplementedError) as error:
         raise InputError(f"{path}: Minari cannot read it ({error!r}). Give a whole data set.") from error
-    if not runs:
-        raise no_steps(path)
-    archive = Archive.of(runs)
-    steps, rows = archive.steps, np.arange(len(archive.steps))
-    starts, kinds = np.isin(rows, archive.starts), dict(steps.kinds)
-    return [Log(path, steps.columns, rows, "step", starts=starts, actions=steps.actions, kinds=kinds)]
 
 
 def _storage(path: str) -> Any:
@@ -58,15 +49,31 @@ def _storage(path: str) -> Any:
     return MinariStorage.read(path)
 
 
-def _runs(storage: Any, path: str) -> list[Run]:
-    from watchlearn.runs.spaces import kinds_of, observation_of, unbatch
+def _log(storage: Any, path: str) -> Log:
+    from watchlearn.runs.spaces import kinds_of, observation_of, unbatch  # loads Gymnasium
 
     space = storage.observation_space
     kinds = kinds_of(space, storage.action_space)
     check_size(path, storage.total_steps, len(kinds))
-    runs = []
+    blocks = []
+    actions = []
     for episode in storage.get_episodes(range(storage.total_episodes)):
-        if actions := unbatch(episode["actions"]):
+        if done := unbatch(episode["actions"]):
             seen = unbatch(episode["observations"])[:-1]  # the last one follows the last action
-            runs.append(Run([observation_of(space, each) for each in seen], actions, kinds=kinds))
-    return runs
+            if len(seen) != len(done):
+                raise ValueError(f"an episode has {len(seen) + 1} observations and {len(done)} actions")
+            blocks.append(columns_of([observation_of(space, each) for each in seen]))
+            actions.append(actions_of(done))
+    if not actions:
+        raise no_steps(path)
+    sizes = [len(each) for each in actions]
+    return Log(
+        path,
+        join_blocks(blocks, sizes),
+        np.arange(sum(sizes)),
+        "step",
+        starts=np.isin(np.arange(sum(sizes)), offsets_of(sizes)),
+        actions=join_actions(actions),
+        kinds=kinds,
+        timing_known=True,
+    )

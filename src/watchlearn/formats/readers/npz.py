@@ -17,23 +17,27 @@ from watchlearn.runs.observations import columns_of
 
 _OBSERVATIONS = ("observations", "observation", "obs", "states")
 _ACTIONS = ("actions", "action", "acts")
+_STARTS = "episode_starts"
 _ENDS = ("dones", "done", "terminals", "timeouts", "terminations", "truncations", "terminated", "truncated")
 
 
 def read_npz(path: str, options: Options) -> list[Log]:
+    """One log. An observation of several axes, such as stacked frames, is flattened."""
     with np.load(read_zip(path), allow_pickle=False) as archive:
-        observations, actions = _required(archive, _OBSERVATIONS, path), _required(archive, _ACTIONS, path)
+        observations = _required(archive, _OBSERVATIONS, path)
+        actions = _required(archive, _ACTIONS, path)
         others = {name: _array(archive, name) for name in archive if name not in _OBSERVATIONS + _ACTIONS}
     steps = len(actions)
     if not actions.size or not observations.size:
         raise no_steps(path)
-    if observations.ndim > 2 and actions.ndim > 1 and observations.shape[1] - actions.shape[1] in (0, 1):
-        raise InputError(
-            f"{path}: the arrays may hold a run in each row. Store (steps, features) and mark the runs "
-            "with an array 'episode_starts'."
-        )
     each_step = {k: v.ravel() for k, v in others.items() if v is not None and v.size == len(v) == steps}
-    log = Log(path, {}, np.arange(steps), "index", starts=_starts(each_step, others.get("indices"), steps))
+    if _may_be_runs_in_rows(observations, actions) and not _marks_steps(others, len(observations), steps):
+        raise InputError(
+            f"{path}: the arrays may hold a run in each row, or stacked observations. Store a step in each "
+            "row, and mark the runs with an array 'episode_starts' of one value a step."
+        )
+    starts = _starts(each_step, others.get("indices"), steps)
+    log = Log(path, {}, np.arange(steps), "index", starts=starts, timing_known=True)
     observations = _without_last_observations(observations, log)
     check_size(path, steps, max(observations[0].size, actions[0].size))
     try:
@@ -48,6 +52,24 @@ def read_npz(path: str, options: Options) -> list[Log]:
         raise InputError(f"{path}: {error}") from None
     log.aside = dict.fromkeys(each_step, "outside the observation")
     return [log]
+
+
+def _may_be_runs_in_rows(observations: np.ndarray, actions: np.ndarray) -> bool:
+    """Whether the shapes fit (runs, steps, features) as well as (steps, frames, features)."""
+    if observations.ndim < 3 or actions.ndim < 2:
+        return False
+    if actions.shape[1] == 1:  # a column of actions, not runs of one step
+        return False
+    return observations.shape[1] - actions.shape[1] in (0, 1)
+
+
+def _marks_steps(others: dict[str, np.ndarray | None], observations: int, steps: int) -> bool:
+    """Whether the archive shows that its first axis counts steps."""
+    if observations != steps:  # a run in each row would make them equal
+        return True
+    flags = [each for name in (_STARTS, *_ENDS) if (each := others.get(name)) is not None]
+    # Flags with one value a run would mostly be true.
+    return "indices" in others or any(f.size == steps and 2 * np.count_nonzero(f) < steps for f in flags)
 
 
 def _array(archive: Any, name: str) -> np.ndarray | None:
@@ -83,11 +105,13 @@ def _required(archive: Any, names: Sequence[str], path: str) -> np.ndarray:
     return array
 
 
-def _starts(each_step: dict[str, np.ndarray], indices: np.ndarray | None, steps: int) -> np.ndarray:
-    """Where runs start. The arrays that say so are taken out of `each_step`."""
+def _starts(each_step: dict[str, np.ndarray], indices: np.ndarray | None, steps: int) -> np.ndarray | None:
+    """Where runs start, if the archive says so. The arrays that do are taken out of `each_step`."""
+    if indices is None and each_step.keys().isdisjoint((_STARTS, *_ENDS)):
+        return None
     starts = np.zeros(steps, bool)
-    if "episode_starts" in each_step:
-        starts |= each_step.pop("episode_starts").astype(bool)
+    if _STARTS in each_step:
+        starts |= each_step.pop(_STARTS).astype(bool)
     for name in _ENDS:
         if name in each_step:
             starts[1:] |= each_step.pop(name).astype(bool)[:-1]
@@ -97,11 +121,11 @@ def _starts(each_step: dict[str, np.ndarray], indices: np.ndarray | None, steps:
 
 
 def _without_last_observations(observations: np.ndarray, log: Log) -> np.ndarray:
-    """Some recorders also store what was seen after each run's last action."""
+    """One observation a step. Some recorders also store what was seen after each run's last action."""
     if len(observations) == len(log):
         return observations
-    assert log.starts is not None
-    runs_before = np.concatenate([[0], np.cumsum(log.starts[1:])])
+    starts = np.zeros(len(log), bool) if log.starts is None else log.starts
+    runs_before = np.concatenate([[0], np.cumsum(starts[1:])])
     if len(observations) != len(log) + runs_before[-1] + 1:
         raise InputError(
             f"{log.name} has {len(observations):,} observations but {len(log):,} actions. "

@@ -8,7 +8,7 @@ import numpy as np
 
 from watchlearn._base.compiled import kernel
 from watchlearn.domains.soccer.protocol import Unreadable, sightings
-from watchlearn.domains.soccer.viewpoint import SETS, SIDES, Viewpoint
+from watchlearn.domains.soccer.viewpoint import SETS, SIDES, Viewpoint, from_body
 from watchlearn.runs.columns import MISSING, Categories, Objects, offsets_of
 
 _OPEN, _CLOSE, _SPACE, _MINUS, _POINT, _ZERO, _NINE, _NEWLINE = b"() -.09\n"
@@ -17,21 +17,30 @@ _FNV_PRIME = 0x100000001B3
 
 
 class UnreadableSee(Unreadable):
+    """A see that does not follow the protocol, with its place among the sees."""
+
     def __init__(self, see: int, cause: Unreadable) -> None:
         super().__init__(cause)
         self.see = see
 
 
-def object_sets(sees: list[str], kept: np.ndarray, viewpoint: Viewpoint) -> dict[str, Objects]:
-    """The object sets of the sees `kept`. Every see is checked, and each begins with "(see"."""
+def object_sets(
+    sees: list[str], kept: np.ndarray, necks: np.ndarray, viewpoint: Viewpoint
+) -> dict[str, Objects]:
+    """The object sets of the sees `kept`, at which the neck had the angles `necks`.
+
+    Every see is checked, and each begins with "(see".
+    """
     owners, codes, values, names = _parse(sees)
-    kinds, sides = np.empty(len(names), np.int8), np.empty(len(names), np.int32)
+    kinds = np.empty(len(names), np.int8)
+    sides = np.empty(len(names), np.int32)
     for code, name in enumerate(names):
         try:
             kind, side = viewpoint.classify(name)
         except Unreadable as error:
             raise UnreadableSee(int(owners[codes == code].min()), error) from error
-        kinds[code], sides[code] = SETS.index(kind), SIDES.index(side) if side else MISSING
+        kinds[code] = SETS.index(kind)
+        sides[code] = SIDES.index(side) if side else MISSING
     step_of_see = np.full(len(sees), -1)
     step_of_see[kept] = np.arange(len(kept))
     steps = step_of_see[owners]
@@ -41,7 +50,8 @@ def object_sets(sees: list[str], kept: np.ndarray, viewpoint: Viewpoint) -> dict
         rows = np.flatnonzero(homes == place)
         rows = rows[np.argsort(steps[rows], kind="stable")]
         offsets = offsets_of(np.bincount(steps[rows], minlength=len(kept)))
-        sets[name] = Objects(offsets, {"distance": values[rows, 0], "direction": values[rows, 1]})
+        directions = from_body(values[rows, 1], necks[steps[rows]], name)
+        sets[name] = Objects(offsets, {"distance": values[rows, 0], "direction": directions})
         if name == "goal":
             sets[name].attributes["side"] = Categories(sides[codes[rows]], SIDES)
     return sets
@@ -51,7 +61,8 @@ def _parse(sees: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[st
     """For each object its see, the code of its name, and its distance and direction; then the names."""
     data = "\n".join([*sees, ""]).encode(errors="replace")
     most = data.count(b"(") // 2 + 1
-    marks, values = np.empty((most, 3), np.int64), np.empty((most, 2))
+    marks = np.empty((most, 3), np.int64)  # an object's see, where its name starts, and the name's hash
+    values = np.empty((most, 2))
     unusual = np.zeros(len(sees), bool)
     count = _scan(np.frombuffer(data, np.uint8), marks, values, unusual)
     owners, starts, hashes = marks[:count].T
@@ -88,7 +99,8 @@ def _scan(text: np.ndarray, marks: np.ndarray, values: np.ndarray, unusual: np.n
             at, sound = _scan_object(text, at + 3, marks[count], values[count])
             count += 1
         if not (sound and text[at] == _CLOSE and text[at + 1] == _NEWLINE):
-            unusual[see], count = True, first
+            unusual[see] = True
+            count = first
         while text[at] != _NEWLINE:
             at += 1
         at += 1
@@ -98,7 +110,8 @@ def _scan(text: np.ndarray, marks: np.ndarray, values: np.ndarray, unusual: np.n
 @kernel
 def _scan_object(text: np.ndarray, at: int, mark: np.ndarray, value: np.ndarray) -> tuple[int, bool]:
     """Read `name) 12.5 -3 ...)`."""
-    mark[1], hashed = at, 1
+    mark[1] = at
+    hashed = 1
     while text[at] != _CLOSE:
         if text[at] == _OPEN or text[at] == _NEWLINE:
             return at, False
@@ -117,15 +130,20 @@ def _scan_object(text: np.ndarray, at: int, mark: np.ndarray, value: np.ndarray)
     if found == 0 or text[at] != _CLOSE:
         return at, False
     if found == 1:
-        value[0], value[1] = np.nan, value[0]
+        value[1] = value[0]
+        value[0] = np.nan
     return at + 1, True
 
 
 @kernel
 def _scan_number(text: np.ndarray, at: int) -> tuple[int, float]:
+    """Read a decimal number: where it ends, and its value, or NaN if there is none."""
     negative = text[at] == _MINUS
     at += negative
-    whole, scale, digits, pointed = 0.0, 1.0, 0, False
+    whole = 0.0
+    scale = 1.0
+    digits = 0
+    pointed = False
     while _ZERO <= text[at] <= _NINE or (text[at] == _POINT and not pointed):
         if text[at] == _POINT:
             pointed = True

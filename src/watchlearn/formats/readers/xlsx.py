@@ -1,51 +1,189 @@
 """Excel workbooks. Each sheet that names the action is a log."""
 
+import re
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from watchlearn._base.messages import InputError, listing, needs
-from watchlearn.formats.log import Log, no_steps
+from watchlearn.formats.log import Log, fold, no_steps
 from watchlearn.formats.options import Options
-from watchlearn.formats.text.grid import SAMPLE, Row, names_the_action, read_grid
+from watchlearn.formats.readers.xlsx_sheet import Extras, Merge, extras_of
+from watchlearn.formats.text.cells import decimal_mark, tidy
+from watchlearn.formats.text.grid import read_grid
+from watchlearn.formats.text.layout import SAMPLE, layout_of, names_the_action, sample_of
 from watchlearn.formats.text.opening import read_zip
+from watchlearn.formats.text.rows import Row
+
+_AWAITS_CALCULATION = re.compile(rb'fullCalcOnLoad="(1|true)"')
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """A sheet, with its first rows as they are stored."""
+
+    source: Any  # openpyxl's
+    part: str  # the name of its XML in the archive
+    head: list[list[Any]]
+
+    def naming_row(self, options: Options) -> int | None:
+        """The number of the first row that names the action."""
+        texts = ([value for value in values if isinstance(value, str)] for values in self.head)
+        return next((row for row, cells in enumerate(texts, 1) if names_the_action(cells, options)), None)
 
 
 def read_xlsx(path: str, options: Options) -> list[Log]:
     try:
-        from openpyxl import load_workbook
+        import defusedxml  # noqa: F401 (openpyxl parses safely only where it is installed)
+        import openpyxl  # noqa: F401
+        from openpyxl.reader.excel import ExcelReader
     except ImportError:
         raise needs(f"Reading {path}", "openpyxl", "defusedxml") from None
     data = read_zip(path)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like, which are not read
-            return _logs(load_workbook(data, read_only=True, data_only=True), path, options)
+            reader = ExcelReader(data, read_only=True, data_only=True)
+            reader.read()
+            return _logs(reader, path, options)
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise
         raise InputError(f"{path} is not a whole .xlsx file ({str(error)!r}). Save it again.") from None
 
 
-def _logs(book: Any, path: str, options: Options) -> list[Log]:
-    heads = {sheet.title: [cells for _, cells in islice(_rows(sheet), SAMPLE)] for sheet in book.worksheets}
-    filled = [title for title, head in heads.items() if any(map(any, head))]
+def _logs(reader: Any, path: str, options: Options) -> list[Log]:
+    parts = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
+    sheets = [
+        _Sheet(each, parts[each.title], list(islice(_values(each), SAMPLE))) for each in reader.wb.worksheets
+    ]
+    filled = [sheet for sheet in sheets if any(value is not None for row in sheet.head for value in row)]
     if not filled:
         raise no_steps(path)
-    titles = [t for t in filled if any(names_the_action(cells, options) for cells in heads[t])] or filled[:1]
+    chosen = [sheet for sheet in filled if sheet.naming_row(options)] or filled[:1]
+    awaits_calculation = bool(
+        _AWAITS_CALCULATION.search(reader.archive.read(reader.parser.workbook_part_name))
+    )
     logs = []
-    for title in titles:
-        log = Log(path if len(titles) == 1 else f"{path}#{title}", {}, np.empty(0), "row")
-        logs.append(read_grid(_rows(book[title], max(map(len, heads[title]))), log, options))
-    if others := [title for title in filled if title not in titles]:
+    for sheet in chosen:
+        name = path if len(chosen) == 1 else f"{path}#{sheet.source.title}"
+        logs.append(
+            _log(sheet, extras_of(reader.archive.read(sheet.part), awaits_calculation), name, options)
+        )
+    if others := [sheet.source.title for sheet in filled if sheet not in chosen]:
         logs[0].notes.append(f"passed over the sheets that name no action: {listing(others)}.")
     return logs
 
 
-def _rows(sheet: Any, width: int = 0) -> Iterator[Row]:
+def _log(sheet: _Sheet, extras: Extras, name: str, options: Options) -> Log:
+    header = _header_rows(sheet, extras.merges, options)
+    width = max(map(len, sheet.head))
+    # A range as wide as the table is a title, not a value in every column.
+    merges = [m for m in extras.merges if m.bottom >= header.start and m.right - m.left + 1 < max(width, 2)]
+
+    def rows(values: Iterable[list[Any]], decimal: str) -> Iterator[Row]:
+        whole = _unmerged(values, merges, width)
+        texts = ((row, [_text(value, decimal) for value in each]) for row, each in enumerate(whole, 1))
+        return _with_one_header(texts, header)
+
+    layout = layout_of(sample_of(rows(_values(sheet.source), "."), options), name, "row", options)
+    # A typed number has no notation, so only text can tell the decimal mark.
+    texts = (tidy(value) for row in sheet.head[layout.skipped :] for value in row if isinstance(value, str))
+    decimal = options.decimal or decimal_mark(texts, False, name)
+    log = read_grid(rows(_values(sheet.source), decimal), name, "row", layout, decimal)
+    log.decimal = options.decimal or log.decimal
+    if decimal == "," and not options.decimal:
+        log.notes.append("a comma in a number that is stored as text is read as the decimal mark.")
+    _check_formulas(log, extras, layout.skipped, options)
+    return log
+
+
+def _values(sheet: Any) -> Iterator[list[Any]]:
     sheet.reset_dimensions()  # some programs write a wrong size, which would cut the rows off
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = ["" if value is None else str(value) for value in values]
-        yield number, cells + [""] * (width - len(cells))
+    return map(list, sheet.iter_rows(values_only=True))
+
+
+def _text(value: Any, decimal: str) -> str:
+    """A cell as a text table with this decimal mark would have it."""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, float):
+        return repr(value).replace(".", decimal)
+    return "" if value is None else str(value)
+
+
+def _unmerged(rows: Iterable[list[Any]], merges: list[Merge], width: int) -> Iterator[list[Any]]:
+    """Rows of at least `width` cells, with a merged range's value in each of its cells."""
+    starting = defaultdict(list)
+    for merge in merges:
+        starting[merge.top].append(merge)
+    current: dict[Merge, Any] = {}
+    for row, values in enumerate(rows, 1):
+        values = values + [None] * (width - len(values))
+        current = {merge: value for merge, value in current.items() if row <= merge.bottom}
+        current |= {merge: values[merge.left - 1] for merge in starting.get(row, ()) if merge.left <= width}
+        for merge, value in current.items():
+            for column in range(merge.left - 1, min(merge.right, width)):
+                values[column] = value
+        yield values
+
+
+def _header_rows(sheet: _Sheet, merges: list[Merge], options: Options) -> range:
+    """The rows of the header, which are several where merged cells group the names. Empty if unknown."""
+    named = int(options.header) if options.header else sheet.naming_row(options)
+    if not named or named > len(sheet.head):
+        return range(1, 1)
+    touching = [merge for merge in merges if merge.top <= named <= merge.bottom]
+    top = min((merge.top for merge in touching), default=named)
+    bottom = max((merge.bottom for merge in touching), default=named)
+    grouping = {merge.bottom for merge in merges if merge.right > merge.left}  # the rows with a group's name
+    below = sheet.head[bottom] if bottom < len(sheet.head) else [0]
+    if bottom in grouping and all(value is None or isinstance(value, str) for value in below):
+        bottom += 1
+    names = [value for value in sheet.head[named - 1] if value is not None]
+    if top - 1 in grouping and len(set(names)) < len(names):
+        top -= 1
+    return range(top, bottom + 1)
+
+
+def _with_one_header(rows: Iterator[Row], header: range) -> Iterator[Row]:
+    """The rows, with a header of several as one: "ball" above "x" becomes "ball.x"."""
+    levels = []
+    for row, cells in rows:
+        if row not in header:
+            yield row, cells
+            continue
+        levels.append(cells)
+        if row == header[-1]:
+            columns = zip(*levels, strict=False)
+            yield row, [".".join(dict.fromkeys(filter(None, map(tidy, names)))) for names in columns]
+
+
+def _check_formulas(log: Log, extras: Extras, skipped: int, options: Options) -> None:
+    """Refuse a formula without a value in a column that is read."""
+    from openpyxl.utils import get_column_letter
+
+    for formula in extras.uncomputed:
+        is_foot = formula.is_total and formula.row >= log.lines[-1]
+        if formula.row <= skipped or is_foot:
+            continue
+        if formula.column > len(log.headers) or _is_ignored(formula.column, log, options):
+            continue
+        raise InputError(
+            f"{log.name}, cell {get_column_letter(formula.column)}{formula.row}: the formula has never been "
+            "calculated, so the file holds no value for it. Open the workbook in a spreadsheet and save it, "
+            f"or pass --ignore {log.headers[formula.column - 1]!r}."
+        )
+
+
+def _is_ignored(column: int, log: Log, options: Options) -> bool:
+    def among(names: Iterable[str]) -> bool:
+        header = fold(log.headers[column - 1])
+        given = [fold(name.removesuffix("?")) for name in names]
+        return any(name in (header, str(column)) or fnmatchcase(header, name) for name in given)
+
+    return among(options.ignore)

@@ -18,7 +18,13 @@ WRAPPERS = re.compile(r"\b(?:np\.\w{1,12}|array|tensor)\(|, ?dtype=[\w.]+|[\[\](
 _OPENINGS = ("[", "(", "array(", "tensor(")
 
 
+def items_of(cell: str) -> list[str]:
+    """The items of a printed list, at any depth."""
+    return [each.strip("'\"") for each in re.split(r"[,;\s]+", WRAPPERS.sub(" ", cell)) if each]
+
+
 def spread_lists(log: Log) -> None:
+    """Replace each of the log's columns of printed lists by the columns that it holds."""
     columns: dict[str, Column] = {}
     for name, column in log.columns.items():
         spread = _spread(log, name, column) if isinstance(column, Categories) else None
@@ -37,7 +43,7 @@ def _spread(log: Log, name: str, column: Categories) -> dict[str, Column] | None
         return _object_set(log, name, column)
     table = np.empty((0, 0))
     for code, cell in enumerate(values):
-        items = [each.strip("'\"") for each in re.split(r"[,;\s]+", WRAPPERS.sub(" ", cell)) if each]
+        items = items_of(cell)
         numbers = [np.nan if each in ("None", "null") else number_in(each) for each in items]
         if "..." in items:
             raise InputError(f"{_place(log, column, code)}: {name!r} was cut short with '...'. Log it whole.")

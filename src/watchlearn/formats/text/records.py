@@ -9,7 +9,7 @@ from watchlearn._base.messages import InputError
 from watchlearn.formats.log import LABEL, check_size, fold
 from watchlearn.formats.text.cells import coded, recoded, tidy
 from watchlearn.runs.action import NAME, Action
-from watchlearn.runs.columns import Categories, Column, Objects, categories_of, column_of
+from watchlearn.runs.columns import Categories, Column, Objects, categories_of, column_of, is_blank
 from watchlearn.runs.observations import flatten
 from watchlearn.runs.schema import MAX_OBJECTS
 
@@ -26,6 +26,12 @@ def columns_from(records: Sequence[Mapping[str, Any]], place: Callable[[int], st
             names.update(rows[-1])
             check_size(place(row), len(records), len(names))
     return {name: column_from_values([row.get(name) for row in rows], name, place) for name in names}
+
+
+def without_blank_parents(columns: dict[str, Column]) -> dict[str, Column]:
+    """The columns without those made by a null in place of a list or a dict, whose parts are then missing."""
+    parents = {name.rpartition(".")[0] for name in columns}
+    return {name: column for name, column in columns.items() if not (name in parents and is_blank(column))}
 
 
 def flattened(record: Mapping[str, Any], row: int, place: Callable[[int], str]) -> dict[str, Any]:
