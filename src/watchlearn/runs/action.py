@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf, prod
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.runs.columns import Plain, categories_of, is_missing, join_plain, plain_of, value_at
 from watchlearn.runs.joined_names import NameColumns, merge_name_columns
+from watchlearn.runs.labels import merge_twins
 from watchlearn.runs.observations import scalar
 
 NAME = "action"
@@ -155,10 +156,11 @@ def assemble(form: Form, parts: Mapping[str, Any], name: str = NAME) -> Any:
     if form == VALUE:
         return parts[name]
     if form == NAMED:
-        return Action(parts.get(NAME), {key: v for key, v in parts.items() if key != NAME and v is not None})
+        numbers = {key: float(value) for key, value in parts.items() if key != NAME and value is not None}
+        return Action(parts.get(NAME), numbers)
     if "array" in form:
         values = [parts[f"{name}.{place + 1}"] for place in range(prod(form["shape"]))]
-        return np.array(values, form["array"]).reshape(form["shape"])
+        return _array(values, np.dtype(form["array"])).reshape(form["shape"])
     if "dict" in form:
         return {key: assemble(inner, parts, f"{name}.{key}") for key, inner in form["dict"].items()}
     (inners,) = form.values()
@@ -166,8 +168,19 @@ def assemble(form: Form, parts: Mapping[str, Any], name: str = NAME) -> Any:
     return items if "list" in form else tuple(items)
 
 
-def join_actions(many: Sequence[Actions]) -> Actions:
-    """The actions of several runs as one. Bare names may stand beside actions with parameters."""
+def _array(values: list[Any], dtype: np.dtype[Any]) -> np.ndarray:
+    """The values as an array. A number past the end of an integer type is clipped, not wrapped round."""
+    if dtype.kind in "iu" and float in map(type, values):
+        limits = np.iinfo(dtype)
+        values = [min(max(value, limits.min), limits.max) for value in values]
+    return np.array(values, dtype)
+
+
+def join_actions(many: Sequence[Actions], exact: Container[str] = ()) -> Actions:
+    """The actions of several runs as one. Bare names may stand beside actions with parameters.
+
+    Each label is spelled in one way, except in the parts named in `exact`, where NAME stands for all.
+    """
     if all(each.form in (VALUE, NAMED) for each in many):
         form = NAMED if any(each.form == NAMED for each in many) else VALUE
     elif all(each.parts.keys() == many[0].parts.keys() for each in many):
@@ -175,7 +188,10 @@ def join_actions(many: Sequence[Actions]) -> Actions:
     else:
         raise InputError("The runs' actions differ in form or size. Give every run's actions in one form.")
     names = dict.fromkeys(name for each in many for name in each.parts)
-    parts = {name: join_plain([part_of(each, name) for each in many]) for name in names}
+    parts = {}
+    for name in names:
+        columns = [part_of(each, name) for each in many]
+        parts[name] = join_plain(columns if name in exact or NAME in exact else merge_twins(columns))
     return Actions(form, parts, merge_name_columns([each.name_columns for each in many]))
 
 

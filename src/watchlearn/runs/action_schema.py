@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -34,7 +34,9 @@ from watchlearn.runs.columns import (
     spelling,
 )
 from watchlearn.runs.joined_names import JoinedNames, NameColumns
-from watchlearn.runs.run import Steps
+from watchlearn.runs.labels import LabelCodes
+from watchlearn.runs.rounding import Rounding, is_whole
+from watchlearn.runs.run import EXACT, Steps
 
 FEW_NAMES = 20  # whole numbers with at most this many values are names
 MAX_NAMES = 10_000
@@ -69,15 +71,21 @@ class ActionSchema:
     parameters: tuple[str, ...]
     kinds: tuple[str, ...]  # of the parameters: "number", "angle" or "radians"
     name_columns: NameColumns = field(default_factory=dict, compare=False)  # what makes the part NAME
+    roundings: tuple[Rounding, ...] = field(default=(), compare=False)  # of whole-number parameters
+    exact: bool = False  # names that differ only in case or spaces are different
 
     @classmethod
     def infer(cls, steps: Steps) -> ActionSchema:
-        actions = steps.actions if steps.labels is None else join_actions([steps.actions, steps.labels])
-        naming, kinds = [], {}
+        """The schema of the steps' actions and labels. Declared kinds overrule what the values suggest."""
+        actions = steps.actions
+        if steps.labels is not None:
+            actions = join_actions([actions, steps.labels], steps.exact)
+        naming = []
+        kinds = {}
         for name, part in actions.parts.items():
-            kind = steps.kinds.get(name, None if actions.form == NAMED else steps.kinds.get(NAME))
             if actions.form == NAMED and name == NAME and is_blank(part):
                 continue
+            kind = steps.kinds.get(name, None if actions.form == NAMED else steps.kinds.get(NAME))
             if _is_a_name(name, part, actions.form, kind):
                 naming.append(name)
             else:
@@ -88,13 +96,22 @@ class ActionSchema:
                 f"There are {len(keys):,} different actions; the limit is {MAX_NAMES:,}. "
                 "If the action is a quantity, declare it a number."
             )
-        columns = _name_columns(actions) if NAME in naming else {}
-        return cls(actions.form, tuple(naming), keys, tuple(kinds), tuple(kinds.values()), columns)
+        return cls(
+            actions.form,
+            tuple(naming),
+            keys,
+            tuple(kinds),
+            tuple(kinds.values()),
+            _name_columns(actions) if NAME in naming else {},
+            tuple(_roundings(actions, kinds)),
+            exact=not steps.exact.isdisjoint([NAME, *naming]),
+        )
 
     @classmethod
     def of_document(cls, saved: Mapping[str, Any]) -> ActionSchema:
         """The reverse of `dataclasses.asdict`. A field that an older file lacks takes its default."""
         fields = {key: frozen(value) for key, value in saved.items()}
+        fields["roundings"] = tuple(Rounding.of_document(each) for each in saved.get("roundings", ()))
         fields["name_columns"] = {key: frozen(v) for key, v in saved.get("name_columns", {}).items()}
         return cls(**fields)
 
@@ -115,7 +132,7 @@ class ActionSchema:
 
     def encode(self, action: Any) -> tuple[int, np.ndarray]:
         parts = take_apart(self.form, action)
-        code = self._codes.get(tuple(spelling(parts[name]) for name in self.naming), UNKNOWN)
+        code = self._code_of([parts.get(name) for name in self.naming])
         return code, np.array([number(parts.get(name), name) for name in self.parameters], np.float64)
 
     def encode_column(self, actions: Actions) -> tuple[np.ndarray, np.ndarray]:
@@ -123,7 +140,7 @@ class ActionSchema:
         if self.form != NAMED and not {*self.naming, *self.parameters} <= actions.parts.keys():
             raise InputError("The run's actions have another form than the training runs'. Give them alike.")
         joint, keys = _joint([part_of(actions, name) for name in self.naming], len(actions))
-        codes = np.array([self._codes.get(tuple(map(spelling, key)), UNKNOWN) for key in keys], np.int16)
+        codes = np.array([self._code_of(key) for key in keys], np.int16)
         parameters = np.empty((len(actions), len(self.parameters)))
         for place, name in enumerate(self.parameters):
             parameters[:, place] = as_numbers(part_of(actions, name), name)
@@ -134,6 +151,14 @@ class ActionSchema:
         if self.form == VALUE and self.naming:
             return self.keys[code][0]
         return self._assemble(self.keys[code], parameters)
+
+    def rounded(self, parameters: np.ndarray) -> np.ndarray:
+        """A row of parameters, or a table of such rows, as `decode` gives them: whole where they must be."""
+        if not self.roundings:
+            return parameters
+        if parameters.ndim == 1:
+            return np.array(self._round(parameters.tolist()))
+        return np.array([self._round(row) for row in parameters.tolist()]).reshape(parameters.shape)
 
     @cached_property
     def outputs(self) -> tuple[Output, ...]:
@@ -159,7 +184,7 @@ class ActionSchema:
     def encode_outputs(self, action: Any) -> tuple[list[int], np.ndarray]:
         """An action as a code for each output, UNKNOWN for a value never seen, and its parameters."""
         parts = take_apart(self.form, action)
-        return self._encode_key([parts[name] for name in self.naming]), self.encode(action)[1]
+        return self._encode_key([parts.get(name) for name in self.naming]), self.encode(action)[1]
 
     def decode_outputs(self, codes: Sequence[int], parameters: np.ndarray) -> Any:
         """The action for a code of each output, whether or not training saw them together."""
@@ -193,8 +218,20 @@ class ActionSchema:
         return {tuple(row): code for code, row in enumerate(self.output_codes.tolist())}
 
     @cached_property
-    def _codes_by_output(self) -> list[dict[str, int]]:
-        return [{spelling(value): code for code, value in enumerate(each.values)} for each in self.outputs]
+    def _codes_by_output(self) -> list[LabelCodes]:
+        return [LabelCodes(output.values, self.exact) for output in self.outputs]
+
+    @cached_property
+    def _labels_by_part(self) -> list[LabelCodes]:
+        return [LabelCodes(tuple(dict.fromkeys(part)), self.exact) for part in zip(*self.keys, strict=True)]
+
+    def _code_of(self, key: Sequence[Any]) -> int:
+        """The joint code of the naming parts' values, however they are written."""
+        code = self._codes.get(tuple(map(spelling, key)))
+        if code is None:
+            known = [labels.respell(value) for labels, value in zip(self._labels_by_part, key, strict=True)]
+            code = self._codes.get(tuple(map(spelling, known)))
+        return _found(code)
 
     def _columns_of(self, part: str) -> list[str]:
         return list(self.name_columns) if part == NAME and self.name_columns else [part]
@@ -210,14 +247,20 @@ class ActionSchema:
 
     def _encode_key(self, key: Sequence[Any]) -> list[int]:
         if len(self.outputs) == 1:
-            return [self._codes.get(tuple(map(spelling, key)), UNKNOWN)]
+            return [self._code_of(key)]
         values = [*self._split(key), None]  # the last is for the numeric output, if there is one
         pairs = zip(self._codes_by_output, values, strict=False)
-        return [codes.get(spelling(value), UNKNOWN) for codes, value in pairs]
+        return [_found(codes.find(value)) for codes, value in pairs]
+
+    def _round(self, parameters: list[float]) -> list[float]:
+        for rounding in self.roundings:
+            if rounding.place < len(parameters):  # a learner of names alone drops the parameters
+                parameters[rounding.place] = rounding(parameters[rounding.place])
+        return parameters
 
     def _assemble(self, key: Sequence[Any], parameters: np.ndarray) -> Any:
         parts = dict(zip(self.naming, key, strict=True))
-        for name, value in zip(self.parameters, parameters.tolist(), strict=True):
+        for name, value in zip(self.parameters, self._round(parameters.tolist()), strict=True):
             parts[name] = None if value != value else value
         return assemble(self.form, parts)
 
@@ -233,10 +276,24 @@ def _name_columns(actions: Actions) -> NameColumns:
 
 def _is_a_name(name: str, part: Plain, form: Form, kind: str | None) -> bool:
     if form == NAMED:
-        return name == NAME
+        # A parameter may be a code: it comes back as a number, but is chosen like a name.
+        return name == NAME or isinstance(part, Categories) or kind == "category"
     if kind is not None or isinstance(part, Categories):
-        return kind in (None, "category", "exact")
-    return form == VALUE and bool((part == np.rint(part)).all()) and len(np.unique(part)) <= FEW_NAMES
+        return kind in (None, "category", EXACT)
+    return form == VALUE and is_whole(part) and len(np.unique(part)) <= FEW_NAMES
+
+
+def _roundings(actions: Actions, kinds: Mapping[str, str]) -> Iterator[Rounding]:
+    """A rounding for each parameter that is a whole number. Angles wrap round, and are left alone."""
+    for place, (name, kind) in enumerate(kinds.items()):
+        part = actions.parts[name]
+        numbers = as_numbers(part, name)
+        if kind == "number" and (rounding := Rounding.infer(place, numbers, isinstance(part, Categories))):
+            yield rounding
+
+
+def _found(code: int | None) -> int:
+    return UNKNOWN if code is None else code
 
 
 def _joint(parts: list[Plain], steps: int) -> tuple[np.ndarray, tuple[tuple[Any, ...], ...]]:

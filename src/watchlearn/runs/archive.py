@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from watchlearn.runs.action import join_actions
-from watchlearn.runs.columns import Column, Objects, join, offsets_of
-from watchlearn.runs.run import Run, Steps, run_names, run_of, steps_of
+from watchlearn.runs.columns import Column, Objects, offsets_of
+from watchlearn.runs.labels import join_labels
+from watchlearn.runs.run import EXACT, Run, Steps, run_names, run_of, steps_of
 from watchlearn.runs.schema import other_features
 
 
@@ -28,21 +29,24 @@ class Archive:
         )
         names, parts = zip(*named, strict=True)
         taught = sum(part.labels is not None for part in parts)
-        actions = join_actions([part.actions for part in parts])
+        kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
+        exact = {name for name, kind in kinds.items() if kind == EXACT}
+        actions = join_actions([part.actions for part in parts], exact)
         labels = [part.actions if part.labels is None else part.labels for part in parts]
         weights = None
         if any(part.weights is not None for part in parts):
             ones = np.ones(max(map(len, parts)), np.float32)
             weights = np.concatenate([ones[: len(p)] if p.weights is None else p.weights for p in parts])
         steps = Steps(
-            _join_columns(names, parts),
+            _join_columns(names, parts, exact),
             actions,
-            join_actions(labels) if taught else None,
+            join_actions(labels, exact) if taught else None,
             weights,
-            {name: kind for part in parts for name, kind in part.kinds.items()},
+            kinds,
             next((part.reading for part in parts if part.reading), {}),
             _join_times(parts),
             {name: notation for part in parts for name, notation in part.notations.items()},
+            next((part.shapes for part in parts if part.shapes), {}),
         )
         return cls(steps, offsets_of([len(part) for part in parts]), names, taught)
 
@@ -56,7 +60,7 @@ class Archive:
         return place, int(case - self.starts[place])
 
 
-def _join_columns(names: Sequence[str], parts: Sequence[Steps]) -> dict[str, Column]:
+def _join_columns(names: Sequence[str], parts: Sequence[Steps], exact: set[str]) -> dict[str, Column]:
     expected = _plain(parts[0])
     for name, part in zip(names, parts, strict=True):
         lacking = [key for key in expected if key not in part.columns]
@@ -65,9 +69,13 @@ def _join_columns(names: Sequence[str], parts: Sequence[Steps]) -> dict[str, Col
             raise other_features(name, lacking, extra, names[0])
     # A run in which no object of some type came into view may lack that set.
     return {
-        key: join([p.columns[key] if key in p.columns else np.full(len(p), np.nan) for p in parts], key)
+        key: join_labels([_column_or_blank(part, key) for part in parts], key, exact)
         for key in dict.fromkeys(key for part in parts for key in part.columns)
     }
+
+
+def _column_or_blank(steps: Steps, name: str) -> Column:
+    return steps.columns[name] if name in steps.columns else np.full(len(steps), np.nan)
 
 
 def _join_times(parts: Sequence[Steps]) -> np.ndarray | None:

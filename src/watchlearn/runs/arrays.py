@@ -57,6 +57,7 @@ class Arrays:
 
     @classmethod
     def of_query(cls, steps: Steps, schema: Schema, where: str) -> Arrays:
+        schema.check_units(steps.notations, where)
         aligned = replace(steps, columns=dict(schema.align(steps.columns, where)))
         return cls._encode(schema, aligned, np.array([0, len(steps)]))
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,12 @@ def categories_of(values: Iterable[Any]) -> Categories:
     return Categories(np.fromiter(map(code, values), np.int32), tuple(distinct))
 
 
+def recoded(column: Categories, change: Callable[[Any], Any]) -> Categories:
+    """The column with each distinct value changed; values that become equal are merged."""
+    changed = categories_of(map(change, column.values))
+    return Categories(np.append(changed.codes, np.int32(MISSING))[column.codes], changed.values)
+
+
 def as_categories(column: Plain) -> Categories:
     if isinstance(column, Categories):
         return column
@@ -101,15 +108,22 @@ def as_categories(column: Plain) -> Categories:
 
 
 def as_numbers(column: Plain, name: str) -> np.ndarray:
+    """The column of the feature `name` as numbers."""
+    return numbers_by(column, partial(number, name=name))
+
+
+def numbers_by(column: Plain, read: Callable[[Any], float]) -> np.ndarray:
+    """The column as numbers, where `read` gives the number for a category's value."""
     if isinstance(column, np.ndarray):
         return column
     numbers = np.full(len(column.values) + 1, np.nan)
     for code in np.unique(column.codes[column.codes >= 0]):
-        numbers[code] = number(column.values[code], name)
+        numbers[code] = read(column.values[code])
     return numbers[column.codes]
 
 
 def number(value: Any, name: str) -> float:
+    """A value of the feature `name` as a float, with NaN for None."""
     try:
         return np.nan if value is None else float(value)
     except (TypeError, ValueError, OverflowError):
@@ -117,6 +131,13 @@ def number(value: Any, name: str) -> float:
             f"{name!r} is {value!r} here, but it is a number elsewhere. "
             "Fix that value, or declare the feature a category."
         ) from None
+
+
+def without(numbers: np.ndarray, unwanted: Collection[float]) -> np.ndarray:
+    """The numbers with NaN in the place of the unwanted ones."""
+    if not unwanted:
+        return numbers
+    return np.where(np.isin(numbers, np.array(list(unwanted), numbers.dtype)), np.nan, numbers)
 
 
 def plain_of(values: Sequence[Any], name: str) -> Plain:

@@ -12,6 +12,7 @@ from watchlearn._base.messages import InputError, unknown
 from watchlearn.runs.action import NAME, Actions, actions_of
 from watchlearn.runs.columns import Column, Objects, value_at
 from watchlearn.runs.observations import columns_of
+from watchlearn.runs.shapes import Shapes, shapes_of_observations
 from watchlearn.runs.times import times_of
 
 EXACT = "exact"  # a category in which case and spaces matter
@@ -31,6 +32,7 @@ class Steps:
     times: np.ndarray | None = None  # seconds as float64, NaN where unknown. None: no step has a time
     # How a log wrote each number, by feature: the `unit`, `decimal` and `missing` of `Feature`.
     notations: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    shapes: Shapes = field(default_factory=dict)  # of an observation's arrays, where they are known
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -44,6 +46,11 @@ class Steps:
             weights=None if self.weights is None else self.weights[steps],
             times=None if self.times is None else self.times[steps],
         )
+
+    @property
+    def exact(self) -> set[str]:
+        """The features, attributes and parts of the action whose labels are taken as written."""
+        return {name for name, kind in self.kinds.items() if kind == EXACT}
 
     def observation(self, step: int) -> dict[str, Any]:
         return {name: value_at(column, step) for name, column in self.columns.items()}
@@ -90,6 +97,7 @@ class Run:
             _checked_weights(weights, len(done)),
             dict(kinds or {}),
             times=times_of(times, len(done)),
+            shapes=shapes_of_observations(observations),
         )
         _check(self._steps)
 

@@ -12,23 +12,35 @@ import numpy as np
 
 from watchlearn._base.messages import InputError, listing
 from watchlearn.runs.action_schema import ActionSchema
+from watchlearn.runs.cells import (
+    is_no_number,
+    is_status,
+    number_under,
+    numbers_among,
+    tidy,
+    truth_of,
+    unit_and_figure,
+    value_of,
+)
 from watchlearn.runs.columns import (
     Categories,
     Column,
     Objects,
     Plain,
     as_categories,
-    as_numbers,
     attribute,
     frozen,
     is_blank,
     is_missing,
     no_objects,
     number,
+    numbers_by,
     spelling,
+    without,
 )
+from watchlearn.runs.labels import LabelCodes, folded, label_key
 from watchlearn.runs.observations import unnamed
-from watchlearn.runs.run import Steps
+from watchlearn.runs.run import EXACT, Steps
 
 PERIODS = {"angle": 360.0, "radians": 2 * np.pi}
 MAX_OBJECTS = 1_000  # of one type at one step
@@ -43,50 +55,94 @@ class Feature:
     kind: str
     values: tuple[Any, ...] = ()  # a category's values, in the order of their codes
     optional: bool = False  # it was missing at some step, so a query may leave it out
+    exact: bool = False  # labels that differ only in case or spaces are different
+    # How the logs wrote a number, so that a player reads text as the reader did.
+    unit: str = ""
+    decimal: str = "."
+    missing: tuple[str, ...] = ()  # words and numbers that stood for no reading
 
     @classmethod
-    def infer(cls, name: str, column: Plain, kind: str | None) -> Feature:
-        if kind == "exact":
-            kind = "category"
+    def infer(
+        cls, name: str, column: Plain, kind: str | None, notation: Mapping[str, Any] | None = None
+    ) -> Feature:
+        """The feature that a column holds. `kind` is the declared one, if any."""
         if kind is None:
             kind = "category" if isinstance(column, Categories) or is_blank(column) else "number"
-        if kind != "category":
-            return cls(name, kind, optional=bool(np.isnan(as_numbers(column, name)).any()))
+        if kind not in ("category", EXACT):
+            feature = cls.of_document({"name": name, "kind": kind, **(notation or {})})
+            return replace(feature, optional=bool(np.isnan(feature.encode_column(column)).any()))
         coded = as_categories(column)
         if len(coded.values) > MAX_CATEGORIES:
             raise InputError(
                 f"{name!r} has {len(coded.values):,} different values; the limit for a category is "
                 f"{MAX_CATEGORIES:,}. If it is an id, leave it out (--ignore)."
             )
-        return cls(name, kind, coded.values, bool((coded.codes < 0).any()))
+        return cls(name, "category", coded.values, bool((coded.codes < 0).any()), exact=kind == EXACT)
 
     @classmethod
     def of_document(cls, saved: Mapping[str, Any]) -> Feature:
         return cls(**{key: frozen(value) for key, value in saved.items()})
 
-    @cached_property
-    def _codes(self) -> dict[str, float]:
-        return {spelling(value): float(code) for code, value in enumerate(self.values)}
-
     def encode(self, value: Any) -> float:
-        if self.kind != "category":
-            return number(value, self.name)
+        """A value as a number: itself, a category's code, or NaN if it is missing."""
+        if self.kind == "category":
+            code = self._known.get(value) if type(value) is not list else None
+            return self._encode_label(value) if code is None else code
+        if type(value) is float and not self.missing:
+            return value
+        found = self._read(value) if isinstance(value, str) else number(value, self.name)
+        return np.nan if found in self._missing_numbers else found
+
+    def encode_column(self, column: Column) -> np.ndarray:
+        """`encode` of every step."""
+        if isinstance(column, Objects):
+            raise InputError(f"{self.name!r} is an object set here, but a single value in the training runs.")
+        if self.kind == "category":
+            coded = as_categories(column)
+            return np.array([*map(self.encode, coded.values), np.nan], np.float32)[coded.codes]
+        numbers = numbers_by(column, self.encode)
+        return without(numbers, self._missing_numbers)
+
+    @cached_property
+    def _known(self) -> dict[Any, float]:
+        """The code of each label as training spelled it, which is how it usually comes."""
+        return {value: float(code) for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _codes(self) -> LabelCodes:
+        return LabelCodes(self.values, self.exact)
+
+    @cached_property
+    def _missing_numbers(self) -> frozenset[float]:
+        return numbers_among(self.missing)
+
+    def _encode_label(self, value: Any) -> float:
         if is_missing(value):
             return np.nan
         if type(value) is list:
             raise InputError(f"{self.name!r} is a list here, but a single value in the training runs.")
-        text = spelling(value)
-        code = self._codes.get(text)
+        code = self._codes.find(value)
+        if code is not None:
+            return float(code)
+        read = value_of(value) if isinstance(value, str) else value
+        if is_missing(read):
+            return np.nan
         # An unseen value gets a negative code of its own, so that it still equals itself a step later.
-        return -1.0 - zlib.crc32(text.encode(errors="replace")) % 2**23 if code is None else code
+        key = spelling(value) if self.exact else label_key(read)
+        return -1.0 - zlib.crc32(key.encode(errors="replace")) % 2**23
 
-    def encode_column(self, column: Column) -> np.ndarray:
-        if isinstance(column, Objects):
-            raise InputError(f"{self.name!r} is an object set here, but a single value in the training runs.")
-        if self.kind != "category":
-            return as_numbers(column, self.name)
-        coded = as_categories(column)
-        return np.array([*map(self.encode, coded.values), np.nan], np.float32)[coded.codes]
+    def _read(self, cell: str) -> float:
+        """The number that a cell of the training logs would have given."""
+        text = tidy(cell)
+        if self.unit and (quantity := unit_and_figure(text)) and quantity[0] == self.unit:
+            text = quantity[1]
+        found = number_under(text, self.decimal)
+        if found is not None:
+            return found
+        if is_no_number(text) or is_status(text) or folded(text) in map(folded, self.missing):
+            return np.nan
+        truth = truth_of(text)
+        return number(cell if truth is None else truth, self.name)
 
     def decode(self, code: float) -> Any:
         if code != code:
@@ -162,12 +218,12 @@ class Schema:
         for name, column in steps.columns.items():
             if isinstance(column, Objects):
                 attributes = [
-                    Feature.infer(key, values, steps.kinds.get(f"{name}.{key}", steps.kinds.get(key)))
-                    for key, values in sorted(column.attributes.items())
+                    _attribute(steps, name, key, values) for key, values in sorted(column.attributes.items())
                 ]
                 sets.append(ObjectSet(name, tuple(map(in_spelled_order, attributes))))
             else:
-                features.append(Feature.infer(name, column, steps.kinds.get(name)))
+                notation = steps.notations.get(name)
+                features.append(Feature.infer(name, column, steps.kinds.get(name), notation))
         return cls(tuple(features), tuple(sets), ActionSchema.infer(steps))
 
     @classmethod
@@ -185,6 +241,13 @@ class Schema:
         """The features' names, then the object sets'."""
         return tuple(each.name for each in self.features) + tuple(each.name for each in self.sets)
 
+    def check_units(self, notations: Mapping[str, Mapping[str, Any]], where: str) -> None:
+        """Refuse a log that gives a feature in another unit than the training logs did."""
+        for feature in self.features:
+            unit = notations.get(feature.name, {}).get("unit")
+            if unit and feature.unit and unit != feature.unit:
+                raise other_unit(where, feature.name, unit, feature.unit)
+
     def align(self, given: Mapping[str, Any], where: str) -> Mapping[str, Any]:
         """A query's values, or columns, under this schema's names. Values without names go by position."""
         if tuple(given) == self.names:
@@ -200,12 +263,22 @@ class Schema:
         raise other_features(where, lacking, extra, f"the clone, which learned from {listing(self.names)}")
 
 
+def _attribute(steps: Steps, name: str, key: str, column: Plain) -> Feature:
+    """The attribute `key` of the object set `name`. A kind may be declared with or without the set's name."""
+    kind = steps.kinds.get(f"{name}.{key}", steps.kinds.get(key))
+    return Feature.infer(key, column, kind, steps.notations.get(f"{name}.{key}"))
+
+
 def other_features(where: str, lacking: Sequence[str], extra: Sequence[str], than: str) -> InputError:
     faults = [f"it {verb} {listing(names)}" for verb, names in (("lacks", lacking), ("adds", extra)) if names]
     return InputError(
         f"{where} has other features than {than}: {', and '.join(faults)}. "
         "Give the same features under the same names, or leave the others out (--ignore)."
     )
+
+
+def other_unit(where: str, name: str, unit: str, expected: str) -> InputError:
+    return InputError(f"{where} gives {name!r} in {unit!r}, but the other logs in {expected!r}. Convert it.")
 
 
 def in_spelled_order(label: Feature) -> Feature:

@@ -8,7 +8,8 @@ from gymnasium import Space, spaces
 from gymnasium.vector.utils import iterate
 
 from watchlearn._base.messages import InputError
-from watchlearn.runs.action import NAME, Action, form_of, take_apart
+from watchlearn.runs.action import NAME, VALUE, Action, Form, assemble, form_of, take_apart
+from watchlearn.runs.joined_names import NOTHING
 from watchlearn.runs.observations import flatten, unnamed
 
 OBJECTS = "objects"  # the set's name where the whole observation is one
@@ -49,8 +50,8 @@ def kinds_of(observation_space: Space, action_space: Space) -> dict[str, str]:
 
 def action_in(space: Space, action: Any) -> Any:
     """The action in the space's own types. It raises ValueError or TypeError if it has no such form."""
-    if isinstance(action, Action) and isinstance(space, spaces.Dict | spaces.Tuple):
-        action = _nested(space, action)
+    if isinstance(action, Action | str) and isinstance(space, spaces.Dict | spaces.Tuple):
+        action = _nested(space, action if isinstance(action, Action) else Action(action))
     elif isinstance(action, Action):
         if action.name is not None and action.parameters:
             raise ValueError("a name with parameters")
@@ -105,24 +106,41 @@ def batch(items: Sequence[Any]) -> Any:
 
 
 def _nested(space: Space, action: Action) -> Any:
-    """A table's action in the space's shape. Parameters go by their columns, and the name fills the gap."""
-    numbers = {f"{NAME}.{key}": value for key, value in action.parameters.items()}
-    names = [] if action.name is None else [action.name]
-
-    def filled(template: Any, path: str) -> Any:
-        if isinstance(template, dict):
-            return {key: filled(inner, f"{path}.{key}") for key, inner in template.items()}
-        if not isinstance(template, str) and (isinstance(template, tuple) or template.ndim):
-            inners = template if isinstance(template, tuple) else template.flat
-            return [filled(inner, f"{path}.{place}") for place, inner in enumerate(inners, 1)]
-        if path not in numbers and not names:
-            raise ValueError("too few parts")
-        return numbers.pop(path) if path in numbers else names.pop()
-
-    nested = filled(_kinds(space), NAME)
-    if numbers or names:
+    """A table's action in the space's shape. Parameters go by their columns, and the name fills the gaps."""
+    template = _kinds(space)
+    form = form_of(template)
+    paths = list(take_apart(form, template))
+    parts: dict[str, Any] = {f"{NAME}.{key}": value for key, value in action.parameters.items()}
+    if not parts.keys() <= set(paths):
         raise ValueError("too many parts")
-    return nested
+    gaps = [path for path in paths if path not in parts]
+    parts |= _split_name(action.name, gaps)
+    return assemble(_untyped(form), parts)
+
+
+def _split_name(name: Any, paths: Sequence[str]) -> dict[str, Any]:
+    """The value at each path, from a name that was joined from their columns, such as "gear=2+horn"."""
+    if name is None or len(paths) <= 1:
+        return dict(zip(paths, [] if name is None else [name], strict=True))
+    words = [] if name == NOTHING else str(name).split("+")
+    parts = dict.fromkeys(paths, 0)
+    for word in words:
+        column, _, value = word.partition("=")
+        if f"{NAME}.{column}" not in parts:
+            raise ValueError("no such part")
+        parts[f"{NAME}.{column}"] = int(value or 1)
+    return parts
+
+
+def _untyped(form: Form) -> Form:
+    """The form with arrays that hold any value as it is."""
+    if form == VALUE:
+        return form
+    if "array" in form:
+        return form | {"array": "O"}
+    if "dict" in form:
+        return {"dict": {key: _untyped(inner) for key, inner in form["dict"].items()}}
+    return {"tuple": [_untyped(inner) for inner in form["tuple"]]}
 
 
 def _named(space: Space, value: Any) -> dict[str, Any]:

@@ -1,52 +1,132 @@
 """Actions from one column or several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import LABEL, Log, missing_in
+from watchlearn.formats.tables.codes import SAMPLE, are_few_codes, are_many_codes
 from watchlearn.formats.tables.kinds import settle
 from watchlearn.runs.action import NAME, NAMED, VALUE, Actions
 from watchlearn.runs.action_schema import FEW_NAMES
 from watchlearn.runs.cells import truth_of
 from watchlearn.runs.columns import (
+    MISSING,
     Categories,
     Plain,
     as_categories,
     categories_of,
     join,
+    join_plain,
     joint_codes,
     spelling,
 )
 from watchlearn.runs.joined_names import JoinedNames, NameColumns
+from watchlearn.runs.rounding import is_whole
+
+_PRESENT = 0.9  # the share of rows that have a value in a column that is part of every action
+_MOST_COMBINATIONS = 1_000
 
 
-def settle_actions(logs: Sequence[Log], names: Sequence[str], declared: dict[str, str]) -> dict[str, str]:
-    """Decide which of the action's columns are names ("category") and which are numbers."""
+def settle_actions(
+    logs: Sequence[Log], names: Sequence[str], declared: dict[str, str], features: Sequence[str] | None = None
+) -> dict[str, str]:
+    """Decide which of the action's columns are names ("category") and which are numbers.
+
+    Numbers that are codes come back as numbers beside others, but are added to each log's `codes`.
+
+    Args:
+        features: the settled columns that the action may follow from; by default all others.
+    """
+    for log in logs:
+        if NAME in log.exact:
+            log.exact.update(names)
     kinds = {}
     for name in names:
         kind = declared.get(name) or ("category" if len(names) == 1 and _is_text(logs, name) else None)
-        kinds[name] = settle(logs, name, kind) or "number"
-    few = {
-        name: _few_values(logs, name) for name in names if name not in declared or kinds[name] == "category"
-    }
-    whole = {name: values for name, values in few.items() if values is not None}
-    for name in _naming(whole, names, "category" in kinds.values()):
+        kinds[name] = settle(logs, name, kind, is_reading=False) or "number"
+    open_names = [name for name in names if name not in declared or kinds[name] == "category"]
+    few = {name: values for name in open_names if (values := _few_values(logs, name)) is not None}
+    naming = _naming(few, names, "category" in kinds.values())
+    undecided = [name for name in open_names if kinds[name] == "number" and name not in naming]
+    features = [name for name in logs[0].columns if name not in names] if features is None else features
+    codes = _codes_among(logs, undecided, features)
+    if len(names) == 1 or (_is_list(names) and len(codes) == len(names)):
+        naming += codes
+    elif _fit_together(logs, [*codes, *naming, *(name for name in names if kinds[name] == "category")]):
+        for log in logs:
+            log.codes.update(codes)
+    for name in naming:
         kinds[name] = "category"
         settle(logs, name, "category")
-    if len(names) == 1 and few.get(names[0], ()) is None and _is_whole(logs, names[0]):
-        logs[0].notes.append(
-            f"the action has over {FEW_NAMES} whole values, so it is read as a quantity, and answers may lie "
-            f"between them. If they are names, pass --category {repr(names[0])[1:-1]}."
-        )
+    if len(names) == 1 and undecided and _whole_numbers(logs, names[0]) is not None:
+        logs[0].notes.append(_many_values_note(names[0], are_codes=bool(codes)))
     return kinds
 
 
-def _is_whole(logs: Sequence[Log], name: str) -> bool:
-    columns = (log.columns[name] for log in logs if name in log.columns)
-    return all(isinstance(each, np.ndarray) and not (each % 1 > 0).any() for each in columns)
+def _codes_among(logs: Sequence[Log], names: Sequence[str], features: Sequence[str]) -> list[str]:
+    """Those of the columns of numbers that hold codes."""
+    codes = []
+    for name in names:
+        values = _whole_numbers(logs, name)
+        if values is None:
+            continue
+        if len(np.unique(values)) <= FEW_NAMES:
+            are_codes = are_few_codes(name, values)
+        else:
+            are_codes = are_many_codes(name, values, _signals(logs, name, features))
+        if are_codes:
+            codes.append(name)
+    return codes
+
+
+def _whole_numbers(logs: Sequence[Log], name: str) -> np.ndarray | None:
+    """The column's values over all the logs, if they are whole numbers and each action has one."""
+    values = _numbers(logs, name, name)
+    present = np.isfinite(values)
+    # A run's last row may lack its action. A column that is often empty is a parameter of some names.
+    if present.sum() < max(_PRESENT * len(values), 1):
+        return None
+    return values[present] if is_whole(values[present]) else None
+
+
+def _signals(logs: Sequence[Log], action: str, features: Sequence[str]) -> Iterator[np.ndarray]:
+    """Each feature as numbers, on the first rows that have the action."""
+    rows = np.flatnonzero(np.isfinite(_numbers(logs, action, action)))[:SAMPLE]
+    for name in features:
+        yield _numbers(logs, name, action)[rows]
+
+
+def _numbers(logs: Sequence[Log], name: str, action: str) -> np.ndarray:
+    """A column over the logs that have the action: its numbers, its categories' codes, or else NaN."""
+    parts = []
+    for log in logs:
+        if action not in log.columns:
+            continue
+        column = log.columns.get(name)
+        if isinstance(column, Categories):
+            column = column.codes
+        parts.append(column if isinstance(column, np.ndarray) else np.full(len(log), np.nan))
+    return np.concatenate([np.empty(0), *parts])
+
+
+def _fit_together(logs: Sequence[Log], names: Sequence[str]) -> bool:
+    """Whether the columns' values come in few enough combinations for each to be a name."""
+    having = [log for log in logs if all(name in log.columns for name in names)]
+    if not names or not having:
+        return False
+    columns = [join_plain([log.plain(name) for log in having]) for name in names]
+    return len(joint_codes(columns)[1]) <= _MOST_COMBINATIONS
+
+
+def _many_values_note(name: str, are_codes: bool) -> str:
+    typed = repr(name)[1:-1]
+    if are_codes:
+        return f"the action's whole numbers are read as codes. If they are a quantity, pass --number {typed}."
+    return f"the action's whole numbers are read as a quantity. If they are codes, pass --category {typed}."
 
 
 def _is_text(logs: Sequence[Log], name: str) -> bool:
@@ -95,20 +175,21 @@ def actions_in(log: Log, names: Sequence[str]) -> Actions:
     if list(names) == [part_name(names[0])] and not log.has_action_objects:
         return Actions(VALUE, {NAME: columns[names[0]]})
     naming = {part_name(name): each for name, each in columns.items() if isinstance(each, Categories)}
-    numbers: dict[str, Plain] = {part_name(n): c for n, c in columns.items() if isinstance(c, np.ndarray)}
+    numbers: dict[str, Plain] = {
+        part_name(name): as_categories(column) if name in log.codes else column
+        for name, column in columns.items()
+        if isinstance(column, np.ndarray)
+    }
     if NAME in numbers:
         raise InputError(f"{log.name}: 'action' is the name among {listing(names)}. Pass --category action.")
     if NAME in naming and len(naming) > 1:
         log.notes.append(f"text in the action is part of its name, which is made of {listing(naming)}.")
-    name_columns = {name: _values_of(column) for name, column in naming.items()} if len(names) > 1 else {}
-    name = _joined(naming, name_columns) if len(naming) > 1 else next(iter(naming.values()), None)
-    if name is not None and not numbers and not log.has_action_objects:
-        return Actions(VALUE, {NAME: name}, name_columns)
-    return Actions(
-        NAMED,
-        {NAME: Categories(np.full(len(log), -1, np.int32), ()) if name is None else name} | numbers,
-        name_columns,
-    )
+    if not naming:
+        return Actions(NAMED, {NAME: Categories(np.full(len(log), MISSING, np.int32), ())} | numbers)
+    name_columns = {name: _values_of(column) for name, column in naming.items()}
+    name = _joined(naming, name_columns) if len(naming) > 1 else next(iter(naming.values()))
+    form = NAMED if numbers or log.has_action_objects else VALUE
+    return Actions(form, {NAME: name} | numbers, name_columns if len(names) > 1 else {})
 
 
 def part_name(column: str) -> str:
@@ -126,12 +207,15 @@ def _joined(naming: dict[str, Categories], name_columns: NameColumns) -> Categor
 
 
 def lacking(actions: Actions) -> np.ndarray:
-    """The rows that have no action, or only a part of one that must be whole."""
+    """The rows that have no action, an infinite one, or only a part of one that must be whole."""
     missing = np.array([missing_in(part) for part in actions.parts.values()])
+    infinite = np.any(
+        [np.isinf(part) for part in actions.parts.values() if isinstance(part, np.ndarray)], axis=0
+    )
     if actions.form != NAMED:
-        return np.logical_or.reduce(missing)
+        return missing.any(axis=0) | infinite
     unnamed = missing_in(actions.parts[NAME])
-    return np.logical_and.reduce(missing) if unnamed.all() else unnamed
+    return (missing.all(axis=0) if unnamed.all() else unnamed) | infinite
 
 
 def labels_in(log: Log, names: Sequence[str], kinds: dict[str, str]) -> Actions | None:
@@ -145,10 +229,10 @@ def labels_in(log: Log, names: Sequence[str], kinds: dict[str, str]) -> Actions 
     labelled = ~np.all([missing_in(log.plain(name)) for name in given], axis=0)
     rows = np.arange(len(log)) + len(log) * labelled
     blank = np.full(len(log), np.nan)
-    merged = Log(log.name, {}, log.lines, log.unit, has_action_objects=log.has_action_objects)
+    merged = replace(log, columns={})
     for name in dict.fromkeys([*names, *own]):
         if name in own:
-            settle([log], own[name], kinds.get(name))
+            settle([log], own[name], kinds.get(name), is_reading=False)
         done, label = log.columns.get(name, blank), log.columns.get(own.get(name, ""), blank)
         merged.columns[name] = join([done, label], name)[rows]
     return actions_in(merged, list(merged.columns))

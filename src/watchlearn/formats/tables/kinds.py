@@ -2,22 +2,31 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from watchlearn._base.messages import InputError
-from watchlearn.formats.log import Log
-from watchlearn.formats.tables.units import QUANTITY, drop_unit
-from watchlearn.formats.text.cells import is_no_number, number_in
+from watchlearn._base.messages import InputError, listing
+from watchlearn.formats.log import WEIGHT, Log
+from watchlearn.formats.tables.units import drop_unit
+from watchlearn.formats.tables.words import Mixture, Parsed
 from watchlearn.runs.action_schema import FEW_NAMES
-from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, is_blank
+from watchlearn.runs.cells import QUANTITY, is_status, numbers_among, truth_of
+from watchlearn.runs.columns import Categories, Objects, as_categories, is_blank, without
+from watchlearn.runs.labels import case_matters, merge_twins
 
 _ACCOUNTING = re.compile(r"\d[\d.,]*-")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 
 
-def settle(logs: Sequence[Log], name: str, kind: str | None) -> str | None:
-    """Give the column one kind in every log and return it; None for an object set or a blank column."""
+def settle(logs: Sequence[Log], name: str, kind: str | None, is_reading: bool = True) -> str | None:
+    """Give the column one kind in every log and return it; None for an object set or a blank column.
+
+    Args:
+        kind: the declared kind, if any.
+        is_reading: whether a value may fail, so that a status word in its place is a missing value.
+    """
     logs = [log for log in logs if name in log.columns]
     if any(isinstance(log.columns[name], Objects) for log in logs):
         _settle_attributes(logs, name)
@@ -26,82 +35,97 @@ def settle(logs: Sequence[Log], name: str, kind: str | None) -> str | None:
         return None
     if kind != "category":
         drop_unit(logs, name)
-        parsed = [_parse(log.plain(name)) for log in logs]
-        if kind or _are_numbers(logs, name, parsed):
-            _refuse_words(logs, name, parsed)
-            for log, (numbers, _) in zip(logs, parsed, strict=True):
-                log.columns[name] = _finite(log, name, numbers)
+        mixture = Mixture([Parsed.of(log.plain(name), log.missing) for log in logs])
+        if kind or _are_numbers(mixture):
+            _make_numbers(logs, name, mixture, is_reading and name != WEIGHT)
             return kind or "number"
-    for log in logs:
-        log.columns[name] = as_categories(log.plain(name))
+    _make_categories(logs, name)
     return "category"
 
 
-def _parse(column: Plain) -> tuple[np.ndarray, np.ndarray]:
-    """The column as numbers, and the rows that hold a word instead."""
-    if not isinstance(column, Categories):
-        return column, np.empty(0, np.intp)
-    numbers = [_number(value) for value in column.values]
-    words = np.array([*(number is None for number in numbers), False])
-    return np.array([*numbers, None], np.float64)[column.codes], np.flatnonzero(words[column.codes])
-
-
-def _number(value: Any) -> float | None:
-    if isinstance(value, str):
-        # Text that reaches here with a comma was not proven to be in either notation.
-        return np.nan if is_no_number(value) else None if "," in value else number_in(value)
-    return float(value)
-
-
-def _are_numbers(logs: Sequence[Log], name: str, parsed: Sequence[tuple[np.ndarray, np.ndarray]]) -> bool:
-    columns = [log.columns[name] for log in logs]
+def _are_numbers(mixture: Mixture) -> bool:
+    columns = [part.column for part in mixture.parts]
     values = {value for each in columns if isinstance(each, Categories) for value in each.values}
-    if values and all(isinstance(value, bool) for value in values):
-        return False
-    count = sum(int(np.count_nonzero(~np.isnan(numbers))) for numbers, _ in parsed)
-    if count and count >= sum(len(words) for _, words in parsed):
+    if not values:
         return True
-    if values and all(re.fullmatch(r"[-+]?\d+,\d+", str(value)) for value in values):
-        return True  # decimal commas, in a file whose other numbers have points
+    if all(isinstance(value, bool) for value in values):
+        return False
+    if mixture.words and mixture.has_only_flags and None not in map(truth_of, mixture.words):
+        return False
+    if mixture.words and mixture.is_category():
+        return False
+    if len(mixture.numbers) and len(mixture.numbers) >= mixture.words.total():
+        return True
+    if mixture.has_only_statuses():
+        return True
+    if all(_DECIMAL_COMMA.fullmatch(str(value)) for value in values):
+        return True  # in a file whose other numbers have points
     # So many different figures are measurements, however they are written.
-    figures = (
-        v for v in values if not isinstance(v, str) or QUANTITY.fullmatch(v) or _ACCOUNTING.fullmatch(v)
-    )
-    return sum(not isinstance(v, str) or "." in v or "," in v or " " in v for v in figures) > FEW_NAMES
+    return sum(map(_is_figure, values)) > FEW_NAMES
 
 
-def _refuse_words(logs: Sequence[Log], name: str, parsed: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
-    count = sum(int(np.count_nonzero(~np.isnan(numbers))) for numbers, _ in parsed)
-    for log, (_, words) in zip(logs, parsed, strict=True):
-        if len(words):
-            column = as_categories(log.plain(name))
-            word = str(column.values[column.codes[words[0]]])
-            elsewhere = f"is a number on {count:,} other {log.unit}s" if count else "should be a number"
-            mark = ", name the mark with --decimal" if re.fullmatch(r"\D?[\d.,]*,\d+\D*", word) else ""
-            raise InputError(
-                f"{log.at(words[0])}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
-                f"Fix that cell{mark}, or pass --category {repr(name)[1:-1]}."
+def _is_figure(value: Any) -> bool:
+    """Whether the value is a number, or one with a mark or a unit that could not be read."""
+    if not isinstance(value, str):
+        return True
+    has_mark = any(mark in value for mark in "., ")
+    return has_mark and bool(QUANTITY.fullmatch(value) or _ACCOUNTING.fullmatch(value))
+
+
+def _make_numbers(logs: Sequence[Log], name: str, mixture: Mixture, is_reading: bool) -> None:
+    if mixture.words and mixture.has_only_flags:
+        mixture = Mixture([part.with_flags() for part in mixture.parts])
+    if mixture.words and not (is_reading and mixture.are_readings()):
+        raise _word_among_numbers(logs, name, mixture)
+    for log, part in zip(logs, mixture.parts, strict=True):
+        log.columns[name] = without(part.numbers, numbers_among(log.missing))
+        if part.words:
+            log.notes.append(
+                f"{name!r} has the status words {listing(mixture.words)}, which count as missing."
             )
+        if missing := sorted({*log.missing, *mixture.words}):
+            log.notations.setdefault(name, {})["missing"] = missing
+        if log.decimal == ",":
+            log.notations.setdefault(name, {}).setdefault("decimal", ",")
 
 
-def _finite(log: Log, name: str, numbers: np.ndarray) -> np.ndarray:
-    infinite = np.isinf(numbers)
-    if not infinite.any():
-        return numbers
-    log.notes.append(f"{name!r} has infinite values, which count as missing.")
-    return np.where(infinite, np.nan, numbers)
+def _word_among_numbers(logs: Sequence[Log], name: str, mixture: Mixture) -> InputError:
+    log, row, word = min(
+        (
+            (log, row, word)
+            for log, part in zip(logs, mixture.parts, strict=True)
+            for row, word in zip(part.word_rows, part.words, strict=True)
+        ),
+        key=lambda found: is_status(found[2]),  # the first word that is no known status is the one at fault
+    )
+    count = len(mixture.numbers)
+    elsewhere = f"is a number on {count:,} other {log.unit}s" if count else "should be a number"
+    mark = ", name the mark with --decimal" if re.fullmatch(r"\D?[\d.,]*,\d+\D*", word) else ""
+    return InputError(
+        f"{log.at(row)}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
+        f"Fix that cell{mark}, pass it to --missing, or pass --category {repr(name)[1:-1]}."
+    )
+
+
+def _make_categories(logs: Sequence[Log], name: str) -> None:
+    columns = [as_categories(log.plain(name)) for log in logs]
+    if not any(name in log.exact for log in logs):
+        columns = [as_categories(column) for column in merge_twins(columns)]
+    is_exact = case_matters({value for column in columns for value in column.values})
+    for log, column in zip(logs, columns, strict=True):
+        log.columns[name] = column
+        if is_exact:
+            log.exact.add(name)  # a shorter log may not show it
 
 
 def _settle_attributes(logs: Sequence[Log], name: str) -> None:
     """Settle each attribute of an object set as a column of its own."""
     sets = [(log, column) for log in logs if isinstance(column := log.columns[name], Objects)]
     inner = [
-        Log(
-            log.name,
-            {f"{name}.{key}": values for key, values in column.attributes.items()},
-            np.repeat(log.lines, np.diff(column.offsets)),
-            log.unit,
-            notes=log.notes,
+        replace(
+            log,
+            columns={f"{name}.{key}": values for key, values in column.attributes.items()},
+            lines=np.repeat(log.lines, np.diff(column.offsets)),
         )
         for log, column in sets
     ]

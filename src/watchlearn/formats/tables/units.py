@@ -4,44 +4,58 @@ import re
 from collections.abc import Sequence
 
 from watchlearn.formats.log import Log
-from watchlearn.formats.text.cells import is_no_number, number_in, recoded
-from watchlearn.runs.columns import Categories
-
-QUANTITY = re.compile(r"([$€£]?)\s*([-+\u2212]?\d[\d.,]*)\s*([^\d\s.,+-][^\d]{0,9}\d?)?")
+from watchlearn.runs.cells import is_no_number, is_status, number_in, unit_and_figure
+from watchlearn.runs.columns import Categories, recoded
 
 
 def drop_unit(logs: Sequence[Log], name: str) -> None:
-    """Read "21.5 °C" as a number, if every cell has that same unit."""
-    found, units = [], set()
+    """Read "21.5 °C" as a number, if every cell with a figure has that same unit."""
+    found = []
+    units = set()
     for log in logs:
         column = log.columns[name]
         if not isinstance(column, Categories):
             continue
-        figures = {}
-        for value in column.values:
-            if isinstance(value, str) and is_no_number(value):
-                continue
-            if not isinstance(value, str) or not (match := QUANTITY.fullmatch(value)):
-                return
-            figures[value] = match[2]
-            units.add(match[1] + (match[3] or ""))
-        if (numbers := _under_one_mark(figures, log.decimal)) is None:
+        quantities = _quantities(column)
+        if quantities is None:
             return
-        found.append((log, column, numbers))
+        units.update(unit for unit, _ in quantities.values())
+        figures = {cell: figure for cell, (_, figure) in quantities.items()}
+        mark = _decimal_mark(list(figures.values()), log.decimal)
+        if mark is None:
+            return
+        found.append((log, column, figures, mark))
     # "1st" and "2x" are names.
-    cells = (cell for _, _, numbers in found for cell in numbers)
-    if len(units) != 1 or units == {""} or all(re.fullmatch(r"\d+[A-Za-z]+", cell) for cell in cells):
+    are_names = all(re.fullmatch(r"\d+[A-Za-z]+", cell) for _, _, figures, _ in found for cell in figures)
+    if len(units) != 1 or units == {""} or are_names:
         return
-    for log, column, numbers in found:
+    (unit,) = units
+    for log, column, figures, mark in found:
+        numbers = {value: value for value in column.values}
+        numbers |= {cell: number_in(figure, mark) for cell, figure in figures.items()}
         log.columns[name] = recoded(column, numbers.get)
-        log.notes.append(f"{name!r} is read as a number, without its unit {min(units)!r}.")
+        log.notations.setdefault(name, {}).update(unit=unit, decimal=mark)
+        log.notes.append(f"{name!r} is read as a number, without its unit {unit!r}.")
 
 
-def _under_one_mark(figures: dict[str, str], decimal: str | None) -> dict[str, float | None] | None:
-    """Each cell's number under the mark that fits them all. Where both do, the log's own decides."""
-    readings = {mark: {cell: number_in(text, mark) for cell, text in figures.items()} for mark in ".,"}
-    fitting = [numbers for numbers in readings.values() if None not in numbers.values()]
+def _quantities(column: Categories) -> dict[str, tuple[str, str]] | None:
+    """The unit and figure of each cell that is present; None if one of them is no quantity."""
+    quantities = {}
+    for value in column.values:
+        if not isinstance(value, str):
+            return None
+        if quantity := unit_and_figure(value):
+            quantities[value] = quantity
+        elif not is_no_number(value) and not is_status(value):
+            return None
+    return quantities
+
+
+def _decimal_mark(figures: Sequence[str], decimal: str | None) -> str | None:
+    """The mark under which all the figures are numbers. Where both fit, the log's own decides."""
+    fitting = [mark for mark in ".," if all(number_in(figure, mark) is not None for figure in figures)]
     if len(fitting) < 2:
         return fitting[0] if fitting else None
-    doubtful = decimal is None and any("," in text for text in figures.values())
-    return None if doubtful else readings[decimal or "."]
+    if decimal is None and any("," in figure for figure in figures):
+        return None
+    return decimal or "."

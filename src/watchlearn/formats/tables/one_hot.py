@@ -1,0 +1,97 @@
+"""Columns that hold the action in one-hot form, and so are no features."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from watchlearn.formats.log import Log, fold
+from watchlearn.runs.cells import truth_of
+from watchlearn.runs.columns import Categories, Column, Objects, as_categories, spelling
+
+_ACTION_STEMS = frozenset({"action", "act", "a", "move", "choice", "cmd", "command", "key", "button", "btn"})
+_LEAST_ROWS = 20  # in fewer, flags may exclude one another by chance
+_GLANCE = 100  # rows that rule out most columns
+
+
+def siblings(logs: Sequence[Log], action: Sequence[str]) -> list[str]:
+    """The other flags of a one-hot group to which the action's columns belong."""
+    own = [_flags(logs, name) for name in action]
+    given = [flags for flags in own if flags is not None]
+    if not given or len(given) < len(own) or len(given[0]) < _LEAST_ROWS:
+        return []
+    count = np.sum(given, axis=0)
+    if count.max() != 1:
+        return []
+    exclusive = {}
+    for name in logs[0].columns:
+        flags = None if name in action else _flags(logs, name)
+        if flags is not None and flags.any() and not count[flags].any():
+            exclusive[name] = flags
+    stem = _stem(action[0])
+    group = [name for name in exclusive if _stem(name) == stem]
+    count = count + sum(exclusive[name] for name in group)
+    if count.max() > 1:
+        return []
+    if stem in _ACTION_STEMS:
+        return group
+    # One flag that is merely the action's opposite may be what the expert reacts to.
+    is_group = bool(stem) or len(action) + len(group) > 2
+    return group if is_group and count.min() == 1 else []
+
+
+def copies(logs: Sequence[Log], action: Sequence[str]) -> list[str]:
+    """The flags that are named after a value of the action, and are set exactly where it has that value."""
+    if len(action) != 1 or not all(action[0] in log.columns for log in logs):
+        return []
+    prefixes = [f"{stem} " for stem in (_words(action[0]), "action", "act", "is")]
+    found = []
+    for name in logs[0].columns:
+        words = _words(name)
+        value = next((words.removeprefix(each) for each in prefixes if words.startswith(each)), None)
+        flags = None if value is None or name in action else _flags(logs, name)
+        if value is None or flags is None or not flags.any():
+            continue
+        if np.array_equal(flags, np.concatenate([_holds(log, action[0], value) for log in logs])):
+            found.append(name)
+    # A lone "is_open" beside the action "open" may be what the expert reacts to.
+    return found if len(found) > 1 else [name for name in found if not _words(name).startswith("is ")]
+
+
+def _words(name: str) -> str:
+    """A name in small letters, with a space between its words: "goLeft" and "go.left" give "go left"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[.=:\[\]]", " ", name)
+    return fold(spaced).strip()
+
+
+def _stem(name: str) -> str:
+    words = _words(name).split()
+    return words[0] if len(words) > 1 else ""
+
+
+def _holds(log: Log, name: str, words: str) -> np.ndarray:
+    column = as_categories(log.plain(name))
+    return np.array([*(_words(spelling(value)) == words for value in column.values), False])[column.codes]
+
+
+def _flags(logs: Sequence[Log], name: str) -> np.ndarray | None:
+    """Where the column is set, over all the logs; None unless it is a flag in each."""
+    parts = []
+    for log in logs:
+        part = _set_in(log.columns.get(name))
+        if part is None:
+            return None
+        parts.append(part)
+    return np.concatenate(parts)
+
+
+def _set_in(column: Column | None) -> np.ndarray | None:
+    if column is None or isinstance(column, Objects):
+        return None
+    if isinstance(column, Categories):
+        truths = [truth_of(value) for value in column.values]
+        return None if None in truths else np.array([*truths, False])[column.codes]
+    for part in (column[:_GLANCE], column):
+        if not ((part == 0) | (part == 1) | np.isnan(part)).all():
+            return None
+    return column == 1
