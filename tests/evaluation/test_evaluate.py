@@ -95,4 +95,5 @@ def test_accuracy_on_the_real_traces(shared, expert, least):
 
 def test_tb_fails_on_the_fixed_sequence_as_the_paper_argues(shared):
     runs = wl.read(shared / "vacuum" / "traces" / "FixedSequence")
-    assert wl.evaluate(runs, "tb").results[0].accuracy == pytest.approx(0.664, abs=0.001)
+    # Two of the seven traces are one file. Scoring each after learning the other would give 0.664.
+    assert wl.evaluate(runs, "tb").results[0].accuracy == pytest.approx(0.593, abs=0.001)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import watchlearn as wl
-from watchlearn.cli.reading import Reading, read_runs
+from watchlearn.cli.reading import Reading, read_like, read_runs
 
 if TYPE_CHECKING:
     from watchlearn.runs.run import Run
@@ -32,11 +32,9 @@ def read_both(
     paths: Sequence[Path], test_paths: Sequence[Path] | None, specs: Sequence[str] | None, reading: Reading
 ) -> "tuple[list[Run], list[Run] | None]":
     """The runs, and the test runs read in the same way."""
-    from watchlearn.runs.run import steps_of
-
     for spec in specs or ():
         wl.learner(spec)  # a mistyped one is refused before the logs are read
     runs = read_runs(paths, reading)
     if not test_paths:
         return runs, None
-    return runs, read_runs(test_paths, {**steps_of(runs[0]).reading, **reading}, "Testing on")
+    return runs, read_like(runs[0], test_paths, {}, "Testing on")

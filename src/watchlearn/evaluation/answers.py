@@ -14,8 +14,9 @@ from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.columns import offsets_of
 from watchlearn.runs.run import Run, Steps, steps_of
 from watchlearn.runs.schema import PERIODS
-from watchlearn.validation.folds import Fold, counted
+from watchlearn.validation.folds import Fold
 from watchlearn.validation.metrics import absolute_error
+from watchlearn.validation.weights import counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,9 @@ from watchlearn.clone.learner import Learner
 from watchlearn.evaluation.evaluate import HeldOut, answer
 from watchlearn.evaluation.results import Evaluation
 from watchlearn.evaluation.workers import Workers
-from watchlearn.validation.folds import FOLDS, Split, capped, counted, first_steps
+from watchlearn.validation.folds import Split, capped
+from watchlearn.validation.splits import FOLDS
+from watchlearn.validation.weights import counted, first_steps
 
 POINTS = 5  # each has half the steps of the next
 LEAST_STEPS = 10
@@ -21,7 +23,7 @@ def learning_curve(
     whole = _last_fifth(held.splits)
     total = counted(whole.train)
     sizes = [total >> n for n in reversed(range(POINTS)) if n == 0 or total >> n >= LEAST_STEPS]
-    folds = capped(whole, SCORED_STEPS / counted(whole.held_out)).folds
+    folds = capped([whole], SCORED_STEPS)[0].folds
     growing = HeldOut([Split(first_steps(whole.train, size), folds) for size in sizes], held.schema)
     tasks = [(answer, each, place) for _, each in named for place in range(len(sizes))]
     answers = list(workers.run(growing, tasks, "Drawing the learning curve"))

@@ -19,8 +19,7 @@ from watchlearn.evaluation.results import Evaluation
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.run import Run, as_runs
 from watchlearn.scale.condensing import Condenser
-from watchlearn.validation.folds import FOLDS
-from watchlearn.validation.splits import block_folds, run_folds
+from watchlearn.validation.splits import FOLDS, block_folds, run_folds
 
 _TIMED_STEPS = 300
 

@@ -1,7 +1,9 @@
-"""Which runs are learned from, and which steps are then predicted."""
+"""Which runs are learned from, and which steps are then scored. No step has a copy on the other side."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -9,11 +11,14 @@ import numpy as np
 
 from watchlearn._base.messages import InputError, listing, notice
 from watchlearn.runs.run import Run, run_names, run_of, steps_of
-from watchlearn.validation.splits import block_folds, run_folds
+from watchlearn.validation.copies import Copies, connected, find_copies
+from watchlearn.validation.sampling import sample_stretches
+from watchlearn.validation.splits import FOLDS, run_folds, step_blocks
+from watchlearn.validation.weights import counted, has_weight, only, starts_of
 
 ONE_AT_A_TIME = 20  # runs or groups; more of them share folds
-FOLDS = 5  # for many runs, and for the blocks of a single one
-LEAST_PART = 1_000  # of a run under the cap, so that it is not only runs' starts that are scored
+_LEAST_RUNS = 10  # whole ones in a sample; if fewer would fit, it takes stretches
+_STRETCHES = 100
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,13 @@ class Fold:
 
     name: str
     runs: list[Run]
+    partial: frozenset[Run] = frozenset()  # those of which only a part is scored
+
+    def keeping(self, parts: Mapping[Run, Run]) -> Fold:
+        """The fold with each run's part in its place, and without the runs that have none."""
+        kept = [run for run in self.runs if run in parts]
+        partial = (parts[run] for run in kept if run in self.partial or parts[run] is not run)
+        return Fold(self.name, [parts[run] for run in kept], frozenset(partial))
 
 
 @dataclass(frozen=True)
@@ -35,62 +47,59 @@ class Split:
     def held_out(self) -> list[Run]:
         return [run for fold in self.folds for run in fold.runs]
 
+    def keeping(self, parts: Mapping[Run, Run]) -> Split:
+        """The split that scores only these parts of its held-out runs."""
+        folds = (fold.keeping(parts) for fold in self.folds)
+        return Split(self.train, [fold for fold in folds if fold.runs])
+
 
 def splits_of(runs: list[Run], test: list[Run] | None, group: str | None, most: int | None) -> list[Split]:
-    """`most` caps the scored steps. It never takes anything from what is learned."""
+    """The splits of an evaluation. `most` caps the scored steps, and takes nothing from what is learned."""
     runs = _with_weight(runs, "runs")
-    test = None if test is None else _with_weight(test, "test runs")
-    total = counted(test or runs)
-    share = 1.0 if most is None else min(most / total, 1.0)
-    if test is None and len(runs) == 1 and group is None:
-        splits = _blocks(runs[0], max(round(share * total), FOLDS))
+    if test is None:
+        splits = _cross_validation(runs, group)
     else:
-        whole = _leaving_out(runs, group) if test is None else [_against(runs, test, group)]
-        splits = [capped(split, share) for split in whole]
-    scored = sum(counted(split.held_out) for split in splits)
-    if scored < total:
-        notice(
-            f"Scoring {scored:,} of the {total:,} steps: some runs, and the start of long ones. "
-            "To score them all, pass --max-steps 0 (max_steps=None in Python)."
-        )
-    return splits
+        splits = _against(runs, _with_weight(test, "test runs"), group)
+    total = sum(counted(split.held_out) for split in splits)
+    if most is None or total <= most:
+        return splits
+    notice(
+        f"Scoring {most:,} of the {total:,} steps, from all over the runs. "
+        "To score them all, pass --max-steps 0 (max_steps=None in Python)."
+    )
+    return capped(splits, most)
 
 
-def capped(split: Split, share: float) -> Split:
-    """A share of the scored steps, in runs drawn at random. Only ends are cut, so no past is lost."""
-    if share >= 1:
-        return split
-    runs, parts = split.held_out, {}
-    room = max(int(share * counted(runs)), 1)
-    for place in np.random.default_rng(0).permutation(len(runs)):
-        run = runs[place]
-        size = counted([run])
-        steps = min(size, max(ceil(share * size), LEAST_PART), room)
-        if steps:
-            (parts[run],) = first_steps([run], steps)
-            room -= steps
-    folds = [Fold(fold.name, [parts[run] for run in fold.runs if run in parts]) for fold in split.folds]
-    return Split(split.train, [fold for fold in folds if fold.runs])
+def capped(splits: Sequence[Split], most: int) -> list[Split]:
+    """The splits with at most so many scored steps in all: whole runs, or stretches from all over them."""
+    runs = [run for split in splits for run in split.held_out]
+    longest = max(counted([run]) for run in runs)
+    length = longest if longest * _LEAST_RUNS <= most else ceil(most / _STRETCHES)
+    eligible = has_weight(runs)
+    chosen = np.zeros_like(eligible)
+    chosen[sample_stretches(starts_of(runs), eligible, most, length, np.random.default_rng(0))] = True
+    parts = only(runs, chosen)
+    return [kept for split in splits if (kept := split.keeping(parts)).folds]
 
 
-def first_steps(runs: Sequence[Run], count: int) -> list[Run]:
-    """The runs as far as their `count`th step that has weight."""
-    kept = []
-    for run in runs:
-        places = np.flatnonzero(run.weights)[:count]
-        if len(places):
-            kept.append(run[: places[-1] + 1])
-            count -= len(places)
-    return kept
+def last_fold(runs: list[Run]) -> Split:
+    """One split that holds out about the last fifth: of the runs or, if they are all one, of its steps."""
+    runs = _with_weight(runs, "runs")
+    copies = find_copies(runs)
+    if not copies.groups.any():
+        return _blocks(runs, copies)[-1]
+    return _leaving_out(runs, run_folds(copies.groups.tolist(), FOLDS)[-1], run_names(runs))
 
 
-def counted(runs: Sequence[Run]) -> int:
-    """How many steps have weight."""
-    return sum(int(np.count_nonzero(run.weights)) for run in runs)
+def unseen(test: list[Run], runs: list[Run]) -> list[Run]:
+    """The test runs, with no weight on the steps that copy one that has weight in `runs`."""
+    test = _with_weight(test, "test runs")
+    _, is_seen = _shared_steps(runs, test)
+    return list(only(test, ~is_seen).values())
 
 
 def _with_weight(runs: list[Run], what: str) -> list[Run]:
-    """The runs that count at all, each with a name that stays the same in every fold."""
+    """The runs that count at all, each a new object with a name that stays the same in every fold."""
     named = [run_of(steps_of(run), name) for run, name in zip(runs, run_names(runs), strict=True)]
     kept = [run for run in named if run.weights.any()]
     if not kept:
@@ -98,44 +107,80 @@ def _with_weight(runs: list[Run], what: str) -> list[Run]:
     return kept
 
 
-def _against(runs: list[Run], test: list[Run], group: str | None) -> Split:
-    by_name = {run.name: run for run in runs}
-    seen = [run.name for run in test if run.name in by_name and _overlap(run, by_name[run.name])]
-    if seen:
-        notice(f"Among both the training and the test runs, so scored too well: {listing(seen, 3)}.")
-    groups = _groups(test, group)
-    return Split(runs, [_fold(test, groups, places, group) for places in run_folds(groups, len(test))])
+def _against(runs: list[Run], test: list[Run], group: str | None) -> list[Split]:
+    """One fit on the runs, scored on the test runs. Steps that are among both are kept on one side."""
+    names = _group_names(test, group)
+    groups = range(len(test)) if group is None else names
+    folds = [_fold(test, places, names) for places in run_folds(groups, len(test))]
+    is_tested, is_seen = _shared_steps(runs, test)
+    if not is_seen.any():
+        return [Split(runs, folds)]
+    copied = listing((run.name for run in only(test, is_seen)), 3)
+    if parts := only(test, ~is_seen):
+        notice(f"Not scoring {is_seen.sum():,} test steps that are also in the training runs: {copied}.")
+        return [Split(runs, folds).keeping(parts)]
+    if parts := only(runs, ~is_tested):
+        notice(f"Not learning from {is_tested.sum():,} steps that are also in the test runs: {copied}.")
+        return [Split(list(parts.values()), folds)]
+    notice("The test runs are copies of the training runs, so parts of those are left out in turn instead.")
+    return _cross_validation(runs, group)
 
 
-def _overlap(one: Run, other: Run) -> bool:
-    return (
-        len(one) == len(other)
-        and bool((one.weights * other.weights).any())
-        and all(a == b for a, b in zip(one.observations, other.observations, strict=True))
-    )
+def _shared_steps(runs: list[Run], test: list[Run]) -> tuple[np.ndarray, np.ndarray]:
+    """For the steps of `runs`, and for those of `test`: whether it has weight on both sides."""
+    originals = find_copies([*runs, *test]).originals
+    weighted = has_weight([*runs, *test])
+    border = sum(map(len, runs))
+    learned = originals[:border][weighted[:border]]
+    tested = originals[border:][weighted[border:]]
+    is_shared = weighted & np.isin(originals, learned) & np.isin(originals, tested)
+    return is_shared[:border], is_shared[border:]
 
 
-def _leaving_out(runs: list[Run], group: str | None) -> list[Split]:
-    groups = _groups(runs, group)
-    count = len(set(groups))
+def _cross_validation(runs: list[Run], group: str | None) -> list[Split]:
+    names = _group_names(runs, group)
+    copies = find_copies(runs)
+    groups = copies.groups
+    if group is not None:
+        if len(set(names)) == 1:
+            raise InputError(
+                f"The pattern {group!r} puts every run in the group {names[0]!r}, so none can be left out. "
+                "Give a pattern for the part of the names that differs."
+            )
+        groups = connected(len(runs), np.vstack([_links(groups), _links(np.array(names))]))
+    count = int(groups.max()) + 1
     if count == 1:
-        raise InputError(
-            f"The pattern {group!r} puts every run in the group {groups[0]!r}, so none can be left out. "
-            "Give a pattern for the part of the names that differs."
+        splits = _blocks(runs, copies)
+        cause = "There is only one run" if len(runs) == 1 else "The runs are copies or parts of one log"
+        notice(
+            f"{cause}; leaving out {len(splits)} contiguous blocks of it in turn. Other runs may score lower."
+        )
+        return splits
+    if copied := only(runs, ~copies.is_original):
+        notice(
+            f"Left out together with the runs that they repeat: {listing((run.name for run in copied), 3)}."
         )
     if count > ONE_AT_A_TIME:
         notice(f"There are {count:,} {'groups' if group else 'runs'}; leaving them out in {FOLDS} folds.")
-    splits = []
-    for places in run_folds(groups, FOLDS if count > ONE_AT_A_TIME else count):
-        held = set(places)
-        train = [run for place, run in enumerate(runs) if place not in held]
-        splits.append(Split(train, [_fold(runs, groups, places, group)]))
-    return splits
+        count = FOLDS
+    return [_leaving_out(runs, places, names) for places in run_folds(groups.tolist(), count)]
 
 
-def _groups(runs: list[Run], group: str | None) -> Sequence[str | int]:
+def _links(keys: np.ndarray) -> np.ndarray:
+    """Each place beside the first one that has its key."""
+    _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+    return np.column_stack([np.arange(len(keys)), firsts[which]])
+
+
+def _leaving_out(runs: list[Run], places: list[int], names: Sequence[str]) -> Split:
+    held = set(places)
+    return Split([run for place, run in enumerate(runs) if place not in held], [_fold(runs, places, names)])
+
+
+def _group_names(runs: list[Run], group: str | None) -> list[str]:
+    """What the pattern matches in each run's name; without a pattern, the name."""
     if group is None:
-        return range(len(runs))
+        return run_names(runs)
     try:
         pattern = re.compile(group)
     except (re.error, TypeError, OverflowError, RecursionError) as error:
@@ -154,27 +199,23 @@ def _groups(runs: list[Run], group: str | None) -> Sequence[str | int]:
     return groups
 
 
-def _fold(runs: list[Run], groups: Sequence[str | int], places: list[int], group: str | None) -> Fold:
-    names = list(dict.fromkeys(str(runs[place].name if group is None else groups[place]) for place in places))
-    name = names[0] if len(names) == 1 else f"{names[0]} to {names[-1]}"
-    return Fold(name, [runs[place] for place in places])
+def _fold(runs: list[Run], places: list[int], names: Sequence[str]) -> Fold:
+    own = list(dict.fromkeys(names[place] for place in places))
+    return Fold(own[0] if len(own) == 1 else f"{own[0]} to {own[-1]}", [runs[place] for place in places])
 
 
-def _blocks(run: Run, most: int) -> list[Split]:
-    """Blocks of the first `most` steps, held out by their weights so that every step keeps its past."""
-    weights = run.weights
-    blocks = block_folds(first_steps([run], most)[0].weights, FOLDS)
-    if len(blocks) == 1:
+def _blocks(runs: list[Run], copies: Copies) -> list[Split]:
+    """Contiguous blocks of one log, of which the runs are copies or parts. Each step is scored once."""
+    weighted = np.flatnonzero(has_weight(runs))
+    is_scored = np.zeros(len(copies.originals), bool)
+    is_scored[weighted[np.unique(copies.originals[weighted], return_index=True)[1]]] = True
+    if is_scored.sum() == 1:
         raise InputError("There is only one step to learn from, so none can be left out. Give more steps.")
-    notice(
-        f"There is only one run; leaving out {len(blocks)} contiguous blocks of it in turn. "
-        "Other runs may score lower."
-    )
+    blocks = step_blocks(is_scored, copies, FOLDS)
     splits = []
-    for block in blocks:
-        held = np.zeros_like(weights)
-        held[block] = weights[block]
-        name = f"{run.name}, steps {block.start} to {block.stop - 1}"
-        fold = Fold(name, [run.with_weights(held)[: block.stop]])
-        splits.append(Split([run.with_weights(weights - held)], [fold]))
+    for block in np.unique(blocks[is_scored]):
+        held = list(only(runs, is_scored & (blocks == block)).values())
+        name = f"{held[0].name}, steps {np.flatnonzero(held[0].weights)[0]} to {len(held[-1]) - 1}"
+        train = list(only(runs, is_scored & (blocks != block)).values())
+        splits.append(Split(train, [Fold(name, held, frozenset(held))]))
     return splits

@@ -7,6 +7,8 @@ import numpy as np
 
 from watchlearn.validation.copies import Copies
 
+FOLDS = 5  # for many runs, and for the blocks of a single one
+
 
 def run_folds(groups: Sequence[Hashable], most: int) -> list[list[int]]:
     """The places of the runs that each fold holds out, given each run's group.

@@ -16,7 +16,7 @@ from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
 from watchlearn.report.text import action_text, clipped, share_text, value_text
 from watchlearn.runs.schema import ObjectSet, Schema
-from watchlearn.validation.folds import counted
+from watchlearn.validation.weights import counted
 
 MOST_DETAILS = 500
 MOST_CASES = 5

@@ -17,7 +17,7 @@ from watchlearn.report.page.details import Detail, answer_and_explain
 from watchlearn.report.text import short_names
 from watchlearn.runs.columns import Objects
 from watchlearn.runs.run import Run, run_names, run_of, steps_of
-from watchlearn.validation.folds import counted
+from watchlearn.validation.weights import counted
 
 # Comparing pasts of object sets is too slow to do unasked.
 LEARNERS = (DEFAULT, "reactive", "tb", "k-ordered")
