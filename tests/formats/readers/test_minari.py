@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from environments import BOX, FIXED, Quiz
+from gymnasium import spaces
 from gymnasium.vector.utils import concatenate, create_empty_array
 
 import watchlearn as wl
@@ -23,7 +24,7 @@ def create(tmp_path, monkeypatch):
         return concatenate(space, [values[i] for i in order], create_empty_array(space, len(order)))
 
     def create(quiz, storage="hdf5"):
-        spaces = {"observation_space": quiz.observation_space, "action_space": quiz.action_space}
+        both = {"observation_space": quiz.observation_space, "action_space": quiz.action_space}
         episodes = [
             minari.data_collector.EpisodeBuffer(
                 observations=stacked(quiz.observation_space, quiz.questions, order),
@@ -34,7 +35,7 @@ def create(tmp_path, monkeypatch):
             )
             for order in ORDERS
         ]
-        minari.create_dataset_from_buffers("quiz/expert-v0", episodes, data_format=storage, **spaces)
+        minari.create_dataset_from_buffers("quiz/expert-v0", episodes, data_format=storage, **both)
         return tmp_path / "quiz" / "expert-v0"
 
     return create
@@ -49,6 +50,13 @@ def test_a_data_set_gives_the_runs_that_recording_would(create, space, storage):
     for run, order in zip(runs, ORDERS, strict=True):
         np.testing.assert_equal(run.actions, [quiz.answers[i] for i in order[:-1]])
     assert wl.play(wl.learner("reactive:adapt=nearest").fit(runs), quiz, episodes=1).returns == [4]
+
+
+def test_keys_are_features_whatever_their_names(create):
+    names = ["action", "episode", "reward", "run", "time"]
+    quiz = Quiz(spaces.Dict({name: spaces.Discrete(4) for name in names}), FIXED["discrete"])
+    runs = wl.read(create(quiz))
+    assert [run.observations for run in runs] == [[quiz.questions[i] for i in order[:-1]] for order in ORDERS]
 
 
 @pytest.mark.parametrize("part", ["data", "data/metadata.json", "data/*/*.parquet", ".."])

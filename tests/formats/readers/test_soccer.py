@@ -43,8 +43,8 @@ LOG = f"""(init Red (version 9))
 NOTHING = {name: [] for name in SETS}
 
 
-def read_soccer(path):
-    (run,) = wl.read(path)
+def read_soccer(path, **options):
+    (run,) = wl.read(path, **options)
     return run
 
 
@@ -52,9 +52,9 @@ def read_soccer(path):
 def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("soccer") / "player.lsf"
 
-    def read(text):
+    def read(text, **options):
         path.write_bytes(text.encode())
-        return read_soccer(path)
+        return read_soccer(path, **options)
 
     return read
 
@@ -135,6 +135,10 @@ def test_directions_are_from_the_body(read):
     run = read(JOINED + "\n".join(lines))
     assert run.observations[0]["ball"] == [at(9, 70), at(1, -150)]
     assert run.observations[0]["line"] == [at(30, -40)]
+    assert read(JOINED + "\n".join(lines), directions="neck").observations[0]["ball"] == [
+        at(9, 10),
+        at(1, 150),
+    ]
 
 
 def test_where_the_server_does_not_tell_the_neck_its_commands_are_followed(read):

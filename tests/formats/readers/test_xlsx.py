@@ -67,7 +67,8 @@ def test_a_formula_that_was_never_calculated_is_refused_unless_ignored(book, sto
     path = book(FORMULAS, edits=[("<v></v>", stored)])
     with pytest.raises(wl.InputError, match=r"cell B2: the formula has never been calculated.*--ignore 'y'"):
         wl.read(path)
-    assert wl.read(path, ignore="y")[0].observations == [{"x": 1.5}, {"x": 2.5}]
+    for options in ({"ignore": "y"}, {"only": "x"}):
+        assert wl.read(path, **options)[0].observations == [{"x": 1.5}, {"x": 2.5}]
 
 
 def test_a_calculated_formula_gives_its_value_even_if_that_is_zero_or_empty(book):

@@ -1,1 +1,1 @@
-"""One file a log format."""
+"""One file a log format, each giving `Log`s. `registry` lists them."""

@@ -88,6 +88,7 @@ def _steps(text: str, log: Log) -> Iterator[tuple[int, dict[str, Any]]]:
                 f"{log.name}, line {line}: the step has {shape}, but the first has {first}. "
                 "Give every step its observation in one form."
             )
+        log.timing_known = roles.get(_OBSERVATION) is not None
         log.has_action_objects |= isinstance(roles.get(NAME), dict) and "name" in roles[NAME]
         yield line, _record(step, roles, log, line)
 

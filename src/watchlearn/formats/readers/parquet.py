@@ -10,8 +10,9 @@ import numpy as np
 
 from watchlearn._base.messages import InputError, listing, needs
 from watchlearn.formats.log import Log, check_size, fold
-from watchlearn.formats.options import Options
+from watchlearn.formats.options import OPTIONAL, Options
 from watchlearn.formats.readers.frames import read_frame
+from watchlearn.formats.tables.run_ids import Rank, rank_of
 from watchlearn.formats.text.cells import value_of
 from watchlearn.formats.text.layout import names_the_action
 from watchlearn.formats.text.opening import check_unpacked, extension, read_bytes
@@ -19,7 +20,7 @@ from watchlearn.formats.text.opening import check_unpacked, extension, read_byte
 EXTENSIONS = (".parquet", ".pq")
 _PARTITION = re.compile(r"([^=]+)=(.*)")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_RUN_NAME = re.compile(r"(case:)?(run|episode|game|match|case|session|trial|concept:name)( ?(id|index|no))?")
+_RUN_RANKS = (Rank.RUN, Rank.CASE, Rank.WORD)
 _ORDER_NAME = re.compile(
     r"(time ?)?(t|ts|time|stamp|step)|date ?time|time:timestamp|tick|(frame )?index|frame|row"
 )
@@ -91,16 +92,20 @@ def _in_order(frames: list[Any], options: Options) -> Any:
 
     frames = [frame.reset_index() if any(frame.index.names) else frame for frame in frames]
     whole = pd.concat(frames)
-    runs_named = {fold(name.removesuffix("?")) for name in options.run}
-    runs = [name for name in whole if fold(str(name)) in runs_named or _RUN_NAME.fullmatch(fold(str(name)))]
+    runs = [name for name in whole if rank_of(str(name)) in _RUN_RANKS or _is_among(name, options.run)]
+    clocks = (*options.time, *options.counter)
     for name in whole:
-        is_clock = _ORDER_NAME.fullmatch(fold(str(name))) and _is_ordered(whole[name])
-        if is_clock and not whole.duplicated([*runs, name]).any():
+        is_clock = _ORDER_NAME.fullmatch(fold(str(name))) or _is_among(name, clocks)
+        if is_clock and _is_ordered(whole[name]) and not whole.duplicated([*runs, name]).any():
             return whole.sort_values([*runs, name], kind="stable", ignore_index=True)
     # pandas stores an index that is not a plain range.
     if whole.index.dtype.kind in "iuM" and whole.index.is_unique and len(frames) > 1:
         return whole.sort_index()
     return None
+
+
+def _is_among(name: object, given: tuple[str, ...]) -> bool:
+    return any(fold(str(name)) == fold(each.removesuffix(OPTIONAL)) for each in given)
 
 
 def _is_ordered(series: Any) -> bool:

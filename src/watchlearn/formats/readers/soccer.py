@@ -44,6 +44,8 @@ def read_soccer(path: str, options: Options) -> list[Log]:
         raise InputError(f"{path}, line 1: no player joins a game in this file. Give a whole soccer log.")
     answered = np.array([see.place for see in game.answered], np.int64)
     necks = np.array([see.neck for see in game.answered], np.float64)
+    if options.directions == "neck":
+        necks = np.zeros_like(necks)
     try:
         columns: dict[str, Column] = {**object_sets(game.sees, answered, necks, game.viewpoint)}
     except UnreadableSee as error:

@@ -6,19 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
 from watchlearn._base.messages import InputError, listing, needs
-from watchlearn.formats.log import Log, fold, no_steps
+from watchlearn.formats.log import Log, no_steps
 from watchlearn.formats.options import Options
 from watchlearn.formats.readers.xlsx_sheet import Extras, Merge, extras_of
+from watchlearn.formats.tables.lookup import find
+from watchlearn.formats.tables.run_ids import rank_of
 from watchlearn.formats.text.cells import decimal_mark, tidy
 from watchlearn.formats.text.grid import read_grid
 from watchlearn.formats.text.layout import SAMPLE, layout_of, names_the_action, sample_of
 from watchlearn.formats.text.opening import read_zip
 from watchlearn.formats.text.rows import Row
+from watchlearn.runs.action import NAME
 
 _AWAITS_CALCULATION = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
@@ -167,23 +169,25 @@ def _check_formulas(log: Log, extras: Extras, skipped: int, options: Options) ->
     """Refuse a formula without a value in a column that is read."""
     from openpyxl.utils import get_column_letter
 
+    unread = _unread_columns(log, options)
     for formula in extras.uncomputed:
-        is_foot = formula.is_total and formula.row >= log.lines[-1]
-        if formula.row <= skipped or is_foot:
+        is_footer = formula.is_total and formula.row >= log.lines[-1]
+        if formula.row <= skipped or is_footer or formula.column > len(log.headers):
             continue
-        if formula.column > len(log.headers) or _is_ignored(formula.column, log, options):
-            continue
-        raise InputError(
-            f"{log.name}, cell {get_column_letter(formula.column)}{formula.row}: the formula has never been "
-            "calculated, so the file holds no value for it. Open the workbook in a spreadsheet and save it, "
-            f"or pass --ignore {log.headers[formula.column - 1]!r}."
-        )
+        if (header := log.headers[formula.column - 1]) not in unread:
+            raise InputError(
+                f"{log.name}, cell {get_column_letter(formula.column)}{formula.row}: the formula has never "
+                "been calculated, so the file holds no value for it. Open the workbook in a spreadsheet and "
+                f"save it, or pass --ignore {header!r}."
+            )
 
 
-def _is_ignored(column: int, log: Log, options: Options) -> bool:
-    def among(names: Iterable[str]) -> bool:
-        header = fold(log.headers[column - 1])
-        given = [fold(name.removesuffix("?")) for name in names]
-        return any(name in (header, str(column)) or fnmatchcase(header, name) for name in given)
+def _unread_columns(log: Log, options: Options) -> set[str]:
+    def named(*names: str) -> set[str]:
+        return {column for name in names for column in find(log, name)}
 
-    return among(options.ignore)
+    unread = named(*options.ignore)
+    if options.only:
+        used = named(NAME, *options.only, *options.action, *options.run, *options.time, *options.done)
+        unread |= {name for name in log.headers if name not in used and not rank_of(name)}
+    return unread
