@@ -12,15 +12,16 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from watchlearn.acting.trials import choose as choose
     from watchlearn.acting.trials import play as play
     from watchlearn.clone.clone import Clone as Clone
+    from watchlearn.clone.clone import Learner as Learner
     from watchlearn.clone.clone_file import load as load
     from watchlearn.clone.explanation import Explanation as Explanation
-    from watchlearn.clone.learner import Learner as Learner
     from watchlearn.clone.learner import learner as learner
     from watchlearn.clone.player import Player as Player
     from watchlearn.diagnosis import diagnose as diagnose
     from watchlearn.evaluation.evaluate import evaluate as evaluate
     from watchlearn.formats.read import read as read
     from watchlearn.learners.classifiers.padding import PaddingTransformer as PaddingTransformer
+    from watchlearn.learners.classifiers.weka import PrunedTree as PrunedTree
     from watchlearn.report.page.write import write_report as write_report
     from watchlearn.runs.action import Action as Action
     from watchlearn.runs.past import Past as Past
@@ -36,10 +37,11 @@ _HOMES = {
     "Clone": "clone.clone",
     "Explanation": "clone.explanation",
     "InputError": "_base.messages",
-    "Learner": "clone.learner",
+    "Learner": "clone.clone",
     "PaddingTransformer": "learners.classifiers.padding",
     "Past": "runs.past",
     "Player": "clone.player",
+    "PrunedTree": "learners.classifiers.weka",
     "learner": "clone.learner",
     "load": "clone.clone_file",
     "Run": "runs.run",

@@ -1,5 +1,7 @@
 """What every learner must do. One that is added to the registry is checked here with no further word."""
 
+import copy
+import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -9,8 +11,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 from watchlearn.learners import registry
-from watchlearn.learners.neighbours.case_based import SIMILARITIES
+from watchlearn.learners.neighbours.similarities import SIMILARITIES
 
 
 def same_present(one, other):
@@ -19,8 +22,13 @@ def same_present(one, other):
 
 OWN = {"own": {"similarity": same_present}, "estimator": {"estimator": LogisticRegression()}}
 SMALLER = {"lstm": "lstm:units=8,epochs=30"}
-VARIANTS = ["tree:window=2", "reactive:select=true", "naive-bayes:select=weights"]
-SPECS = [*(SMALLER.get(name, name) for name in (*SIMILARITIES, *registry._RECIPES)), *VARIANTS]
+VARIANTS = [
+    "k-ordered:k=4,cues=lag(speed, 2)",
+    "tree:window=2",
+    "reactive:select=true",
+    "naive-bayes:select=weights",
+]
+SPECS = [*(SMALLER.get(name, name) for name in (*SIMILARITIES, *registry.RECIPES)), *VARIANTS]
 BASELINES = ("majority", "repeat")
 # These weigh the whole past, in which the present is too small a part to decide.
 DIFFUSE = ("k-ordered", "ordered", "k-unordered", "unordered", "edit", "compression")
@@ -256,3 +264,52 @@ def test_labels_are_learned_in_place_of_the_actions_done(learner):
     taught = wl.Run(run.observations, run.actions, labels=["wait"] * 20)
     answers = learner.fit(taught).predict(run)
     assert answers[0] == "wait" and (name_of(learner) == "repeat" or set(answers) == {"wait"})
+
+
+def strict_json(state):
+    return json.loads(json.dumps(state, allow_nan=False, sort_keys=True))
+
+
+def go_on(player, run):
+    """All that a player says from here on: it explains, is corrected, and acts."""
+    said = []
+    for step, (observation, action) in enumerate(zip(run.observations, run.actions, strict=True)):
+        why = player.explain()
+        said += [why, [each.cues for each in why.cases]]
+        if step % 3 == 0:
+            player.correct(action)
+        said.append(player.act(observation))
+    return said
+
+
+@pytest.mark.parametrize("sample", [False, True])
+def test_a_saved_player_goes_on_exactly_in_a_reloaded_clone(clone, sample, tmp_path):
+    clone.save(tmp_path / "clone.wl")
+    loaded = wl.load(tmp_path / "clone.wl", **OWN.get(name_of(clone.learner), {}))
+    run = street(3, steps=60)
+    for steps in (2, 50):  # within any window, and longer than any stored run
+        player = clone.player(sample=sample, seed=1)
+        played(player, run[:steps])
+        player.correct(wl.Action("fly", {"height": 3.0}))
+        resumed = loaded.player(state=strict_json(player.state()))
+        assert resumed.state() == player.state()
+        assert go_on(resumed, run[steps : steps + 7]) == go_on(player, run[steps : steps + 7])
+
+
+def test_a_copied_or_pickled_player_goes_on_by_itself(clone, query):
+    player = clone.player(sample=True, seed=1)
+    played(player, query[:8])
+    copies = [copy.copy(player), copy.deepcopy(player), pickle.loads(pickle.dumps(player))]
+    expected = go_on(player, query[8:12])
+    assert [go_on(each, query[8:12]) for each in copies] == [expected] * 3
+
+
+def test_several_runs_are_predicted_as_each_is_alone(clone):
+    fitted = fitted_of(clone)
+    alone = [action for run in clone.runs for action in clone.predict(run)]
+    assert fitted.model.predict(fitted.cases).actions() == alone
+    steps = np.array([79, 0, 40, 7])
+    names = fitted.schema.actions.names
+    assert [names[code] for code in fitted.model.codes_at(fitted.cases, steps)] == [
+        alone[s].name for s in steps
+    ]

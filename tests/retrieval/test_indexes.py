@@ -124,7 +124,7 @@ def test_a_sketch_is_given_up_only_where_it_rules_out_too_little():
         player = wl.learner("k-ordered:k=3").fit(run[:-50]).player()
         for observation in seen[-50:]:
             player.act(observation)
-        return type(player._episode._search._search).__name__
+        return type(player._episode.runner._search._search).__name__
 
     dice = np.random.default_rng(0)
     assert (search_after(1), search_after(0.01)) == ("Sketched", "_Window")
@@ -153,7 +153,7 @@ def test_batches_single_steps_and_a_plain_pass_agree(name, monkeypatch):
     for step, why in enumerate(clone.explanations(query, range(12))):
         player.act(query.observations[step])
         player.correct(query.actions[step])
-        ranked, _ = player._episode._search.best(5, False)  # asked again, it makes a plain pass
+        ranked, _ = player._episode.runner._search.best(5, False)  # asked again, it makes a plain pass
         assert [(case.run, case.step) for case in why.cases] == [
             (runs[c // 300].name, c % 300) for c in ranked
         ]

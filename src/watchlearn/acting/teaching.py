@@ -11,7 +11,7 @@ from watchlearn.acting import experts
 from watchlearn.acting.environments import Environment, Purpose, World, opened, seeds
 from watchlearn.clone.clone import Clone
 from watchlearn.clone.explanation import Explanation
-from watchlearn.clone.player import Player
+from watchlearn.clone.player import Player, episode_of
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run
 
@@ -83,8 +83,8 @@ class _Precedents:
 
     def lack(self, player: Player) -> bool:
         """Whether the player's last decision has no precedent."""
-        (moment, *_), (code, _) = player._last("ask about"), player._done
-        row = _comparable(np.append(moment.values, code)).tobytes()
+        moment, decision, _ = episode_of(player).last("ask about")
+        row = _comparable(np.append(moment.values, decision.code)).tobytes()
         return self._rows is not None and row not in self._rows
 
 

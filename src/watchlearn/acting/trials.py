@@ -9,8 +9,8 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
 from watchlearn.acting import experts
 from watchlearn.acting.environments import Environment, Purpose, World, opened, seeds
-from watchlearn.clone.clone import Clone
-from watchlearn.learners.auto.recipe import Auto, Planned
+from watchlearn.clone.clone import Clone, fitted_of
+from watchlearn.clone.player import episode_of
 from watchlearn.validation.student import mean_interval
 
 FILMED_STEPS = 500
@@ -143,7 +143,7 @@ class _Attempt:
         world = self._world
         action = self._player.act(world.seen_by(self._clone, observation))
         if self._explain:
-            evidence = self._player._episode.evidence()  # putting it into words would cost far more
+            evidence = episode_of(self._player).runner.evidence()  # putting it into words would cost far more
             self.novel += evidence.novel
             self.has_cases |= bool(len(evidence.cases))
         if self._expert is not None:
@@ -159,8 +159,4 @@ class _Attempt:
 
 def finalists(clone: Clone) -> list[Clone]:
     """The clones that `auto` weighed, the best on the logs first. Any other clone stands alone."""
-    recipe, model = clone._learner._recipe, clone._model
-    if not (isinstance(recipe, Auto) and isinstance(model, Planned)):
-        return [clone]
-    others = [recipe.carry_out(clone._cases, [plan]) for plan in model.plans[1:]]
-    return [clone, *(Clone(clone._learner, clone._archive, clone._cases, other) for other in others)]
+    return [clone, *map(Clone, fitted_of(clone).alternatives())]

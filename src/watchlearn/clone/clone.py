@@ -1,71 +1,108 @@
-"""What was learned."""
+"""`Learner` and `Clone`, the public faces of a recipe and of what it learned. Each gives the other."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
-from watchlearn.clone.explaining import explain
+from watchlearn.clone import container
+from watchlearn.clone.document import document_of
+from watchlearn.clone.episode import Episode
+from watchlearn.clone.explaining import explanations
 from watchlearn.clone.explanation import Explanation
+from watchlearn.clone.fitted import Fitted, cases_of
 from watchlearn.clone.player import Player
-from watchlearn.learners.model import Learned, Model
+from watchlearn.clone.policy import Policy
+from watchlearn.clone.saved_state import resume_episode
+from watchlearn.learners.registry import Configured
 from watchlearn.runs.archive import Archive
-from watchlearn.runs.arrays import Arrays
-from watchlearn.runs.run import Run, as_runs, steps_of
-from watchlearn.runs.schema import Schema
+from watchlearn.runs.run import Run, as_runs
 
-if TYPE_CHECKING:
-    from watchlearn.clone.learner import Learner
-    from watchlearn.clone.policy import Policy
+
+class Learner:
+    """An immutable recipe, made by `watchlearn.learner`."""
+
+    def __init__(self, configured: Configured) -> None:
+        self._configured = configured
+
+    @property
+    def spec(self) -> str:
+        """The learner as text. A function or an estimator shows as its name in angle brackets."""
+        return self._configured.spec
+
+    def fit(self, runs: Run | Iterable[Run]) -> Clone:
+        """A clone of the expert who made the runs."""
+        return Clone(Fitted.learn(self._configured, Archive.of(as_runs(runs))))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Learner) and self._configured == other._configured
+
+    def __hash__(self) -> int:
+        return hash(self._configured.name)
+
+    def __repr__(self) -> str:
+        return f"watchlearn.learner({self.spec!r})"
+
+    # TEMPORARY: until every caller uses configured_of.
+    _name = property(lambda self: self._configured.name)
+    _recipe = property(lambda self: self._configured.recipe)
 
 
 class Clone:
     """Acts like the expert. It is immutable, so threads can share it; `Learner.fit` and `load` make one."""
 
-    def __init__(self, learner: Learner, archive: Archive, cases: Arrays, model: Model) -> None:
-        self._learner, self._archive, self._cases, self._model = learner, archive, cases, model
-        self._schema = cases.schema
+    def __init__(self, fitted: Fitted) -> None:
+        self._fitted = fitted
 
     @property
     def learner(self) -> Learner:
-        return self._learner
+        """The learner that it was fitted with."""
+        return Learner(self._fitted.learner)
 
     @property
     def runs(self) -> list[Run]:
         """The runs that it learned from, taught ones first."""
-        return [self._archive.run(place) for place in range(len(self._archive.names))]
+        archive = self._fitted.archive
+        return [archive.run(place) for place in range(len(archive.names))]
 
     @property
     def cues(self) -> list[str]:
         """What it remembers of the past, in words."""
-        return list(self._model.cues)
+        return list(self._fitted.model.cues)
+
+    @property
+    def program(self) -> str | None:
+        """The text of its program; None for a clone that is no program."""
+        program = self._fitted.model.program()
+        return None if program is None else str(program)
 
     @property
     def selected(self) -> dict[str, float] | None:
         """The features and object sets that `select=` kept, with their weights; None without `select=`."""
-        return None if self._model.selected is None else dict(self._model.selected)
+        selected = self._fitted.model.selected
+        return None if selected is None else dict(selected)
 
     @property
     def reading(self) -> dict[str, Any]:
         """The keywords of `read` that read a new log as the training logs were read."""
-        return deepcopy(dict(self._archive.steps.reading))
+        return deepcopy(dict(self._fitted.archive.steps.reading))
 
     def predict(self, run: Run) -> list[Any]:
         """One action a step. Step t sees the observations 0 to t, and the run's own actions before t."""
-        decode = self._schema.actions.decode
-        return [decode(code, parameters) for code, _, parameters in self._decisions(run)]
+        blocks = self._fitted.model.predict_blocks(self._fitted.query(run))
+        actions = (action for block in blocks for action in block.actions())
+        return list(track(actions, "Predicting", len(run)))
 
     def probabilities(self, run: Run) -> list[dict[Any, float]]:
         """Each step's share of the vote, by the action's name."""
-        names = self._schema.actions.names
-        return [dict(zip(names, shares.tolist(), strict=True)) for _, shares, _ in self._decisions(run)]
+        blocks = self._fitted.model.predict_blocks(self._fitted.query(run))
+        shares = (block.decision.at(step).by_name() for block in blocks for step in range(len(block)))
+        return list(track(shares, "Predicting", len(run)))
 
     def explain(self, run: Run, step: int) -> Explanation:
         """Why `predict` answers as it does at one step, counted from 0."""
@@ -73,69 +110,53 @@ class Clone:
 
     def explanations(self, run: Run, steps: Iterable[int] | None = None) -> Iterator[Explanation]:
         """An explanation of each step, or of the given ones, in the order of the run."""
-        every = range(len(steps_of(run)))
-        wanted = set(every if steps is None else steps)
-        for step in wanted:
-            if not isinstance(step, Integral) or int(step) not in every:
-                raise InputError(f"There is no step {step!r}. Give one from 0 to {len(run) - 1:,}.")
-        episode = self._model.start()
-        for moment in self._query(run).moments():
-            if not wanted:
-                return
-            episode.observe(moment)
-            if moment.step in wanted:
-                wanted.remove(moment.step)
-                code, shares = episode.vote()
-                action = self._schema.actions.decode(code, episode.parameters(code))
-                yield explain(self, episode, moment, action, shares)
+        return explanations(self._fitted, run, steps)
 
-    def player(self, sample: bool = False, seed: int | None = None) -> Player:
-        """A player for one episode. With `sample`, it draws each action from the vote."""
-        return Player(self, np.random.default_rng(seed) if sample else None)
+    def player(
+        self, sample: bool = False, seed: int | None = None, state: Mapping[str, Any] | None = None
+    ) -> Player:
+        """A player for one episode.
+
+        Args:
+            sample: whether to draw each action from the vote.
+            seed: for those draws.
+            state: what `Player.state` gave, to go on from there. A player that was sampling keeps its draws.
+        """
+        episode = Episode(self._fitted) if state is None else resume_episode(self._fitted, state)
+        if sample and episode.random is None:
+            episode.random = np.random.default_rng(seed)
+        return Player(episode)
 
     def policy(self, seed: int | None = None) -> Policy:
         """The clone with the `predict` of a Stable-Baselines3 policy. The seed is for sampled actions."""
-        from watchlearn.clone.policy import Policy
-
-        return Policy(self, seed)
+        return Policy(self._fitted, seed)
 
     def with_runs(self, runs: Run | Iterable[Run]) -> Clone:
         """A clone with these cases as well. It keeps the cues and weights found, and does not search."""
         archive = Archive.of([*self.runs, *as_runs(runs)])
-        return self._of(archive, cases_of(archive))
+        return Clone(self._fitted.with_archive(archive, cases_of(archive)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. If that fails or is interrupted, a file that was there before stays whole."""
-        from watchlearn.clone.clone_file import save
-
-        save(self, path)
-
-    def _of(self, archive: Archive, cases: Arrays | None = None) -> Clone:
-        """A clone of other cases, with no new search. By default they keep this one's schema."""
-        cases = cases or Arrays.of_archive(archive, self._schema)
-        return Clone(self._learner, archive, cases, self._learner._recipe.extend(cases, self._model))
-
-    def _query(self, run: Run) -> Arrays:
-        return Arrays.of_query(steps_of(run), self._schema, run.name or "The run")
-
-    def _decisions(self, run: Run) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        return track(self._model.decisions(self._query(run)), "Predicting", len(run))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Process pools pickle their arguments. A clone travels as what its file would hold."""
-        return _restored, (self._learner, self._archive, self._schema, self._model.learned())
+        container.write(path, document_of(self._fitted))
 
     def __repr__(self) -> str:
-        return f"<Clone {self._learner.spec}: {np.count_nonzero(self._cases.weights):,} cases>"
+        return f"<Clone {self._fitted.learner.spec}: {np.count_nonzero(self._fitted.cases.weights):,} cases>"
+
+    # TEMPORARY: until every caller uses fitted_of.
+    _schema = property(lambda self: self._fitted.schema)
+    _cases = property(lambda self: self._fitted.cases)
+    _archive = property(lambda self: self._fitted.archive)
+    _model = property(lambda self: self._fitted.model)
+    _query = property(lambda self: self._fitted.query)
+    _of = property(lambda self: lambda archive: Clone(self._fitted.with_archive(archive)))
 
 
-def _restored(learner: Learner, archive: Archive, schema: Schema, learned: Learned) -> Clone:
-    cases = Arrays.of_archive(archive, schema)
-    return Clone(learner, archive, cases, learner._recipe.restore(cases, learned))
+def configured_of(learner: Learner) -> Configured:
+    """A learner's name, options and recipe, for the other packages of watchlearn."""
+    return learner._configured
 
 
-def cases_of(archive: Archive) -> Arrays:
-    cases = Arrays.of_archive(archive, Schema.infer(archive.steps))
-    if not cases.weights.any():
-        raise InputError("Every step has weight 0, so there is nothing to learn. Give some step a weight.")
-    return cases
+def fitted_of(clone: Clone) -> Fitted:
+    """A clone's parts, for the other packages of watchlearn. `Clone(fitted)` is the way back."""
+    return clone._fitted

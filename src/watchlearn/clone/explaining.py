@@ -1,58 +1,78 @@
 """Puts names on the evidence behind a decision."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from numbers import Integral
 
 import numpy as np
 
-from watchlearn.clone.explanation import Case, Explanation, Pairing
-from watchlearn.learners.model import Episode
+from watchlearn._base.messages import InputError
+from watchlearn.clone.explanation import SHOWN_CASES, SHOWN_STEPS, Case, Explanation, Pairing
+from watchlearn.clone.fitted import Fitted
+from watchlearn.learners.decisions import Decision
+from watchlearn.learners.model import Runner
 from watchlearn.runs.arrays import Moment
 from watchlearn.runs.past import Past, Recorded
-
-if TYPE_CHECKING:
-    from watchlearn.clone.clone import Clone
-
-SHOWN_STEPS = 11
-SHOWN_CASES = 50
+from watchlearn.runs.run import Run, steps_of
 
 
-def explain(clone: Clone, episode: Episode, moment: Moment, action: Any, shares: np.ndarray) -> Explanation:
-    evidence, names = episode.evidence(), clone._schema.actions.names
+def explanations(fitted: Fitted, run: Run, steps: Iterable[int] | None) -> Iterator[Explanation]:
+    """An explanation of each of some steps of a run, or of all, in the order of the run."""
+    every = range(len(steps_of(run)))
+    wanted = set(every if steps is None else steps)
+    for step in wanted:
+        if not isinstance(step, Integral) or int(step) not in every:
+            raise InputError(f"There is no step {step!r}. Give one from 0 to {len(run) - 1:,}.")
+    runner = fitted.model.start()
+    for moment in fitted.query(run).moments():
+        if not wanted:
+            return
+        runner.observe(moment)
+        if moment.step in wanted:
+            wanted.remove(moment.step)
+            decision = runner.decide()
+            yield explain(fitted, runner, moment, decision, runner.parameters(decision))
+
+
+def explain(
+    fitted: Fitted, runner: Runner, moment: Moment, decision: Decision, parameters: np.ndarray
+) -> Explanation:
+    """The explanation of the decision that a runner has just made."""
+    evidence = runner.evidence()
     voters = zip(evidence.cases[:SHOWN_CASES].tolist(), evidence.similarities, evidence.votes, strict=False)
-    cases = [_case(clone, *voter) for voter in voters]
+    cases = [_case(fitted, *voter) for voter in voters]
     past = moment.past[: 2 * SHOWN_STEPS - 1]
     pairings = []
     for place, ours, theirs in evidence.pairs:
-        name = clone._schema.sets[place].name
+        name = fitted.schema.sets[place].name
         query = None if ours is None else past[0][name][ours]
-        pairings.append(Pairing(name, query, None if theirs is None else cases[0].past[0][name][theirs]))
+        case = None if theirs is None else cases[0].past[0][name][theirs]
+        pairings.append(Pairing(name, query, case))
+    ranked = sorted(decision.by_name().items(), key=lambda pair: -pair[1])
+    is_drawn = len(ranked) > 1 and ranked[0][1] == ranked[1][1]
     return Explanation(
         step=moment.step,
-        action=action,
-        vote={
-            names[code]: float(shares[code]) for code in np.argsort(-shares, kind="stable") if shares[code]
-        },
+        action=fitted.schema.actions.decode_outputs(decision.codes.tolist(), parameters),
+        vote={name: share for name, share in ranked if share},
         cases=cases,
         voters=len(evidence.cases),
         past=past,
         cues=evidence.cues,
-        tie=evidence.tie or int(np.count_nonzero(shares == shares.max())) > 1,
+        tie=evidence.tie or is_drawn,
         novel=evidence.novel,
         pairings=pairings,
+        rule=evidence.rule,
     )
 
 
-def _case(clone: Clone, case: int, similarity: float, vote: float) -> Case:
-    archive, cases = clone._archive, clone._cases
+def _case(fitted: Fitted, case: int, similarity: float, vote: float) -> Case:
+    archive = fitted.archive
     run, step = archive.locate(case)
     return Case(
         run=archive.names[run],
         step=step,
-        action=clone._schema.actions.decode(cases.labels[case], cases.label_parameters[case]),
+        action=fitted.schema.actions.decode(fitted.cases.labels[case], fitted.cases.label_parameters[case]),
         similarity=float(similarity),
         vote=float(vote),
         past=Past(Recorded(archive.steps), case, min(step + 1, SHOWN_STEPS)),
-        cues=clone._model.cues_at(case),
+        cues=fitted.model.cues_at(case),
     )

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+SHOWN_STEPS = 11  # of each past
+SHOWN_CASES = 50
+
 
 @dataclass(frozen=True)
 class Pairing:
@@ -23,9 +26,8 @@ class Case:
     action: Any
     similarity: float
     vote: float  # its share of the whole vote
-    past: Sequence[Any] = field(
-        repr=False, compare=False
-    )  # its latest elements, newest first: observation, action, ...
+    # Its latest elements, newest first: observation, action, ...
+    past: Sequence[Any] = field(repr=False, compare=False)
     cues: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
@@ -43,3 +45,4 @@ class Explanation:
     tie: bool  # equally good cases, or equal votes, disagreed, so the tie rule decided
     novel: bool  # the situation is unlike any stored
     pairings: list[Pairing] = field(default_factory=list, repr=False)  # with the best case's objects
+    rule: str | None = None  # the rule that applied, where the clone is a program

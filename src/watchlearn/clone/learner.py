@@ -1,48 +1,14 @@
-"""A recipe that turns runs into a clone."""
+"""`watchlearn.learner`: a learner from a spec, or from the user's own function or estimator."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.clone.clone import Clone, cases_of
-from watchlearn.learners import registry
+from watchlearn.clone.clone import Learner, configured_of
 from watchlearn.learners import spec as specs
-from watchlearn.runs.archive import Archive
-from watchlearn.runs.run import Run, as_runs
-
-
-class Learner:
-    """An immutable recipe, made by `watchlearn.learner`."""
-
-    def __init__(self, name: str, options: Mapping[str, Any]) -> None:
-        self._name, self._options = name, {key: _own_copy(value) for key, value in options.items()}
-        self._recipe = registry.recipe(name, self._options)
-
-    @property
-    def spec(self) -> str:
-        """The learner as text. A function or an estimator shows as its name in angle brackets."""
-        return specs.spell(self._name, self._options)
-
-    def fit(self, runs: Run | Iterable[Run]) -> Clone:
-        archive = Archive.of(as_runs(runs))
-        cases = cases_of(archive)
-        return Clone(self, archive, cases, self._recipe.learn(cases))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Learner) and (self._name, self._options) == (other._name, other._options)
-
-    def __hash__(self) -> int:
-        return hash(self._name)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Learner, (self._name, self._options)
-
-    def __repr__(self) -> str:
-        return f"watchlearn.learner({self.spec!r})"
+from watchlearn.learners.registry import DEFAULT, Configured
 
 
 def learner(spec: Any = None, /, **options: Any) -> Learner:
@@ -50,21 +16,25 @@ def learner(spec: Any = None, /, **options: Any) -> Learner:
 
     In place of a spec, give your own similarity, as a function of two `Past`s, or a scikit-learn classifier.
     """
-    if spec is None or isinstance(spec, str):
-        name, given = specs.parse(registry.DEFAULT if spec is None else spec)
-    elif isinstance(spec, Learner):
-        name, given = spec._name, spec._options
-    elif hasattr(spec, "fit") and hasattr(spec, "predict"):
-        name, given = "estimator", {"estimator": spec}
-    elif callable(spec):
-        name, given = "own", {"similarity": spec}
-    else:
-        raise InputError(f"{spec!r} is not a learner. Give a spec such as 'k-ordered:k=11', or a function.")
-    return Learner(name, given | options)
+    name, given = _name_and_options(DEFAULT if spec is None else spec)
+    return Learner(Configured.of(name, {key: _own_copy(value) for key, value in (given | options).items()}))
+
+
+def _name_and_options(spec: Any) -> tuple[str, dict[str, Any]]:
+    if isinstance(spec, str):
+        return specs.parse(spec)
+    if isinstance(spec, Learner):
+        configured = configured_of(spec)
+        return configured.name, dict(configured.options)
+    if hasattr(spec, "fit") and hasattr(spec, "predict"):
+        return "estimator", {"estimator": spec}
+    if callable(spec):
+        return "own", {"similarity": spec}
+    raise InputError(f"{spec!r} is not a learner. Give a spec such as 'k-ordered:k=11', or a function.")
 
 
 def _own_copy(value: Any) -> Any:
-    """Plain containers and numbers, so that the caller's later changes do not reach the learner."""
+    """A copy in plain containers and numbers, so that the caller's later changes do not reach the learner."""
     if isinstance(value, Mapping):
         if value and all(isinstance(key, tuple) for key in value):
             return [[*pair, _own_copy(score)] for pair, score in value.items()]

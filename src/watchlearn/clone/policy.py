@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.clone.player import Player
+from watchlearn.clone.episode import Episode
+from watchlearn.clone.fitted import Fitted
+from watchlearn.clone.player import Player, episode_of
 from watchlearn.runs.action import Action
 from watchlearn.runs.spaces import batch, unbatch, with_sets
-
-if TYPE_CHECKING:
-    from watchlearn.clone.clone import Clone
 
 
 class Policy:
     """Like a recurrent policy, it keeps no past: the caller hands back the `state` that it was given."""
 
-    def __init__(self, clone: Clone, seed: int | None) -> None:
-        self._clone, self._random = clone, np.random.default_rng(seed)
+    def __init__(self, fitted: Fitted, seed: int | None) -> None:
+        self._fitted, self._random = fitted, np.random.default_rng(seed)
 
     def predict(
         self,
@@ -38,29 +37,31 @@ class Policy:
             deterministic: if false, draw the action from the vote.
         """
         batched = self._is_batch(observation, episode_start)
-        if sets := [each.name for each in self._clone._schema.sets]:
+        if sets := [each.name for each in self._fitted.schema.sets]:
             observation = with_sets(observation, sets)
         observations = unbatch(observation) if batched else [observation]
         players = self._players(len(observations), state, episode_start)
         actions = []
         for player, each in zip(players, observations, strict=True):
-            player._random = None if deterministic else self._random
+            episode_of(player).random = None if deterministic else self._random
             actions.append(_bare(player.act(each)))
         return batch(actions) if batched else actions[0], players
 
     def _players(self, count: int, state: tuple[Player, ...] | None, starts: Any) -> tuple[Player, ...]:
         if state is None:
-            return tuple(self._clone.player() for _ in range(count))
+            return tuple(Player(Episode(self._fitted)) for _ in range(count))
         starts = np.zeros(count, bool) if starts is None else np.ravel(starts)
         if not count == len(state) == len(starts):
             raise InputError(
                 f"There are {count} observations, {len(state)} states and {len(starts)} episode starts. "
                 "Give one of each for each environment, or state=None to start again."
             )
-        return tuple(self._clone.player() if new else old for old, new in zip(state, starts, strict=True))
+        return tuple(
+            Player(Episode(self._fitted)) if new else old for old, new in zip(state, starts, strict=True)
+        )
 
     def _is_batch(self, observation: Any, episode_start: Any) -> bool:
-        schema = self._clone._schema
+        schema = self._fitted.schema
         if schema.sets:  # sets of different sizes cannot be stacked
             return False
         shapes = list(_shapes(observation))

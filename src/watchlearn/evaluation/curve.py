@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from watchlearn.clone.learner import Learner
+from watchlearn.clone.clone import Learner
 from watchlearn.evaluation.evaluate import HeldOut, answer
 from watchlearn.evaluation.results import Evaluation
 from watchlearn.evaluation.workers import Workers

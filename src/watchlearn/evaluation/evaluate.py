@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from watchlearn._base.options import check_whole
-from watchlearn.clone.learner import Learner, learner
+from watchlearn.clone.clone import Learner
+from watchlearn.clone.learner import learner
 from watchlearn.evaluation.answers import Answers, Truth, shared_schema
 from watchlearn.evaluation.limits import MAX_STEPS
 from watchlearn.evaluation.results import Evaluation, result_of

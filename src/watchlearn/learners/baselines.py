@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watchlearn.learners.model import Episode, Model, Recipe
+from watchlearn.learners.decisions import Decision, Joint
+from watchlearn.learners.model import Model, Recipe, Runner, State
 from watchlearn.runs.arrays import Arrays, Moment
 
 
@@ -36,27 +37,36 @@ def typical_parameters(cases: Arrays) -> np.ndarray:
 
 class _Baseline(Model):
     def __init__(self, cases: Arrays, repeats: bool) -> None:
-        totals = np.bincount(cases.labels, cases.weights, len(cases.schema.actions.keys))
-        self.shares, self.typical, self.repeats = totals / totals.sum(), typical_parameters(cases), repeats
-        self.winner = int(totals.argmax())
+        actions = cases.schema.actions
+        totals = np.bincount(cases.labels, cases.weights, len(actions.keys))
+        self.majority = Joint(actions, int(totals.argmax()), totals / totals.sum())
+        self.typical = typical_parameters(cases)
+        self.repeats = repeats
 
-    def start(self) -> Episode:
-        return _Guessing(self)
+    def start(self, state: State | None = None) -> Runner:
+        runner = _BaselineRunner(self)
+        if state:
+            runner.observe(state.moments[-1])
+        return runner
 
 
-class _Guessing(Episode):
+class _BaselineRunner(Runner):
     def __init__(self, model: _Baseline) -> None:
         self._model = model
+        self._repeated: Moment | None = None  # the latest step, if the action before it is to be repeated
 
     def observe(self, moment: Moment) -> None:
-        self._moment, self._repeating = moment, self._model.repeats and moment.previous >= 0
+        self._repeated = moment if self._model.repeats and moment.previous >= 0 else None
 
-    def vote(self) -> tuple[int, np.ndarray]:
-        if not self._repeating:
-            return self._model.winner, self._model.shares
-        shares = np.zeros(len(self._model.shares))
-        shares[self._moment.previous] = 1
-        return self._moment.previous, shares
+    def decide(self) -> Decision:
+        majority = self._model.majority
+        if self._repeated is None:
+            return majority
+        probabilities = np.zeros(len(majority.probabilities))
+        probabilities[self._repeated.previous] = 1
+        return Joint(majority.actions, self._repeated.previous, probabilities)
 
-    def parameters(self, code: int) -> np.ndarray:
-        return self._moment.previous_parameters if self._repeating else self._model.typical[code]
+    def parameters(self, decision: Decision) -> np.ndarray:
+        if self._repeated is None:
+            return self._model.typical[decision.code]
+        return self._repeated.previous_parameters

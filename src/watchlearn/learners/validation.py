@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from watchlearn.learners.decisions import Predictions
 from watchlearn.learners.model import Recipe
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
@@ -54,13 +55,14 @@ class Validation:
         return self._scores(recipe, blocks[:, np.arange(len(self._labels)) * _BLOCKS // len(self._labels)])
 
     def _scores(self, recipe: Recipe, weightings: np.ndarray) -> np.ndarray:
-        decisions = []
+        answers: list[Predictions] = []
         for train, queries in self.folds:
             if self._by_name and not recipe.looks_back:
                 train, *queries = map(_without_parameters, (train, *queries))
             model = recipe.learn(train)
-            decisions += [(code, found) for query in queries for code, _, found in model.decisions(query)]
-        codes, parameters = (np.array(each)[self._scored] for each in zip(*decisions, strict=True))
+            answers += map(model.predict, queries)
+        codes = np.concatenate([each.decision.code for each in answers])[self._scored]
+        parameters = np.concatenate([each.parameters for each in answers])[self._scored]
         if self._by_name:
             return np.array([_macro_f1(self._labels, codes, weights) for weights in weightings])
         columns = zip(self._parameters.T, parameters.T, self._actions.kinds, strict=True)

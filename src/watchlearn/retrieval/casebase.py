@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import xxhash
 
 from watchlearn.retrieval import grouping, scan
 from watchlearn.retrieval.codes import query_codes, store_codes
@@ -132,10 +133,12 @@ class CaseBase:
             self.sets.subtract(objects, scores, keep, votes)
         return scores
 
-    def identity(self, moment: Moment) -> Hashable:
-        """Equal for two observations only if they are equal in all that is compared."""
-        chosen = moment.values[[each.place for each in self._chosen]].tobytes()
-        return self.query(moment.values).tobytes(), chosen, self.sets and self.sets.identity(moment.objects)
+    def identity(self, moment: Moment) -> str:
+        """A hash that two observations share if they are equal in all that is compared."""
+        chosen = moment.values[[each.place for each in self._chosen]]
+        objects = self.sets.identity(moment.objects) if self.sets else None
+        parts = self.query(moment.values).tobytes(), chosen.tobytes(), objects
+        return xxhash.xxh3_128_hexdigest(repr(parts).encode())
 
     def case_scores(self, case: int) -> np.ndarray:
         """Each distinct observation's similarity to a stored case's."""

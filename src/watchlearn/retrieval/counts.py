@@ -1,8 +1,9 @@
 """`k-unordered` and `unordered` from running counts: only symbols whose count changed are scored again."""
 
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from watchlearn._base.compiled import kernel
 from watchlearn.retrieval.best import Groups, best_of
 from watchlearn.retrieval.repeats import Windows
 from watchlearn.retrieval.search import Index, Search
-from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
+from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet, Unseen
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import KUnordered, Unordered
 
@@ -42,7 +43,7 @@ class _Counts(Search):
         self._alphabet, self._k, self._recount, self._groups = alphabet, k, recount, groups
         self._window: deque[int] = deque()
         self._counts: Counter[int] = Counter()
-        self._unseen: dict[object, int] = {}
+        self._unseen: Unseen = {}
         self._ratios = np.zeros(len(variety), np.int64)
         self._union = variety.copy()  # the different symbols in the query's window and each case's together
 
@@ -54,6 +55,24 @@ class _Counts(Search):
                 self._window.append(symbol)
                 if len(self._window) > self._k:
                     changes[self._window.popleft()] -= 1
+        self._count(changes)
+
+    def state(self) -> dict[str, Any]:
+        if self._k != _WHOLE_PAST:
+            return {}
+        return {"unseen": list(self._unseen), "counts": [list(pair) for pair in self._counts.items()]}
+
+    def resume(self, state: dict[str, Any], latest: Sequence[Moment]) -> None:
+        if self._k != _WHOLE_PAST:
+            super().resume(state, latest)
+            return
+        self._unseen = self._alphabet.unseen(state["unseen"])
+        counts = Counter({int(symbol): int(count) for symbol, count in state["counts"]})
+        if min(counts.values()) < 1 or min(counts) < 0 or counts.total() > 2 * latest[-1].step + 1:
+            raise ValueError("its counts do not fit its steps")
+        self._count(counts)
+
+    def _count(self, changes: Counter[int]) -> None:
         for symbol, change in changes.items():
             if change and symbol != NO_SYMBOL:
                 old = self._counts[symbol]

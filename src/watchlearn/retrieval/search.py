@@ -1,10 +1,13 @@
 """What every way of finding the best cases provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from watchlearn.runs.action_schema import NO_ACTION
 from watchlearn.runs.arrays import Moment
 
 Best = tuple[np.ndarray, np.ndarray]  # cases, the best first, and their similarities
@@ -27,6 +30,17 @@ class Search(ABC):
         for moment in moments:
             self.advance(moment)
             yield self.best(count, False)
+
+    def state(self) -> dict[str, Any]:
+        """What it remembers besides the latest `Similarity.steps_replayed` steps, as plain values."""
+        return {}
+
+    def resume(self, state: dict[str, Any], latest: Sequence[Moment]) -> None:
+        """Go to where another stood, given its state and its latest steps, oldest first."""
+        # The action before the oldest step is out of reach, so the steps can be taken for a whole episode.
+        self.advance(replace(latest[0], previous=NO_ACTION))
+        for moment in latest[1:]:
+            self.advance(moment)
 
 
 # Built once from a case base and shared between threads; each call starts an episode.

@@ -1,6 +1,8 @@
 """`ordered` and `weighted` as recurrences over whole pasts: a plain sum, and a decayed one beside it."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_o
 from watchlearn.retrieval.scan import BLOCK, action_worth, score_observations
 from watchlearn.retrieval.search import Best, Index
 from watchlearn.retrieval.threads import in_parts
+from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Ordered, Weighted
 
 DECAY = round(2**20 / math.e) << 12  # 1/e to 20 bits, out of 2^32
@@ -33,6 +36,10 @@ class _Sums(Recurrence):
         self._decayed = Diagonal(len(base) if weighted else 0, np.int32)
         padding = round(PADDING * max(base.unit, base.action_unit)) if weighted else 0
         self._divisor = weighted, float(base.unit + padding), float(base.whole(2))
+
+    def resume(self, state: dict[str, Any], latest: Sequence[Moment]) -> None:
+        self._steps = latest[0].step  # the sums are divided by the length of the whole episode
+        super().resume(state, latest)
 
     def _take(self, first: int, steps: int, count: int) -> Best:
         # Alone, a step waits for memory. In short tiles, each array is fetched while the others are used.

@@ -1,5 +1,7 @@
 """Elements as symbols, for the similarities that count or edit them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from watchlearn.retrieval.casebase import CaseBase
@@ -9,6 +11,8 @@ from watchlearn.runs.columns import spelling
 
 CODEBOOK = 64
 NO_SYMBOL = -1
+
+Unseen = dict[str, int]  # one episode's symbols for what training never saw, in the order of their coming
 
 
 class Alphabet:
@@ -35,19 +39,23 @@ class Alphabet:
         self.stream[0::2] = base.arrays.previous if base.action_unit else NO_SYMBOL
         self.stream[1::2] = self.first_observation + base.per_case(symbols)
 
-    def spell(self, moment: Moment, unseen: dict[object, int]) -> tuple[int, int]:
+    def spell(self, moment: Moment, unseen: Unseen) -> tuple[int, int]:
         """A step's two symbols. What training never saw gets new ones, kept in `unseen` for the episode."""
         base, action = self.base, moment.previous
         if action == NO_ACTION or not base.action_unit:
             action = NO_SYMBOL
         elif action < 0:
             name = base.arrays.schema.actions.name_of(moment.past[1])
-            action = unseen.setdefault(spelling(name), self.size + len(unseen))
+            action = unseen.setdefault(f"action {spelling(name)}", self.size + len(unseen))
         scores = base.scores(moment.values, moment.objects, moment)[self._entries]
         nearest = int(scores.argmax())
         if len(self.codebook) or scores[nearest] == base.unit:
             return action, self.first_observation + nearest
         return action, unseen.setdefault(base.identity(moment), self.size + len(unseen))
+
+    def unseen(self, keys: Sequence[str]) -> Unseen:
+        """An episode's own symbols again, from their keys in order."""
+        return {key: self.size + place for place, key in enumerate(dict.fromkeys(keys))}
 
 
 def _equals(base: CaseBase) -> tuple[np.ndarray, np.ndarray]:

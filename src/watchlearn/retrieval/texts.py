@@ -2,15 +2,16 @@
 
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
 from watchlearn.retrieval import edits
 from watchlearn.retrieval.repeats import Windows
 from watchlearn.retrieval.search import Index, Search
-from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
+from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet, Unseen
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Compression, Edit
 
@@ -60,10 +61,18 @@ class _Texts(Search):
         self._alphabet, self._windows, self._score = alphabet, windows, score
         self._equal_is_best = equal_is_best
         self._window: deque[int] = deque(maxlen=k)
-        self._unseen: dict[object, int] = {}
+        self._unseen: Unseen = {}
 
     def advance(self, moment: Moment) -> None:
         self._window.extend(self._alphabet.spell(moment, self._unseen))
+
+    def state(self) -> dict[str, Any]:
+        # An edit distance asks only which symbols are equal, but a compressor sees their numbers.
+        return {"unseen": [] if self._equal_is_best else list(self._unseen)}
+
+    def resume(self, state: dict[str, Any], latest: Sequence[Moment]) -> None:
+        self._unseen = self._alphabet.unseen(state["unseen"])
+        super().resume(state, latest)
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
         seen = self._equal_is_best and self._windows.equal(self._window, count, all_ties)

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -17,7 +16,6 @@ from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.search import Best, Index, Search
 from watchlearn.retrieval.sketch import Sketch, Sketched
 from watchlearn.retrieval.threads import in_parts
-from watchlearn.runs.action_schema import NO_ACTION
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import KOrdered
 
@@ -62,9 +60,7 @@ class _SketchFirst(Search):
             return
         if search.scored * self._k * _SLOWER > len(self._base) * (self._latest[-1].step + _TRIAL):
             self._search = _Window(self._base, self._k)
-            first, *rest = self._latest
-            for moment in (replace(first, previous=NO_ACTION), *rest):
-                self._search.advance(moment)
+            self._search.resume({}, list(self._latest))
 
 
 class _Window(Recurrence):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -10,17 +11,15 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
-from watchlearn.clone.clone import Clone
-from watchlearn.learners.auto.model import LeafVote
-from watchlearn.learners.auto.needs import Needs
-from watchlearn.learners.model import Model, Wrapping
-from watchlearn.learners.neighbours.case_based import SIMILARITIES, Retrieval
-from watchlearn.retrieval.grouping import digest_column
+from watchlearn.clone.clone import Clone, fitted_of
+from watchlearn.clone.fitted import Fitted
+from watchlearn.learners.model import Model
 from watchlearn.runs.archive import Archive
-from watchlearn.similarity.pasts import Reactive, Windowed
 
-_FOR_EACH_ACTION, _FOR_A_SAMPLE = 0.25, 0.5  # shares of the room that are filled before condensing
-_ROUNDS, _EXAMINED = 12, 60_000  # of condensing, and the cases that it tries in all
+_FOR_EACH_ACTION = 0.25  # the share of the room that is first filled with cases of each action alike
+_FOR_A_SAMPLE = 0.5  # and the share that is filled, with a random sample, before condensing
+_ROUNDS = 12  # of condensing
+_EXAMINED = 60_000  # the cases that condensing tries in all
 _SHORT = 0.1  # of their whole pasts; where cases need more, runs are kept from their start
 
 
@@ -32,24 +31,20 @@ class Condenser:
     """
 
     def __init__(self, clone: Clone) -> None:
-        if clone.learner._name not in (*SIMILARITIES, "auto"):
+        self._fitted = fitted_of(clone)
+        history = self._fitted.model.history_needed()
+        if history is None:
             raise InputError(
                 f"A {clone.learner.spec} clone does not answer from its cases, so there are none to drop. "
                 "Reduce a clone of auto or of a case-based learner."
             )
-        self._clone, self._cases = clone, clone._cases
-        self._positions, model = self._cases.positions, _unwrapped(clone._model)
-        self._needs, self._weights, self._whole_past = self._positions, self._cases.weights, True
-        self._cues = Needs(model) if isinstance(model, LeafVote) else None
-        if self._cues:
-            needs = self._cues.steps()
-            if needs.sum() < _SHORT * self._positions.sum():
-                self._needs, self._whole_past = needs, False
-        elif isinstance(model, Retrieval) and _is_windowed(model, clone):
-            self._needs = np.minimum(self._positions, getattr(model.recipe.similarity, "k", 1) // 2)
-            self._weights, self._whole_past = _merged(model, self._needs), False
-        voting = np.flatnonzero(self._weights)
-        self._order = self._shuffled(voting)
+        self._history = history
+        self._cases = self._fitted.cases
+        self._positions = self._cases.positions
+        is_short = history.is_window or history.steps.sum() < _SHORT * self._positions.sum()
+        self._whole_past = not is_short
+        self._needs = history.steps if is_short else self._positions
+        self._order = self._shuffled(np.flatnonzero(history.weights))
         cheapest = self._order[np.argsort(self._needs[self._order], kind="stable")]
         self._firsts = cheapest[np.unique(self._cases.labels[cheapest], return_index=True)[1]]
         self._by_action = cheapest if self._whole_past else self._order
@@ -64,8 +59,9 @@ class Condenser:
             )
         stored = self._with_past(self._order)
         if stored.sum() <= room:
-            return self._cut(stored)
-        stored, labels = self._with_past(self._firsts), self._cases.labels[self._by_action]
+            return Clone(self._cut(stored))
+        stored = self._with_past(self._firsts)
+        labels = self._cases.labels[self._by_action]
         share = int(_FOR_EACH_ACTION * room / len(self._firsts))
         for first in self._firsts:
             own = self._by_action[labels == self._cases.labels[first]]
@@ -74,54 +70,56 @@ class Condenser:
             self._fill(stored, self._order, int(_FOR_A_SAMPLE * room))
             self._condense(stored, room)
         self._fill(stored, self._order, room)
-        return self._cut(stored)
+        return Clone(self._cut(stored))
 
     def _condense(self, stored: np.ndarray, room: int) -> None:
         """Add the cases that the stored ones get wrong (Hart, 1968), but not noise (Wilson, 1972)."""
         left = self._order[~stored[self._order]][:_EXAMINED]
-        # New cases can change a tree anywhere, so every round tries all cases, which trees do quickly.
-        rounds = [left] * _ROUNDS if self._cues else np.array_split(left, _ROUNDS)
+        # New cases can change a model anywhere, so every round tries all cases where that is quick.
+        rounds = [left] * _ROUNDS if self._history.is_quick else np.array_split(left, _ROUNDS)
         for done, tried in enumerate(track(rounds, "Condensing")):
-            wrong = tried[~self._is_right(self._cut(stored)._model, tried)]
+            wrong = tried[~self._is_right(self._cut(stored).model, tried)]
             sound = np.zeros(len(wrong), bool)
-            for half, judge in self._judges:
-                sound[half[wrong]] = self._is_right(judge, wrong[half[wrong]])
+            for part, model in self._noise_filters:
+                sound[part[wrong]] = self._is_right(model, wrong[part[wrong]])
             used = int(np.count_nonzero(stored))
             self._fill(stored, wrong[sound], used + (room - used) // (_ROUNDS - done))
 
     @cached_property
-    def _judges(self) -> list[tuple[np.ndarray, Model]]:
+    def _noise_filters(self) -> list[tuple[np.ndarray, Model]]:
         """Each half of the cases, with a model of the other half. A case that it gets wrong is noise."""
-        cases, clone = self._cases, self._clone
-        if isinstance(trees := _unwrapped(clone._model), LeafVote) and not trees.plan.least:
-            # Validation chose what one tree takes for noise, and a half may lack a rare situation.
-            return [(np.ones(len(cases), bool), trees)]
+        cases = self._cases
+        model = self._fitted.model
+        if self._history.ignores_noise:  # that is better than a half, which may lack a rare situation
+            return [(np.ones(len(cases), bool), model)]
         early = np.arange(len(cases)) <= np.median(np.flatnonzero(cases.weights))
-        extend = clone.learner._recipe.extend
-        return [(h, extend(cases.with_weights(cases.weights * ~h), clone._model)) for h in (early, ~early)]
+        extend = self._fitted.learner.recipe.extend
+        return [(half, extend(cases.with_weights(cases.weights * ~half), model)) for half in (early, ~early)]
 
     def _is_right(self, model: Model, asked: np.ndarray) -> np.ndarray:
-        if isinstance(trees := _unwrapped(model), LeafVote):
-            shares = trees.shares(trees.program.columns(self._cases).take(asked, axis=1))
-            return shares.argmax(axis=1) == self._cases.labels[asked]
-        steps, right = np.flatnonzero(self._with_past(asked)), np.zeros(len(self._cases), bool)
-        if len(steps):
-            right[asked] = True
-            episode, query = model.start(), self._cases.part(steps, np.array([0, len(steps)]))
-            for case, moment in zip(steps.tolist(), query.moments(), strict=True):
-                episode.observe(moment)
-                right[case] = right[case] and episode.vote()[0] == self._cases.labels[case]
-        return right[asked]
+        """Whether a model gives each of some cases its label."""
+        if not len(asked):
+            return np.zeros(0, bool)
+        if self._history.is_window:
+            steps = np.flatnonzero(self._with_past(asked))
+            # As one run, since starting a runner costs more than a step.
+            query = self._cases.part(steps, np.array([0, len(steps)]))
+            codes = model.codes_at(query, steps.searchsorted(asked))
+        else:
+            codes = model.codes_at(self._cases, asked)
+        return codes == self._cases.labels[asked]
 
     def _shuffled(self, cases: np.ndarray) -> np.ndarray:
-        """Where a case needs its whole past, the runs are shuffled and each stays in order."""
-        random, starts = np.random.default_rng(0), self._cases.starts
+        """Some cases in a random order. Where a case needs its whole past, each run stays in order."""
+        random = np.random.default_rng(0)
         if not self._whole_past:
             return random.permutation(cases)
+        starts = self._cases.starts
         ranks = random.permutation(len(starts))
         return cases[np.argsort(ranks[starts.searchsorted(cases, "right")], kind="stable")]
 
     def _with_past(self, cases: np.ndarray) -> np.ndarray:
+        """A mask of some cases and of the steps that they need."""
         size = len(self._cases) + 1
         edges = np.bincount(cases - self._needs[cases], minlength=size)
         edges -= np.bincount(cases + 1, minlength=size)
@@ -129,62 +127,40 @@ class Condenser:
 
     def _fill(self, stored: np.ndarray, cases: np.ndarray, room: int) -> None:
         """Store as many of the first cases as fit."""
-        low, high = 0, min(len(cases), room)
-        while low < high:
-            middle = (low + high + 1) // 2
-            fits = np.count_nonzero(stored | self._with_past(cases[:middle])) <= room
-            low, high = (middle, high) if fits else (low, middle - 1)
-        stored |= self._with_past(cases[:low])
 
-    def _cut(self, stored: np.ndarray) -> Clone:
-        """Each stretch of stored steps becomes a run. A step votes only if it has the past it needs."""
-        clone, steps = self._clone, np.flatnonzero(stored)
-        begins = np.flatnonzero((np.diff(steps, prepend=-2) > 1) | (self._positions[steps] == 0))
-        starts = np.append(begins, len(steps))
-        behind = np.arange(len(steps)) - np.repeat(begins, np.diff(starts))
-        whole = self._cues.met(steps, starts) if self._cues else behind >= self._needs[steps]
-        weights = (self._weights[steps] * whole).astype(np.float32)
-        archive = clone._archive
-        taught = int(np.count_nonzero(steps[begins] < archive.starts[archive.taught]))
-        kept = replace(archive.steps[steps], weights=weights)
-        kept = kept if taught else replace(kept, labels=None)
-        return clone._of(Archive(kept, starts, tuple(_names(archive, steps[begins])), taught))
+        def size(count: int) -> int:
+            return int(np.count_nonzero(stored | self._with_past(cases[:count])))
+
+        count = bisect_right(range(1, min(len(cases), room) + 1), room, key=size)
+        stored |= self._with_past(cases[:count])
+
+    def _starts(self, steps: np.ndarray) -> np.ndarray:
+        """The places among some steps where an unbroken stretch of a run begins, and their end."""
+        begins = (np.diff(steps, prepend=-2) > 1) | (self._positions[steps] == 0)
+        return np.append(np.flatnonzero(begins), len(steps))
+
+    def _cut(self, stored: np.ndarray) -> Fitted:
+        """The clone of the stored steps, a run for each stretch. A step votes if it has the past it needs."""
+        archive = self._fitted.archive
+        steps = np.flatnonzero(stored)
+        starts = self._starts(steps)
+        firsts = steps[starts[:-1]]
+        weights = self._history.weights[steps] * self._has_past(steps, starts)
+        taught = int(np.count_nonzero(firsts < archive.starts[archive.taught]))
+        kept = replace(archive.steps[steps], weights=weights.astype(np.float32))
+        if not taught:
+            kept = replace(kept, labels=None)
+        return self._fitted.with_archive(Archive(kept, starts, tuple(_names(archive, firsts)), taught))
+
+    def _has_past(self, steps: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        if self._history.met:
+            return self._history.met(steps, starts)
+        behind = np.arange(len(steps)) - np.repeat(starts[:-1], np.diff(starts))
+        return behind >= self._needs[steps]
 
 
 def _names(archive: Archive, cases: np.ndarray) -> Iterator[str]:
+    """The name of the stretch that begins at each of some cases."""
     runs = archive.starts.searchsorted(cases, "right") - 1
     for run, step in zip(runs.tolist(), (cases - archive.starts[runs]).tolist(), strict=True):
         yield f"{archive.names[run]}[{step}:]" if step else archive.names[run]
-
-
-def _unwrapped(model: Model) -> Model:
-    return _unwrapped(model.inner) if isinstance(model, Wrapping) else model
-
-
-def _is_windowed(retrieval: Retrieval, clone: Clone) -> bool:
-    """Whether it reads only a window of the latest steps. A given cue, which adds a feature, may read any."""
-    windowed = isinstance(retrieval.recipe.similarity, Reactive | Windowed)
-    return windowed and retrieval.base.arrays.schema == clone._schema
-
-
-def _merged(retrieval: Retrieval, needs: np.ndarray) -> np.ndarray:
-    """The weights with equal cases merged. No vote changes, as only the first few can be neighbours."""
-    base, recipe, cases = retrieval.base, retrieval.recipe, retrieval.base.arrays
-    if not base.repeats:
-        return cases.weights
-    voting = np.flatnonzero(cases.weights)
-    digests = np.zeros(len(voting), np.uint64)
-    for back in range(needs.max() + 1):
-        there, step = needs[voting] >= back, np.maximum(voting - back, 0)
-        digest_column(np.where(there, base.distinct[step], -1), digests)
-        if back:
-            digest_column(np.where(there, cases.done[step], -1), digests)
-    if recipe.ties == "all":
-        digest_column(cases.labels[voting], digests)
-    order = np.argsort(digests, kind="stable")
-    voting, firsts = voting[order], digests[order].searchsorted(digests[order])
-    spare, weights = np.arange(len(voting)) - firsts >= recipe.neighbours, cases.weights.copy()
-    if recipe.ties == "all":
-        np.add.at(weights, voting[firsts[spare]], cases.weights[voting[spare]])
-    weights[voting[spare]] = 0
-    return weights

@@ -12,6 +12,7 @@ ONE = 65_520
 # How codes are compared. UNUSED ones only tell observations apart, or order objects.
 NUMBER, ANGLE, CATEGORY, UNUSED = 0, 1, 2, 3
 
+LARGEST = 1e38  # a number of this size stands for infinity, as the largest 32-bit float often does
 _WILD_GAP = 10  # in ranges of the other values
 _WILD_SHARE = 0.01  # of the values, at each end
 
@@ -35,7 +36,7 @@ def training_range(values: np.ndarray) -> Range:
 
 
 def in_order(values: np.ndarray) -> np.ndarray:
-    return np.sort(values[np.abs(values) < 1e38]).astype(np.float64, copy=False)
+    return np.sort(values[np.abs(values) < LARGEST]).astype(np.float64, copy=False)
 
 
 def range_of(ordered: Any) -> Range:

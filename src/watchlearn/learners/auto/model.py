@@ -12,9 +12,11 @@ import numpy as np
 from watchlearn.induction.search.sample import keeping_rare
 from watchlearn.induction.trees.trees import Trees, filled
 from watchlearn.learners.auto import leaves
+from watchlearn.learners.auto.needs import Needs
 from watchlearn.learners.auto.plan import Plan
 from watchlearn.learners.auto.regression import Regression
-from watchlearn.learners.model import Episode, Evidence, Learned, Model
+from watchlearn.learners.decisions import Decision, Joint, Predictions
+from watchlearn.learners.model import Evidence, History, Learned, Memory, Model, Runner, State
 from watchlearn.programs.circuit import Program, Tracker
 from watchlearn.programs.words import phrase
 from watchlearn.retrieval.casebase import CaseBase
@@ -24,6 +26,7 @@ from watchlearn.runs.schema import Feature
 from watchlearn.similarity.elements import Elements
 
 _TREES = 64
+_BLOCK_SHARES = 1 << 20
 _TREE_ROWS, _FOREST_ROWS = 100_000, 30_000  # to grow on; every case votes
 _MAX_MEMBERS = 16_000_000  # cases times trees
 
@@ -31,7 +34,7 @@ _MAX_MEMBERS = 16_000_000  # cases times trees
 class LeafVote(Model):
     def __init__(self, cases: Arrays, plan: Plan, learned: Learned | None = None, seed: int = 0) -> None:
         self.cases, self.plan, self._seed = cases, plan, seed
-        self.program, self._saved = Program(plan.all_columns, cases.schema), learned
+        self.cue_program, self._saved = Program(plan.all_columns, cases.schema), learned
         if learned is None:
             self._grow()
         else:
@@ -44,6 +47,7 @@ class LeafVote(Model):
             names = len(cases.schema.actions.keys)
             if (self.tallied.shape, self.factors.shape) != ((len(self.trees.columns), names), (names,)):
                 raise ValueError("its votes do not fit its trees")
+        self._even = np.ones(len(self.factors))
         self._for_parameters = [plan.all_columns.index(cue) for cue in plan.parameter_columns]
         self.regression = self._regression() if cases.schema.actions.parameters else None
         grown = self.regression.grown.values() if self.regression else ()
@@ -58,7 +62,10 @@ class LeafVote(Model):
         rows = keeping_rare(
             cases.labels, cases.weights > 0, _FOREST_ROWS if plan.least else _TREE_ROWS, random
         )
-        count, nominal = min(_TREES, max(_MAX_MEMBERS // len(cases), 8)), self.program.nominal[: len(values)]
+        count, nominal = (
+            min(_TREES, max(_MAX_MEMBERS // len(cases), 8)),
+            self.cue_program.nominal[: len(values)],
+        )
         self.trees = leaves.grow(
             plan, values.take(rows, axis=1), nominal, cases.labels[rows], count, self._seed
         )
@@ -69,7 +76,7 @@ class LeafVote(Model):
     def _regression(self) -> Regression:
         values, nominal = (
             self.values[self._for_parameters],
-            [self.program.nominal[f] for f in self._for_parameters],
+            [self.cue_program.nominal[f] for f in self._for_parameters],
         )
         if self._saved is None:
             return Regression.grow(self.cases, values, nominal, self._seed)
@@ -84,7 +91,7 @@ class LeafVote(Model):
     @cached_property
     def values(self) -> np.ndarray:
         """(columns, cases). A clone from a file needs them only to explain, or for parameters."""
-        return self.program.columns(self.cases)
+        return self.cue_program.columns(self.cases)
 
     @cached_property
     def members(self) -> leaves.Members:
@@ -96,7 +103,7 @@ class LeafVote(Model):
     @cached_property
     def closeness(self) -> tuple[CaseBase, Novelty]:
         """Plain similarity on the columns that matter, to order a leaf's cases and to tell what is new."""
-        kinds = ["category" if self.program.nominal[f] else "number" for f in self.used]
+        kinds = ["category" if self.cue_program.nominal[f] else "number" for f in self.used]
         features = tuple(Feature(str(place), kind) for place, kind in enumerate(kinds))
         schema = replace(self.cases.schema, features=features, sets=())
         base = CaseBase(
@@ -105,8 +112,15 @@ class LeafVote(Model):
         )
         return base, Novelty(base)
 
-    def start(self) -> Episode:
-        return _Voting(self)
+    def start(self, state: State | None = None) -> Runner:
+        return _Voting(self, state)
+
+    def history_needed(self) -> History:
+        needs = Needs(self.cases, [cue for cue in self.plan.all_columns if cue.remembers])
+        # Validation chose what one tree takes for noise.
+        return History(
+            needs.steps(), self.cases.weights, met=needs.met, is_quick=True, ignores_noise=not self.plan.least
+        )
 
     def learned(self) -> Learned:
         grown = self.regression.grown.items() if self.regression else ()
@@ -122,11 +136,13 @@ class LeafVote(Model):
         return self.cues_of(self.values[:, case])
 
     def cues_of(self, values: np.ndarray) -> dict[str, Any]:
-        decoded = self.program.decode(values)
+        decoded = self.cue_program.decode(values)
         return dict(zip(self.cues, (decoded[f] for f in self._remembered), strict=True))
 
-    def shares(self, values: np.ndarray) -> np.ndarray:
-        return leaves.shares(self.trees, self.tallied, self.factors, filled(values))
+    def decide(self, values: np.ndarray) -> Decision:
+        """At each of some steps, given as (columns, steps). The factors weigh the pick, not the shares."""
+        shares = leaves.shares(self.trees, self.tallied, self._even, filled(values))
+        return Joint(self.cases.schema.actions, (shares * self.factors).argmax(axis=1), shares)
 
     def parameters(self, code: int, values: np.ndarray) -> np.ndarray:
         return (
@@ -141,31 +157,45 @@ class LeafVote(Model):
             return self.regression.members[0].sharing(filled(values[self._for_parameters])[:, None])
         return self.members.sharing(filled(values)[:, None])
 
-    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        values = self.program.columns(query)
-        shares = self.shares(values)
-        for step, code in enumerate(shares.argmax(axis=1).tolist()):
-            yield code, shares[step], self.parameters(code, values[:, step])
+    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+        columns = self.cue_program.columns(query)
+        size = _BLOCK_SHARES // len(self.factors)
+        for first in range(0, len(query), size):
+            values = np.ascontiguousarray(columns[:, first : first + size])
+            decision = self.decide(values)
+            parameters = np.empty((values.shape[1], 0))
+            if self.regression:
+                parameters = np.array(list(map(self.parameters, decision.code.tolist(), values.T)))
+            yield Predictions(decision, parameters)
+
+    def codes_at(self, query: Arrays, steps: np.ndarray) -> np.ndarray:
+        return self.decide(self.cue_program.columns(query).take(steps, axis=1)).code
 
 
-class _Voting(Episode):
-    def __init__(self, model: LeafVote) -> None:
-        self._model, self._tracker = model, Tracker(model.program)
+class _Voting(Runner):
+    def __init__(self, model: LeafVote, state: State | None) -> None:
+        self._model = model
+        self._tracker = Tracker(model.cue_program)
+        self._values = np.zeros(len(model.cue_program.cues), np.float32)
+        if state:
+            self._tracker._state = state.array("cues", self._tracker._state)
+            self._values = state.array("values", self._values)
 
     def observe(self, moment: Moment) -> None:
         self._values = self._tracker.step(moment)
 
-    def vote(self) -> tuple[int, np.ndarray]:
-        shares = self._model.shares(self._values[:, None])[0]
-        return int(shares.argmax()), shares
+    def decide(self) -> Decision:
+        return self._model.decide(self._values[:, None]).at(0)
 
-    def parameters(self, code: int) -> np.ndarray:
-        return self._model.parameters(code, self._values)
+    def parameters(self, decision: Decision) -> np.ndarray:
+        return self._model.parameters(int(decision.code), self._values)
+
+    def state(self) -> Memory:
+        return {"cues": self._tracker._state.copy(), "values": self._values.copy()}
 
     def evidence(self) -> Evidence:
         model, (base, novelty) = self._model, self._model.closeness
         cases, similarities, votes = model.sharing(self._values)
-        votes = votes * model.factors[model.cases.labels[cases]]
         used = self._values[model.used].astype(np.float64)
         order = np.lexsort((-base.per_case(base.scores(used, []))[cases], -similarities))
         evidence = cases[order], similarities[order], votes[order] / votes.sum()

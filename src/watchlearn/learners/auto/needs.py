@@ -1,12 +1,12 @@
 """How much of its past each case needs for its cues to keep their values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from watchlearn.learners.auto.model import LeafVote
 from watchlearn.programs.circuit import Program
+from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
 _NEARLY = 1e-3  # a moving average never quite forgets
@@ -15,9 +15,9 @@ _NEARLY = 1e-3  # a moving average never quite forgets
 class Needs:
     """Found by trial, since how far back a cue such as `last` reads depends on the case."""
 
-    def __init__(self, model: LeafVote) -> None:
-        self._cases = model.cases
-        self._program = Program([cue for cue in model.plan.all_columns if cue.remembers], model.cases.schema)
+    def __init__(self, cases: Arrays, cues: Sequence[Cue]) -> None:
+        self._cases = cases
+        self._program = Program(cues, cases.schema)
         self._values = self._program.columns(self._cases)
 
     def steps(self) -> np.ndarray:

@@ -49,7 +49,7 @@ def answers(best: Verdict) -> Iterator[tuple[Plan, np.ndarray]]:
         plan, shares = Plan(spec=spec, weights=weights), np.full((len(cases), judge.names), np.nan)
         model = paper_recipe(plan, "nearest").learn(train)
         for first, query in queries:
-            shares[first : first + len(query)] = [each[names] for _, each, _ in model.decisions(query)]
+            shares[first : first + len(query)] = model.predict(query).decision.probabilities[:, names]
         shares[~held] = np.nan
         yield plan, shares[judge.rows]
 

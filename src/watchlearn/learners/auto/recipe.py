@@ -75,19 +75,25 @@ class Auto(Recipe):
 
     def carry_out(self, cases: Arrays, plans: Sequence[Plan], learned: Learned | None = None) -> Planned:
         if not plans[0].spec:
-            return Planned(LeafVote(cases, plans[0], learned, self.seed), plans)
+            return Planned(LeafVote(cases, plans[0], learned, self.seed), plans, self, cases)
         recipe = paper_recipe(plans[0])
-        return Planned(recipe.learn(cases) if learned is None else recipe.restore(cases, learned), plans)
+        inner = recipe.learn(cases) if learned is None else recipe.restore(cases, learned)
+        return Planned(inner, plans, self, cases)
 
 
 class Planned(Wrapping):
     """The model of the first plan, with the runners-up."""
 
-    def __init__(self, inner: Model, plans: Sequence[Plan]) -> None:
+    def __init__(self, inner: Model, plans: Sequence[Plan], recipe: Auto, cases: Arrays) -> None:
         super().__init__(inner)
+        self._recipe = recipe
+        self._cases = cases
         self.plans = tuple(plans)
         if plans[0].spec and plans[0].remembers:
             self.cues = (f"the past as the similarity {plans[0].spec} compares it",)
+
+    def alternatives(self) -> Sequence[Model]:
+        return [self._recipe.carry_out(self._cases, [plan]) for plan in self.plans[1:]]
 
     def learned(self) -> Learned:
         return super().learned() | {"plans": [plan.to_json() for plan in self.plans]}

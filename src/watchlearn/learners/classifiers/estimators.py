@@ -14,7 +14,8 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
 from watchlearn.learners.baselines import typical_parameters
 from watchlearn.learners.classifiers.vectors import PADDING, Layout, OnVectors, check_size, without_a_choice
-from watchlearn.learners.model import Episode, Model
+from watchlearn.learners.decisions import Decision, Joint, Predictions
+from watchlearn.learners.model import Model, Runner, State
 from watchlearn.runs.arrays import Arrays, Moment
 
 _BATCH_CELLS = 4_000_000
@@ -52,7 +53,7 @@ class Classifier(OnVectors):
             return without_a_choice(cases)
         vectors = _windows(layout.of_runs(cases), cases.positions, counted, self.window, layout.present)
         fitted = _fit(self.unfitted(), vectors, labels, cases.weights[counted].astype(np.float64))
-        return _Classification(fitted, layout, self.window, typical_parameters(cases))
+        return _Classification(fitted, layout, self.window, cases)
 
 
 @dataclass(frozen=True)
@@ -146,21 +147,35 @@ def _windows(
 
 
 class _Classification(Model):
-    def __init__(self, fitted: Any, layout: Layout, window: int, typical: np.ndarray) -> None:
-        self._fitted, self.layout, self.window, self.typical = fitted, layout, window, typical
+    def __init__(self, fitted: Any, layout: Layout, window: int, cases: Arrays) -> None:
+        self.layout = layout
+        self.window = window
+        self.recent_steps = window + 1
+        self.typical = typical_parameters(cases)
+        self._actions = cases.schema.actions
+        self._fitted = fitted
 
-    def start(self) -> Episode:
-        return _Classifying(self)
+    def start(self, state: State | None = None) -> Runner:
+        runner = _ClassifierRunner(self)
+        for moment in state.moments if state else ():
+            runner.observe(moment)
+        return runner
 
-    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        rows, positions = self.layout.of_runs(query), query.positions
+    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+        rows = self.layout.of_runs(query)
+        positions = query.positions
         batch = max(_BATCH_CELLS // ((self.window + 1) * rows.shape[1] + len(self.typical)), 1)
         for first in range(0, len(query), batch):
             shares = self.shares(rows, positions, np.arange(first, min(first + batch, len(query))))
-            codes = shares.argmax(axis=1)
-            yield from zip(codes.tolist(), shares, self.typical[codes], strict=True)
+            decision = self.decision(shares)
+            yield Predictions(decision, self.typical[decision.code])
+
+    def decision(self, shares: np.ndarray) -> Decision:
+        """The likeliest name, at one step or at many."""
+        return Joint(self._actions, shares.argmax(axis=-1), shares)
 
     def shares(self, rows: np.ndarray, positions: np.ndarray, at: np.ndarray) -> np.ndarray:
+        """Each name's probability at the rows `at`."""
         vectors = _windows(rows, positions, at, self.window, self.layout.present)
         shares = np.zeros((len(at), len(self.typical)))
         if hasattr(self._fitted, "predict_proba"):
@@ -170,7 +185,7 @@ class _Classification(Model):
         return shares / shares.sum(axis=1, keepdims=True)
 
 
-class _Classifying(Episode):
+class _ClassifierRunner(Runner):
     def __init__(self, model: _Classification) -> None:
         self._model = model
         self._rows: deque[np.ndarray] = deque(maxlen=model.window + 1)
@@ -178,10 +193,10 @@ class _Classifying(Episode):
     def observe(self, moment: Moment) -> None:
         self._rows.append(self._model.layout.of_moment(moment))
 
-    def vote(self) -> tuple[int, np.ndarray]:
+    def decide(self) -> Decision:
         positions = np.arange(len(self._rows))
-        shares = self._model.shares(np.array(self._rows), positions, positions[-1:])[0]
-        return int(shares.argmax()), shares
+        shares = self._model.shares(np.array(self._rows), positions, positions[-1:])
+        return self._model.decision(shares[0])
 
-    def parameters(self, code: int) -> np.ndarray:
-        return self._model.typical[code]
+    def parameters(self, decision: Decision) -> np.ndarray:
+        return self._model.typical[decision.code]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -12,7 +13,8 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
 from watchlearn.learners.baselines import typical_parameters
 from watchlearn.learners.classifiers.vectors import Layout, OnVectors, without_a_choice
-from watchlearn.learners.model import Episode, Learned, Model
+from watchlearn.learners.decisions import Decision, Joint, Predictions
+from watchlearn.learners.model import Learned, Memory, Model, Runner, State, in_blocks
 from watchlearn.runs.arrays import Arrays, Moment
 
 _STEPS_READ = 3_000_000  # in all the epochs, by default
@@ -67,42 +69,57 @@ class _Network(Model):
     """`gates` maps (input, last output, 1) to the four gates, and `head` maps (output, 1) to the names."""
 
     def __init__(self, cases: Arrays, layout: Layout, learned: Learned) -> None:
-        self.layout, self.typical, self._learned = layout, typical_parameters(cases), learned
-        self.gates, self.head = (learned[key].astype(np.float64) for key in ("gates", "head"))
+        self.layout = layout
+        self.actions = cases.schema.actions
+        self.typical = typical_parameters(cases)
+        self.gates = learned["gates"].astype(np.float64)
+        self.head = learned["head"].astype(np.float64)
         # A name that was only ever in the past is no answer.
         self.head[np.bincount(cases.labels, cases.weights, len(self.head)) == 0, -1] = -np.inf
+        self._learned = learned
 
-    def start(self) -> Episode:
-        return _Recurring(self)
+    def start(self, state: State | None = None) -> Runner:
+        return _NetworkRunner(self, state)
 
     def learned(self) -> Learned:
         return self._learned
 
-    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        episode = _Recurring(self)
-        for row in self.layout.of_runs(query):
-            episode.read(row)
-            code, shares = episode.vote()
-            yield code, shares, self.typical[code]
+    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+        return in_blocks(self._answers_by_row(query), query)
+
+    def _answers_by_row(self, query: Arrays) -> Iterator[tuple[Decision, np.ndarray]]:
+        rows = self.layout.of_runs(query)
+        for start, stop in pairwise(query.starts):
+            runner = _NetworkRunner(self, None)
+            for row in rows[start:stop]:
+                runner.read(row)
+                decision = runner.decide()
+                yield decision, runner.parameters(decision)
 
 
-class _Recurring(Episode):
-    def __init__(self, model: _Network) -> None:
+class _NetworkRunner(Runner):
+    def __init__(self, model: _Network, state: State | None) -> None:
         self._model = model
-        self._output = self._cell = np.zeros(len(model.gates) // 4)
+        zeros = np.zeros(len(model.gates) // 4)
+        self._output = state.array("output", zeros) if state else zeros
+        self._cell = state.array("cell", zeros) if state else zeros
 
     def observe(self, moment: Moment) -> None:
         self.read(self._model.layout.of_moment(moment))
 
     def read(self, row: np.ndarray) -> None:
+        """Take in a step that is already a vector."""
         gates = self._model.gates @ np.concatenate([row, self._output, [1]])
         write, keep, candidate, show = gates.reshape(4, -1)  # PyTorch's order
         self._cell = expit(keep) * self._cell + expit(write) * np.tanh(candidate)
         self._output = expit(show) * np.tanh(self._cell)
 
-    def vote(self) -> tuple[int, np.ndarray]:
-        shares = softmax(self._model.head @ np.append(self._output, 1))
-        return int(shares.argmax()), shares
+    def decide(self) -> Decision:
+        probabilities = softmax(self._model.head @ np.append(self._output, 1))
+        return Joint(self._model.actions, int(probabilities.argmax()), probabilities)
 
-    def parameters(self, code: int) -> np.ndarray:
-        return self._model.typical[code]
+    def parameters(self, decision: Decision) -> np.ndarray:
+        return self._model.typical[decision.code]
+
+    def state(self) -> Memory:
+        return {"output": self._output.copy(), "cell": self._cell.copy()}

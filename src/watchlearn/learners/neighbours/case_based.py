@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -11,53 +11,50 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_choice, check_whole
-from watchlearn.learners.model import Episode, Evidence, Learned, Model, Recipe, multiplied
+from watchlearn.learners.decisions import Decision, Joint, Predictions
+from watchlearn.learners.model import (
+    NO_PARAMETERS,
+    Evidence,
+    History,
+    Learned,
+    Memory,
+    Model,
+    Recipe,
+    Runner,
+    State,
+    in_blocks,
+    multiplied,
+)
+from watchlearn.learners.neighbours.merging import merged_weights
 from watchlearn.learners.neighbours.parameters import ADAPTATIONS, Adapter, best_adaptation
-from watchlearn.learners.neighbours.voting import tally
+from watchlearn.learners.neighbours.similarities import SIMILARITIES, Method
+from watchlearn.learners.neighbours.terms import Terms
+from watchlearn.learners.neighbours.voting import nearest_named, tally
 from watchlearn.learners.validation import Validation
-from watchlearn.programs.circuit import Program, Tracker
-from watchlearn.programs.inputs import input_of, present
-from watchlearn.retrieval import backtracking, counts, own, reactive, sums, texts, window
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
-from watchlearn.retrieval.search import Index
+from watchlearn.retrieval.search import Best, Search
 from watchlearn.retrieval.symbols import Alphabet
 from watchlearn.runs.arrays import Arrays, Moment
-from watchlearn.similarity import pasts
 from watchlearn.similarity.elements import Elements
 from watchlearn.similarity.features import value_similarity
 from watchlearn.similarity.objects import Matching
+from watchlearn.similarity.pasts import Similarity
 
-
-@dataclass(frozen=True)
-class Kind:
-    similarity: type
-    index: Callable[[Any, Any], Index]
-    neighbours: int = 5
-    symbolic: bool = False  # its index is built on an Alphabet, not a CaseBase
-
-
-SIMILARITIES = {
-    "reactive": Kind(pasts.Reactive, reactive.index, neighbours=1),
-    "tb": Kind(pasts.Backtracking, backtracking.index, neighbours=1),
-    "k-ordered": Kind(pasts.KOrdered, window.index),
-    "ordered": Kind(pasts.Ordered, sums.index),
-    "weighted": Kind(pasts.Weighted, sums.index),
-    "k-unordered": Kind(pasts.KUnordered, counts.index, symbolic=True),
-    "unordered": Kind(pasts.Unordered, counts.index, symbolic=True),
-    "edit": Kind(pasts.Edit, texts.index, symbolic=True),
-    "compression": Kind(pasts.Compression, texts.index, symbolic=True),
-    "own": Kind(pasts.Own, own.index),
-}
-MEAN_NEIGHBOURS, LINEAR_NEIGHBOURS = 5, 24  # at least this many cases shape the parameters
-_ADAPTATION_STEPS = 1_500
+MEAN_NEIGHBOURS = 5  # at least this many cases shape a mean of parameters
+LINEAR_NEIGHBOURS = 24  # and this many a linear fit
+_ADAPTATION_STEPS = 1_500  # on which the ways to adapt parameters are compared
+_ADAPTATION_FOLDS = 2
+_LEAST_TO_VALIDATE = 10  # cases
 _OPTIONS = ("neighbours", "ties", "weights", "compare", "seed", "adapt")
 
 
 @dataclass(frozen=True)
-class CaseBased(Recipe):
-    kind: Kind
-    similarity: Any
+class CaseBased(Recipe["Retrieval"]):
+    """k nearest neighbours under a similarity of pasts."""
+
+    kind: Method
+    similarity: Similarity
     elements: Elements
     neighbours: int
     ties: str = "first"
@@ -72,10 +69,12 @@ class CaseBased(Recipe):
 
     @staticmethod
     def options(name: str) -> list[str]:
+        """The options that the learner of a similarity takes."""
         return [*_names(SIMILARITIES[name].similarity), *_OPTIONS, *_names(Matching)]
 
     @classmethod
     def of(cls, name: str, options: Mapping[str, Any]) -> CaseBased:
+        """The recipe for a similarity's name and the options of a spec."""
         kind = SIMILARITIES[name]
 
         def among(names: list[str]) -> dict[str, Any]:
@@ -91,50 +90,57 @@ class CaseBased(Recipe):
             kind,
             kind.similarity(**among(_names(kind.similarity))),
             Elements(dict(options.get("weights", {})), compare, Matching(**among(_names(Matching)))),
-            options.get("neighbours", kind.neighbours),
+            options.get("neighbours", kind.similarity.neighbours),
             **among(["ties", "seed", "adapt"]),
         )
 
     @property
     def looks_back(self) -> bool:
-        return not isinstance(self.similarity, pasts.Reactive)
+        return self.similarity.reach != 0
+
+    @property
+    def all_ties(self) -> bool:
+        """Whether every case that ties with the last neighbour votes too."""
+        return self.ties == "all"
 
     def weighing(self, factors: Mapping[str, float]) -> CaseBased:
-        if isinstance(self.similarity, pasts.Own):
+        if self.similarity.reads_pasts:
             raise InputError("Your own similarity decides which features it reads. Leave select out.")
         weights = multiplied(self.elements.weights, factors)
         return replace(self, elements=replace(self.elements, weights=weights))
 
-    def learn(self, cases: Arrays) -> Model:
-        validated = self.adapt == "validated" and cases.schema.actions.parameters
-        return self.restore(cases, {"adapt": self._best_adaptation(cases)} if validated else {})
+    def learn(self, cases: Arrays) -> Retrieval:
+        if self.adapt == "validated" and cases.schema.actions.parameters:
+            return self.restore(cases, {"adapt": self._best_adaptation(cases)})
+        return self.restore(cases, {})
 
-    def extend(self, cases: Arrays, model: Model) -> Model:
-        return self.restore(cases, {"adapt": model.learned()["adapt"]})
+    def extend(self, cases: Arrays, model: Retrieval) -> Retrieval:
+        return self.restore(cases, {"adapt": model.recipe.adapt})
 
-    def restore(self, cases: Arrays, learned: Learned) -> Model:
+    def restore(self, cases: Arrays, learned: Learned) -> Retrieval:
         base = CaseBase(cases, self.elements, learned.get("encoded"))
-        alphabet = Alphabet(base, self.seed, learned.get("codebook")) if self.kind.symbolic else None
+        alphabet = Alphabet(base, self.seed, learned.get("codebook")) if self.similarity.symbolic else None
         adapt = learned.get("adapt", "nearest" if self.adapt == "validated" else self.adapt)
         return Retrieval(replace(self, adapt=adapt), base, alphabet)
 
+    def voters(self, search: Search, moments: Iterable[Moment]) -> Iterator[Best]:
+        """The cases that vote at each step of a run."""
+        if not self.all_ties:
+            yield from search.stream(moments, self.neighbours)
+            return
+        for moment in moments:
+            search.advance(moment)
+            yield search.best(self.neighbours, all_ties=True)
+
     def _best_adaptation(self, cases: Arrays) -> str:
+        """The way to adapt parameters that errs least on held-out steps."""
         errors: dict[str, list[float]] = {method: [] for method in ADAPTATIONS}
-        folds = (
-            Validation(cases, self, _ADAPTATION_STEPS).folds if np.count_nonzero(cases.weights) > 9 else []
-        )
-        for train, queries in folds[:2]:
-            model = self.restore(train, {})
-            assert isinstance(model, Retrieval)
-            for query in queries:
-                episode = _Retrieving(model)
-                for moment, code, truth in zip(
-                    query.moments(), query.labels, query.label_parameters, strict=True
-                ):
-                    episode.observe(moment)
-                    if query.weights[moment.step] and episode.vote()[1][code]:
-                        for method, each in errors.items():
-                            each.append(model.adapter.error(code, episode.adapted(code, method), truth))
+        if np.count_nonzero(cases.weights) >= _LEAST_TO_VALIDATE:
+            for train, queries in Validation(cases, self, _ADAPTATION_STEPS).folds[:_ADAPTATION_FOLDS]:
+                model = self.restore(train, {})
+                for query in queries:
+                    for method, error in model.adaptation_errors(query):
+                        errors[method].append(error)
         return best_adaptation(errors)
 
 
@@ -143,68 +149,102 @@ def _names(options: type) -> list[str]:
 
 
 class Retrieval(Model):
+    """The cases under an index."""
+
     def __init__(self, recipe: CaseBased, base: CaseBase, alphabet: Alphabet | None) -> None:
-        self.recipe, self.base, self._alphabet = recipe, base, alphabet
+        self.recipe = recipe
+        self.base = base
         self.index = recipe.kind.index(alphabet or base, recipe.similarity)
-        self.ballot = base.arrays.labels, base.votes, len(base.arrays.schema.actions.keys)
-        self.needs_whole_past = isinstance(recipe.similarity, pasts.Own)
+        self.actions = base.arrays.schema.actions
+        self.electorate = base.arrays.labels, base.votes, len(self.actions.keys)  # as `tally` takes them
+        self.needs_whole_past = recipe.similarity.reads_pasts
+        self.recent_steps = recipe.similarity.steps_replayed(base.longest_run)
+        self._alphabet = alphabet
 
     @cached_property
     def novelty(self) -> Novelty:
         return Novelty(self.base)
 
     @cached_property
-    def numbers(self) -> Program:
-        """The numbers of the present observation that count in the similarity, for a linear fit."""
-        schema, weights = self.base.arrays.schema, self.recipe.elements.weights
-        cues = [cue for cue in present(schema) if weights.get(cue.constants[0], 1)]
-        return Program([cue for cue in cues if input_of(cue, schema).feature.kind != "category"], schema)
+    def terms(self) -> Terms:
+        return Terms(self.base.arrays.schema, self.recipe.elements.weights)
 
     @cached_property
     def adapter(self) -> Adapter:
-        return Adapter(self.base.arrays, lambda: self.numbers.columns(self.base.arrays))
+        return Adapter(self.base.arrays, lambda: self.terms.of_cases(self.base.arrays))
 
-    def start(self) -> Episode:
-        return _Retrieving(self)
+    def start(self, state: State | None = None) -> Runner:
+        return _RetrievalRunner(self, state)
 
-    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        recipe, cases = self.recipe, self.base.arrays
-        if recipe.ties == "all" or (cases.schema.actions.parameters and recipe.adapt != "nearest"):
-            yield from super().decisions(query)  # these ask the search for more than the best few
-            return
-        for voters, similarities in self.index().stream(query.moments(), recipe.neighbours):
-            code, shares, _ = tally(voters, similarities, *self.ballot)
-            yield code, shares, self.nearest_parameters(code, voters)
+    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+        if self.actions.parameters and self.recipe.adapt != "nearest":
+            return super().predict_blocks(query)  # adapting asks the search for more cases than vote
+        return in_blocks(self._nearest_answers(query), query)
 
-    def nearest_parameters(self, code: int, voters: np.ndarray) -> np.ndarray:
-        labels, parameters = self.base.arrays.labels, self.base.arrays.label_parameters
-        return parameters[voters[labels[voters] == code][0] if parameters.size else 0]
+    def history_needed(self) -> History:
+        recipe = self.recipe
+        cases = self.base.arrays
+        if recipe.similarity.reach is None:
+            return History(cases.positions, cases.weights)
+        steps = np.minimum(cases.positions, recipe.similarity.reach)
+        return History(steps, merged_weights(self.base, steps, recipe.neighbours, recipe.all_ties), True)
 
     def learned(self) -> Learned:
-        return {"encoded": self.base.encoded, "adapt": self.recipe.adapt} | (
-            {"codebook": self._alphabet.codebook} if self._alphabet else {}
-        )
+        learned: Learned = {"encoded": self.base.encoded, "adapt": self.recipe.adapt}
+        if self._alphabet:
+            learned["codebook"] = self._alphabet.codebook
+        return learned
+
+    def nearest_parameters(self, code: int, voters: np.ndarray) -> np.ndarray:
+        """The parameters of the nearest voter that has a name."""
+        cases = self.base.arrays
+        if not self.actions.parameters:
+            return NO_PARAMETERS
+        return cases.label_parameters[nearest_named(code, voters, cases.labels)]
+
+    def adaptation_errors(self, query: Arrays) -> Iterator[tuple[str, float]]:
+        """Each way to adapt with its error, at each step of a run where the true name got a vote."""
+        runner = _RetrievalRunner(self, None)
+        for moment, code, truth in zip(query.moments(), query.labels, query.label_parameters, strict=True):
+            runner.observe(moment)
+            if query.weights[moment.step] and runner.decide().probabilities[code]:
+                for method in ADAPTATIONS:
+                    yield method, self.adapter.error(code, runner.adapted(code, method), truth)
+
+    def _nearest_answers(self, query: Arrays) -> Iterator[tuple[Decision, np.ndarray]]:
+        for run in range(len(query.starts) - 1):
+            for voters, similarities in self.recipe.voters(self.index(), query.moments(run)):
+                code, shares, _ = tally(voters, similarities, *self.electorate)
+                yield Joint(self.actions, code, shares), self.nearest_parameters(code, voters)
 
 
-class _Retrieving(Episode):
-    def __init__(self, model: Retrieval) -> None:
-        self._model, self._search, self._cases = model, model.index(), model.base.arrays
-        self._wanted = model.recipe.neighbours, model.recipe.ties == "all"
+class _RetrievalRunner(Runner):
+    def __init__(self, model: Retrieval, state: State | None) -> None:
+        self._model = model
+        self._cases = model.base.arrays
+        self._search = model.index()
+        self._wanted = model.recipe.neighbours, model.recipe.all_ties
+        if state:
+            self._moment = state.moments[-1]
+            self._search.resume(state.memory, state.moments)
 
     def observe(self, moment: Moment) -> None:
         self._moment = moment
         self._search.advance(moment)
 
-    def vote(self) -> tuple[int, np.ndarray]:
+    def decide(self) -> Decision:
         self._voters, self._similarities = self._search.best(*self._wanted)
-        winner, shares, self._votes = tally(self._voters, self._similarities, *self._model.ballot)
-        return winner, shares
+        code, shares, self._votes = tally(self._voters, self._similarities, *self._model.electorate)
+        return Joint(self._model.actions, code, shares)
 
-    def parameters(self, code: int) -> np.ndarray:
-        return self.adapted(code, self._model.recipe.adapt)
+    def parameters(self, decision: Decision) -> np.ndarray:
+        return self.adapted(decision.code, self._model.recipe.adapt)
 
     def adapted(self, code: int, method: str) -> np.ndarray:
-        model, cases, similarities = self._model, self._voters, self._similarities
+        """The parameters for a name that got a vote, by one of the ADAPTATIONS."""
+        model = self._model
+        cases = self._voters
+        similarities = self._similarities
         if method == "nearest":
             return model.nearest_parameters(code, cases)
         wanted = LINEAR_NEIGHBOURS if method == "linear" else MEAN_NEIGHBOURS
@@ -212,11 +252,12 @@ class _Retrieving(Episode):
             cases, similarities = self._search.best(wanted, False)
         named = self._cases.labels[cases] == code
         weights = (similarities[named] ** 2 + 1e-12) * self._cases.weights[cases[named]]
-        numbers = Tracker(model.numbers).step(self._moment) if method == "linear" else np.empty(0)
+        numbers = model.terms.of_moment(self._moment) if method == "linear" else np.empty(0)
         return model.adapter(method, code, cases[named], weights, numbers)
 
     def evidence(self) -> Evidence:
-        moment, sets = self._moment, self._model.base.sets
+        moment = self._moment
+        sets = self._model.base.sets
         equals, _ = self._search.best(1, True)
         return Evidence(
             self._voters,
@@ -226,3 +267,6 @@ class _Retrieving(Episode):
             novel=self._model.novelty(moment.values, moment.objects),
             pairs=list(sets.pairs(moment.objects, self._cases.objects(self._voters[0]))) if sets else [],
         )
+
+    def state(self) -> Memory:
+        return self._search.state()

@@ -7,6 +7,11 @@ from watchlearn._base.compiled import kernel
 _ROUNDING = 1e-12  # votes this close, as a share of the whole, are equal
 
 
+def nearest_named(code: int, voters: np.ndarray, labels: np.ndarray) -> int:
+    """The first of some voters whose label is a name."""
+    return voters[labels[voters] == code][0]
+
+
 @kernel
 def tally(
     cases: np.ndarray, similarities: np.ndarray, labels: np.ndarray, weights: np.ndarray, names: int

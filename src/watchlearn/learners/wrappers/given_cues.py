@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +11,18 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.learners import spec
-from watchlearn.learners.model import Episode, Evidence, Learned, Model, Recipe, Wrapping
+from watchlearn.learners.decisions import Decision, Predictions
+from watchlearn.learners.model import (
+    Evidence,
+    History,
+    Learned,
+    Memory,
+    Model,
+    Recipe,
+    Runner,
+    State,
+    Wrapping,
+)
 from watchlearn.programs.circuit import Program, Tracker
 from watchlearn.programs.language import parse
 from watchlearn.runs.arrays import Arrays, Moment
@@ -112,32 +124,60 @@ class _Cued(Wrapping):
         self.added, self.cues = added, (*added.names, *inner.cues)
         self.needs_whole_past = inner.needs_whole_past or bool(added.functions)
 
-    def start(self) -> Episode:
-        return _Cueing(self.inner.start(), self.added)
+    def start(self, state: State | None = None) -> Runner:
+        return _Cueing(self.inner, self.added, state)
 
     def cues_at(self, case: int) -> dict[str, Any]:
         return self.added.decode(self.added.cases.values(case)) | self.inner.cues_at(case)
 
-    def decisions(self, query: Arrays) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        return self.inner.decisions(self.added.add_to(query))
+    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+        return self.inner.predict_blocks(self.added.add_to(query))
+
+    def codes_at(self, query: Arrays, steps: np.ndarray) -> np.ndarray:
+        return self.inner.codes_at(self.added.add_to(query), steps)
+
+    def history_needed(self) -> History | None:
+        cases = self.added.cases  # a given cue may read any step
+        return self.inner.history_needed() and History(cases.positions, cases.weights)
 
 
-class _Cueing(Episode):
-    def __init__(self, inner: Episode, added: _Added) -> None:
-        self._inner, self._added, self._tracker = inner, added, Tracker(added.program)
+class _Cueing(Runner):
+    def __init__(self, inner: Model, added: _Added, state: State | None) -> None:
+        self._added = added
+        self._tracker = Tracker(added.program)
+        self._recent: deque[np.ndarray] = deque(maxlen=inner.recent_steps)  # the cues' values
+        if state is None:
+            self._inner = inner.start()
+            return
+        self._tracker._state = state.array("cues", self._tracker._state)
+        self._recent.extend(state.array("values", np.empty((len(state.moments), len(added.names)))))
+        moments = list(map(_with_values, state.moments, self._recent))
+        self._inner = inner.start(State(state.memory["model"], moments))
 
     def observe(self, moment: Moment) -> None:
-        self._values = np.concatenate(
-            [moment.values, self._tracker.step(moment), self._added.own_values(moment)]
+        values = np.concatenate(
+            [self._tracker.step(moment), self._added.own_values(moment)], dtype=np.float64
         )
-        self._inner.observe(replace(moment, values=self._values))
+        self._recent.append(values)
+        self._inner.observe(_with_values(moment, values))
 
-    def vote(self) -> tuple[int, np.ndarray]:
-        return self._inner.vote()
+    def decide(self) -> Decision:
+        return self._inner.decide()
 
-    def parameters(self, code: int) -> np.ndarray:
-        return self._inner.parameters(code)
+    def parameters(self, decision: Decision) -> np.ndarray:
+        return self._inner.parameters(decision)
 
     def evidence(self) -> Evidence:
         evidence = self._inner.evidence()
-        return replace(evidence, cues=self._added.decode(self._values) | evidence.cues)
+        return replace(evidence, cues=self._added.decode(self._recent[-1]) | evidence.cues)
+
+    def state(self) -> Memory:
+        return {
+            "cues": self._tracker._state.copy(),
+            "values": np.array(self._recent),
+            "model": self._inner.state(),
+        }
+
+
+def _with_values(moment: Moment, values: np.ndarray) -> Moment:
+    return replace(moment, values=np.concatenate([moment.values, values]))

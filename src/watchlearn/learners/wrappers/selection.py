@@ -32,7 +32,7 @@ def validating(cases: Arrays, recipe: Recipe) -> Judge:
 
 
 @dataclass(frozen=True)
-class Selecting(Recipe):
+class Selecting(Recipe["_Selected"]):
     """`judge` is given the training cases and the recipe, and gives the function that scores its variants."""
 
     recipe: Recipe
@@ -52,18 +52,17 @@ class Selecting(Recipe):
     def weighing(self, factors: Mapping[str, float]) -> Recipe:
         return replace(self, recipe=self.recipe.weighing(factors))
 
-    def learn(self, cases: Arrays) -> Model:
+    def learn(self, cases: Arrays) -> _Selected:
         kept = self._select(cases)
         return _Selected(self._keeping(kept, cases).learn(cases), kept)
 
-    def restore(self, cases: Arrays, learned: Learned) -> Model:
+    def restore(self, cases: Arrays, learned: Learned) -> _Selected:
         kept = dict(learned["selected"])
         for name, weight in kept.items():
             check_number(f"The weight of {name!r}", weight, 0, 1)
         return _Selected(self._keeping(kept, cases).restore(cases, learned["model"]), kept)
 
-    def extend(self, cases: Arrays, model: Model) -> Model:
-        assert isinstance(model, _Selected)
+    def extend(self, cases: Arrays, model: _Selected) -> _Selected:
         return _Selected(self._keeping(model.selected, cases).extend(cases, model.inner), model.selected)
 
     def _select(self, cases: Arrays) -> Weights:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn.clone.clone import Learner
 from watchlearn.clone.explanation import Explanation
-from watchlearn.clone.learner import Learner
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
 from watchlearn.report.text import action_text, clipped, share_text, value_text

@@ -1,0 +1,172 @@
+"""One episode of a clone, as the other packages of watchlearn use it. Users see `Player`."""
+
+from __future__ import annotations
+
+from math import nan
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.clone.explanation import SHOWN_STEPS
+from watchlearn.clone.fitted import Fitted
+from watchlearn.clone.transcript import Done, Transcript
+from watchlearn.learners.decisions import Decision
+from watchlearn.learners.model import State
+from watchlearn.runs.action import take_apart
+from watchlearn.runs.action_schema import NO_ACTION, UNKNOWN
+from watchlearn.runs.arrays import Moment
+from watchlearn.runs.observations import flatten
+from watchlearn.runs.times import seconds_of
+
+# JSON values and NumPy arrays, in nested dicts and lists.
+Snapshot = dict[str, Any]
+
+
+class Answer(NamedTuple):
+    """What a clone answered at one step, whatever was then done."""
+
+    moment: Moment
+    decision: Decision
+    parameters: np.ndarray
+
+
+class Episode:
+    """Encodes observations for a model's runner, and decodes its decisions.
+
+    Attributes:
+        random: what draws each action from the vote. With None, the model's own rule picks it.
+    """
+
+    def __init__(self, fitted: Fitted) -> None:
+        schema = fitted.schema
+        model = fitted.model
+        self.fitted = fitted
+        self.runner = model.start()
+        self.random: np.random.Generator | None = None
+        self._schema = schema
+        self._actions = schema.actions
+        self._needs_time = model.needs_time
+        # One more step holds the action before the oldest that is read.
+        kept = None if model.needs_whole_past else max(model.recent_steps, SHOWN_STEPS) + 1
+        self._transcript = Transcript(schema, kept)
+        self._no_parameters = np.full(len(schema.actions.parameters), nan)
+        self._done = self._not_done = Done(
+            NO_ACTION, [NO_ACTION] * len(schema.actions.outputs), self._no_parameters
+        )
+        self._latest_time = nan
+        self._last: tuple[Moment, Decision, np.ndarray] | None = None
+        is_numeric = not schema.sets and all(each.kind != "category" for each in schema.features)
+        self._plain_shape = (len(schema.features),) if is_numeric else None
+
+    def act(self, observation: Any, time: Any = None) -> Any:
+        """The action for an observation, which is remembered as done."""
+        seconds = nan if time is None and not self._needs_time else self._seconds(time)
+        given, values, objects = self._encode(observation)
+        transcript = self._transcript
+        code, outputs, parameters, _ = self._done
+        moment = Moment(transcript.steps, values, objects, code, parameters, transcript, seconds, outputs)
+        transcript.add(given, seconds)
+        try:
+            self.runner.observe(moment)
+            decision = self.runner.decide()
+            if self.random is not None:
+                decision = decision.drawn(self.random)
+            parameters = self.runner.parameters(decision) if len(parameters) else parameters
+        except BaseException:  # as from the user's own function
+            transcript.retract()
+            raise
+        self._last = moment, decision, parameters
+        self._done = done = Done(decision.code, decision.codes, parameters)
+        transcript.actions.append(done)
+        if time is not None:
+            self._latest_time = float(np.fmax(seconds, self._latest_time))
+        return done.action(self._actions)
+
+    def correct(self, action: Any) -> None:
+        """Remember another action as done at the last step."""
+        self.last("correct")
+        actions = self._actions
+        code, parameters = actions.encode(action)
+        if code == UNKNOWN:
+            outputs, _ = actions.encode_outputs(action)
+            self._done = Done(code, outputs, parameters, take_apart(actions.form, action))
+        else:
+            self._done = Done(code, actions.output_codes[code], parameters)
+        self._transcript.actions[-1] = self._done
+
+    def last(self, verb: str) -> Answer:
+        """The answer at the last step. If there is none, the error says what was to be done with it."""
+        if self._last is None:
+            raise InputError(f"There is no decision to {verb} yet. Call act first.")
+        return Answer(*self._last)
+
+    def snapshot(self) -> Snapshot:
+        """All that `resume` needs. Nothing in it changes when this episode goes on."""
+        snapshot: Snapshot = {
+            "steps": self._transcript.steps,
+            "latest_time": self._latest_time,
+            "random": None if self.random is None else self.random.bit_generator.state,
+        }
+        if self._last is not None:
+            _, decision, parameters = self._last
+            snapshot["recent"] = self._transcript.recent()
+            snapshot["memory"] = self.runner.state()
+            snapshot["answer"] = Done(decision.code, decision.codes, parameters).saved()
+        return snapshot
+
+    @classmethod
+    def resume(cls, fitted: Fitted, snapshot: Snapshot) -> Episode:
+        """An episode that goes on from a snapshot. ValueError or KeyError says that it does not fit."""
+        episode = cls(fitted)
+        episode._latest_time = float(snapshot["latest_time"])
+        if snapshot["random"] is not None:
+            episode.random = np.random.default_rng(0)
+            episode.random.bit_generator.state = snapshot["random"]
+        if snapshot["steps"]:
+            episode._catch_up(snapshot)
+        return episode
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Episode.resume, (self.fitted, self.snapshot())
+
+    def _catch_up(self, snapshot: Snapshot) -> None:
+        transcript = self._transcript
+        model = self.fitted.model
+        transcript.restore(snapshot["steps"], snapshot["recent"])
+        recent = range(max(transcript.steps - model.recent_steps, 0), transcript.steps)
+        moments = [self._moment_at(step) for step in recent]
+        self.runner = model.start(State(snapshot["memory"], moments))
+        self._done = transcript.actions[-1]
+        answer = Done.restore(snapshot["answer"], self._actions)
+        self._last = moments[-1], self.runner.decide().picking(answer.outputs), answer.parameters
+
+    def _moment_at(self, step: int) -> Moment:
+        transcript = self._transcript
+        given, seconds = transcript.given(step)
+        _, values, objects = self._encode(given)
+        code, outputs, parameters, _ = transcript.done(step - 1) if step else self._not_done
+        return Moment(step, values, objects, code, parameters, transcript, seconds, outputs)
+
+    def _seconds(self, time: Any) -> float:
+        seconds = seconds_of(time)
+        if self._needs_time and time is None:
+            raise InputError(
+                "This clone has a cue in seconds. Give each step's time: act(observation, time=)."
+            )
+        if self._needs_time and seconds < self._latest_time:
+            raise InputError(
+                f"The time {time!r} is before that of an earlier step. Take a new player for a new episode."
+            )
+        return seconds
+
+    def _encode(self, observation: Any) -> tuple[Any, np.ndarray, list[np.ndarray]]:
+        """A private copy of an observation, its features' values, and its objects."""
+        is_array = type(observation) is np.ndarray and observation.dtype.kind in "fiu"
+        if is_array and observation.shape == self._plain_shape:
+            values = observation.astype(np.float64)
+            return values, values, []
+        schema = self._schema
+        given = schema.align(flatten(observation), "The observation")
+        values = np.array([each.encode(given.get(each.name)) for each in schema.features], np.float64)
+        return given, values, [each.encode(given.get(each.name)) for each in schema.sets]

@@ -1,0 +1,81 @@
+"""The parts of a clone, as the other packages of watchlearn use them. Users see `Clone`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.learners.decisions import Predictions
+from watchlearn.learners.model import Learned, Model
+from watchlearn.learners.registry import Configured
+from watchlearn.runs.archive import Archive
+from watchlearn.runs.arrays import Arrays
+from watchlearn.runs.run import Run, steps_of
+from watchlearn.runs.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A learner, the runs that it was fitted on, those runs as arrays, and the model that it learned."""
+
+    learner: Configured
+    archive: Archive
+    cases: Arrays
+    model: Model
+
+    @classmethod
+    def learn(cls, learner: Configured, archive: Archive) -> Fitted:
+        cases = cases_of(archive)
+        return cls(learner, archive, cases, learner.recipe.learn(cases))
+
+    @property
+    def schema(self) -> Schema:
+        return self.cases.schema
+
+    def query(self, run: Run) -> Arrays:
+        """A run in the form that the model takes."""
+        steps = steps_of(run)
+        where = run.name or "The run"
+        query = Arrays.of_query(steps, self.schema, where)
+        if self.model.needs_time and np.isnan(query.times).all():
+            raise InputError(
+                f"{where} has no times, and this clone has a cue in seconds. "
+                "Give a log with its clock, or Run(..., times=)."
+            )
+        return query
+
+    def predict(self, run: Run) -> Predictions:
+        """The answers at each step of a run, as arrays coded by `schema.actions`."""
+        return self.model.predict(self.query(run))
+
+    def with_archive(self, archive: Archive, cases: Arrays | None = None) -> Fitted:
+        """The same learner on other runs, with no new search. By default they keep this one's schema."""
+        cases = cases or Arrays.of_archive(archive, self.schema)
+        return Fitted(self.learner, archive, cases, self.learner.recipe.extend(cases, self.model))
+
+    def alternatives(self) -> list[Fitted]:
+        """The other models of the same runs that the learner weighed, the best first."""
+        return [replace(self, model=model) for model in self.model.alternatives()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Process pools pickle their arguments. A clone travels as what its file would hold."""
+        return _restored, (self.learner, self.archive, self.schema, self.model.learned())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Fitted:
+        return self  # it never changes
+
+
+def cases_of(archive: Archive) -> Arrays:
+    """Training runs as arrays, under the schema that they imply."""
+    cases = Arrays.of_archive(archive, Schema.infer(archive.steps))
+    if not cases.weights.any():
+        raise InputError("Every step has weight 0, so there is nothing to learn. Give some step a weight.")
+    return cases
+
+
+def _restored(learner: Configured, archive: Archive, schema: Schema, learned: Learned) -> Fitted:
+    cases = Arrays.of_archive(archive, schema)
+    return Fitted(learner, archive, cases, learner.recipe.restore(cases, learned))

@@ -1,0 +1,17 @@
+"""Bringing the document of an older clone file up to today's format, with the same answers."""
+
+from watchlearn.clone.document import Document
+
+
+def migrated(document: Document, version: int) -> Document:
+    """A document of any format version, as today's format has it."""
+    return _from_format_1(document) if version == 1 else document
+
+
+def _from_format_1(document: Document) -> Document:
+    """Format 1 had no times, and kept neither an action's columns nor how its logs wrote numbers."""
+    runs = document["runs"] | {"times": None, "notations": {}}
+    for key in ("actions", "labels"):
+        if runs[key] is not None:
+            runs[key] = runs[key] | {"name_columns": {}}
+    return document | {"runs": runs}
