@@ -304,12 +304,10 @@ def test_a_copied_or_pickled_player_goes_on_by_itself(clone, query):
     assert [go_on(each, query[8:12]) for each in copies] == [expected] * 3
 
 
-def test_several_runs_are_predicted_as_each_is_alone(clone):
+def test_any_steps_of_several_runs_are_predicted_as_in_each_whole_run(clone):
     fitted = fitted_of(clone)
     alone = [action for run in clone.runs for action in clone.predict(run)]
     assert fitted.model.predict(fitted.cases).actions() == alone
-    steps = np.array([79, 0, 40, 7])
-    names = fitted.schema.actions.names
-    assert [names[code] for code in fitted.model.codes_at(fitted.cases, steps)] == [
-        alone[s].name for s in steps
-    ]
+    for steps in ([0, 7, 30, 31, 41, 79], [25, 70], range(10, 75)):
+        some = fitted.model.predict(fitted.cases, np.array(steps))
+        assert some.actions() == [alone[step] for step in steps]

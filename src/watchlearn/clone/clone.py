@@ -94,13 +94,13 @@ class Clone:
 
     def predict(self, run: Run) -> list[Any]:
         """One action a step. Step t sees the observations 0 to t, and the run's own actions before t."""
-        blocks = self._fitted.model.predict_blocks(self._fitted.query(run))
+        blocks = self._fitted.predict_blocks(run)
         actions = (action for block in blocks for action in block.actions())
         return list(track(actions, "Predicting", len(run)))
 
     def probabilities(self, run: Run) -> list[dict[Any, float]]:
         """Each step's share of the vote, by the action's name."""
-        blocks = self._fitted.model.predict_blocks(self._fitted.query(run))
+        blocks = self._fitted.predict_blocks(run, parameters=False)
         shares = (block.decision.at(step).by_name() for block in blocks for step in range(len(block)))
         return list(track(shares, "Predicting", len(run)))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,9 +48,14 @@ class Fitted:
             )
         return query
 
-    def predict(self, run: Run) -> Predictions:
-        """The answers at each step of a run, as arrays coded by `schema.actions`."""
-        return self.model.predict(self.query(run))
+    def predict(self, run: Run, steps: np.ndarray | None = None) -> Predictions:
+        """The answers at each step of a run, or at some in rising order, coded by `schema.actions`."""
+        return self.model.predict(self.query(run), steps)
+
+    def predict_blocks(self, run: Run, parameters: bool = True) -> Iterator[Predictions]:
+        """The answers at each step of a run, in consecutive parts of a bounded size."""
+        query = self.query(run)
+        return self.model.predict_blocks(query, np.arange(len(query)), parameters)
 
     def with_archive(self, archive: Archive, cases: Arrays | None = None) -> Fitted:
         """The same learner on other runs, with no new search. By default they keep this one's schema."""

@@ -1,6 +1,7 @@
 """Bringing the document of an older clone file up to today's format, with the same answers."""
 
 from watchlearn.clone.document import Document
+from watchlearn.clone.old_reading import migrate_reading
 
 
 def migrated(document: Document, version: int) -> Document:
@@ -11,6 +12,8 @@ def migrated(document: Document, version: int) -> Document:
 def _from_format_1(document: Document) -> Document:
     """Format 1 had no times, and kept neither an action's columns nor how its logs wrote numbers."""
     runs = document["runs"] | {"times": None, "notations": {}}
+    features = [column["name"] for column in runs["columns"]]
+    runs["reading"] = migrate_reading(runs["reading"], features)
     for key in ("actions", "labels"):
         if runs[key] is not None:
             runs[key] = runs[key] | {"name_columns": {}}

@@ -42,6 +42,7 @@ class _Baseline(Model):
         self.majority = Joint(actions, int(totals.argmax()), totals / totals.sum())
         self.typical = typical_parameters(cases)
         self.repeats = repeats
+        self.reach = 1 if repeats else 0
 
     def start(self, state: State | None = None) -> Runner:
         runner = _BaselineRunner(self)

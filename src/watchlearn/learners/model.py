@@ -8,7 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -19,6 +19,8 @@ from watchlearn.runs.arrays import Arrays, Moment
 # Both are JSON values and NumPy arrays, in nested dicts and lists.
 Learned = dict[str, Any]  # what a model keeps in the clone file
 Memory = dict[str, Any]  # what a runner keeps of its episode
+
+Answer = tuple[Decision, np.ndarray]  # at one step, with its parameters
 
 NO_PARAMETERS = np.empty(0)
 _BLOCK_STEPS = 512
@@ -66,7 +68,6 @@ class History:
     Attributes:
         steps: for each case, a number of earlier steps that is enough.
         weights: weights of the cases that give the same votes, with as many at 0 as can be.
-        is_window: whether the model reads a fixed number of steps, so that `steps` is exact.
         met: given some cases, and the places among them where runs begin, says which have the past that they
             need. Without it, a case must have its `steps`.
         is_quick: whether deciding at every case costs little.
@@ -75,7 +76,6 @@ class History:
 
     steps: np.ndarray
     weights: np.ndarray
-    is_window: bool = False
     met: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     is_quick: bool = False
     ignores_noise: bool = False
@@ -110,6 +110,7 @@ class Model(ABC):
 
     cues: tuple[str, ...] = ()  # in words
     selected: Mapping[str, float] | None = None  # what feature selection kept
+    reach: int | None = None  # how many steps before the present can change an answer; None for any
     recent_steps = 1  # how many of the latest steps a `State` must hold
     needs_whole_past = False  # whether it hands `Moment.past` to the user's code, which may read any step
     needs_time = False  # whether every step must come with its time
@@ -121,23 +122,24 @@ class Model(ABC):
         ValueError or KeyError says that the state does not fit this model.
         """
 
-    def predict(self, query: Arrays) -> Predictions:
-        """The answers at every step of some runs, each with the actions done in its run as its past."""
-        return Predictions.join(list(self.predict_blocks(query)))
+    def predict(self, query: Arrays, steps: np.ndarray | None = None, parameters: bool = True) -> Predictions:
+        """The answers at the steps of some runs, each with the actions done in its run as its past.
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+        Args:
+            query: the runs.
+            steps: those to answer at, in rising order, and at least one; by default all.
+            parameters: if false, only names are asked for, and the answers' parameters mean nothing.
+        """
+        if steps is None:
+            steps = np.arange(len(query))
+        elif self.reach is not None:
+            query, steps = _within_reach(query, steps, self.reach)
+        return Predictions.join(list(self.predict_blocks(query, steps, parameters)))
+
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
         """`predict` in consecutive parts, to bound memory. A model that is faster on arrays overrides it."""
-        return in_blocks(self._answers(query), query)
-
-    def codes_at(self, query: Arrays, steps: np.ndarray) -> np.ndarray:
-        """The joint codes that `predict` gives at some steps, without the cost of deciding at the others."""
-        wanted = np.zeros(len(query), bool)
-        wanted[steps] = True
-        codes = np.zeros(len(query), np.int64)
-        for step, runner in enumerate(self._observing(query)):
-            if wanted[step]:
-                codes[step] = runner.decide().code
-        return codes[steps]
+        parameters = parameters and bool(query.schema.actions.parameters)
+        return in_blocks(self._answers(query, steps, parameters), query)
 
     def learned(self) -> Learned:
         """What the clone file must hold, besides the runs, for `Recipe.restore`."""
@@ -159,22 +161,39 @@ class Model(ABC):
         """The other models of the same cases that its recipe weighed, the best first."""
         return ()
 
-    def _answers(self, query: Arrays) -> Iterator[tuple[Decision, np.ndarray]]:
-        has_parameters = bool(query.schema.actions.parameters)
-        for runner in self._observing(query):
-            decision = runner.decide()
-            yield decision, runner.parameters(decision) if has_parameters else NO_PARAMETERS
-
-    def _observing(self, query: Arrays) -> Iterator[Runner]:
-        """For each step of some runs, a runner that has just observed it."""
-        for run in range(len(query.starts) - 1):
+    def _answers(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Answer]:
+        for run, wanted in by_run(query, steps):
             runner = self.start()
-            for moment in query.moments(run):
+            for is_wanted, moment in zip(wanted, query.moments(run), strict=False):
                 runner.observe(moment)
-                yield runner
+                if is_wanted:
+                    decision = runner.decide()
+                    yield decision, runner.parameters(decision) if parameters else NO_PARAMETERS
 
 
-def in_blocks(answers: Iterable[tuple[Decision, np.ndarray]], query: Arrays) -> Iterator[Predictions]:
+def by_run(query: Arrays, steps: np.ndarray) -> Iterator[tuple[int, list[bool]]]:
+    """Each run that holds any of some steps, and which of its steps those are, up to the last of them."""
+    for run, (first, stop) in enumerate(pairwise(steps.searchsorted(query.starts))):
+        if first < stop:
+            yield run, (np.bincount(steps[first:stop] - query.starts[run]) > 0).tolist()
+
+
+def _within_reach(query: Arrays, steps: np.ndarray, reach: int) -> tuple[Arrays, np.ndarray]:
+    """A query cut down to some steps and the `reach` steps before each, and their places in it."""
+    positions = query.positions
+    kept = np.flatnonzero(with_past(steps, np.minimum(positions[steps], reach), len(query)))
+    # What lies out of reach does not count, so only a run's true start needs a new run.
+    starts = np.union1d(np.flatnonzero(positions[kept] == 0), [0, len(kept)])
+    return query.part(kept, starts), kept.searchsorted(steps)
+
+
+def with_past(steps: np.ndarray, past: np.ndarray, length: int) -> np.ndarray:
+    """A mask of some steps, each with as many earlier ones as `past` says."""
+    edges = np.bincount(steps - past, minlength=length + 1) - np.bincount(steps + 1, minlength=length + 1)
+    return edges.cumsum()[:-1] > 0
+
+
+def in_blocks(answers: Iterable[Answer], query: Arrays) -> Iterator[Predictions]:
     """The decisions and parameters at a query's steps, gathered into arrays of a bounded size."""
     size = min(_BLOCK_STEPS, _BLOCK_PROBABILITIES // len(query.schema.actions.keys))
     answers = iter(answers)
@@ -189,6 +208,7 @@ class Wrapping(Model):
         self.inner = inner
         self.cues = inner.cues
         self.selected = inner.selected
+        self.reach = inner.reach
         self.recent_steps = inner.recent_steps
         self.needs_whole_past = inner.needs_whole_past
         self.needs_time = inner.needs_time
@@ -196,11 +216,8 @@ class Wrapping(Model):
     def start(self, state: State | None = None) -> Runner:
         return self.inner.start(state)
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
-        return self.inner.predict_blocks(query)
-
-    def codes_at(self, query: Arrays, steps: np.ndarray) -> np.ndarray:
-        return self.inner.codes_at(query, steps)
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
+        return self.inner.predict_blocks(query, steps, parameters)
 
     def learned(self) -> Learned:
         return {"model": self.inner.learned()}

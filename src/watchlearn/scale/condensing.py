@@ -13,7 +13,7 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
 from watchlearn.clone.clone import Clone, fitted_of
 from watchlearn.clone.fitted import Fitted
-from watchlearn.learners.model import Model
+from watchlearn.learners.model import Model, with_past
 from watchlearn.runs.archive import Archive
 
 _FOR_EACH_ACTION = 0.25  # the share of the room that is first filled with cases of each action alike
@@ -41,7 +41,8 @@ class Condenser:
         self._history = history
         self._cases = self._fitted.cases
         self._positions = self._cases.positions
-        is_short = history.is_window or history.steps.sum() < _SHORT * self._positions.sum()
+        is_window = self._fitted.model.reach is not None
+        is_short = is_window or history.steps.sum() < _SHORT * self._positions.sum()
         self._whole_past = not is_short
         self._needs = history.steps if is_short else self._positions
         self._order = self._shuffled(np.flatnonzero(history.weights))
@@ -100,14 +101,9 @@ class Condenser:
         """Whether a model gives each of some cases its label."""
         if not len(asked):
             return np.zeros(0, bool)
-        if self._history.is_window:
-            steps = np.flatnonzero(self._with_past(asked))
-            # As one run, since starting a runner costs more than a step.
-            query = self._cases.part(steps, np.array([0, len(steps)]))
-            codes = model.codes_at(query, steps.searchsorted(asked))
-        else:
-            codes = model.codes_at(self._cases, asked)
-        return codes == self._cases.labels[asked]
+        steps = np.sort(asked)
+        codes = model.predict(self._cases, steps, parameters=False).decision.code
+        return codes[steps.searchsorted(asked)] == self._cases.labels[asked]
 
     def _shuffled(self, cases: np.ndarray) -> np.ndarray:
         """Some cases in a random order. Where a case needs its whole past, each run stays in order."""
@@ -120,10 +116,7 @@ class Condenser:
 
     def _with_past(self, cases: np.ndarray) -> np.ndarray:
         """A mask of some cases and of the steps that they need."""
-        size = len(self._cases) + 1
-        edges = np.bincount(cases - self._needs[cases], minlength=size)
-        edges -= np.bincount(cases + 1, minlength=size)
-        return edges.cumsum()[:-1] > 0
+        return with_past(cases, self._needs[cases], len(self._cases))
 
     def _fill(self, stored: np.ndarray, cases: np.ndarray, room: int) -> None:
         """Store as many of the first cases as fit."""

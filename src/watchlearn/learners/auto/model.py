@@ -157,19 +157,16 @@ class LeafVote(Model):
             return self.regression.members[0].sharing(filled(values[self._for_parameters])[:, None])
         return self.members.sharing(filled(values)[:, None])
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
         columns = self.cue_program.columns(query)
         size = _BLOCK_SHARES // len(self.factors)
-        for first in range(0, len(query), size):
-            values = np.ascontiguousarray(columns[:, first : first + size])
+        for first in range(0, len(steps), size):
+            values = columns.take(steps[first : first + size], axis=1)
             decision = self.decide(values)
-            parameters = np.empty((values.shape[1], 0))
-            if self.regression:
-                parameters = np.array(list(map(self.parameters, decision.code.tolist(), values.T)))
-            yield Predictions(decision, parameters)
-
-    def codes_at(self, query: Arrays, steps: np.ndarray) -> np.ndarray:
-        return self.decide(self.cue_program.columns(query).take(steps, axis=1)).code
+            numbers = np.empty((values.shape[1], 0))
+            if parameters and self.regression:
+                numbers = np.array(list(map(self.parameters, decision.code.tolist(), values.T)))
+            yield Predictions(decision, numbers)
 
 
 class _Voting(Runner):

@@ -150,6 +150,7 @@ class _Classification(Model):
     def __init__(self, fitted: Any, layout: Layout, window: int, cases: Arrays) -> None:
         self.layout = layout
         self.window = window
+        self.reach = window
         self.recent_steps = window + 1
         self.typical = typical_parameters(cases)
         self._actions = cases.schema.actions
@@ -161,12 +162,12 @@ class _Classification(Model):
             runner.observe(moment)
         return runner
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
         rows = self.layout.of_runs(query)
         positions = query.positions
         batch = max(_BATCH_CELLS // ((self.window + 1) * rows.shape[1] + len(self.typical)), 1)
-        for first in range(0, len(query), batch):
-            shares = self.shares(rows, positions, np.arange(first, min(first + batch, len(query))))
+        for first in range(0, len(steps), batch):
+            shares = self.shares(rows, positions, steps[first : first + batch])
             decision = self.decision(shares)
             yield Predictions(decision, self.typical[decision.code])
 

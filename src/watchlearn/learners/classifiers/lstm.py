@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -14,7 +13,7 @@ from watchlearn._base.options import check_whole
 from watchlearn.learners.baselines import typical_parameters
 from watchlearn.learners.classifiers.vectors import Layout, OnVectors, without_a_choice
 from watchlearn.learners.decisions import Decision, Joint, Predictions
-from watchlearn.learners.model import Learned, Memory, Model, Runner, State, in_blocks
+from watchlearn.learners.model import Answer, Learned, Memory, Model, Runner, State, by_run, in_blocks
 from watchlearn.runs.arrays import Arrays, Moment
 
 _STEPS_READ = 3_000_000  # in all the epochs, by default
@@ -84,17 +83,18 @@ class _Network(Model):
     def learned(self) -> Learned:
         return self._learned
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
-        return in_blocks(self._answers_by_row(query), query)
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
+        return in_blocks(self._answers_by_row(query, steps), query)
 
-    def _answers_by_row(self, query: Arrays) -> Iterator[tuple[Decision, np.ndarray]]:
+    def _answers_by_row(self, query: Arrays, steps: np.ndarray) -> Iterator[Answer]:
         rows = self.layout.of_runs(query)
-        for start, stop in pairwise(query.starts):
+        for run, wanted in by_run(query, steps):
             runner = _NetworkRunner(self, None)
-            for row in rows[start:stop]:
+            for is_wanted, row in zip(wanted, rows[query.starts[run] :], strict=False):
                 runner.read(row)
-                decision = runner.decide()
-                yield decision, runner.parameters(decision)
+                if is_wanted:
+                    decision = runner.decide()
+                    yield decision, runner.parameters(decision)
 
 
 class _NetworkRunner(Runner):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from watchlearn._base.options import check_choice, check_whole
 from watchlearn.learners.decisions import Decision, Joint, Predictions
 from watchlearn.learners.model import (
     NO_PARAMETERS,
+    Answer,
     Evidence,
     History,
     Learned,
@@ -22,6 +24,7 @@ from watchlearn.learners.model import (
     Recipe,
     Runner,
     State,
+    by_run,
     in_blocks,
     multiplied,
 )
@@ -158,6 +161,7 @@ class Retrieval(Model):
         self.actions = base.arrays.schema.actions
         self.electorate = base.arrays.labels, base.votes, len(self.actions.keys)  # as `tally` takes them
         self.needs_whole_past = recipe.similarity.reads_pasts
+        self.reach = recipe.similarity.reach
         self.recent_steps = recipe.similarity.steps_replayed(base.longest_run)
         self._alphabet = alphabet
 
@@ -176,10 +180,12 @@ class Retrieval(Model):
     def start(self, state: State | None = None) -> Runner:
         return _RetrievalRunner(self, state)
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
-        if self.actions.parameters and self.recipe.adapt != "nearest":
-            return super().predict_blocks(query)  # adapting asks the search for more cases than vote
-        return in_blocks(self._nearest_answers(query), query)
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
+        adapts = parameters and self.actions.parameters and self.recipe.adapt != "nearest"
+        # Retrieving for many steps at once is faster, but gives only the voters, and at every step.
+        if adapts or 2 * len(steps) < len(query):
+            return super().predict_blocks(query, steps, parameters)
+        return in_blocks(self._nearest_answers(query, steps), query)
 
     def history_needed(self) -> History:
         recipe = self.recipe
@@ -187,7 +193,7 @@ class Retrieval(Model):
         if recipe.similarity.reach is None:
             return History(cases.positions, cases.weights)
         steps = np.minimum(cases.positions, recipe.similarity.reach)
-        return History(steps, merged_weights(self.base, steps, recipe.neighbours, recipe.all_ties), True)
+        return History(steps, merged_weights(self.base, steps, recipe.neighbours, recipe.all_ties))
 
     def learned(self) -> Learned:
         learned: Learned = {"encoded": self.base.encoded, "adapt": self.recipe.adapt}
@@ -211,9 +217,10 @@ class Retrieval(Model):
                 for method in ADAPTATIONS:
                     yield method, self.adapter.error(code, runner.adapted(code, method), truth)
 
-    def _nearest_answers(self, query: Arrays) -> Iterator[tuple[Decision, np.ndarray]]:
-        for run in range(len(query.starts) - 1):
-            for voters, similarities in self.recipe.voters(self.index(), query.moments(run)):
+    def _nearest_answers(self, query: Arrays, steps: np.ndarray) -> Iterator[Answer]:
+        for run, wanted in by_run(query, steps):
+            found = self.recipe.voters(self.index(), query.moments(run))
+            for voters, similarities in compress(found, wanted):
                 code, shares, _ = tally(voters, similarities, *self.electorate)
                 yield Joint(self.actions, code, shares), self.nearest_parameters(code, voters)
 

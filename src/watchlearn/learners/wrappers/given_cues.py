@@ -122,6 +122,7 @@ class _Cued(Wrapping):
     def __init__(self, inner: Model, added: _Added) -> None:
         super().__init__(inner)
         self.added, self.cues = added, (*added.names, *inner.cues)
+        self.reach = None  # a given cue may read any step
         self.needs_whole_past = inner.needs_whole_past or bool(added.functions)
 
     def start(self, state: State | None = None) -> Runner:
@@ -130,14 +131,11 @@ class _Cued(Wrapping):
     def cues_at(self, case: int) -> dict[str, Any]:
         return self.added.decode(self.added.cases.values(case)) | self.inner.cues_at(case)
 
-    def predict_blocks(self, query: Arrays) -> Iterator[Predictions]:
-        return self.inner.predict_blocks(self.added.add_to(query))
-
-    def codes_at(self, query: Arrays, steps: np.ndarray) -> np.ndarray:
-        return self.inner.codes_at(self.added.add_to(query), steps)
+    def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
+        return self.inner.predict_blocks(self.added.add_to(query), steps, parameters)
 
     def history_needed(self) -> History | None:
-        cases = self.added.cases  # a given cue may read any step
+        cases = self.added.cases
         return self.inner.history_needed() and History(cases.positions, cases.weights)
 
 
