@@ -23,7 +23,7 @@ def same_present(one, other):
 OWN = {"own": {"similarity": same_present}, "estimator": {"estimator": LogisticRegression()}}
 SMALLER = {"lstm": "lstm:units=8,epochs=30"}
 VARIANTS = [
-    "k-ordered:k=4,cues=lag(speed, 2)",
+    "k-ordered:k=4,cues=lag(action, 2)",
     "tree:window=2",
     "reactive:select=true",
     "naive-bayes:select=weights",
