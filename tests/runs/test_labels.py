@@ -31,6 +31,8 @@ def test_spellings_of_one_label_are_merged(parts, expected):
     "parts",
     [
         [["K", "k", "Q"], ["q"]],
+        [["K", "Q", "P"], ["k", "q", "p"]],
+        [["a"], ["A"]],
         [["h", "i"], ["H", "e"]],
         [["wK", "WK", "gg", "GG"]],
         [["Bxc3", "bxc3", "e4"]],

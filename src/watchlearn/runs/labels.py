@@ -169,7 +169,7 @@ def _keys(used: Sequence[Sequence[Any]]) -> dict[Any, Hashable]:
     values = list(dict.fromkeys(value for part in used for value in part))
     if all(map(_is_one_pair_of_flags, used)):
         return {value: _flag(value) for value in values}
-    if set(map(folded, values)) == {"y", "n"} or all(map(_keeps_to_one_case, used)):
+    if set(map(folded, values)) == {"y", "n"} or _differ_in_style(used, values):
         return {value: folded(value) for value in values}
     return {value: label_key(value) for value in values}
 
@@ -178,6 +178,13 @@ def _is_one_pair_of_flags(values: Sequence[Any]) -> bool:
     """Whether the values are flags with one word for true and one for false. "on" beside "yes" are names."""
     flags = {folded(value): _flag(value) for value in values}
     return None not in flags.values() and len(set(flags.values())) == len(flags)
+
+
+def _differ_in_style(used: Sequence[Sequence[Any]], values: Sequence[Any]) -> bool:
+    """Whether the parts write several labels each in a case of its own. White's and Black's games do too."""
+    twins = {folded(group[0]) for group in _twins(value for value in values if isinstance(value, str))}
+    are_pieces = twins <= set("kqrbnp") and not twins.isdisjoint("kq")
+    return len(twins) > 1 and not are_pieces and all(map(_keeps_to_one_case, used))
 
 
 def _keeps_to_one_case(values: Sequence[Any]) -> bool:

@@ -32,18 +32,15 @@ _MOST_COMBINATIONS = 1_000
 
 
 def settle_actions(
-    logs: Sequence[Log], names: Sequence[str], declared: dict[str, str], features: Sequence[str] | None = None
+    logs: Sequence[Log], names: Sequence[str], declared: dict[str, str], features: Sequence[str]
 ) -> dict[str, str]:
     """Decide which of the action's columns are names ("category") and which are numbers.
 
     Numbers that are codes come back as numbers beside others, but are added to each log's `codes`.
 
     Args:
-        features: the settled columns that the action may follow from; by default all others.
+        features: the settled columns that the action may follow from.
     """
-    for log in logs:
-        if NAME in log.exact:
-            log.exact.update(names)
     kinds = {}
     for name in names:
         kind = declared.get(name) or ("category" if len(names) == 1 and _is_text(logs, name) else None)
@@ -52,7 +49,6 @@ def settle_actions(
     few = {name: values for name in open_names if (values := _few_values(logs, name)) is not None}
     naming = _naming(few, names, "category" in kinds.values())
     undecided = [name for name in open_names if kinds[name] == "number" and name not in naming]
-    features = [name for name in logs[0].columns if name not in names] if features is None else features
     codes = _codes_among(logs, undecided, features)
     if len(names) == 1 or (_is_list(names) and len(codes) == len(names)):
         naming += codes

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import WEIGHT, Log
+from watchlearn.formats.log import Log
 from watchlearn.formats.tables.units import drop_unit
 from watchlearn.formats.tables.words import Mixture, Parsed
 from watchlearn.runs.action_schema import FEW_NAMES
@@ -37,13 +37,14 @@ def settle(logs: Sequence[Log], name: str, kind: str | None, is_reading: bool = 
         drop_unit(logs, name)
         mixture = Mixture([Parsed.of(log.plain(name), log.missing) for log in logs])
         if kind or _are_numbers(mixture):
-            _make_numbers(logs, name, mixture, is_reading and name != WEIGHT)
+            _make_numbers(logs, name, mixture, is_reading)
             return kind or "number"
     _make_categories(logs, name)
     return "category"
 
 
 def _are_numbers(mixture: Mixture) -> bool:
+    """Whether a column of no declared kind holds numbers, perhaps with words that do not belong there."""
     columns = [part.column for part in mixture.parts]
     values = {value for each in columns if isinstance(each, Categories) for value in each.values}
     if not values:
@@ -73,8 +74,9 @@ def _is_figure(value: Any) -> bool:
 
 
 def _make_numbers(logs: Sequence[Log], name: str, mixture: Mixture, is_reading: bool) -> None:
+    """Store the column as numbers in each log, with a note of how they were written."""
     if mixture.words and mixture.has_only_flags:
-        mixture = Mixture([part.with_flags() for part in mixture.parts])
+        mixture = Mixture([Parsed.of(log.plain(name), log.missing, flags=True) for log in logs])
     if mixture.words and not (is_reading and mixture.are_readings()):
         raise _word_among_numbers(logs, name, mixture)
     for log, part in zip(logs, mixture.parts, strict=True):
@@ -90,24 +92,20 @@ def _make_numbers(logs: Sequence[Log], name: str, mixture: Mixture, is_reading: 
 
 
 def _word_among_numbers(logs: Sequence[Log], name: str, mixture: Mixture) -> InputError:
-    log, row, word = min(
-        (
-            (log, row, word)
-            for log, part in zip(logs, mixture.parts, strict=True)
-            for row, word in zip(part.word_rows, part.words, strict=True)
-        ),
-        key=lambda found: is_status(found[2]),  # the first word that is no known status is the one at fault
-    )
+    """The error for the first word that is no known status, or else for the first status."""
+    word = min(mixture.words, key=is_status)
+    log, part = next(pair for pair in zip(logs, mixture.parts, strict=True) if word in pair[1].words)
     count = len(mixture.numbers)
     elsewhere = f"is a number on {count:,} other {log.unit}s" if count else "should be a number"
     mark = ", name the mark with --decimal" if re.fullmatch(r"\D?[\d.,]*,\d+\D*", word) else ""
     return InputError(
-        f"{log.at(row)}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
+        f"{log.at(part.first_row(word))}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
         f"Fix that cell{mark}, pass it to --missing, or pass --category {repr(name)[1:-1]}."
     )
 
 
 def _make_categories(logs: Sequence[Log], name: str) -> None:
+    """Store the column as categories in each log, with each label spelled in one way."""
     columns = [as_categories(log.plain(name)) for log in logs]
     if not any(name in log.exact for log in logs):
         columns = [as_categories(column) for column in merge_twins(columns)]

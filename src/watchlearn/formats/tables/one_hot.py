@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from watchlearn.formats.log import Log, fold
+from watchlearn.formats.log import Log, words_of
 from watchlearn.runs.cells import truth_of
 from watchlearn.runs.columns import Categories, Column, Objects, as_categories, spelling
 
@@ -44,10 +44,10 @@ def copies(logs: Sequence[Log], action: Sequence[str]) -> list[str]:
     """The flags that are named after a value of the action, and are set exactly where it has that value."""
     if len(action) != 1 or not all(action[0] in log.columns for log in logs):
         return []
-    prefixes = [f"{stem} " for stem in (_words(action[0]), "action", "act", "is")]
+    prefixes = [f"{stem} " for stem in (_spaced(action[0]), "action", "act", "is")]
     found = []
     for name in logs[0].columns:
-        words = _words(name)
+        words = _spaced(name)
         value = next((words.removeprefix(each) for each in prefixes if words.startswith(each)), None)
         flags = None if value is None or name in action else _flags(logs, name)
         if value is None or flags is None or not flags.any():
@@ -55,23 +55,22 @@ def copies(logs: Sequence[Log], action: Sequence[str]) -> list[str]:
         if np.array_equal(flags, np.concatenate([_holds(log, action[0], value) for log in logs])):
             found.append(name)
     # A lone "is_open" beside the action "open" may be what the expert reacts to.
-    return found if len(found) > 1 else [name for name in found if not _words(name).startswith("is ")]
+    return found if len(found) > 1 else [name for name in found if not _spaced(name).startswith("is ")]
 
 
-def _words(name: str) -> str:
-    """A name in small letters, with a space between its words: "goLeft" and "go.left" give "go left"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[.=:\[\]]", " ", name)
-    return fold(spaced).strip()
+def _spaced(name: str) -> str:
+    """A name's words, with a number at its end as one more: "a0" gives "a 0"."""
+    return words_of(re.sub(r"(?<=[A-Za-z])(?=\d)|=", " ", name)).strip()
 
 
 def _stem(name: str) -> str:
-    words = _words(name).split()
+    words = _spaced(name).split()
     return words[0] if len(words) > 1 else ""
 
 
 def _holds(log: Log, name: str, words: str) -> np.ndarray:
     column = as_categories(log.plain(name))
-    return np.array([*(_words(spelling(value)) == words for value in column.values), False])[column.codes]
+    return np.array([*(_spaced(spelling(value)) == words for value in column.values), False])[column.codes]
 
 
 def _flags(logs: Sequence[Log], name: str) -> np.ndarray | None:

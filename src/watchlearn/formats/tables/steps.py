@@ -32,7 +32,7 @@ def settle_kinds(grouped: Sequence[GroupedLog], features: Sequence[str]) -> Kind
     acted = [each for each in grouped if _has_action_columns(each)]
     action = list(dict.fromkeys(name for each in acted for name in each.roles.action))
     if action:
-        kinds |= settle_actions([each.log for each in acted], action, declared)
+        kinds |= settle_actions([each.log for each in acted], action, declared, features)
     return kinds
 
 
@@ -153,7 +153,7 @@ def _kinds_of_steps(
 def _weights(log: Log) -> np.ndarray | None:
     if WEIGHT not in log.columns:
         return None
-    settle([log], WEIGHT, "number")
+    settle([log], WEIGHT, "number", is_reading=False)
     weights = np.nan_to_num(np.asarray(log.columns[WEIGHT]), nan=1.0)
     if (wrong := (weights < 0) | (weights > _MAX_WEIGHT)).any():
         raise InputError(f"{log.at(np.argmax(wrong))}: the weight is {weights[wrong][0]:g}. Give 0 to 1e30.")

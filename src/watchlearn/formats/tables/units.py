@@ -11,7 +11,7 @@ from watchlearn.runs.columns import Categories, recoded
 def drop_unit(logs: Sequence[Log], name: str) -> None:
     """Read "21.5 °C" as a number, if every cell with a figure has that same unit."""
     found = []
-    units = set()
+    units: set[str] = set()
     for log in logs:
         column = log.columns[name]
         if not isinstance(column, Categories):

@@ -13,7 +13,7 @@ import numpy as np
 
 from watchlearn.runs.action_schema import FEW_NAMES
 from watchlearn.runs.cells import is_no_number, is_status, number_in, truth_of
-from watchlearn.runs.columns import Categories, Plain
+from watchlearn.runs.columns import Categories, Plain, as_categories
 from watchlearn.runs.labels import folded
 from watchlearn.runs.rounding import is_whole
 
@@ -28,36 +28,32 @@ _FIGURE = re.compile(r"\W*\d|[a-zA-Z]\d*[.,]\d")  # "12.5x", "<0.1" or "l2.5": a
 
 @dataclass(frozen=True, eq=False)
 class Parsed:
-    """One log's column as numbers, with NaN where it holds a word."""
+    """One log's column, parted into its numbers and its words."""
 
     column: Plain
-    numbers: np.ndarray
-    word_rows: np.ndarray
+    numbers: np.ndarray  # NaN where a word or nothing stands
+    words: Counter[str]
 
     @classmethod
-    def of(cls, column: Plain, missing: Collection[str]) -> Parsed:
-        """`missing` are further words that stand for no number."""
+    def of(cls, column: Plain, missing: Collection[str], flags: bool = False) -> Parsed:
+        """Part a column.
+
+        Args:
+            missing: further words that stand for no number.
+            flags: whether "yes", "off" and the like are 1 and 0.
+        """
         if not isinstance(column, Categories):
-            return cls(column, column, np.empty(0, np.intp))
+            return cls(column, column, Counter())
         absent = set(map(folded, missing))
-        numbers = [_number(value, absent) for value in column.values]
-        is_word = np.array([*(number is None for number in numbers), False])
-        by_code = np.array([*numbers, None], np.float64)
-        return cls(column, by_code[column.codes], np.flatnonzero(is_word[column.codes]))
+        numbers = [_number(value, absent, flags) for value in column.values]
+        uses = np.bincount(column.codes + 1, minlength=len(numbers) + 1)[1:].tolist()
+        words = {column.values[code]: uses[code] for code, number in enumerate(numbers) if number is None}
+        # The plus drops words that no row has any more.
+        return cls(column, np.array([*numbers, None], np.float64)[column.codes], +Counter(words))
 
-    @cached_property
-    def words(self) -> list[str]:
-        """The word in each of `word_rows`."""
-        if not isinstance(self.column, Categories):
-            return []
-        return [self.column.values[code] for code in self.column.codes[self.word_rows].tolist()]
-
-    def with_flags(self) -> Parsed:
-        """The same with "yes", "off" and the like as 1 and 0."""
-        truths = np.array([truth_of(word) for word in self.words], np.float64)
-        numbers = self.numbers.copy()
-        numbers[self.word_rows] = truths
-        return Parsed(self.column, numbers, self.word_rows[np.isnan(truths)])
+    def first_row(self, word: str) -> int:
+        column = as_categories(self.column)
+        return int(np.argmax(column.codes == column.values.index(word)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +68,10 @@ class Mixture:
 
     @cached_property
     def words(self) -> Counter[str]:
-        return Counter(word for part in self.parts for word in part.words)
+        words: Counter[str] = Counter()
+        for part in self.parts:
+            words.update(part.words)
+        return words
 
     @cached_property
     def has_few_numbers(self) -> bool:
@@ -129,11 +128,13 @@ class Mixture:
         return bool(np.median(moves[moves > 0]) <= _STEADY * finite.std())
 
 
-def _number(value: Any, absent: Collection[str]) -> float | None:
+def _number(value: Any, absent: Collection[str], flags: bool) -> float | None:
     """A value as a number, NaN if it stands for none, or None for a word."""
     if not isinstance(value, str):
         return float(value)
     if is_no_number(value) or (absent and folded(value) in absent):
         return np.nan
+    if flags and (truth := truth_of(value)) is not None:
+        return float(truth)
     # Text that reaches here with a comma was not proven to be in either notation.
     return None if "," in value else number_in(value)
