@@ -78,3 +78,15 @@ def test_the_best_threshold_is_the_best_of_all():
     flags = values + random.normal(0, 3, 60) < 5
     wrong = [np.count_nonzero((values > each) != flags) for each in range(12)]
     assert best_threshold(values, flags)[1] == min(*wrong, 60 - max(wrong))
+
+
+def test_the_pumps_flow_is_named_first_in_the_water_network(shared):
+    with pytest.raises(wl.InputError, match=r"xz: 'F_PU2' is 0 exactly when the action is 0;") as error:
+        wl.read(shared / "water" / "normal.csv.xz", action="S_PU2")
+    named = str(error.value).split("--after ")[1].split(". ")[0]
+    assert len(wl.read(shared / "water" / "normal.csv.xz", action="S_PU2", after=named)) == 1
+
+
+@pytest.mark.parametrize("expert", ["blackjack_counter", "tutor", "vending_machine"])
+def test_controllers_whose_inputs_go_with_some_actions_are_read(shared, expert):
+    assert wl.read(shared / "controllers" / expert / "train.csv.xz")

@@ -16,7 +16,7 @@ from watchlearn.runs.run import Run, steps_of
 
 _LEAST_ROWS = 30
 _MOST_ACTIONS = 200  # with more, the sample has too few rows of each
-_MOST_DESCRIBED = 3
+_MOST_DESCRIBED = 2
 
 
 def check_giveaways(
@@ -80,7 +80,7 @@ def _refusal(findings: Sequence[Finding], where: str) -> str:
             f"If the expert sees it first, pass --keep {columns}."
         )
     if more := findings[_MOST_DESCRIBED:]:
-        described.append(f"{listing(each.column for each in more)} follow the action too")
+        described.append(f"the like holds for {listing(each.column for each in more)}")
     return (
         f"{where}: {'; '.join(described)}. So they seem to give the action away.\n"
         f"If they are known only after acting, pass --after {columns}. "

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn._base.messages import listing
 from watchlearn.runs.action import join_actions
 from watchlearn.runs.columns import Categories, Objects, Plain, join_plain, offsets_of
 from watchlearn.runs.run import Steps
@@ -50,6 +51,13 @@ class Signal:
         unit = 10 ** np.ceil(np.log10(_PRECISION * (np.nanmax(np.abs(self.now), initial=0) or 1)))
         changes = np.rint((self.now - self.before) / unit) * unit
         return Signal(self.name, changes, np.full(len(changes), np.nan), None)
+
+    def spelled(self, values: np.ndarray) -> str:
+        """Some of its values as the log has them, for a message."""
+        known = values[~np.isnan(values)].tolist()
+        if self.categories is None:
+            return ", ".join(f"{value:g}" for value in known) or "missing"
+        return listing((self.categories[int(code)] for code in known), 4) or "missing"
 
     def __getitem__(self, rows: np.ndarray | slice) -> Signal:
         return Signal(self.name, self.now[rows], self.before[rows], self.categories)

@@ -28,7 +28,7 @@ class _Division(NamedTuple):
     """The rows in two kinds by a column's value, where each action has rows of one kind."""
 
     flags: np.ndarray
-    pattern: str
+    pattern: str  # may have a place for the {actions} of the flagged rows
     is_conclusive: bool = False  # no ordinary rule makes this pattern
     rows: np.ndarray | slice = slice(None)  # those that the flags are for
 
@@ -42,17 +42,22 @@ def state_findings(
     others = [each for each in features if each not in divisions]
     # Among a few categories, one often goes with some of the actions by a rule. Readings are better evidence.
     readings = [each for each in others if each.categories is None and each.codes.max() >= _READING]
-    is_sure = False
-    for signal, division in divisions.items():
+    has_giveaway = False
+    for signal, division in sorted(divisions.items(), key=lambda pair: not pair[1].is_conclusive):
         is_one_to_one = _is_one_to_one(signal, action)
         if hints[signal.name] is Hint.EFFECT:
-            is_sure = True
+            is_giveaway = True
         elif _has_common_cause(division, others):
             continue
-        elif not is_sure:
+        else:
             explaining = others if is_one_to_one else readings
-            is_sure = division.is_conclusive or _is_explained(division, explaining, action)
-        yield Finding(signal.name, division.pattern, is_sure, is_one_to_one)
+            is_giveaway = (
+                division.is_conclusive or has_giveaway or _is_explained(division, explaining, action)
+            )
+        has_giveaway |= is_giveaway
+        flagged = action.now[division.rows][lookup(action[division.rows].codes, division.flags) > 0]
+        pattern = division.pattern.format(actions=action.spelled(np.unique(flagged)))
+        yield Finding(signal.name, pattern, is_giveaway, is_one_to_one)
 
 
 def _division(signal: Signal, action: Signal) -> _Division | None:
@@ -89,10 +94,10 @@ def _by_value(signal: Signal, action: Signal) -> Iterator[_Division]:
         is_zero = signal.now == 0
         others = np.unique(np.abs(signal.now[~is_zero & ~np.isnan(signal.now)]))
         is_apart = len(others) >= _MEASURED and np.quantile(others, 0.05) > np.median(others) / 2
-        yield _Division(is_zero, "is 0 exactly for some of the actions", bool(is_apart))
+        yield _Division(is_zero, "is 0 exactly when the action is {actions}", bool(is_apart))
         if (above := _above_gap(signal, action)) is not None:
-            yield _Division(above, "has a separate range for some of the actions")
-    yield _Division(np.isnan(signal.now), "is empty exactly for some of the actions")
+            yield _Division(above, "jumps to a higher range when the action is {actions}")
+    yield _Division(np.isnan(signal.now), "is empty exactly when the action is {actions}")
 
 
 def _by_change(change: Signal, action: Signal) -> Iterator[_Division]:
