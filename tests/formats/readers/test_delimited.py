@@ -83,7 +83,7 @@ def test_a_cell_that_holds_numbers_is_spread(read, cell):
 
 def test_missing_values_are_missing_but_none_may_be_a_name(read):
     run = read("a,b,action\n1,none,go\nNA,x,go\nnull,,go\ninf,x,go\n2,x,go\n")
-    assert [each["a"] for each in run.observations] == [1, None, None, None, 2]
+    assert [each["a"] for each in run.observations] == [1, None, None, float("inf"), 2]
     assert [each["b"] for each in run.observations] == ["none", "x", None, "x", "x"]
 
 
@@ -91,6 +91,20 @@ def test_names_that_look_like_numbers_stay_as_written(read):
     run = read("cell,action\n1_2,010\n3_4,100\n")
     assert run.observations[0] == {"cell": "1_2"}
     assert list(map(str, run.actions)) == ["010", "100"]
+
+
+def test_a_step_that_names_the_action_is_no_header(read):
+    rows = [
+        f"2022-05-01 00:0{n}:00,{tag},{value}\n"
+        for n in range(6)
+        for tag, value in (("level", n), ("pump", n % 2))
+    ]
+    assert read("Day 2\ntime,tag,value\n" + "".join(rows), action="pump").actions == [0, 1] * 3
+    assert read("x,move\n1,move\n2,stop\n", action="move").actions == ["move", "stop"]
+
+
+def test_a_column_of_actions_is_a_log(read):
+    assert read("action\ngo\nstop\n").actions == ["go", "stop"]
 
 
 def test_a_repeated_header_starts_a_run(save):
@@ -107,7 +121,7 @@ def test_a_repeated_header_starts_a_run(save):
         ("1,2\n1,2,3\n1,2,3\n1,2,3\n", "line 1: the row has 2 cells"),
         ("a,move\n1,go\n", "no column called 'action'.*--action"),
         ("road,move\nwet,go\ndry,go\n", "no column called 'action'"),
-        ("#DIV/0!,2\n1.5,2\n2.5,4\n", "line 1: 'x1' is '#DIV/0!'"),
+        ("4O.2,2\n1.5,2\n2.5,4\n", "line 1: 'x1' is '4O.2'"),
         ("0,1,2,move\n0.5,1.5,2.5,go\n", "no column called 'action'"),
         ("a;b;action\n1.5;2,5;go\n", "line 2: 'b' is '2,5'.*--decimal"),
         ("a=1 action=go\n", "name=value pairs"),

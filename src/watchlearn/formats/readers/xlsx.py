@@ -17,7 +17,7 @@ from watchlearn.formats.tables.lookup import find
 from watchlearn.formats.tables.run_ids import rank_of
 from watchlearn.formats.text.cells import decimal_mark, tidy
 from watchlearn.formats.text.grid import read_grid
-from watchlearn.formats.text.layout import SAMPLE, layout_of, names_the_action, sample_of
+from watchlearn.formats.text.layout import SAMPLE, header_by_action, layout_of, names_the_action, sample_of
 from watchlearn.formats.text.opening import read_zip
 from watchlearn.formats.text.rows import Row
 from watchlearn.runs.action import NAME
@@ -33,10 +33,13 @@ class _Sheet:
     part: str  # the name of its XML in the archive
     head: list[list[Any]]
 
-    def naming_row(self, options: Options) -> int | None:
-        """The number of the first row that names the action."""
-        texts = ([value for value in values if isinstance(value, str)] for values in self.head)
-        return next((row for row, cells in enumerate(texts, 1) if names_the_action(cells, options)), None)
+    def sample(self, options: Options) -> list[Row]:
+        """The first rows as text, with merged cells still empty."""
+        return sample_of(_texts(_unmerged(self.head, [], self.width), "."), options)
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.head))
 
 
 def read_xlsx(path: str, options: Options) -> list[Log]:
@@ -66,7 +69,7 @@ def _logs(reader: Any, path: str, options: Options) -> list[Log]:
     filled = [sheet for sheet in sheets if any(value is not None for row in sheet.head for value in row)]
     if not filled:
         raise no_steps(path)
-    chosen = [sheet for sheet in filled if sheet.naming_row(options)] or filled[:1]
+    chosen = [sheet for sheet in filled if _names_the_action(sheet, options)] or filled[:1]
     awaits_calculation = bool(
         _AWAITS_CALCULATION.search(reader.archive.read(reader.parser.workbook_part_name))
     )
@@ -81,16 +84,18 @@ def _logs(reader: Any, path: str, options: Options) -> list[Log]:
     return logs
 
 
+def _names_the_action(sheet: _Sheet, options: Options) -> bool:
+    return any(names_the_action(cells, options) for _, cells in sheet.sample(options))
+
+
 def _log(sheet: _Sheet, extras: Extras, name: str, options: Options) -> Log:
     header = _header_rows(sheet, extras.merges, options)
-    width = max(map(len, sheet.head))
+    width = sheet.width
     # A range as wide as the table is a title, not a value in every column.
     merges = [m for m in extras.merges if m.bottom >= header.start and m.right - m.left + 1 < max(width, 2)]
 
     def rows(values: Iterable[list[Any]], decimal: str) -> Iterator[Row]:
-        whole = _unmerged(values, merges, width)
-        texts = ((row, [_text(value, decimal) for value in each]) for row, each in enumerate(whole, 1))
-        return _with_one_header(texts, header)
+        return _with_one_header(_texts(_unmerged(values, merges, width), decimal), header)
 
     layout = layout_of(sample_of(rows(_values(sheet.source), "."), options), name, "row", options)
     # A typed number has no notation, so only text can tell the decimal mark.
@@ -107,6 +112,10 @@ def _log(sheet: _Sheet, extras: Extras, name: str, options: Options) -> Log:
 def _values(sheet: Any) -> Iterator[list[Any]]:
     sheet.reset_dimensions()  # some programs write a wrong size, which would cut the rows off
     return map(list, sheet.iter_rows(values_only=True))
+
+
+def _texts(rows: Iterable[list[Any]], decimal: str) -> Iterator[Row]:
+    return ((row, [_text(value, decimal) for value in values]) for row, values in enumerate(rows, 1))
 
 
 def _text(value: Any, decimal: str) -> str:
@@ -136,7 +145,10 @@ def _unmerged(rows: Iterable[list[Any]], merges: list[Merge], width: int) -> Ite
 
 def _header_rows(sheet: _Sheet, merges: list[Merge], options: Options) -> range:
     """The rows of the header, which are several where merged cells group the names. Empty if unknown."""
-    named = int(options.header) if options.header else sheet.naming_row(options)
+    if options.header is None:
+        named, _ = header_by_action(sheet.sample(options), options) or (0, [])
+    else:
+        named = int(options.header)
     if not named or named > len(sheet.head):
         return range(1, 1)
     touching = [merge for merge in merges if merge.top <= named <= merge.bottom]

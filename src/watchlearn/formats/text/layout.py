@@ -17,6 +17,7 @@ from watchlearn.runs.action import NAME
 from watchlearn.runs.observations import unnamed
 
 SAMPLE = 200  # rows from which the layout is told
+_DATE_OR_TIME = re.compile(r"\d\d?:\d\d|\d+[-/.]\d+[-/.]\d+")
 _ACTION_NAMES = (NAME, "concept:name")
 
 
@@ -74,7 +75,7 @@ def layout_of(sample: list[Row], name: str, unit: str, options: Options) -> Layo
 def names_the_action(cells: Iterable[str], options: Options) -> bool:
     """Whether one of the cells is the name of the action's column, or of a part of it."""
     given = [fold(name.removesuffix("?")) for name in options.action if not name.isdigit()]
-    patterns = [name for name in given if "*" in name and name.strip("*. ")]
+    patterns = [name for name in given if re.search(r"[*?\[]", name) and name.strip("*?. ")]
     wanted = {*_ACTION_NAMES, *given}
     for cell in cells:
         name = fold(cell.lstrip("# "))
@@ -83,6 +84,26 @@ def names_the_action(cells: Iterable[str], options: Options) -> bool:
         if any(fnmatchcase(name, pattern) for pattern in patterns):
             return True
     return False
+
+
+def header_by_action(sample: list[Row], options: Options) -> Row | None:
+    """The header, if the action's name shows which row it is."""
+    width = usual_width([cells for _, cells in sample])
+    named = [
+        (line, cells)
+        for line, cells in sample
+        if len(_trimmed(cells)) >= min(width, 2) and names_the_action(cells, options)
+    ]
+    # A sentence in a title or a comment may hold the word too.
+    fitting = [(line, cells) for line, cells in named if len(cells) == width]
+    uncommented = [(line, cells) for line, cells in named if not is_comment(cells)]
+    if not (fitting or uncommented):
+        return None
+    first, found = (fitting or uncommented)[0]
+    above = [(line, cells) for line, cells in sample if line < first and len(cells) == len(found)]
+    words = next((row for row in above if all(row[1]) and not any(map(_is_figure, row[1]))), None)
+    below = [(line, cells) for line, cells in sample if line > first]
+    return words if _is_step(found, below, words is not None, options) else (first, found)
 
 
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
@@ -115,7 +136,7 @@ def _guess(sample: list[Row], unit: str, options: Options) -> Layout:
         return _under(sample[0], sample, unit)
     may_have_header = options.header is None
     width = usual_width([cells for _, cells in sample])
-    if may_have_header and (header := _naming_the_action(sample, width, options)):
+    if may_have_header and (header := header_by_action(sample, options)):
         return _under(header, sample, unit)
     full = [(line, cells) for line, cells in sample if len(cells) == width and not is_comment(cells)]
     # A spreadsheet pads a title with empty cells.
@@ -133,16 +154,17 @@ def _guess(sample: list[Row], unit: str, options: Options) -> Layout:
     return Layout(None, width, first, max(titles, default=0), notes)
 
 
-def _naming_the_action(sample: list[Row], width: int, options: Options) -> Row | None:
-    """The first row that names the action. A sentence in a title or a comment may hold the word too."""
-    named = [
-        (line, cells)
-        for line, cells in sample
-        if len(_trimmed(cells)) >= min(width, 2) and names_the_action(cells, options)
-    ]
-    fitting = [(line, cells) for line, cells in named if len(cells) == width]
-    uncommented = [(line, cells) for line, cells in named if not is_comment(cells)]
-    return next(iter(fitting or uncommented), None)
+def _is_step(cells: list[str], below: list[Row], under_words: bool, options: Options) -> bool:
+    """Whether a row that names the action is a step, as in a table with a row for each time and tag."""
+    place = next(place for place, cell in enumerate(cells) if names_the_action([cell], options))
+    recurs = any(other[place : place + 1] == [cells[place]] and other != cells for _, other in below)
+    has_figures = any(map(_is_figure, cells))
+    # A header may show any one of these signs.
+    return sum([recurs, has_figures, under_words]) >= 2
+
+
+def _is_figure(cell: str) -> bool:
+    return is_number(cell) or bool(_DATE_OR_TIME.search(cell))
 
 
 def _under(header: Row, sample: list[Row], unit: str) -> Layout:
