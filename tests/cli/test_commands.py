@@ -153,13 +153,26 @@ def test_bad_input_exits_2_with_the_cause_and_the_remedy(command, toggling, argu
     assert cause in ended.err and remedy in ended.err
 
 
-@pytest.mark.parametrize("column", ["action", "valve"])
-@pytest.mark.parametrize("asked", [["predict"], ["explain", "--step", 0]])
-def test_a_query_without_actions_is_told_why_it_needs_them(command, column, asked):
-    Path("log.csv").write_text(f"x,y,{column}\n0.1,1,open\n0.9,2,shut\n")
-    Path("new.csv").write_text("x,y\n0.2,1\n")
-    flags = [] if column == "action" else ["--action", column]
-    command("fit", "log.csv", *flags, "--learner", "reactive", "-o", "clone.wl")
-    ended = command(*asked, "clone.wl", "new.csv")
-    assert (ended.status, ended.out) == (2, "")
-    assert "earlier actions" in ended.err and "player" in ended.err
+def test_predict_answers_a_last_row_whose_action_is_open(command, toggling):
+    command("fit", toggling, "--learner", "tb", "-o", "clone.wl")
+    Path("new.csv").write_text("sight,action\nopen,ahead\nwall,left\nopen,ahead\nopen,ahead\nwall,\n")
+    assert command("predict", "clone.wl", "new.csv").out.split()[4:] == ["right"]
+    assert "Step 4 of new.csv: right" in command("explain", "clone.wl", "new.csv", "--step", 4).out
+    Path("new.csv").write_text("sight,action\nopen,\nwall,left\n")
+    assert "line 2: the step has no action" in command("predict", "clone.wl", "new.csv").err
+
+
+@pytest.mark.parametrize("header", ["x,action", "x,valve", ""])
+def test_without_an_action_column_the_clones_own_actions_are_its_past(command, header):
+    Path("log.csv").write_text(f"{header}\n" + "1,open\n1,open\n1,shut\n" * 20)
+    Path("new.csv").write_text(header[:1] + "\n1" * 6)
+    flags = ["--action", "valve"] if "valve" in header else []
+    command("fit", "log.csv", *flags, "--learner", "tb", "-o", "clone.wl")
+    ended = command("predict", "clone.wl", "new.csv")
+    assert ended.out.split() == ["open", "open", "shut"] * 2, ended.err
+
+
+def test_a_clone_fitted_on_runs_reads_its_features_as_features(command):
+    wl.learner("reactive").fit(wl.Run({"reward": [0, 9]}, ["wait", "take"])).save("clone.wl")
+    Path("new.csv").write_text("reward\n9\n0\n9\n")
+    assert command("predict", "clone.wl", "new.csv").out.split() == ["take", "wait", "take"]

@@ -57,3 +57,20 @@ def test_what_would_be_misread_is_not_written(tmp_path):
     with pytest.raises(wl.InputError, match="End the name in"):
         write_table([wl.Run([{"a": 1}], ["go"])], tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_times_are_written_and_read_back(tmp_path):
+    times = [[1.7e12, 1.7e12 + 0.25], None, [0.5, 0.5]]
+    write_table([wl.Run([{"a": 1}] * 2, ["go"] * 2, times=each) for each in times], tmp_path / "out.csv")
+    assert [
+        None if run.times is None else run.times.tolist() for run in wl.read(tmp_path / "out.csv")
+    ] == times
+
+
+def test_a_written_feature_is_a_feature_whatever_it_looks_like(tmp_path):
+    observations = [
+        {"time": 60 - step, "game_id": step // 9, "reward": step, "done": step % 7 == 0, "heater": step % 2}
+        for step in range(60)
+    ]
+    write_table([wl.Run(observations, ["wait", "heat"] * 30)], tmp_path / "out.csv")
+    assert [run.observations for run in wl.read(tmp_path / "out.csv")] == [observations]

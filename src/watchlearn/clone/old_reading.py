@@ -28,7 +28,7 @@ def migrate_reading(reading: Mapping[str, Any], features: Sequence[str]) -> dict
         "after": [name for name in reading.get("after", ()) if name in features],
         # Columns that are read only now, such as Parquet's partitions, are none of its features.
         "only": _optional([*features, *unnamed(len(features))]),
-        "exact": list(dict.fromkeys([*reading.get("category", ()), "action?"])),
+        "exact": _optional([*features, "action"]),
         "missing": ["inf", "-inf"],
         "directions": "neck",
     }

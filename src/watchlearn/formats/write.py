@@ -13,6 +13,7 @@ import numpy as np
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, fold
+from watchlearn.formats.recorded import description
 from watchlearn.formats.text.cells import guarded
 from watchlearn.runs.action import NAME
 from watchlearn.runs.archive import Archive
@@ -50,7 +51,7 @@ def _columns(runs: list[Run]) -> dict[str, Column]:
     if clashes := [name for name in steps.columns if fold(name).partition(".")[0] in reserved]:
         raise InputError(f"A table cannot have a feature called {listing(clashes)}. Rename it.")
     columns: dict[str, Column] = {"run": np.repeat(np.arange(1.0, len(runs) + 1), np.diff(archive.starts))}
-    columns[OBSERVED] = _in_first_row("yes", len(steps))
+    columns[OBSERVED] = _in_first_row(description(steps), len(steps))
     if steps.times is not None:
         columns[TIME] = steps.times
     columns |= steps.columns

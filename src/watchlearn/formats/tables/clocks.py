@@ -114,7 +114,7 @@ def _timelines(grouped: GroupedLog) -> dict[str, Timeline]:
         if timeline is None:
             timeline = _unknown_times(grouped, name)
         timelines[name] = timeline
-    observed = roles.declared(log) if log.timing_known else set(roles.after)
+    observed = roles.declared(log) if log.timing_known else set(roles.after) - roles.outcomes
     for name in roles.unassigned(log):
         if name in timelines or name in observed or not _may_tell_time(grouped, name):
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from watchlearn._base.messages import listing
 from watchlearn.formats.tables.grouped import GroupedLog
 
 _SHOWN = 8  # columns in a notice
@@ -17,6 +18,11 @@ def notices(
             noted.setdefault(note, []).append(each.log.name)
     for note, (first, *others) in noted.items():
         yield f"{first} and {len(others):,} more: {note}" if others else f"{first}: {note}"
+    if outcomes := [name for name in features if any(name in each.roles.outcomes for each in logs)]:
+        yield (
+            f"{listing(outcomes, _SHOWN)} can be known only after the row's action, so each step sees the "
+            "value of the step before. If the expert saw it before acting, pass it to --keep."
+        )
     if left_out:
         named = [f"{name!r} ({what})" for name, what in left_out.items()]
         more = f" and {len(named) - _SHOWN:,} more" if len(named) > _SHOWN else ""

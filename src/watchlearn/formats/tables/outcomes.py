@@ -4,13 +4,14 @@ import re
 
 import numpy as np
 
-from watchlearn._base.messages import listing
 from watchlearn.formats.log import Log, words_of
 from watchlearn.formats.tables.roles import Roles
 from watchlearn.runs.cells import truth_of
 from watchlearn.runs.columns import Plain, as_categories
 
-_REWARD = re.compile(r"(?!(prev|previous|last|past|prior)\b)(.* )?(rewards?|rews?)( (\d+|t|t\+1|sum|total))?")
+_REWARD = re.compile(
+    r"(?!(prev|previous|last|past|prior|expected|offered|target|max|min|left|right|to)\b|.* to )(.* )?(rewards?|rews?)( (\d+|t|t\+1|sum|total))?"
+)
 _NEXT = re.compile(
     r"next .+|next(state|obs).*|(states?|obs|observations?|s) (next|prime|tp1)( .+)?|new obs( .+)?"
 )
@@ -19,17 +20,12 @@ _END = re.compile(
     r"(dones?|terminated|truncated|terminals?|terminations?|truncations?)"
     r"|timeouts|game ?over|episode (end|over)"
 )
+_DISCOUNT = re.compile(r"(steps )?discount")  # an outcome only in RLDS
+_EVENT_ATTRIBUTE = re.compile(r"(org|lifecycle|cost):")  # who did an event of XES, and how
 # The flags of RLDS, d3rlpy and Stable-Baselines3, which are there only to mark runs.
 _FIRST_MARK = re.compile(r"(steps )?is first|episode starts?")
 _LAST_MARK = re.compile(r"(steps )?is last|episode terminals?")
 _EPISODE_ID = re.compile(r".*\b(episode|ep|eps)\b.*")
-
-
-def _is_outcome_name(name: str) -> bool:
-    """Whether the name is that of a reward or of the next observation."""
-    return bool(_REWARD.fullmatch(words_of(name)) or _NEXT.fullmatch(words_of(name))) or (
-        words_of(name.partition(".")[0]) in ("reward", "rewards")
-    )
 
 
 def _is_flag_name(name: str) -> bool:
@@ -51,7 +47,7 @@ def add_flags_and_outcomes(log: Log, roles: Roles, delay: bool) -> None:
     """Let flags split the runs and, if `delay`, let outcomes be seen one step late."""
     flags = _flags(log, roles)
     has_marks = _add_marks(roles, flags)
-    ends = [name for name in flags if _END.fullmatch(words_of(name))]
+    ends = [name for name in flags if _END.fullmatch(words_of(name)) and name not in roles.done]
     has_episodes = any(_EPISODE_ID.fullmatch(words_of(name)) for name in roles.run)
     is_marked = log.starts is not None and log.starts[1:].any()
     if not (has_marks or has_episodes or is_marked or roles.as_is):
@@ -87,25 +83,18 @@ def _ends_runs(flag: np.ndarray) -> bool:
 
 
 def _delay_outcomes(log: Log, roles: Roles, ends: list[str], has_marks: bool) -> None:
-    names = [name for name in log.columns if _is_outcome_name(name) or name in log.outcomes]
-    if has_marks:
-        names += [name for name in log.columns if words_of(name) in ("discount", "steps discount")]
-    exempt = {*roles.keep, *roles.after, *roles.resolved, *roles.unlisted, *roles.time, *log.aside}
-    # An end flag that splits runs is no longer among the features, but is delayed like the others.
-    seen = {*roles.features(log), *ends}
-    delayed = [
-        name
-        for name in (*names, *ends)
-        if name in seen and name not in exempt and not _is_inside_aside(log, name)
-    ]
-    delayed = list(dict.fromkeys(delayed))
-    if delayed:
-        roles.after += delayed
-        log.notes.append(
-            f"{listing(delayed, 6)} can be known only after the row's action, so each step sees the value "
-            "of the step before. If the expert saw it before acting, pass it to --keep."
-        )
+    exempt = {*roles.keep, *roles.after, *roles.resolved}
+    outcomes = [name for name in roles.features(log) if _is_outcome(name, log, has_marks)]
+    roles.outcomes = {name for name in (*outcomes, *ends) if name not in exempt}
+    roles.after += sorted(roles.outcomes)
 
 
-def _is_inside_aside(log: Log, name: str) -> bool:
-    return name.partition(".")[0] in log.aside
+def _is_outcome(name: str, log: Log, has_marks: bool) -> bool:
+    """Whether the format, or the column's name, says that it follows from the row's action."""
+    words = words_of(name)
+    stem = words_of(name.partition(".")[0])
+    if name in log.outcomes or _EVENT_ATTRIBUTE.match(name):
+        return True
+    if has_marks and _DISCOUNT.fullmatch(words):
+        return True
+    return bool(_NEXT.fullmatch(words) or _REWARD.fullmatch(words) or _REWARD.fullmatch(stem))

@@ -5,7 +5,7 @@ from typing import Any
 
 from watchlearn.formats.options import KINDS, OPTIONAL, Options
 from watchlearn.formats.tables.grouped import GroupedLog
-from watchlearn.formats.tables.roles import EVENT_NAME
+from watchlearn.runs.action import NAME
 
 _AS_GIVEN = ("action_shift", "rows", "header", "separator", "decimal", "encoding", "directions")
 _ADDED_TO = ("ignore", "keep", "after")  # a flag adds to these lists, and replaces any other option
@@ -16,11 +16,12 @@ def resolved_options(
 ) -> dict[str, Any]:
     """Keywords that read another log in the same way, however little its own rows would tell."""
     roles = logs[0].roles
+    is_default_action = roles.action == logs[0].log.family(NAME)
     reading = {
-        "action": roles.action if options.action or roles.action == [EVENT_NAME] else [],
+        "action": [] if is_default_action and not options.action else roles.action,
         "run_starts": ["=".join(pair) for pair in roles.run_starts],
         "where": ["=".join(pair) for pair in roles.where],
-        "missing": sorted({word for each in logs for word in each.log.missing}),
+        "missing": _missing_words(logs),
     }
     reading |= {option: getattr(options, option) for option in _AS_GIVEN}
     for option, names in _columns_by_option(logs, options, kinds, left_out).items():
@@ -57,7 +58,7 @@ def _columns_by_option(
         "ignore": [*left_out, *in_any_log("ignore"), *unlisted_attributes],
         "only": (features or roles.action) if options.only else [],
         "keep": without_kind + in_any_log("keep"),
-        "after": in_any_log("after"),
+        "after": [name for name in in_any_log("after") if name in features],
         "run": roles.run,
         "done": in_any_log("done"),
         "time": roles.time,
@@ -67,6 +68,16 @@ def _columns_by_option(
         "exact": sorted({name for each in logs for name in each.log.exact}),
         **{kind: [name for name in declared if declared[name] == kind] for kind in KINDS},
     }
+
+
+def _missing_words(logs: Sequence[GroupedLog]) -> list[str]:
+    """The words for a missing reading that were given, and those that were found."""
+    words = set()
+    for each in logs:
+        words |= each.log.missing
+        for notation in each.log.notations.values():
+            words.update(notation.get("missing", ()))
+    return sorted(words)
 
 
 def _optional(names: Iterable[str]) -> list[str]:

@@ -10,6 +10,7 @@ from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, Log, fold
 from watchlearn.formats.options import AS_IS, KINDS, OPTIONAL, Options, flag
 from watchlearn.formats.tables.lookup import find, is_pattern
 from watchlearn.formats.tables.missing_action import request_for_action
+from watchlearn.formats.tables.one_hot import copies, siblings
 from watchlearn.runs.action import NAME
 from watchlearn.runs.columns import Objects
 
@@ -28,12 +29,14 @@ class Roles:
     first: list[str]  # flags that are true on the first row of a run
     done: list[str]
     after: list[str]
+    outcomes: set[str]  # those of `after` that no option named
     run_starts: list[tuple[str, str]]
     where: list[tuple[str, str]]
     time: list[str]
     counter: list[str]
     time_of_day: list[str]
     ignore: set[str]
+    listed: set[str]  # what --only names outright, and not by a pattern
     unlisted: set[str]  # what --only leaves out; such a column may still mark runs and time
     keep: set[str]
     exact: set[str]
@@ -52,7 +55,8 @@ class Roles:
     def declared(self, log: Log) -> set[str]:
         """The columns that the user or the format has said to be features."""
         observed = log.columns.keys() - log.aside.keys() if log.timing_known else set()
-        return {*self.keep, *self.kinds, *self.after, *self.time_of_day, *log.kinds, *observed}
+        after = set(self.after) - self.outcomes
+        return {*self.keep, *self.listed, *self.kinds, *after, *self.time_of_day, *log.kinds, *observed}
 
     def unassigned(self, log: Log) -> list[str]:
         """The columns with one value a step to which a convention may still give a purpose."""
@@ -85,7 +89,26 @@ def assign_roles(logs: Sequence[Log], options: Options, actions_needed: bool) ->
             is_found = any(find(log, given) for log in logs) or (option, given) == ("exact", NAME)
             if not is_found and not given.endswith(OPTIONAL):
                 raise _no_column(logs[0], option, given)
-    return [_roles(log, options) for log in logs]
+    roles = [_roles(log, options) for log in logs]
+    _add_one_hot_columns(logs, roles)
+    return roles
+
+
+def _add_one_hot_columns(logs: Sequence[Log], roles: Sequence[Roles]) -> None:
+    """Add the other flags of a one-hot action to it, and set aside the flags that only repeat it."""
+    first = roles[0]
+    if not first.action or first.resolved or logs[0].timing_known:
+        return
+    if any(each.action != first.action for each in roles):
+        return
+    free = set(first.unassigned(logs[0])) - first.keep - first.listed - set(first.after)
+    added = [name for name in siblings(logs, first.action) if name in free]
+    repeats = [name for name in copies(logs, first.action) if name in free]
+    for log, own in zip(logs, roles, strict=True):
+        log.aside |= dict.fromkeys(repeats, "a copy of the action")
+        if added:
+            own.action = [name for name in logs[0].columns if name in (*own.action, *added)]
+            log.notes.append(f"{listing(added)} belong to the action, of which each row sets one flag.")
 
 
 def _resolved_names(options: Options) -> list[str]:
@@ -163,12 +186,14 @@ def _roles(log: Log, options: Options) -> Roles:
         first=[],
         done=required("done"),
         after=required("after"),
+        outcomes=set(),
         run_starts=_conditions(log, options, "run_starts"),
         where=_conditions(log, options, "where"),
         time=required("time"),
         counter=required("counter"),
         time_of_day=required("time_of_day"),
         ignore=set(present("ignore")),
+        listed={name for given in options.only if not is_pattern(log, given) for name in find(log, given)},
         unlisted=_unlisted(log, present("only")) if options.only else set(),
         keep=set(present("keep")),
         exact=_exact(log, options, action),

@@ -17,6 +17,7 @@ _BINS = 48  # into which a number's range is cut, at most
 _ROWS_A_BIN = 8
 _CLASSES = 20  # values of an action, above which it is taken as a quantity
 _DECISIVE = 0.5  # the share of the best feature's error that the time must get below
+_EXPLAINED = 0.2  # the share of a guess's error below which a feature explains the action
 _USELESS = 0.9  # the share of a guess's error above which a feature explains nothing
 
 
@@ -88,7 +89,9 @@ def _explains_action(logs: Sequence[GroupedLog], name: str, features: Sequence[s
     errors = [_error(_bins(column[rows]), targets, folds) for column in columns if column is not None]
     best = min([guess, *errors])
     # Within one day, the time also stands in for any slow state, so it is the last resort.
-    return best > _USELESS * guess if is_one_day else by_time < _DECISIVE * best
+    if is_one_day:
+        return best > _USELESS * guess
+    return best > _EXPLAINED * guess and by_time < _DECISIVE * best
 
 
 def _joined(logs: Sequence[GroupedLog], name: str) -> Plain | None:

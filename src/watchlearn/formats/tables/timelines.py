@@ -21,6 +21,8 @@ _UNITS = {
     re.compile(r"\b(h|hrs?|hours?)$"): 3600.0,
     re.compile(r"\bdays?$"): DAY,
 }
+_DIGITS_OF_A_DATE = (1.97e7, 2.1e7)  # as in 20240301
+_DIGITS_OF_A_TIME = (1.97e13, 2.1e13)  # as in 20240301083000
 _SPREADSHEET_DAYS = (25_569, 60_000)  # a spreadsheet's day numbers, from 1970 to 2064
 
 
@@ -70,7 +72,7 @@ def may_be_absolute(column: Plain) -> bool:
             return True
         first = [number_in(str(value)) for value in column.values[:5]]
         return _epoch_scale(np.array(first, np.float64)) is not None
-    return _epoch_scale(column[:100]) is not None
+    return _epoch_scale(column[:100]) is not None or _all_within(column[:100], *_DIGITS_OF_A_TIME)
 
 
 def timeline_of(name: str, column: Plain) -> Timeline | None:
@@ -99,14 +101,14 @@ def _numbers(column: Plain) -> np.ndarray:
 
 def _of_numbers(name: str, numbers: np.ndarray) -> Timeline:
     words = words_of(name)
+    is_date = "date" in words
     if name == TIME:
         return Timeline(Form.NUMBER, numbers)
     if scale := _epoch_scale(numbers):
         return Timeline(Form.EPOCH, numbers / scale)
-    if _all_within(numbers, 1.97e13, 2.1e13) or ("date" in words and _all_within(numbers, 1.97e7, 2.1e7)):
-        digits = as_categories(numbers)  # as in 20240301 and 20240301083000
-        return replace(_of_stamps(digits), form=Form.EPOCH)
-    if "date" in words and _all_within(numbers, *_SPREADSHEET_DAYS):
+    if _all_within(numbers, *_DIGITS_OF_A_TIME) or (is_date and _all_within(numbers, *_DIGITS_OF_A_DATE)):
+        return replace(_of_stamps(as_categories(numbers)), form=Form.EPOCH)
+    if is_date and _all_within(numbers, *_SPREADSHEET_DAYS):
         return Timeline(Form.EPOCH, np.round((numbers - _SPREADSHEET_DAYS[0]) * DAY, 3))
     unit = next((seconds for pattern, seconds in _UNITS.items() if pattern.search(words)), 1.0)
     return Timeline(Form.NUMBER, numbers * unit if unit >= 1 else numbers / round(1 / unit))
