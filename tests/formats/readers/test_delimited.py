@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import watchlearn as wl
+from watchlearn.formats.options import Options
 from watchlearn.formats.text import grid, opening
+from watchlearn.formats.text.layout import layout_of
 
 CLEAN = "speed,road,action\n1.5,wet,brake\n-2.25,dry,go\n1200.5,wet,None\n"
 SEEN = [{"speed": 1.5, "road": "wet"}, {"speed": -2.25, "road": "dry"}, {"speed": 1200.5, "road": "wet"}]
@@ -32,6 +34,7 @@ FORMS = {
     "comments": "# by hand\n" + CLEAN + "# one, two, three\n",
     "savetxt": "# " + CLEAN.replace(",", " "),
     "units": f"{HEADER}\nkm/h,,\n{BODY}",
+    "no units": f"{HEADER}\n-,,\n{BODY}",
     "units in cells": CLEAN.replace("5,", "5 km/h,"),
     "colours": CLEAN.replace("brake", "\x1b[31mbrake\x1b[0m"),
     "rule": f"{HEADER}\n---,---,---\n{BODY}",
@@ -101,6 +104,13 @@ def test_a_step_that_names_the_action_is_no_header(read):
     ]
     assert read("Day 2\ntime,tag,value\n" + "".join(rows), action="pump").actions == [0, 1] * 3
     assert read("x,move\n1,move\n2,stop\n", action="move").actions == ["move", "stop"]
+
+
+def test_the_features_to_keep_prove_a_header_even_of_one_column():
+    layout = layout_of(
+        [(1, ["Sight"]), (2, ["sight"]), (3, ["Sight"])], "log", "line", Options(keep=("sight?",))
+    )
+    assert layout.header == ["Sight"]
 
 
 def test_a_column_of_actions_is_a_log(read):

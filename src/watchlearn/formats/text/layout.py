@@ -9,7 +9,7 @@ from itertools import islice
 
 from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import check_size, fold, no_steps
-from watchlearn.formats.options import Options
+from watchlearn.formats.options import OPTIONAL, Options
 from watchlearn.formats.text.cells import is_no_number, is_number, tidy, value_of
 from watchlearn.formats.text.lists import items_of
 from watchlearn.formats.text.rows import Row, is_comment, is_filler
@@ -59,7 +59,7 @@ def layout_of(sample: list[Row], name: str, unit: str, options: Options) -> Layo
     check_size(name, 0, max(len(_trimmed(cells)) for _, cells in sample))
     layout = _guess(sample, unit, options)
     where = f"{name}, {unit} {layout.first}"
-    if layout.width < 2 and not names_the_action(layout.header or (), options):
+    if layout.width < 2 and not (names_the_action(layout.names, options) or _are_kept(layout.names, options)):
         raise InputError(
             f"{where}: there is only one column, and it is not named as the action. "
             "If the cells are parted by an unusual character, pass --separator."
@@ -74,7 +74,7 @@ def layout_of(sample: list[Row], name: str, unit: str, options: Options) -> Layo
 
 def names_the_action(cells: Iterable[str], options: Options) -> bool:
     """Whether one of the cells is the name of the action's column, or of a part of it."""
-    given = [fold(name.removesuffix("?")) for name in options.action if not name.isdigit()]
+    given = [fold(name.removesuffix(OPTIONAL)) for name in options.action if not name.isdigit()]
     patterns = [name for name in given if re.search(r"[*?\[]", name) and name.strip("*?. ")]
     wanted = {*_ACTION_NAMES, *given}
     for cell in cells:
@@ -109,6 +109,12 @@ def header_by_action(sample: list[Row], options: Options) -> Row | None:
 def usual_width(rows: Sequence[Sequence[str]]) -> int:
     counts = Counter(len(cells) for cells in rows if not is_comment(cells))
     return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def _are_kept(cells: list[str], options: Options) -> bool:
+    """Whether each cell names a column in --keep, as `predict` names a clone's features."""
+    kept = {fold(name.removesuffix(OPTIONAL)) for name in options.keep}
+    return all(fold(cell) in kept for cell in cells)
 
 
 def _runs_across(rows: list[list[str]], options: Options) -> bool:
@@ -183,6 +189,8 @@ def _under(header: Row, sample: list[Row], unit: str) -> Layout:
 
 
 def _is_header(cells: list[str], below: list[list[str]], options: Options) -> bool:
+    if _are_kept(cells, options) and not any(map(is_number, cells)):
+        return True
     if _words_over_numbers(cells, below):
         return not _recurs(cells, below)  # or else it is a step with a faulty cell
     if not is_number(cells[-1]) and _is_numbering(cells[:-1], below):
@@ -193,6 +201,8 @@ def _is_header(cells: list[str], below: list[list[str]], options: Options) -> bo
 
 
 def _is_units(cells: list[str], below: list[list[str]]) -> bool:
+    if set(cells) == {"", "-"}:  # no column has a unit
+        return True
     if any(map(is_number, cells)) or _recurs(cells, below):
         return False
     return _words_over_numbers(cells, below) >= (1 if "" in cells else 2)
