@@ -1,1 +1,1 @@
-"""Runs, actions, their schema, and their encoding as arrays. Names and strings stop here."""
+"""Runs, actions, their schema, and their encoding as arrays."""

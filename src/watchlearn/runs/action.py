@@ -54,10 +54,12 @@ class Actions:
         return replace(self, parts={name: part[steps] for name, part in self.parts.items()})
 
     def at(self, step: int) -> Any:
+        """One step's action, in the form in which it was given."""
         return assemble(self.form, {name: value_at(part, step) for name, part in self.parts.items()})
 
 
 def actions_of(actions: Any) -> Actions:
+    """Actions as users give them, one a step, as columns."""
     if isinstance(actions, Actions):
         return actions
     if hasattr(actions, "to_numpy"):
@@ -85,20 +87,38 @@ def _from_array(actions: np.ndarray) -> Actions:
 
 
 def _from_steps(actions: list[Any]) -> Actions:
-    named = any(isinstance(action, Action) for action in actions)
-    form = NAMED if named else form_of(actions[0]) if actions else VALUE
+    form = _common_form(actions)
     rows = [take_apart(form, action) for action in actions]
     for step, row in enumerate(rows):
-        missing = [is_missing(value) for value in row.values()]
-        if (all(missing) if named else any(missing)) or inf in row.values() or -inf in row.values():
+        if not _is_complete(row, form):
             raise _no_action(step)
     parts: dict[str, Plain] = {}
     for name in dict.fromkeys(name for row in rows for name in row) or [NAME]:
         values = [row.get(name) for row in rows]
-        types = set(map(type, values))
-        is_number = name != NAME if named else float in types and types <= {int, float}
-        parts[name] = plain_of(values, name) if is_number else categories_of(values)
+        parts[name] = plain_of(values, name) if _are_numbers(values, name, form) else categories_of(values)
     return Actions(form, parts)
+
+
+def _common_form(actions: list[Any]) -> Form:
+    if any(isinstance(action, Action) for action in actions):
+        return NAMED
+    return form_of(actions[0]) if actions else VALUE
+
+
+def _is_complete(parts: Mapping[str, Any], form: Form) -> bool:
+    """Whether an action is finite and has all its parts. An `Action` needs only one."""
+    if inf in parts.values() or -inf in parts.values():
+        return False
+    missing = [is_missing(value) for value in parts.values()]
+    return not all(missing) if form == NAMED else not any(missing)
+
+
+def _are_numbers(values: list[Any], name: str, form: Form) -> bool:
+    """Whether a part holds quantities: an `Action`'s parameter, or numbers of which one is a float."""
+    if form == NAMED:
+        return name != NAME
+    types = set(map(type, values))
+    return float in types and types <= {int, float}
 
 
 def _no_action(step: int) -> InputError:
@@ -108,6 +128,7 @@ def _no_action(step: int) -> InputError:
 
 
 def form_of(action: Any) -> Form:
+    """The form of an action that is no `Action`."""
     if isinstance(action, np.ndarray) and action.ndim:
         return {"array": action.dtype.str, "shape": list(action.shape)}
     if isinstance(action, Mapping):
@@ -147,7 +168,8 @@ def _parts(form: Form, action: Any, name: str) -> Iterator[tuple[str, Any]]:
         for key, inner in form["dict"].items():
             yield from _parts(inner, action[key], f"{name}.{key}")
     else:
-        for place, (inner, value) in enumerate(zip(*form.values(), action, strict=True), 1):
+        (inners,) = form.values()
+        for place, (inner, value) in enumerate(zip(inners, action, strict=True), 1):
             yield from _parts(inner, value, f"{name}.{place}")
 
 
@@ -196,4 +218,5 @@ def join_actions(many: Sequence[Actions], exact: Container[str] = ()) -> Actions
 
 
 def part_of(actions: Actions, name: str) -> Plain:
+    """One part's column, which is blank if these actions lack the part."""
     return actions.parts[name] if name in actions.parts else np.full(len(actions), np.nan)

@@ -57,6 +57,7 @@ class Arrays:
 
     @classmethod
     def of_query(cls, steps: Steps, schema: Schema, where: str) -> Arrays:
+        """One run under a clone's schema. `where` names the run in errors."""
         schema.check_units(steps.notations, where)
         aligned = replace(steps, columns=dict(schema.align(steps.columns, where)))
         return cls._encode(schema, aligned, np.array([0, len(steps)]))
@@ -64,15 +65,20 @@ class Arrays:
     @classmethod
     def _encode(cls, schema: Schema, steps: Steps, starts: np.ndarray) -> Arrays:
         blank = np.broadcast_to(np.float32(np.nan), len(steps))
-        done = schema.actions.encode_column(steps.actions)
+        done, done_parameters = schema.actions.encode_column(steps.actions)
+        labels, label_parameters = done, done_parameters
+        if steps.labels is not None:
+            labels, label_parameters = schema.actions.encode_column(steps.labels)
         return cls(
             schema,
             steps,
             starts,
             tuple(each.encode_column(steps.columns.get(each.name, blank)) for each in schema.features),
             tuple(each.encode_column(steps.columns.get(each.name, blank)) for each in schema.sets),
-            *done,
-            *(done if steps.labels is None else schema.actions.encode_column(steps.labels)),
+            done,
+            done_parameters,
+            labels,
+            label_parameters,
             np.broadcast_to(np.float32(1), len(steps)) if steps.weights is None else steps.weights,
         )
 
@@ -122,21 +128,29 @@ class Arrays:
 
     def part(self, cases: np.ndarray, starts: np.ndarray) -> Arrays:
         """Some of the cases, as runs that begin at the places `starts` among them."""
-        sets = [(gather(offsets, cases), rows) for offsets, rows in self.sets]
-        by_case = self.done, self.done_parameters, self.labels, self.label_parameters, self.weights
+        sets = []
+        for offsets, rows in self.sets:
+            kept_offsets, kept_rows = gather(offsets, cases)
+            sets.append((kept_offsets, rows[kept_rows]))
         return Arrays(
             self.schema,
             self.steps[cases],
             starts,
             tuple(column[cases] for column in self.columns),
-            tuple((offsets, rows[kept]) for (offsets, kept), rows in sets),
-            *(each[cases] for each in by_case),
+            tuple(sets),
+            self.done[cases],
+            self.done_parameters[cases],
+            self.labels[cases],
+            self.label_parameters[cases],
+            self.weights[cases],
         )
 
     def objects(self, case: int) -> list[np.ndarray]:
+        """One case's objects: a table for each object set."""
         return [rows[offsets[case] : offsets[case + 1]] for offsets, rows in self.sets]
 
     def values(self, case: int) -> np.ndarray:
+        """One case's features."""
         return np.array([column[case] for column in self.columns], np.float64)
 
     def moments(self, run: int = 0) -> Iterator[Moment]:

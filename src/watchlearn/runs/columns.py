@@ -50,12 +50,14 @@ Column = Plain | Objects
 
 def gather(offsets: np.ndarray, steps: slice | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The offsets and the rows of some steps of a ragged array."""
-    first, counts = offsets[:-1][steps], offsets[1:][steps] - offsets[:-1][steps]
+    first = offsets[:-1][steps]
+    counts = offsets[1:][steps] - first
     kept = offsets_of(counts)
     return kept, np.repeat(first - kept[:-1], counts) + np.arange(kept[-1])
 
 
 def offsets_of(counts: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Where each of some consecutive parts starts, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 
@@ -69,14 +71,14 @@ def is_missing(value: Any) -> bool:
 
 
 def spelling(value: Any) -> str:
-    """What tells categories apart, so that 5, 5.0 and "5" are one category however a log wrote it."""
+    """A category's value as text, the same for 5, 5.0 and "5"."""
     if isinstance(value, bool) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     return str(value)
 
 
 def categories_of(values: Iterable[Any]) -> Categories:
-    """Code values in the order of their first appearance."""
+    """The values as categories, coded in the order of their first appearance."""
     codes: dict[str, int] = {}
     distinct: list[Any] = []
 
@@ -98,6 +100,7 @@ def recoded(column: Categories, change: Callable[[Any], Any]) -> Categories:
 
 
 def as_categories(column: Plain) -> Categories:
+    """The column as categories. Whole numbers become ints."""
     if isinstance(column, Categories):
         return column
     known = ~np.isnan(column)
@@ -152,9 +155,7 @@ def plain_of(values: Sequence[Any], name: str) -> Plain:
 
 def column_of(values: Sequence[Any], name: str) -> Column:
     """A column from one value a step, where a list of dicts is an object set."""
-    if not all(value is None or type(value) is list for value in values) or not any(
-        value is not None for value in values
-    ):
+    if set(map(type, values)) - {type(None)} != {list}:
         return plain_of(values, name)
     objects = [each for value in values for each in value or ()]
     names = dict.fromkeys(key for each in objects for key in each)
@@ -197,10 +198,13 @@ def is_blank(column: Column) -> bool:
     """Whether the column has no value at all, so that it fits any kind."""
     if isinstance(column, Objects):
         return bool(column.offsets[-1] == 0)
-    return bool((column.codes == MISSING if isinstance(column, Categories) else np.isnan(column)).all())
+    if isinstance(column, Categories):
+        return bool((column.codes == MISSING).all())
+    return bool(np.isnan(column).all())
 
 
 def no_objects(steps: int) -> Objects:
+    """An object set that is empty at every step."""
     return Objects(np.zeros(steps + 1, np.int64), {})
 
 
@@ -219,12 +223,14 @@ def join(parts: Sequence[Column], name: str) -> Column:
 
 
 def attribute(objects: Objects, name: str) -> Plain:
+    """One attribute's column, which is blank if these objects lack it."""
     if name in objects.attributes:
         return objects.attributes[name]
     return np.full(objects.offsets[-1], np.nan, np.float32)
 
 
 def join_plain(parts: Sequence[Plain]) -> Plain:
+    """The parts end to end: numbers if all are, and categories otherwise."""
     numbers = [part for part in parts if isinstance(part, np.ndarray)]
     if len(numbers) == len(parts):
         return numbers[0] if len(parts) == 1 else np.concatenate(numbers)
@@ -237,6 +243,7 @@ def join_plain(parts: Sequence[Plain]) -> Plain:
 
 
 def _used(column: Categories) -> Categories:
+    """The column without the values that no step has."""
     used = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:] > 0
     if used.all():
         return column

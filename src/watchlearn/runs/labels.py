@@ -51,7 +51,7 @@ def _is_word(letters: str) -> bool:
     return len(letters) > _LONGEST_SYMBOL or letters.casefold() in _SHORT_WORDS
 
 
-def join_labels(parts: Sequence[Column], name: str, exact: Container[str] = ()) -> Column:
+def join_columns(parts: Sequence[Column], name: str, exact: Container[str] = ()) -> Column:
     """`join`, with each label spelled in one way, unless the column or attribute is among `exact`."""
     plain = [part for part in parts if not isinstance(part, Objects)]
     if len(plain) == len(parts):

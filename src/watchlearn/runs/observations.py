@@ -39,6 +39,7 @@ def flatten(observation: Any) -> dict[str, Any]:
 
 
 def _spread(name: str, value: Any, flat: dict[str, Any], depth: int) -> None:
+    """Add a nested value to `flat`, under dotted names."""
     if depth > MAX_NESTING:
         raise InputError(f"{name[:60]!r} is nested more than {MAX_NESTING} deep. Flatten the observation.")
     if isinstance(value, np.ndarray | np.generic):
@@ -58,6 +59,7 @@ def _spread(name: str, value: Any, flat: dict[str, Any], depth: int) -> None:
 
 
 def _object(name: str, attributes: Mapping[Any, Any], depth: int) -> dict[str, Any]:
+    """One object of the set `name`, with flat attributes."""
     flat: dict[str, Any] = {}
     for key, value in attributes.items():
         if type(value) in _SCALARS:
@@ -126,6 +128,7 @@ def _from_steps(observations: list[Any]) -> dict[str, Column]:
 
 
 def _column(values: Any, name: str) -> Column:
+    """One feature's values as a column. Numbers take 32 bits only where that loses nothing."""
     if isinstance(values, Categories | Objects):
         return values
     if str(getattr(values, "dtype", "")).lower().startswith(("int", "uint", "float")):
@@ -144,6 +147,7 @@ def _column(values: Any, name: str) -> Column:
 
 
 def _nullable(values: Any) -> bool:
+    """Whether the values are of one of pandas' own types, which mark a missing value without NaN."""
     return hasattr(values, "isna") and not isinstance(values.dtype, np.dtype)
 
 

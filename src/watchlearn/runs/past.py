@@ -33,7 +33,9 @@ class Past(Sequence[Any]):
     __slots__ = ("_length", "_newest", "_record")
 
     def __init__(self, record: Record, newest: int, steps: int) -> None:
-        self._record, self._newest, self._length = record, newest, 2 * steps - 1
+        self._record = record
+        self._newest = newest
+        self._length = 2 * steps - 1
 
     def __len__(self) -> int:
         return self._length
@@ -44,7 +46,9 @@ class Past(Sequence[Any]):
     def __getitem__(self, depth: slice) -> list[Any]: ...
     def __getitem__(self, depth: int | slice) -> Any:
         chosen = range(self._length)[depth]
-        return [self._element(d) for d in chosen] if isinstance(chosen, range) else self._element(chosen)
+        if isinstance(chosen, range):
+            return [self._element(each) for each in chosen]
+        return self._element(chosen)
 
     def _element(self, depth: int) -> Any:
         step = self._newest - (depth + 1) // 2

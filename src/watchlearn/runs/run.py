@@ -30,7 +30,7 @@ class Steps:
     kinds: Mapping[str, str] = field(default_factory=dict)
     reading: Mapping[str, Any] = field(default_factory=dict)  # keywords of `read` that read such a log again
     times: np.ndarray | None = None  # seconds as float64, NaN where unknown. None: no step has a time
-    # How a log wrote each number, by feature: the `unit`, `decimal` and `missing` of `Feature`.
+    # How a log wrote each number, by feature: the fields of a `Notation`.
     notations: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     shapes: Shapes = field(default_factory=dict)  # of an observation's arrays, where they are known
 
@@ -53,6 +53,7 @@ class Steps:
         return {name for name, kind in self.kinds.items() if kind == EXACT}
 
     def observation(self, step: int) -> dict[str, Any]:
+        """One step's features and object sets as plain values."""
         return {name: value_at(column, step) for name, column in self.columns.items()}
 
 
@@ -117,15 +118,18 @@ class Run:
 
     @property
     def actions(self) -> list[Any]:
+        """What was done at each step."""
         return [self._steps.actions.at(step) for step in range(len(self))]
 
     @property
     def labels(self) -> list[Any]:
+        """The action to learn at each step: the one done, unless the run was taught."""
         labels = self._steps.labels
         return self.actions if labels is None else [labels.at(step) for step in range(len(self))]
 
     @property
     def weights(self) -> np.ndarray:
+        """How much each step counts."""
         weights = self._steps.weights
         return np.ones(len(self), np.float32) if weights is None else weights.copy()
 
@@ -156,15 +160,17 @@ class Run:
 
 
 def steps_of(run: Run) -> Steps:
+    """The columns that a run holds."""
     if not isinstance(run, Run):
         raise InputError(f"Expected a Run, not a {type(run).__name__}. Use Run(...) or read(...)[0].")
     return run._steps
 
 
 def run_of(steps: Steps, name: str | None) -> Run:
-    """A run around columns that are already in order, with no copy and no check."""
+    """A run that holds these steps, which are neither copied nor checked."""
     run = Run.__new__(Run)
-    run._steps, run._name = steps, name
+    run._steps = steps
+    run._name = name
     return run
 
 
@@ -180,10 +186,13 @@ def as_runs(runs: Run | Iterable[Run]) -> list[Run]:
 
 
 def run_names(runs: Sequence[Run]) -> list[str]:
+    """Each run's name, or "run 3" for one that has none."""
     return [run.name or f"run {place}" for place, run in enumerate(runs)]
 
 
 class _Observations(Sequence[dict[str, Any]]):
+    """A run's observations, each made when it is asked for."""
+
     def __init__(self, steps: Steps) -> None:
         self._steps = steps
 
@@ -217,6 +226,7 @@ def _checked_weights(weights: Any, steps: int) -> np.ndarray | None:
 
 
 def _check(steps: Steps) -> None:
+    """Refuse columns of unequal length, and kinds that are unknown or name no feature."""
     lengths = {f"values of {name!r}": len(column) for name, column in steps.columns.items()}
     if steps.labels is not None:
         lengths["labels"] = len(steps.labels)

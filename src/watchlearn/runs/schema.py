@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,13 +13,6 @@ import numpy as np
 from watchlearn._base.messages import InputError, listing
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.cells import (
-    is_no_number,
-    is_status,
-    number_under,
-    numbers_among,
-    tidy,
-    truth_of,
-    unit_and_figure,
     value_of,
 )
 from watchlearn.runs.columns import (
@@ -33,12 +26,11 @@ from watchlearn.runs.columns import (
     is_blank,
     is_missing,
     no_objects,
-    number,
     numbers_by,
     spelling,
-    without,
 )
-from watchlearn.runs.labels import LabelCodes, folded, label_key
+from watchlearn.runs.labels import LabelCodes, label_key
+from watchlearn.runs.notation import Notation, check_unit
 from watchlearn.runs.observations import unnamed
 from watchlearn.runs.run import EXACT, Steps
 
@@ -56,10 +48,7 @@ class Feature:
     values: tuple[Any, ...] = ()  # a category's values, in the order of their codes
     optional: bool = False  # it was missing at some step, so a query may leave it out
     exact: bool = False  # labels that differ only in case or spaces are different
-    # How the logs wrote a number, so that a player reads text as the reader did.
-    unit: str = ""
-    decimal: str = "."
-    missing: tuple[str, ...] = ()  # words and numbers that stood for no reading
+    notation: Notation = field(default_factory=Notation)  # of a number
 
     @classmethod
     def infer(
@@ -69,7 +58,7 @@ class Feature:
         if kind is None:
             kind = "category" if isinstance(column, Categories) or is_blank(column) else "number"
         if kind not in ("category", EXACT):
-            feature = cls.of_document({"name": name, "kind": kind, **(notation or {})})
+            feature = cls(name, kind, notation=Notation.of_document(notation or {}))
             return replace(feature, optional=bool(np.isnan(feature.encode_column(column)).any()))
         coded = as_categories(column)
         if len(coded.values) > MAX_CATEGORIES:
@@ -81,17 +70,18 @@ class Feature:
 
     @classmethod
     def of_document(cls, saved: Mapping[str, Any]) -> Feature:
-        return cls(**{key: frozen(value) for key, value in saved.items()})
+        fields = {key: frozen(value) for key, value in saved.items()}
+        fields["notation"] = Notation.of_document(saved.get("notation", {}))
+        return cls(**fields)
 
     def encode(self, value: Any) -> float:
         """A value as a number: itself, a category's code, or NaN if it is missing."""
         if self.kind == "category":
             code = self._known.get(value) if type(value) is not list else None
             return self._encode_label(value) if code is None else code
-        if type(value) is float and not self.missing:
+        if type(value) is float and self.notation.keeps_numbers:
             return value
-        found = self._read(value) if isinstance(value, str) else number(value, self.name)
-        return np.nan if found in self._missing_numbers else found
+        return self.notation.read(value, self.name)
 
     def encode_column(self, column: Column) -> np.ndarray:
         """`encode` of every step."""
@@ -100,8 +90,9 @@ class Feature:
         if self.kind == "category":
             coded = as_categories(column)
             return np.array([*map(self.encode, coded.values), np.nan], np.float32)[coded.codes]
-        numbers = numbers_by(column, self.encode)
-        return without(numbers, self._missing_numbers)
+        if isinstance(column, np.ndarray) and not self.notation.keeps_numbers:
+            return self.notation.read_all(column)
+        return numbers_by(column, self.encode)
 
     @cached_property
     def _known(self) -> dict[Any, float]:
@@ -112,11 +103,8 @@ class Feature:
     def _codes(self) -> LabelCodes:
         return LabelCodes(self.values, self.exact)
 
-    @cached_property
-    def _missing_numbers(self) -> frozenset[float]:
-        return numbers_among(self.missing)
-
     def _encode_label(self, value: Any) -> float:
+        """The code of a label that is not spelled as in training."""
         if is_missing(value):
             return np.nan
         if type(value) is list:
@@ -131,20 +119,8 @@ class Feature:
         key = spelling(value) if self.exact else label_key(read)
         return -1.0 - zlib.crc32(key.encode(errors="replace")) % 2**23
 
-    def _read(self, cell: str) -> float:
-        """The number that a cell of the training logs would have given."""
-        text = tidy(cell)
-        if self.unit and (quantity := unit_and_figure(text)) and quantity[0] == self.unit:
-            text = quantity[1]
-        found = number_under(text, self.decimal)
-        if found is not None:
-            return found
-        if is_no_number(text) or is_status(text) or folded(text) in map(folded, self.missing):
-            return np.nan
-        truth = truth_of(text)
-        return number(cell if truth is None else truth, self.name)
-
     def decode(self, code: float) -> Any:
+        """The reverse of `encode`."""
         if code != code:
             return None
         if self.kind != "category":
@@ -161,20 +137,20 @@ class ObjectSet:
 
     @cached_property
     def nearness(self) -> int | None:
-        """The attribute that says which object is nearest: `distance`, or else the first number."""
+        """The place of the attribute that says which object is nearest: `distance`, or the first number."""
         numbers = [j for j, each in enumerate(self.attributes) if each.kind != "category"]
         return min(numbers, key=lambda j: self.attributes[j].name != "distance", default=None)
 
     @cached_property
     def bearing(self) -> int | None:
-        """What places an object in the plane, with `distance`: `direction`, or else the one angle."""
+        """The place of the attribute that locates an object with `distance`: `direction`, or the one angle."""
         kinds = {each.name: each.kind for each in self.attributes}
         angles = [name for name, kind in kinds.items() if kind in PERIODS]
         if kinds.get("direction", "category") != "category":
             angles = ["direction"]
-        return (
-            list(kinds).index(angles[0]) if kinds.get("distance") == "number" and len(angles) == 1 else None
-        )
+        if kinds.get("distance") != "number" or len(angles) != 1:
+            return None
+        return list(kinds).index(angles[0])
 
     def encode(self, objects: Any) -> np.ndarray:
         """One step's objects, a row each."""
@@ -208,13 +184,17 @@ class ObjectSet:
 
 @dataclass(frozen=True)
 class Schema:
+    """The features, object sets and actions of some runs."""
+
     features: tuple[Feature, ...]
     sets: tuple[ObjectSet, ...]
     actions: ActionSchema
 
     @classmethod
     def infer(cls, steps: Steps) -> Schema:
-        features, sets = [], []
+        """The schema of some steps. Declared kinds overrule what the values suggest."""
+        features = []
+        sets = []
         for name, column in steps.columns.items():
             if isinstance(column, Objects):
                 attributes = [
@@ -244,9 +224,8 @@ class Schema:
     def check_units(self, notations: Mapping[str, Mapping[str, Any]], where: str) -> None:
         """Refuse a log that gives a feature in another unit than the training logs did."""
         for feature in self.features:
-            unit = notations.get(feature.name, {}).get("unit")
-            if unit and feature.unit and unit != feature.unit:
-                raise other_unit(where, feature.name, unit, feature.unit)
+            unit = notations.get(feature.name, {}).get("unit", "")
+            check_unit(where, feature.name, unit, feature.notation.unit)
 
     def align(self, given: Mapping[str, Any], where: str) -> Mapping[str, Any]:
         """A query's values, or columns, under this schema's names. Values without names go by position."""
@@ -270,22 +249,26 @@ def _attribute(steps: Steps, name: str, key: str, column: Plain) -> Feature:
 
 
 def other_features(where: str, lacking: Sequence[str], extra: Sequence[str], than: str) -> InputError:
-    faults = [f"it {verb} {listing(names)}" for verb, names in (("lacks", lacking), ("adds", extra)) if names]
+    """The error for a run or an observation whose features are not the expected ones."""
+    faults = []
+    if lacking:
+        faults.append(f"it lacks {listing(lacking)}")
+    if extra:
+        faults.append(f"it adds {listing(extra)}")
     return InputError(
         f"{where} has other features than {than}: {', and '.join(faults)}. "
         "Give the same features under the same names, or leave the others out (--ignore)."
     )
 
 
-def other_unit(where: str, name: str, unit: str, expected: str) -> InputError:
-    return InputError(f"{where} gives {name!r} in {unit!r}, but the other logs in {expected!r}. Convert it.")
-
-
 def in_spelled_order(label: Feature) -> Feature:
-    """Labels' codes put objects in order, so they must not follow the order in which a log listed them."""
+    """The category with its values sorted by spelling.
+
+    Objects are ordered by these codes, which therefore must not depend on the order of a log's rows.
+    """
     return replace(label, values=tuple(sorted(label.values, key=spelling)))
 
 
 def _is_a_feature(value: Any) -> bool:
-    """A type of object that training never saw is passed over; an unknown plain feature is a mistake."""
+    """Whether a value is a plain feature. An unknown one is a mistake; an unknown object set is ignored."""
     return not isinstance(value, list | Objects)

@@ -83,8 +83,10 @@ def agree(space: Space, one: Any, other: Any) -> bool:
         return all(map(agree, space.spaces, one, other))
     if not isinstance(space, spaces.Box):
         return np.array_equal(one, other)
-    one, other, span = one.astype(float), other.astype(float), space.high.astype(float) - space.low
-    return bool((abs(one - other) <= CLOSE * np.where(np.isfinite(span), span, 1 + abs(other))).all())
+    other = other.astype(float)
+    span = space.high.astype(float) - space.low
+    scale = np.where(np.isfinite(span), span, 1 + abs(other))
+    return bool((abs(one - other) <= CLOSE * scale).all())
 
 
 def unbatch(batch: Any) -> list[Any]:

@@ -97,3 +97,12 @@ def test_another_unit_is_refused(read):
         clone.player().act({"x": "70 °F"})
     with pytest.raises(wl.InputError, match="in '°F', but the other logs in '°C'"):
         clone.predict(read(log(["70 °F"])))
+    with pytest.raises(wl.InputError, match="in '°F', but the other logs in '°C'"):
+        clone.with_runs(read(log(["70 °F"])))
+
+
+def test_a_number_may_be_declared_missing(read):
+    run = read(log([1.5, -999, "off", 2.5]), missing="-999,off")
+    (feature,) = wl.learner("majority").fit(run)._schema.features
+    assert values(run) == [1.5, None, None, 2.5]
+    assert np.isnan([feature.encode(-999.0), feature.encode("OFF")]).all()

@@ -129,9 +129,8 @@ def _is_text(logs: Sequence[Log], name: str) -> bool:
     """Whether the column is names that only look like numbers, such as "010"."""
     columns = [log.columns.get(name) for log in logs]
     values = {value for each in columns if isinstance(each, Categories) for value in each.values}
-    return any(isinstance(value, str) and value.isdecimal() for value in values) and all(
-        spelling(value).lstrip("-").isdecimal() for value in values
-    )
+    are_digits = all(spelling(value).lstrip("-").isdecimal() for value in values)
+    return are_digits and any(isinstance(value, str) and value.isdecimal() for value in values)
 
 
 def _few_values(logs: Sequence[Log], name: str) -> set[Any] | None:
@@ -144,20 +143,24 @@ def _few_values(logs: Sequence[Log], name: str) -> set[Any] | None:
     return values if len(values) <= FEW_NAMES and not any(isinstance(v, float) for v in values) else None
 
 
-def _naming(whole: dict[str, set[Any]], names: Sequence[str], has_text: bool) -> list[str]:
+def _naming(few: dict[str, set[Any]], names: Sequence[str], has_text: bool) -> list[str]:
     """Which of the columns with few whole values make the action's name."""
+    first = names[0]
     if NAME in names:
-        return [NAME] if NAME in whole else []
-    if _is_list(names) or (len(names) == 1 and names[0] == part_name(names[0])):
-        return list(whole) if len(whole) == len(names) else []
-    flags = [name for name, values in whole.items() if all(truth_of(value) is not None for value in values)]
+        return [NAME] if NAME in few else []
+    if _is_list(names) or list(names) == [part_name(first)]:
+        return list(few) if len(few) == len(names) else []
+    flags = [name for name, values in few.items() if None not in map(truth_of, values)]
     if len(flags) == len(names) > 1:
         return flags
-    leads = names[0] in whole and names[0] not in flags and not has_text
-    return [names[0]] if leads and len(whole) < len(names) else []
+    # As in "3, 0.5": a code, and then its parameters.
+    has_parameters = len(few) < len(names)
+    is_code = first in few and first not in flags
+    return [first] if is_code and has_parameters and not has_text else []
 
 
 def _is_list(names: Sequence[str]) -> bool:
+    """Whether the columns were spread from one whose cells are lists: "at.1", "at.2" and so on."""
     stem = names[0].rpartition(".")[0]
     return list(names) == [f"{stem}.{place}" for place in range(1, len(names) + 1)]
 
@@ -189,6 +192,7 @@ def actions_in(log: Log, names: Sequence[str]) -> Actions:
 
 
 def part_name(column: str) -> str:
+    """What an `Action` calls a column: "power" for "action.power"."""
     return column.removeprefix(f"{NAME}.")
 
 
@@ -223,12 +227,14 @@ def labels_in(log: Log, names: Sequence[str], kinds: dict[str, str]) -> Actions 
     if len(names) == 1 and list(own) == [NAME]:
         own = {names[0]: LABEL}
     labelled = ~np.all([missing_in(log.plain(name)) for name in given], axis=0)
-    rows = np.arange(len(log)) + len(log) * labelled
+    # The labels follow the actions in each joined column.
+    rows = np.arange(len(log)) + np.where(labelled, len(log), 0)
     blank = np.full(len(log), np.nan)
     merged = replace(log, columns={})
     for name in dict.fromkeys([*names, *own]):
         if name in own:
             settle([log], own[name], kinds.get(name), is_reading=False)
-        done, label = log.columns.get(name, blank), log.columns.get(own.get(name, ""), blank)
+        done = log.columns.get(name, blank)
+        label = log.columns[own[name]] if name in own else blank
         merged.columns[name] = join([done, label], name)[rows]
     return actions_in(merged, list(merged.columns))
