@@ -143,7 +143,7 @@ class ObjectSet:
 
     @cached_property
     def bearing(self) -> int | None:
-        """The place of the attribute that locates an object with `distance`: `direction`, or the one angle."""
+        """The place of the angle that locates an object with `distance`: `direction`, or the only one."""
         kinds = {each.name: each.kind for each in self.attributes}
         angles = [name for name, kind in kinds.items() if kind in PERIODS]
         if kinds.get("direction", "category") != "category":
