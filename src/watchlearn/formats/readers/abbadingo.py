@@ -14,10 +14,11 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.formats.log import Log, check_size, no_steps
 from watchlearn.formats.options import Options
-from watchlearn.formats.text.cells import coded, column_from, recoded, tidy, value_of
+from watchlearn.formats.text.cells import coded, column_from
 from watchlearn.formats.text.opening import read_text
 from watchlearn.runs.action import NAME
-from watchlearn.runs.columns import Column, offsets_of
+from watchlearn.runs.cells import tidy, value_of
+from watchlearn.runs.columns import Column, offsets_of, recoded
 
 _HEADER = re.compile(r"([0-9]{1,18})(?::\S+)? [0-9]+(:\S+)?")
 _SAMPLE = 50  # traces from which the form is told

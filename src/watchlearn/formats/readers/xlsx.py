@@ -15,12 +15,13 @@ from watchlearn.formats.options import Options
 from watchlearn.formats.readers.xlsx_sheet import Extras, Merge, extras_of
 from watchlearn.formats.tables.lookup import find
 from watchlearn.formats.tables.run_ids import rank_of
-from watchlearn.formats.text.cells import decimal_mark, tidy
+from watchlearn.formats.text.cells import decimal_mark
 from watchlearn.formats.text.grid import read_grid
 from watchlearn.formats.text.layout import SAMPLE, header_by_action, layout_of, names_the_action, sample_of
 from watchlearn.formats.text.opening import read_zip
 from watchlearn.formats.text.rows import Row
 from watchlearn.runs.action import NAME
+from watchlearn.runs.cells import tidy
 
 _AWAITS_CALCULATION = re.compile(rb'fullCalcOnLoad="(1|true)"')
 

@@ -9,8 +9,7 @@ from watchlearn.formats.tables.ordering import oldest_first, sorted_by_time, spl
 from watchlearn.formats.tables.outcomes import truths
 from watchlearn.formats.tables.roles import Roles
 from watchlearn.formats.tables.run_ids import check_ids, run_numbers
-from watchlearn.formats.text.cells import value_of
-from watchlearn.runs.cells import truth_of
+from watchlearn.runs.cells import truth_of, value_of
 from watchlearn.runs.columns import Categories, as_categories, spelling, value_at
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from watchlearn.formats.log import TIME, words_of
 from watchlearn.formats.tables.stamps import DAY, are_stamps, parse_stamps
-from watchlearn.formats.text.cells import number_in
+from watchlearn.runs.cells import number_in
 from watchlearn.runs.columns import Categories, Plain, as_categories
 
 _EPOCH = (1e9, 2.5e9)  # seconds since 1970, from 2001 to 2049

@@ -11,29 +11,10 @@ from watchlearn.runs.cells import (
     EXACT_BELOW,
     NOTHING,
     PADDED,
-    guarded,
-    is_no_number,
-    is_number,
     number_in,
-    tidy,
-    truth_of,
     value_of,
 )
 from watchlearn.runs.columns import Categories, Plain, recoded
-
-__all__ = [
-    "coded",
-    "column_from",
-    "decimal_mark",
-    "guarded",
-    "is_no_number",
-    "is_number",
-    "number_in",
-    "recoded",
-    "tidy",
-    "truth_of",
-    "value_of",
-]
 
 _AS_NAN = dict.fromkeys(NOTHING, "nan")
 

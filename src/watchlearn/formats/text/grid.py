@@ -7,10 +7,11 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.formats.log import Log, check_size, join_blocks, no_steps
-from watchlearn.formats.text.cells import column_from, tidy
+from watchlearn.formats.text.cells import column_from
 from watchlearn.formats.text.layout import Layout
 from watchlearn.formats.text.lists import spread_lists
 from watchlearn.formats.text.rows import Row, is_comment, is_filler
+from watchlearn.runs.cells import tidy
 from watchlearn.runs.columns import Column, is_blank
 
 _BLOCK = 5_000  # cells that are held as text at one time: few enough to stay in the cache

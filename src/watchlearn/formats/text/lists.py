@@ -9,8 +9,8 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.formats.log import Log, check_size
-from watchlearn.formats.text.cells import number_in
 from watchlearn.formats.text.records import columns_from
+from watchlearn.runs.cells import number_in
 from watchlearn.runs.columns import Categories, Column
 
 # What Python and NumPy print around numbers.

@@ -7,9 +7,10 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.formats.log import LABEL, check_size, fold
-from watchlearn.formats.text.cells import coded, recoded, tidy
+from watchlearn.formats.text.cells import coded
 from watchlearn.runs.action import NAME, Action
-from watchlearn.runs.columns import Categories, Column, Objects, categories_of, column_of, is_blank
+from watchlearn.runs.cells import tidy
+from watchlearn.runs.columns import Categories, Column, Objects, categories_of, column_of, is_blank, recoded
 from watchlearn.runs.observations import flatten
 from watchlearn.runs.schema import MAX_OBJECTS
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from watchlearn.formats.options import Options
-from watchlearn.formats.text.cells import decimal_mark, is_number
+from watchlearn.formats.text.cells import decimal_mark
 from watchlearn.formats.text.layout import SAMPLE, Layout, layout_of, names_the_action, sample_of, usual_width
 from watchlearn.formats.text.rows import LIST_CELL, Brackets, Syntax, rows_of
+from watchlearn.runs.cells import is_number
 
 _SEPARATORS = "\t;|, "  # of two that fit, the earlier is the less likely to stand inside a cell
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " "}
