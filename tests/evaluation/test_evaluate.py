@@ -97,3 +97,51 @@ def test_tb_fails_on_the_fixed_sequence_as_the_paper_argues(shared):
     runs = wl.read(shared / "vacuum" / "traces" / "FixedSequence")
     # Two of the seven traces are one file. Scoring each after learning the other would give 0.664.
     assert wl.evaluate(runs, "tb").results[0].accuracy == pytest.approx(0.593, abs=0.001)
+
+
+def test_whole_runs_is_the_share_of_runs_without_one_error():
+    test = [run_of("aaa"), run_of("aab"), run_of("a"), run_of("bbbb")]
+    assert wl.evaluate(run_of("aab"), "majority", test=test).results[0].whole_runs == 0.5
+
+
+def test_a_run_that_is_scored_only_in_part_is_no_whole_run():
+    assert np.isnan(wl.evaluate(run_of("a" * 50), "majority").results[0].whole_runs)
+    assert np.isnan(wl.evaluate([run_of("a" * 50)] * 2, "majority", max_steps=20).results[0].whole_runs)
+
+
+def test_the_log_loss_is_that_of_the_clones_probabilities():
+    result = wl.evaluate(run_of("aaab"), "majority", test=run_of("baa")).to_dict()["results"][0]
+    assert result["log_loss"] == pytest.approx(-np.log([1 / 4, 3 / 4, 3 / 4]).mean())
+    assert result["outputs"] == {}
+
+
+def test_several_outputs_are_scored_one_by_one(tmp_path):
+    (tmp_path / "train.csv").write_text("x,move,fire\n0,up,no\n0,up,no\n0,down,yes\n")
+    (tmp_path / "test.csv").write_text("x,move,fire\n0,up,no\n0,up,yes\n0,up,yes\n0,down,yes\n")
+    train, test = (wl.read(tmp_path / f"{name}.csv", action="move,fire") for name in ("train", "test"))
+    evaluation = wl.evaluate(train, "majority", test=test)
+    assert evaluation.results[0].accuracy == 1 / 4
+    assert evaluation.results[0].outputs == {
+        "move": {"accuracy": 3 / 4, "macro_f1": pytest.approx(3 / 7)},
+        "fire": {"accuracy": 1 / 4, "macro_f1": pytest.approx(1 / 5)},
+    }
+    assert evaluation.to_frame(by="output").loc[("majority", "move"), "accuracy"] == 3 / 4
+
+
+def test_whole_numbers_that_are_names_to_one_fold_are_scored_as_numbers():
+    result = wl.evaluate(run_of([3, 3, 4]), "majority", test=run_of(range(40))).results[0]
+    assert result.parameter_error == {"action": np.abs(np.arange(40) - 3).mean()}
+    assert np.isnan([result.accuracy, result.whole_runs, result.log_loss]).all()
+
+
+def test_a_random_expert_is_not_predicted_from_copies_of_its_logs():
+    random = np.random.default_rng(0)
+    runs = [wl.Run(random.normal(size=(200, 3)), random.choice(list("abc"), 200)) for _ in range(3)]
+    for copied in (runs + runs, [runs[0], runs[0][:150]]):
+        assert wl.evaluate(copied, "reactive").results[0].accuracy < 0.45
+
+
+def test_a_capped_score_is_that_of_whole_runs_and_each_step_has_its_past():
+    # Repeating is right throughout the first third, and wrong after it.
+    runs = [run_of([first] * 2_000 + ["c", "d"] * 2_000) for first in "ab"]
+    assert wl.evaluate(runs, "repeat", max_steps=1_000).results[0].accuracy == pytest.approx(1 / 3, abs=0.03)

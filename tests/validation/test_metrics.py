@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
-from watchlearn.validation.metrics import absolute_error, accuracy, confusion, f1_by_action, macro_f1
+from watchlearn.validation.metrics import absolute_error, accuracy, f1_by_action, log_loss, macro_f1
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -16,9 +16,6 @@ def test_metrics_match_scikit_learn(pairs):
     assert accuracy(truth, predicted) == pytest.approx(oracle.accuracy_score(truth, predicted))
     assert f1_by_action(truth, predicted)[present] == pytest.approx(f1)
     assert macro_f1(truth, predicted) == pytest.approx(f1.mean())
-    assert (
-        confusion(truth, predicted, 5) == oracle.confusion_matrix(truth, predicted, labels=range(5))
-    ).all()
 
 
 def test_an_action_that_is_only_predicted_has_no_f1():
@@ -27,8 +24,17 @@ def test_an_action_that_is_only_predicted_has_no_f1():
     )
 
 
-def test_many_small_codes_do_not_overflow():
-    assert confusion(np.array([299], np.int16), np.array([298], np.int16), 300)[299, 298] == 1
+def test_the_weighted_f1_is_scikit_learns():
+    random = np.random.default_rng(0)
+    truth = random.choice([0, 2, 3], 50)
+    predicted = random.integers(5, size=50)
+    weights = random.random(50)
+    expected = oracle.f1_score(truth, predicted, labels=[0, 2, 3], average="macro", sample_weight=weights)
+    assert macro_f1(truth, predicted, weights) == pytest.approx(expected)
+
+
+def test_the_log_loss_is_finite_where_the_truth_was_given_no_chance():
+    assert log_loss(np.array([1, 0.0])) == pytest.approx(15 * np.log(10) / 2)
 
 
 def test_no_steps_give_no_score():

@@ -2,79 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from watchlearn.clone.clone import Clone
-from watchlearn.runs.action import Actions, actions_of, join_actions
-from watchlearn.runs.action_schema import ActionSchema
+from watchlearn.clone.clone import Clone, fitted_of
+from watchlearn.clone.fitted import Fitted
+from watchlearn.learners.decisions import Predictions
+from watchlearn.runs.action import Actions, join_actions
+from watchlearn.runs.action_schema import UNKNOWN, ActionSchema
 from watchlearn.runs.columns import offsets_of
-from watchlearn.runs.run import Run, Steps, steps_of
+from watchlearn.runs.run import EXACT, Run, Steps, steps_of
 from watchlearn.runs.schema import PERIODS
 from watchlearn.validation.folds import Fold
 from watchlearn.validation.metrics import absolute_error
 from watchlearn.validation.weights import counted
 
+_MOST_PROBABILITIES = 20_000_000  # held at once
+
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """One action for each scored step, in the order of the folds and their runs."""
+    """One action for each scored step, in the order of the folds and their runs.
 
-    names: np.ndarray
-    parameters: np.ndarray
+    All are coded by one schema. What no run holds, such as a new combination of outputs, has the code after
+    the schema's last.
+    """
+
+    names: np.ndarray  # the joint code
+    outputs: np.ndarray  # (steps, outputs): each output's code
+    parameters: np.ndarray  # (steps, parameters)
+    likelihoods: np.ndarray  # the probability that was given to the expert's name
 
     @classmethod
     def of_expert(cls, runs: Sequence[Run], schema: ActionSchema) -> Answers:
-        return cls.join([cls._at_scored_steps(run, _labels(run), schema) for run in runs])
+        parts = []
+        for run in runs:
+            labels = _labels(run)[np.flatnonzero(run.weights)]
+            names, parameters = schema.encode_column(labels)
+            parts.append(cls(names, schema.split_codes(names, labels), parameters, np.ones(len(names))))
+        return cls.join(parts)
 
     @classmethod
     def of_clone(cls, clone: Clone, runs: Sequence[Run], schema: ActionSchema) -> Answers:
-        return cls.join([cls._at_scored_steps(run, actions_of(clone.predict(run)), schema) for run in runs])
-
-    @classmethod
-    def _at_scored_steps(cls, run: Run, actions: Actions, schema: ActionSchema) -> Answers:
-        return cls(*schema.encode_column(actions[np.flatnonzero(run.weights)]))
+        """The clone's answers at the steps that have weight, each after the run's true past."""
+        fitted = fitted_of(clone)
+        own = cls.join([block for run in runs for block in _predicted(fitted, run)])
+        return _recoded(own, fitted.schema.actions, schema)
 
     @classmethod
     def join(cls, many: Sequence[Answers]) -> Answers:
-        return cls(np.concatenate([a.names for a in many]), np.concatenate([a.parameters for a in many]))
+        fields = zip(*(vars(each).values() for each in many), strict=True)
+        return cls(*map(np.concatenate, fields))
+
+    def __len__(self) -> int:
+        return len(self.names)
 
     def __getitem__(self, steps: slice | np.ndarray) -> Answers:
-        return Answers(self.names[steps], self.parameters[steps])
+        return Answers(*(field[steps] for field in vars(self).values()))
 
     def errors(self, labels: Answers, schema: ActionSchema) -> np.ndarray:
         """(steps, parameters): how far each is from the label's. It is NaN where the name is wrong."""
         errors = np.empty_like(self.parameters)
         for place, kind in enumerate(schema.kinds):
-            true, given = labels.parameters[:, place], self.parameters[:, place]
-            errors[:, place] = absolute_error(true, given, PERIODS.get(kind))
+            true = labels.parameters[:, place]
+            errors[:, place] = absolute_error(true, self.parameters[:, place], PERIODS.get(kind))
         errors[self.names != labels.names] = np.nan
         return errors
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """What the expert did at the scored steps, and where each fold's and run's steps are among them."""
+
     schema: ActionSchema
     folds: list[Fold]
-    starts: np.ndarray  # fold f is the answers starts[f] to starts[f + 1]
     labels: Answers
     changes: np.ndarray  # where the label's name is not that of the action done a step before
 
     @classmethod
     def of(cls, folds: list[Fold], schema: ActionSchema) -> Truth:
         runs = [run for fold in folds for run in fold.runs]
-        sizes = [counted(fold.runs) for fold in folds]
         changes = np.concatenate([_changes(run, schema) for run in runs])
-        return cls(schema, folds, offsets_of(sizes), Answers.of_expert(runs, schema), changes)
+        return cls(schema, folds, Answers.of_expert(runs, schema), changes)
 
+    @cached_property
+    def by_fold(self) -> list[tuple[Fold, slice]]:
+        return list(zip(self.folds, _spans([counted(fold.runs) for fold in self.folds]), strict=True))
+
+    @cached_property
     def by_run(self) -> list[tuple[Run, slice]]:
-        """Each held-out run, and where its answers are."""
         runs = [run for fold in self.folds for run in fold.runs]
-        ends = offsets_of([counted([run]) for run in runs]).tolist()
-        return [(run, slice(*span)) for run, span in zip(runs, pairwise(ends), strict=True)]
+        return list(zip(runs, _spans([counted([run]) for run in runs]), strict=True))
+
+    @cached_property
+    def whole_runs(self) -> list[slice]:
+        """The steps of each run that is scored from start to end."""
+        partial = {run for fold in self.folds for run in fold.partial}
+        return [span for run, span in self.by_run if run not in partial]
 
 
 def shared_schema(runs: Sequence[Run]) -> ActionSchema:
@@ -82,7 +110,55 @@ def shared_schema(runs: Sequence[Run]) -> ActionSchema:
     parts = [steps_of(run) for run in runs]
     actions = [part.actions for part in parts] + [part.labels for part in parts if part.labels is not None]
     kinds = {name: kind for part in parts for name, kind in part.kinds.items()}
-    return ActionSchema.infer(Steps({}, join_actions(actions), kinds=kinds))
+    exact = {name for name, kind in kinds.items() if kind == EXACT}
+    return ActionSchema.infer(Steps({}, join_actions(actions, exact), kinds=kinds))
+
+
+def _predicted(fitted: Fitted, run: Run) -> Iterator[Answers]:
+    """The answers at a run's scored steps, in the clone's own codes."""
+    query = fitted.query(run)
+    steps = np.flatnonzero(run.weights)
+    blocks: Iterator[Predictions]
+    if len(steps) * len(fitted.schema.actions.keys) <= _MOST_PROBABILITIES:
+        blocks = iter([fitted.model.predict(query, steps)])
+    else:
+        blocks = fitted.model.predict_blocks(query, steps, parameters=True)
+    labels = query.label_outputs[steps]
+    for block in blocks:
+        own, labels = np.split(labels, [len(block)])
+        decision = block.decision
+        yield Answers(decision.code, decision.codes, block.parameters, decision.probability_of(own))
+
+
+def _recoded(answers: Answers, own: ActionSchema, shared: ActionSchema) -> Answers:
+    """Answers in a clone's own codes, in the shared ones. Only each distinct name is decoded.
+
+    Whole numbers may be names to one schema and numbers to the other, which has seen more of them.
+    """
+    numbers = dict(zip(own.parameters, own.rounded(answers.parameters).T, strict=True))
+    naming = [column for name, column in numbers.items() if name not in shared.parameters]
+    keys = np.column_stack([answers.outputs, *naming])
+    _, firsts, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    actions = [
+        own.decode_outputs(answers.outputs[step].tolist(), answers.parameters[step]) for step in firsts
+    ]
+    codes, rows = zip(*map(shared.encode_outputs, actions), strict=True)
+    names = np.array([shared.joint_code(each) for each in codes])[which.ravel()]
+    outputs = np.array(codes)[which.ravel()]
+    parameters = np.array(rows)[which.ravel()]
+    for place, name in enumerate(shared.parameters):
+        if name in numbers:
+            parameters[:, place] = numbers[name]
+    return Answers(
+        np.where(names == UNKNOWN, len(shared.keys), names),
+        np.where(outputs == UNKNOWN, [len(each.values) for each in shared.outputs], outputs),
+        parameters,
+        answers.likelihoods if own.naming == shared.naming else np.full(len(answers), np.nan),
+    )
+
+
+def _spans(sizes: Sequence[int]) -> list[slice]:
+    return [slice(*span) for span in pairwise(offsets_of(sizes).tolist())]
 
 
 def _labels(run: Run) -> Actions:
@@ -91,5 +167,6 @@ def _labels(run: Run) -> Actions:
 
 
 def _changes(run: Run, schema: ActionSchema) -> np.ndarray:
-    done, labels = (schema.encode_column(each)[0] for each in (steps_of(run).actions, _labels(run)))
+    done, _ = schema.encode_column(steps_of(run).actions)
+    labels, _ = schema.encode_column(_labels(run))
     return np.append(False, labels[1:] != done[:-1])[run.weights > 0]

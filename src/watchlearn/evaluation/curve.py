@@ -19,15 +19,17 @@ SCORED_STEPS = 5_000
 def learning_curve(
     held: HeldOut, named: Sequence[tuple[str, Learner]], workers: Workers
 ) -> dict[int, Evaluation]:
-    """By the number of steps learned from. Every point is scored on the same held-out steps."""
+    """An evaluation for each number of steps learned from, all on the same held-out steps."""
     whole = _last_fifth(held.splits)
     total = counted(whole.train)
-    sizes = [total >> n for n in reversed(range(POINTS)) if n == 0 or total >> n >= LEAST_STEPS]
+    smaller = [total // 2**halvings for halvings in range(POINTS - 1, 0, -1)]
+    sizes = [*(size for size in smaller if size >= LEAST_STEPS), total]
     folds = capped([whole], SCORED_STEPS)[0].folds
     growing = HeldOut([Split(first_steps(whole.train, size), folds) for size in sizes], held.schema)
     tasks = [(answer, each, place) for _, each in named for place in range(len(sizes))]
     answers = list(workers.run(growing, tasks, "Drawing the learning curve"))
-    scoring, names = HeldOut(growing.splits[:1], held.schema), [name for name, _ in named]
+    scoring = HeldOut(growing.splits[:1], held.schema)
+    names = [name for name, _ in named]
     return {size: scoring.scored(names, answers[place :: len(sizes)]) for place, size in enumerate(sizes)}
 
 

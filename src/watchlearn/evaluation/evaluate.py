@@ -12,7 +12,8 @@ from watchlearn.clone.clone import Learner
 from watchlearn.clone.learner import learner
 from watchlearn.evaluation.answers import Answers, Truth, shared_schema
 from watchlearn.evaluation.limits import MAX_STEPS
-from watchlearn.evaluation.results import Evaluation, result_of
+from watchlearn.evaluation.results import Evaluation
+from watchlearn.evaluation.scoring import result_of
 from watchlearn.evaluation.workers import Workers
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.run import Run, as_runs
@@ -34,8 +35,8 @@ def evaluate(
     """Score learners, and the baselines beside them, on steps that they did not learn from.
 
     Each run is left out in turn: neighbouring runs together above 20 runs, and contiguous blocks if there is
-    only one. A prediction sees the expert's own past, and is compared with the step's label. Steps of weight
-    0 are not scored.
+    only one. Copies of a run are left out together. A prediction sees the expert's own past, and is compared
+    with the step's label. Steps of weight 0 are not scored.
 
     Args:
         learners: specs, learners or similarity functions; by default, the default learner.
@@ -46,7 +47,8 @@ def evaluate(
         jobs: how many fits to run at once through joblib; -1 is one a core.
         scheduler: the address of a Dask scheduler, whose workers then do the fits.
     """
-    workers, named = Workers(jobs, scheduler), with_baselines(learners)
+    workers = Workers(jobs, scheduler)
+    named = with_baselines(learners)
     held = HeldOut.of(runs, test, group, max_steps)
     tasks = [(answer, each, place) for _, each in named for place in range(len(held.splits))]
     return held.scored([name for name, _ in named], list(workers.run(held, tasks, "Evaluating")))
@@ -65,25 +67,28 @@ class HeldOut:
     ) -> HeldOut:
         if most is not None:
             check_whole("max_steps", most, 1, 10**12)
-        runs, test = as_runs(runs), None if test is None else as_runs(test)
-        return cls(splits_of(runs, test, group, most), shared_schema(runs + (test or [])))
+        runs = as_runs(runs)
+        test = None if test is None else as_runs(test)
+        schema = shared_schema(runs + (test or []))
+        return cls(splits_of(runs, test, group, most), schema)
 
     @cached_property
     def truth(self) -> Truth:
         return Truth.of([fold for split in self.splits for fold in split.folds], self.schema)
 
     def scored(self, names: Sequence[str], answers: Sequence[Answers]) -> Evaluation:
-        """`answers` has the first learner's for each split, then the second's, and so on."""
-        truth, each = self.truth, len(self.splits)
-        results = [
-            result_of(name, Answers.join(answers[place * each : (place + 1) * each]), truth)
-            for place, name in enumerate(names)
-        ]
-        return Evaluation(results, len(truth.changes))
+        """The learners' results, from the first one's answers for each split, then the second's..."""
+        pairs = zip(names, self.by_learner(answers), strict=True)
+        return Evaluation([result_of(name, own, self.truth) for name, own in pairs], len(self.truth.labels))
+
+    def by_learner(self, answers: Sequence[Answers]) -> list[Answers]:
+        """Each learner's answers over all the splits, from those that `scored` takes."""
+        count = len(self.splits)
+        return [Answers.join(answers[first : first + count]) for first in range(0, len(answers), count)]
 
 
 def with_baselines(learners: Any) -> list[tuple[str, Learner]]:
-    """Each learner under the name that it was asked for by."""
+    """Each learner with the name that it was asked for by, and then the baselines."""
     if isinstance(learners, str) or not isinstance(learners, Iterable) or hasattr(learners, "fit"):
         learners = [learners]
     named = []
@@ -95,5 +100,6 @@ def with_baselines(learners: Any) -> list[tuple[str, Learner]]:
 
 
 def answer(held: HeldOut, recipe: Learner, place: int) -> Answers:
+    """The answers on one split's held-out steps, of a clone fitted on the rest."""
     split = held.splits[place]
     return Answers.of_clone(recipe.fit(split.train), split.held_out, held.schema)

@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from watchlearn._base.options import check_choice
-from watchlearn.evaluation.answers import Answers, Truth
-from watchlearn.runs.action_schema import ActionSchema
-from watchlearn.validation import metrics
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class FoldResult:
+    """One learner's figures on what one fold held out."""
+
     run: str  # the run, group or block that was left out
     steps: int
     accuracy: float
@@ -36,9 +31,12 @@ class Result:
     accuracy: float
     macro_f1: float
     change_accuracy: float  # on the steps where the expert's action changes
+    whole_runs: float  # the share of runs without one error, of those that were scored in whole
+    log_loss: float  # in nats a step
     f1_by_action: dict[Any, float]
     confusion: dict[Any, dict[Any, int]]  # steps by the expert's action, then the clone's; zeros are left out
     parameter_error: dict[str, float]  # mean absolute error, on the steps with the right name
+    outputs: dict[str, dict[str, float]]  # each named output's accuracy and macro F1, if there are several
     folds: list[FoldResult]
 
 
@@ -54,71 +52,52 @@ class Evaluation:
         return _plain(self)
 
     def to_frame(self, by: str = "learner") -> pd.DataFrame:
-        """A row for each "learner", for each learner and "fold", or for each learner and "action"."""
+        """A row for each "learner", or for each learner and "fold", "action" or "output"."""
         import pandas as pd
 
         check_choice("by", by, _ROWS)
         rows = [{"learner": each.learner, **row} for each in self.results for row in _ROWS[by](each)]
         index = list(dict.fromkeys(["learner", by]))
         for row in rows:  # pandas cannot hold the name of a file that is not UTF-8
-            row[by] = row[by].encode(errors="backslashreplace").decode() if type(row[by]) is str else row[by]
+            if isinstance(row[by], str):
+                row[by] = row[by].encode(errors="backslashreplace").decode()
         return (pd.DataFrame(rows) if rows else pd.DataFrame(columns=index)).set_index(index)
 
     def __repr__(self) -> str:
-        return self.to_frame().to_string(float_format="{:.3f}".format, na_rep="-")
+        return self._shown().to_string(float_format="{:.3f}".format, na_rep="-")
 
     def _repr_html_(self) -> str:
-        return self.to_frame().to_html(float_format="{:.3f}".format, na_rep="-")
+        return self._shown().to_html(float_format="{:.3f}".format, na_rep="-")
+
+    def _shown(self) -> pd.DataFrame:
+        return self.to_frame().dropna(axis="columns", how="all")
 
 
-def _figures(of: Result | FoldResult, *names: str) -> dict[str, Any]:
+def _row(of: Result | FoldResult, *figures: str) -> dict[str, Any]:
     errors = {f"error of {name}": error for name, error in of.parameter_error.items()}
-    return {name: getattr(of, name) for name in names} | errors
+    return {figure: getattr(of, figure) for figure in figures} | errors
 
 
-_ROWS: dict[str, Callable[[Result], list[dict[str, Any]]]] = {
-    "learner": lambda result: [_figures(result, "accuracy", "change_accuracy", "macro_f1")],
-    "fold": lambda result: [
-        {"fold": fold.run, **_figures(fold, "steps", "accuracy", "macro_f1")} for fold in result.folds
-    ],
-    "action": lambda result: [
+def _learner_rows(result: Result) -> list[dict[str, Any]]:
+    return [_row(result, "accuracy", "change_accuracy", "macro_f1", "whole_runs", "log_loss")]
+
+
+def _fold_rows(result: Result) -> list[dict[str, Any]]:
+    return [{"fold": fold.run, **_row(fold, "steps", "accuracy", "macro_f1")} for fold in result.folds]
+
+
+def _action_rows(result: Result) -> list[dict[str, Any]]:
+    return [
         {"action": name, "steps": sum(result.confusion[name].values()), "f1": f1}
         for name, f1 in result.f1_by_action.items()
-    ],
-}
-
-
-def result_of(learner: str, answers: Answers, truth: Truth) -> Result:
-    schema, true, given = truth.schema, truth.labels.names, answers.names
-    folds = [
-        FoldResult(fold.name, b - a, **scores(answers[a:b], truth.labels[a:b], schema))
-        for fold, (a, b) in zip(truth.folds, pairwise(truth.starts.tolist()), strict=True)
     ]
-    f1, confusion = metrics.f1_by_action(true, given), {}
-    present = np.unique(true).tolist() if schema.naming else []
-    for code in present:
-        others, counts = np.unique(given[true == code], return_counts=True)
-        confusion[schema.names[code]] = {schema.names[o]: int(n) for o, n in zip(others, counts, strict=True)}
-    return Result(
-        learner,
-        **scores(answers, truth.labels, schema),
-        change_accuracy=metrics.accuracy(true[truth.changes], given[truth.changes]),
-        f1_by_action={schema.names[code]: float(f1[code]) for code in present},
-        confusion=confusion,
-        folds=folds,
-    )
 
 
-def scores(answers: Answers, labels: Answers, schema: ActionSchema) -> dict[str, Any]:
-    """The figures that any part of the steps has."""
-    errors = [column[~np.isnan(column)] for column in answers.errors(labels, schema).T]
-    means = [float(column.mean()) if len(column) else np.nan for column in errors]
-    named = bool(schema.naming)  # actions that are only numbers would be named rightly every time
-    return {
-        "accuracy": metrics.accuracy(labels.names, answers.names) if named else np.nan,
-        "macro_f1": metrics.macro_f1(labels.names, answers.names) if named else np.nan,
-        "parameter_error": dict(zip(schema.parameters, means, strict=True)),
-    }
+def _output_rows(result: Result) -> list[dict[str, Any]]:
+    return [{"output": name, **figures} for name, figures in result.outputs.items()]
+
+
+_ROWS = {"learner": _learner_rows, "fold": _fold_rows, "action": _action_rows, "output": _output_rows}
 
 
 def _plain(value: Any) -> Any:

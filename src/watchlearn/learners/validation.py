@@ -10,91 +10,79 @@ from watchlearn.learners.decisions import Predictions
 from watchlearn.learners.model import Recipe
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
-from watchlearn.validation.metrics import absolute_error
-from watchlearn.validation.splits import block_folds, run_folds
+from watchlearn.validation.copies import find_copies
+from watchlearn.validation.metrics import absolute_error, macro_f1
+from watchlearn.validation.sampling import sample_stretches
+from watchlearn.validation.significance import bootstrap_weights
+from watchlearn.validation.splits import FOLDS, contiguous_folds
 
-FOLDS = 5
 MOST_STEPS = 5_000
 STRETCH = 250  # steps that are sampled together, for a learner that looks back
-_RESAMPLINGS, _BLOCKS = 64, 200
-_ENOUGH = 100  # steps of an action; with fewer in a fair sample, it is rare
 
 
 class Validation:
-    """Macro F1 over held-out runs, or over contiguous blocks of a single run, on a capped sample.
+    """Cross-validation on a sample of the cases: by runs and their copies, or by blocks of a single one.
 
-    Where actions are only numbers, the score is minus their mean error as a share of their range.
+    The score is macro F1. Where actions are only numbers, it is minus their mean error as a share of their
+    range.
+
+    Attributes:
+        folds: for each, the cases to learn from, and the queries whose steps with weight are scored.
     """
 
     def __init__(self, cases: Arrays, like: Recipe, most: int = MOST_STEPS) -> None:
-        chosen = capped_sample(cases, most, STRETCH if like.looks_back else 1)
-        runs = cases.starts.searchsorted(chosen, side="right")
-        breaks = (np.diff(runs) > 0) | (like.looks_back & (np.diff(chosen) > 1))
-        sample = cases.part(chosen, np.r_[0, np.flatnonzero(breaks) + 1, len(chosen)])
+        chosen = _sampled(cases, most, like.looks_back)
+        is_break = np.diff(cases.starts.searchsorted(chosen, side="right")) > 0
+        if like.looks_back:
+            is_break |= np.diff(chosen) > 1
+        sample = cases.part(chosen, np.r_[0, np.flatnonzero(is_break) + 1, len(chosen)])
+        counted = np.zeros(len(cases), bool)
+        counted[chosen] = sample.weights > 0
+        folds = contiguous_folds(cases.starts, counted, find_copies(cases), FOLDS)[chosen]
         self.folds = [
             (sample.with_weights(sample.weights * ~held), list(_queries(sample, held, like.looks_back)))
-            for held in _held_out(runs, sample.weights)
+            for held in (folds == fold for fold in np.unique(folds[counted[chosen]]))
         ]
-        queries = [each for _, queries in self.folds for each in queries]
-        self._scored = np.concatenate([each.weights > 0 for each in queries])
-        self._labels = np.concatenate([each.labels for each in queries])[self._scored]
-        self._parameters = np.concatenate([each.label_parameters for each in queries])[self._scored]
+        queries = [query for _, own in self.folds for query in own]
+        self._labels = np.concatenate([each.labels[each.weights > 0] for each in queries])
+        self._parameters = np.concatenate([each.label_parameters[each.weights > 0] for each in queries])
         self._actions = cases.schema.actions
         self._by_name = len(self._actions.keys) > 1 or not self._actions.parameters
 
-    def __call__(self, recipe: Recipe) -> float:
-        return float(self._scores(recipe, np.ones((1, len(self._labels))))[0])
-
     def resampled(self, recipe: Recipe) -> np.ndarray:
-        """The score under several random weightings of the steps, the same for every recipe.
+        """The recipe's score under several random weightings of the steps, the same for every recipe."""
+        weightings = bootstrap_weights(len(self._labels))
+        answers = list(self._predictions(recipe))
+        if self._by_name:
+            codes = np.concatenate([each.decision.code for each in answers])
+            codes = np.where(codes < 0, len(self._actions.keys), codes)  # a combination never seen
+            return np.array([macro_f1(self._labels, codes, weights) for weights in weightings])
+        parameters = np.concatenate([each.parameters for each in answers])
+        columns = zip(self._parameters.T, parameters.T, self._actions.kinds, strict=True)
+        errors = np.mean([_relative_errors(*column) for column in columns], axis=0)
+        return -(weightings @ errors) / weightings.sum(axis=1)
 
-        The spread of two recipes' differences is then the standard error of their gap. Neighbouring steps
-        are weighed together, since they err together.
-        """
-        blocks = np.random.default_rng(0).exponential(size=(_RESAMPLINGS, _BLOCKS))
-        return self._scores(recipe, blocks[:, np.arange(len(self._labels)) * _BLOCKS // len(self._labels)])
-
-    def _scores(self, recipe: Recipe, weightings: np.ndarray) -> np.ndarray:
-        answers: list[Predictions] = []
+    def _predictions(self, recipe: Recipe) -> Iterator[Predictions]:
         for train, queries in self.folds:
             if self._by_name and not recipe.looks_back:
                 train, *queries = map(_without_parameters, (train, *queries))
             model = recipe.learn(train)
-            answers += map(model.predict, queries)
-        codes = np.concatenate([each.decision.code for each in answers])[self._scored]
-        parameters = np.concatenate([each.parameters for each in answers])[self._scored]
-        if self._by_name:
-            return np.array([_macro_f1(self._labels, codes, weights) for weights in weightings])
-        columns = zip(self._parameters.T, parameters.T, self._actions.kinds, strict=True)
-        return -np.mean([_errors(*column) for column in columns], axis=0) @ weightings.T / weightings.sum(1)
+            for query in queries:
+                yield model.predict(query, np.flatnonzero(query.weights), parameters=not self._by_name)
 
 
-def capped_sample(cases: Arrays, most: int, stretch: int) -> np.ndarray:
-    """About `most` cases in order, in stretches of a run. Up to half the room goes first to rare actions."""
-    positions, counted = cases.positions, cases.weights > 0
-    stretches = np.cumsum(positions % stretch == 0) - 1
-    sizes = np.bincount(stretches)
-    order = np.random.default_rng(0).permutation(np.unique(stretches[counted]))
-    totals = np.bincount(cases.labels[counted])
-    rare = np.flatnonzero((totals > 0) & (totals * most < _ENOUGH * sizes[order].sum()))
-    urgent = np.zeros(len(sizes), bool)
-    for code in rare:
-        holding = order[np.isin(order, stretches[counted & (cases.labels == code)])][:_ENOUGH]
-        urgent[_filling(holding, sizes, most // (2 * len(rare)))] = True
-    order = order[np.argsort(~urgent[order], kind="stable")]
-    return np.flatnonzero(np.isin(stretches, _filling(order, sizes, most)))
-
-
-def _filling(order: np.ndarray, sizes: np.ndarray, room: int) -> np.ndarray:
-    """The first stretches that together fill the room."""
-    return order[: np.cumsum(sizes[order]).searchsorted(room) + 1]
-
-
-def _held_out(runs: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:
-    counted, places = np.unique(runs[weights > 0]), np.arange(len(runs))
-    if len(counted) > 1:
-        return [np.isin(runs, counted[fold]) for fold in run_folds(counted.tolist(), FOLDS)]
-    return [np.isin(places, places[block]) for block in block_folds(weights, FOLDS)]
+def _sampled(cases: Arrays, most: int, with_past: bool) -> np.ndarray:
+    """`most` cases with weight, keeping rare actions. `with_past` adds those of weight 0 before each."""
+    has_weight = cases.weights > 0
+    length = STRETCH if with_past else 1
+    chosen = sample_stretches(cases.starts, has_weight, most, length, np.random.default_rng(0), cases.labels)
+    if not with_past:
+        return chosen
+    earlier = np.arange(chosen[-1] + 1)
+    following = chosen[np.searchsorted(chosen, earlier)]
+    is_near = following - earlier <= np.minimum(cases.positions[following], STRETCH)
+    weighted_before = np.cumsum(has_weight) - has_weight
+    return earlier[is_near & (weighted_before[following] == weighted_before[earlier])]
 
 
 def _queries(sample: Arrays, held: np.ndarray, with_past: bool) -> Iterator[Arrays]:
@@ -108,21 +96,17 @@ def _queries(sample: Arrays, held: np.ndarray, with_past: bool) -> Iterator[Arra
 
 
 def _without_parameters(cases: Arrays) -> Arrays:
-    """Learning and adapting parameters that are not scored would take most of the time."""
+    """The cases with only their actions' names. Learning parameters would take most of the time."""
     schema = replace(cases.schema, actions=replace(cases.schema.actions, parameters=(), kinds=()))
     none = cases.label_parameters[:, :0]
     return replace(cases, schema=schema, done_parameters=none, label_parameters=none)
 
 
-def _macro_f1(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
-    true = np.bincount(truth, weights)
-    given = np.bincount(predicted, weights, len(true))[: len(true)]
-    right = np.bincount(truth, weights * (truth == predicted))
-    return float(np.mean(2 * right[true > 0] / (true + given)[true > 0]))
-
-
-def _errors(truth: np.ndarray, predicted: np.ndarray, kind: str) -> np.ndarray:
-    """Each step's error as a share of the range; none where the truth is unknown."""
+def _relative_errors(truth: np.ndarray, predicted: np.ndarray, kind: str) -> np.ndarray:
+    """Each step's error as a share of the range; 0 where the truth is unknown."""
     known = np.isfinite(truth)
-    span = PERIODS.get(kind) or (np.ptp(truth[known]) if known.any() else 0) or 1.0
-    return np.where(known, np.fmin(absolute_error(truth, predicted, PERIODS.get(kind)) / span, 1), 0)
+    if not known.any():
+        return np.zeros(len(truth))
+    period = PERIODS.get(kind)
+    span = period or np.ptp(truth[known]) or 1.0
+    return np.where(known, np.fmin(absolute_error(truth, predicted, period) / span, 1), 0)

@@ -1,5 +1,6 @@
 """An evaluation as terminal tables."""
 
+from math import isnan
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -15,9 +16,11 @@ MOST_ACTIONS = 10
 def evaluation_tables(evaluation: Evaluation) -> list[RenderableType]:
     """Every learner's figures and F1 by action, and the first learner's confusion matrix."""
     first = evaluation.results[0]
-    folds = f"{len(first.folds):,} fold{'s' * (len(first.folds) > 1)}"
+    folds = "1 fold" if len(first.folds) == 1 else f"{len(first.folds):,} folds"
     heading = line(f"Scores on {evaluation.steps:,} held-out steps, in {folds}", "bold")
     parts: list[RenderableType] = [Group(heading, _overview(evaluation.results))]
+    if first.outputs:
+        parts.append(Group(line("Accuracy and macro F1 by output", "bold"), _by_output(evaluation.results)))
     if first.confusion:
         actions = sorted(first.confusion, key=lambda name: -sum(first.confusion[name].values()))
         cut = f" (the {MOST_ACTIONS} commonest of {len(actions):,})" if len(actions) > MOST_ACTIONS else ""
@@ -29,6 +32,7 @@ def evaluation_tables(evaluation: Evaluation) -> list[RenderableType]:
 
 
 def marking_best(scores: list[float]) -> list[Text]:
+    """The scores as text, with the highest in bold."""
     texts = [score_text(score) for score in scores]
     best = max(texts)
     return [line(text, "bold green" if text == best != "-" else "") for text in texts]
@@ -40,12 +44,23 @@ def _overview(results: list[Result]) -> RenderableType:
         columns["accuracy"] = marking_best([each.accuracy for each in results])
         columns["at changes"] = marking_best([each.change_accuracy for each in results])
         columns["macro F1"] = marking_best([each.macro_f1 for each in results])
+        columns["log loss"] = [score_text(each.log_loss) for each in results]
+        if not isnan(results[0].whole_runs):
+            columns["whole runs"] = marking_best([each.whole_runs for each in results])
         if len(results[0].folds) > 1:
             columns["worst fold"] = marking_best([min(f.accuracy for f in each.folds) for each in results])
     for name in results[0].parameter_error:
         errors = [each.parameter_error[name] for each in results]
         columns[f"error of {name}"] = list(map(error_text, errors))
     return table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _by_output(results: list[Result]) -> RenderableType:
+    rows = []
+    for name in results[0].outputs:
+        figures = [each.outputs[name].values() for each in results]
+        rows.append([name, *(" / ".join(map(score_text, pair)) for pair in figures)])
+    return table(["output", *(each.learner for each in results)], rows)
 
 
 def _f1_by_action(results: list[Result], actions: list[Any]) -> RenderableType:
@@ -59,6 +74,8 @@ def _confusion(result: Result, actions: list[Any]) -> RenderableType:
         given = result.confusion[name]
         counts = [given.get(other, 0) for other in actions]
         rows.append((action_text(name), [*counts, sum(given.values()) - sum(counts)]))
-    headers = [*map(action_text, actions), *(["(others)"] if any(counts[-1] for _, counts in rows) else [])]
+    headers = list(map(action_text, actions))
+    if any(counts[-1] for _, counts in rows):
+        headers.append("(others)")
     cells = ([name, *(f"{count:,}" for count in counts[: len(headers)])] for name, counts in rows)
     return table(["expert", *headers], cells)

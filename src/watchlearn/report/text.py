@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
+from math import isnan
 from typing import Any
 
 
@@ -13,6 +14,7 @@ def printable(value: object) -> str:
 
 
 def clipped(value: object, most: int = 60) -> str:
+    """The value's printable text, cut to so many characters."""
     text = printable(value)
     return text if len(text) <= most else text[: most - 1] + "…"
 
@@ -22,7 +24,8 @@ def action_text(action: Any, digits: int = 10) -> str:
     if hasattr(action, "tolist"):
         action = action.tolist()
     if hasattr(action, "parameters"):
-        action = [action.name] * (action.name is not None) + list(action.parameters.values())
+        numbers = list(action.parameters.values())
+        action = numbers if action.name is None else [action.name, *numbers]
     if isinstance(action, Mapping):
         action = list(action.values())
     if isinstance(action, list | tuple):
@@ -59,8 +62,8 @@ def share_text(share: float) -> str:
 
 
 def error_text(error: float) -> str:
-    return "-" if error != error else f"{error:.4g}"
+    return "-" if isnan(error) else f"{error:.4g}"
 
 
 def score_text(score: float) -> str:
-    return "-" if score != score else f"{score:.3f}"
+    return "-" if isnan(score) else f"{score:.3f}"

@@ -1,12 +1,10 @@
 """How well predictions match the truth. Actions are arrays of codes from 0, one a step."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-
-def confusion(truth: np.ndarray, predicted: np.ndarray, actions: int) -> np.ndarray:
-    """How often each true action (a row) was predicted as each action (a column)."""
-    pairs = np.ravel_multi_index((truth.astype(np.intp), predicted.astype(np.intp)), (actions, actions))
-    return np.bincount(pairs, minlength=actions * actions).reshape(actions, actions)
+LEAST_PROBABILITY = 1e-15  # a vote may give an action none, which would make the log loss infinite
 
 
 def accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
@@ -29,6 +27,17 @@ def f1_by_action(
 def macro_f1(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The plain mean of F1 over the actions in the truth: the 2018 paper's Global F1."""
     return float(np.nanmean(f1_by_action(truth, predicted, weights=weights))) if len(truth) else np.nan
+
+
+def share_without_error(truth: np.ndarray, predicted: np.ndarray, spans: Sequence[slice]) -> float:
+    """The share of the spans in which every step is predicted rightly; NaN if there is no span."""
+    is_right = truth == predicted
+    return float(np.mean([is_right[span].all() for span in spans])) if spans else np.nan
+
+
+def log_loss(likelihoods: np.ndarray) -> float:
+    """The mean surprise in nats, given the probability that was predicted for each true action."""
+    return float(np.abs(np.log(np.maximum(likelihoods, LEAST_PROBABILITY))).mean())
 
 
 def absolute_error(truth: np.ndarray, predicted: np.ndarray, period: float | None = None) -> np.ndarray:

@@ -5,6 +5,8 @@ import numpy as np
 SIGNIFICANT = 2.5  # standard errors
 _LONGEST_BLOCK = 10  # steps
 _LEAST_BLOCKS = 30
+_RESAMPLINGS = 64
+_RESAMPLED_BLOCKS = 200
 
 
 def paired_z(differences: np.ndarray, longest_block: int = _LONGEST_BLOCK) -> float:
@@ -18,3 +20,18 @@ def paired_z(differences: np.ndarray, longest_block: int = _LONGEST_BLOCK) -> fl
     blocks = np.add.reduceat(differences, np.arange(0, len(differences), size))
     # The spread is taken about 0, since a few blocks can agree with one another by luck.
     return float(blocks.sum() / (np.sqrt((blocks**2).sum()) + 1e-9))
+
+
+def bootstrap_weights(steps: int) -> np.ndarray:
+    """(resamplings, steps): the weights of a Bayesian block bootstrap, the same at every call.
+
+    They are for a score that is no sum over steps, such as macro F1. Compare two with `resampled_gain`.
+    """
+    blocks = np.random.default_rng(0).exponential(size=(_RESAMPLINGS, _RESAMPLED_BLOCKS))
+    return blocks[:, np.arange(steps) * _RESAMPLED_BLOCKS // steps]
+
+
+def resampled_gain(scores: float | np.ndarray, others: float | np.ndarray) -> tuple[float, float]:
+    """How much some scores exceed others under the same resamplings, and the standard error of that."""
+    gains = np.subtract(scores, others)
+    return float(np.mean(gains)), float(np.std(gains))

@@ -51,3 +51,15 @@ def step_blocks(counted: np.ndarray, copies: Copies, count: int) -> np.ndarray:
     distinct[copies.originals[counted]] = True
     before = np.cumsum(distinct) - distinct
     return np.minimum(before * count // max(distinct.sum(), 1), count - 1)[copies.originals]
+
+
+def contiguous_folds(starts: np.ndarray, counted: np.ndarray, copies: Copies, most: int) -> np.ndarray:
+    """Each step's fold as `run_folds` has it, or its block if all the counted steps are of one group."""
+    groups = np.repeat(copies.groups, np.diff(starts))
+    present = np.unique(groups[counted])
+    if len(present) == 1:
+        return step_blocks(counted, copies, most)
+    folds = np.zeros(copies.groups.max() + 1, np.intp)
+    for fold, places in enumerate(run_folds(present.tolist(), most)):
+        folds[present[places]] = fold
+    return folds[groups]

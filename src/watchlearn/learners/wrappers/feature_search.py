@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from watchlearn._base.progress import track
+from watchlearn.validation.significance import resampled_gain
 
 Weights = dict[str, float]  # of the features that are kept
 # Greater is better. One number, or one for each of some resamplings that are the same for all weights.
@@ -38,7 +39,8 @@ def backward(names: Sequence[str], score: Score) -> Weights:
             fewer = _without(kept, name)
             # Against the peak, so that small losses do not add up.
             if fewer and not _beats(peak, fewer, score):
-                kept, peak = fewer, max(peak, fewer, key=lambda each: np.mean(score(each)))
+                kept = fewer
+                peak = max(peak, fewer, key=lambda each: np.mean(score(each)))
     return kept
 
 
@@ -61,8 +63,9 @@ def climb(names: Sequence[str], score: Score) -> Weights:
 
 
 def _changes(kept: Weights, name: str) -> list[Weights]:
-    """The greatest weight stays 1. A feature that hurts at full weight may still help to settle near ties."""
+    """The weights with one feature's changed in several ways, each scaled so that the greatest is 1."""
     if name not in kept:
+        # A feature that hurts at full weight may still help to settle near ties.
         return [kept | {name: 1 / each} for each in (4, 32, 256)]
     if len(kept) == 1:
         return []
@@ -76,11 +79,12 @@ def _without(kept: Weights, name: str) -> Weights:
 
 
 def _improved(kept: Weights, candidates: list[Weights], score: Score) -> Weights | None:
+    """The best of the candidates that beat the kept weights, if any does."""
     better = [each for each in track(candidates, _DOING) if _beats(each, kept, score)]
     return max(better, key=lambda each: np.mean(score(each)), default=None)
 
 
 def _beats(one: Weights, other: Weights, score: Score) -> bool:
-    """By more than a standard error: among many candidates, some gain a little by luck."""
-    gains = score(one) - score(other)
-    return bool(np.mean(gains) > max(MARGIN, float(np.std(gains))))
+    """Whether one scores more by over a standard error. Among many candidates, some gain a little by luck."""
+    gain, error = resampled_gain(score(one), score(other))
+    return gain > max(MARGIN, error)

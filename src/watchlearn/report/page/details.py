@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn.clone.clone import Learner
+from watchlearn.clone.clone import Learner, fitted_of
 from watchlearn.clone.explanation import Explanation
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
@@ -28,6 +28,8 @@ TOLERANCE = 0.1  # of a parameter's range, where actions are only numbers
 
 @dataclass(frozen=True)
 class Detail:
+    """One decision, explained."""
+
     place: int  # among all the scored steps
     mistake: bool
     shown: dict[str, Any]
@@ -36,7 +38,7 @@ class Detail:
 def mistakes(answers: Answers, held: HeldOut, start: int = 0) -> np.ndarray:
     """Where the name is wrong or, if there is none, a number is far off. `start` is the first one's place."""
     every = held.truth.labels
-    labels = every[start : start + len(answers.names)]
+    labels = every[start : start + len(answers)]
     if held.schema.naming:
         return answers.names != labels.names
     ranges = np.fmax.reduce(every.parameters) - np.fmin.reduce(every.parameters)
@@ -50,26 +52,28 @@ def spaced(count: int, most: int) -> np.ndarray:
 
 def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> tuple[Answers, list[Detail]]:
     """A split's answers, with as many details as the page could take from it, while its clone is at hand."""
-    runs, sizes = held.splits[place].held_out, [counted(split.held_out) for split in held.splits]
-    clone = recipe.fit(held.splits[place].train)
-    answers, start = Answers.of_clone(clone, runs, held.schema), sum(sizes[:place])
+    split = held.splits[place]
+    sizes = [counted(each.held_out) for each in held.splits]
+    start = sum(sizes[:place])
+    clone = recipe.fit(split.train)
+    answers = Answers.of_clone(clone, split.held_out, held.schema)
     wrong = mistakes(answers, held, start)
     chosen = _chosen(wrong, ceil(MOST_DETAILS * sizes[place] / sum(sizes)))
-    details, first = [], 0
-    for run in runs:
+    details = []
+    first = 0
+    for run in split.held_out:
         steps = np.flatnonzero(run.weights)
         places = np.flatnonzero(chosen[first : first + len(steps)])
         for at, why in zip(places.tolist(), clone.explanations(run, steps[places].tolist()), strict=False):
             (label,) = run[why.step : why.step + 1].labels
-            details.append(
-                Detail(start + first + at, bool(wrong[first + at]), _shown(why, label, clone._schema))
-            )
+            shown = _shown(why, label, fitted_of(clone).schema)
+            details.append(Detail(start + first + at, bool(wrong[first + at]), shown))
         first += len(steps)
     return answers, details
 
 
 def _chosen(wrong: np.ndarray, share: int) -> np.ndarray:
-    """Its mistakes might be the only ones, so they have room beyond its share."""
+    """The steps of a split to explain. Its mistakes may exceed its share, as they might be the only ones."""
     chosen = np.zeros(len(wrong), bool)
     for steps, most in ((wrong, MOST_DETAILS), (~wrong, share - int(wrong.sum()))):
         chosen[np.flatnonzero(steps)[spaced(int(steps.sum()), most)]] = True
@@ -125,7 +129,8 @@ def _places(objects: list[dict[str, Any]], kind: ObjectSet) -> list[float]:
     bearing = kind.attributes[kind.bearing or 0]
     places = []
     for each in objects[:MOST_OBJECTS]:
-        distance, angle = each.get("distance"), each.get(bearing.name)
+        distance = each.get("distance")
+        angle = each.get(bearing.name)
         if distance is not None and angle is not None:
             places += [
                 float(f"{distance:.3g}"),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from watchlearn.evaluation.evaluate import BASELINES
-from watchlearn.evaluation.results import scores
+from watchlearn.evaluation.scoring import scores
 from watchlearn.report.page.findings import Findings
 from watchlearn.report.text import action_text, clipped, error_text, score_text
 
@@ -19,7 +19,7 @@ MOST_ACTIONS = 12
 
 @dataclass(frozen=True)
 class Axis:
-    """For the headline figure: accuracy or, where actions are only numbers, the first one's error."""
+    """The scale of the headline figure: accuracy or, for numeric actions, the first one's error."""
 
     title: str
     ticks: list[float]
@@ -28,12 +28,15 @@ class Axis:
     def of(cls, findings: Findings, values: Sequence[float]) -> Axis:
         from matplotlib.ticker import MaxNLocator
 
-        schema, known = findings.held.schema, [value for value in values if not isnan(value)]
+        schema = findings.held.schema
+        known = [value for value in values if not isnan(value)]
         if schema.naming:
-            title, low, high = "accuracy", min(*known, 0.9), 1.0
+            title = "accuracy"
+            limits = (min([*known, 0.9]), 1.0)
         else:
-            title, low, high = f"error of {clipped(schema.parameters[0])}", 0.0, max(known, default=0) or 1.0
-        ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
+            title = f"error of {clipped(schema.parameters[0])}"
+            limits = (0.0, max(known, default=0) or 1.0)
+        ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(*limits)
         return cls(title, [round(float(tick), 12) for tick in ticks])
 
     def place(self, value: float) -> float:
@@ -53,7 +56,8 @@ def commonest_actions(findings: Findings) -> list[Any]:
 
 def other_answers(findings: Findings) -> list[int]:
     """For each row of the confusion matrix, the answers that have no column; nothing if there are none."""
-    actions, confusion = commonest_actions(findings), findings.evaluation.results[0].confusion
+    actions = commonest_actions(findings)
+    confusion = findings.evaluation.results[0].confusion
     counts = [sum(n for given, n in confusion[name].items() if given not in actions) for name in actions]
     return counts if any(counts) else []
 
@@ -61,7 +65,7 @@ def other_answers(findings: Findings) -> list[int]:
 def spread(findings: Findings) -> dict[str, Any]:
     """Each learner's headline figure, pooled and on each held-out run."""
     truth = findings.held.truth
-    spans = [span for _, span in truth.by_run()]
+    spans = [span for _, span in truth.by_run]
     by_run = [
         [_headline(scores(answers[span], truth.labels[span], truth.schema)) for span in spans]
         for answers in findings.answers
@@ -69,13 +73,13 @@ def spread(findings: Findings) -> dict[str, Any]:
     axis = Axis.of(findings, [value for values in by_run for value in values])
     rows = []
     for result, values in zip(findings.evaluation.results, by_run, strict=True):
-        known, pooled = [value for value in values if not isnan(value)], _headline(vars(result))
+        known = [value for value in values if not isnan(value)]
         rows.append(
             {
                 "result": result,
                 "baseline": result.learner in BASELINES,
                 "dots": sorted(set(map(axis.place, known))),
-                "pooled": axis.place(pooled),
+                "pooled": axis.place(_headline(vars(result))),
                 "span": " to ".join(_text(findings, end(known, default=np.nan)) for end in (min, max)),
             }
         )
@@ -83,6 +87,7 @@ def spread(findings: Findings) -> dict[str, Any]:
 
 
 def curve(findings: Findings) -> dict[str, Any]:
+    """Each learner's line in the learning curve, with the axes."""
     evaluations = list(findings.curve.values())
     values = [[_headline(vars(result)) for result in each.results] for each in evaluations]
     axis = Axis.of(findings, [value for point in values for value in point])

@@ -26,10 +26,12 @@ LEARNERS_FOR_OBJECTS = (DEFAULT, "reactive", "tree")
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """The diagnosis, the evaluation and the explanations that a report shows."""
+
     understood: str  # the runs, their features and their actions, in a few lines
     names: dict[str, str]  # each run's short name
     part: str  # what is held out: a "run", or a "block" of the only one
-    unscored: int  # steps that the cap left out
+    unscored: int  # steps that the cap left out, and copies of others
     diagnosis: Diagnosis
     held: HeldOut
     evaluation: Evaluation
@@ -62,12 +64,12 @@ class Findings:
             summarise(runs),
             names,
             "block" if test is None and len(runs) == 1 else "run",
-            counted(test or runs) - len(held.truth.changes),
+            counted(test or runs) - len(held.truth.labels),
             diagnosis,
             held,
             held.scored([name for name, _ in named], answers),
             learning_curve(held, named, workers),
-            [Answers.join(answers[start : start + splits]) for start in range(0, len(answers), splits)],
+            held.by_learner(answers),
             [detail for _, details in done[:splits] for detail in details],
         )
 

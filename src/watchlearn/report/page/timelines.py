@@ -8,6 +8,7 @@ import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from watchlearn.evaluation.scoring import OTHER
 from watchlearn.report.page.details import MOST_DETAILS, Detail, mistakes, spaced
 from watchlearn.report.page.figures import label
 from watchlearn.report.page.findings import Findings
@@ -19,8 +20,10 @@ LEVELS = 255  # at which a number is drawn
 
 
 def as_json(findings: Findings) -> Markup:
-    truth, answers = findings.held.truth, findings.answers[0]
-    runs = truth.by_run()
+    """The timelines of the first learner, as JSON that is safe inside a script element."""
+    truth = findings.held.truth
+    answers = findings.answers[0]
+    runs = truth.by_run
     shown = slice(runs[:MOST_RUNS][-1][1].stop)
     page: dict[str, Any] = {
         "runs": [_run(findings.names[str(run.name)], run.weights, span) for run, span in runs[:MOST_RUNS]],
@@ -28,7 +31,7 @@ def as_json(findings: Findings) -> Markup:
         "wrong": "".join(np.where(mistakes(answers, findings.held)[shown], "1", "0")),
     }
     if truth.schema.naming:
-        page |= _names(truth.labels.names, answers.names, truth.schema.names, shown)
+        page |= _names(truth.labels.names, answers.names, (*truth.schema.names, OTHER), shown)
     else:
         page |= _levels(truth.labels.parameters[shown, 0], answers.parameters[shown, 0])
     details = [_renamed(each, findings.names) for each in findings.details if each.place < shown.stop]
@@ -37,7 +40,7 @@ def as_json(findings: Findings) -> Markup:
 
 
 def fitting(details: list[Detail], room: int) -> list[Detail]:
-    """As many as fit in so many bytes, mistakes first, and from all over the runs."""
+    """As many details as fit in so many bytes, mistakes first, and from all over the runs."""
     most = MOST_DETAILS
     while True:
         chosen: list[Detail] = []
@@ -57,7 +60,7 @@ def _run(name: str, weights: np.ndarray, span: slice) -> dict[str, Any]:
 
 
 def _names(expert: np.ndarray, clone: np.ndarray, names: tuple[Any, ...], shown: slice) -> dict[str, Any]:
-    """Actions are numbered from the commonest, as the tables order them, and the first ones have colours."""
+    """The actions' labels, and each step's two actions by rank, from the commonest as in the tables."""
     order = np.argsort(-np.bincount(expert, minlength=len(names)), kind="stable")
     order = order[np.isin(order, np.union1d(expert, clone))]
     ranks = np.zeros(len(names), int)
