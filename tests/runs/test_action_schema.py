@@ -70,3 +70,10 @@ def test_joining_can_be_undone():
     joined = JoinedNames(columns)
     for values in product(*columns.values()):
         assert joined.split(joined.join(values)) == values
+
+
+def test_a_schema_of_format_1_knows_names_that_now_say_their_column():
+    run = read(left=["grab", None, "grab"], right=[None, "grab", "grab"])
+    old = schema_of(wl.Run(None, ["grab", "grab+grab"])).actions
+    assert run.actions == ["left=grab", "right=grab", "left=grab+right=grab"]
+    assert old.encode_column(steps_of(run).actions)[0].tolist() == [0, 0, 1]

@@ -33,7 +33,7 @@ from watchlearn.runs.columns import (
     number,
     spelling,
 )
-from watchlearn.runs.joined_names import JoinedNames, NameColumns
+from watchlearn.runs.joined_names import JoinedNames, NameColumns, without_columns
 from watchlearn.runs.labels import LabelCodes
 from watchlearn.runs.rounding import Rounding, is_whole
 from watchlearn.runs.run import EXACT, Steps
@@ -140,6 +140,8 @@ class ActionSchema:
         if self.form != NAMED and not {*self.naming, *self.parameters} <= actions.parts.keys():
             raise InputError("The run's actions have another form than the training runs'. Give them alike.")
         joint, keys = _joint([part_of(actions, name) for name in self.naming], len(actions))
+        if self.naming == (NAME,) and len(actions.name_columns) > 1 and not self.name_columns:
+            keys = tuple(self._known_key(name, actions.name_columns) for (name,) in keys)
         codes = np.array([self._code_of(key) for key in keys], np.int16)
         parameters = np.empty((len(actions), len(self.parameters)))
         for place, name in enumerate(self.parameters):
@@ -224,6 +226,10 @@ class ActionSchema:
     @cached_property
     def _labels_by_part(self) -> list[LabelCodes]:
         return [LabelCodes(tuple(dict.fromkeys(part)), self.exact) for part in zip(*self.keys, strict=True)]
+
+    def _known_key(self, name: Any, columns: NameColumns) -> tuple[Any]:
+        """A joined name's key in a schema that does not know the name's columns."""
+        return (name,) if self._code_of([name]) != UNKNOWN else (without_columns(name, columns),)
 
     def _code_of(self, key: Sequence[Any]) -> int:
         """The joint code of the naming parts' values, however they are written."""

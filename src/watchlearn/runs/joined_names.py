@@ -63,6 +63,14 @@ def word_for(column: str, value: Any) -> str:
     return value if isinstance(value, str) else f"{column}={value}"
 
 
+def without_columns(name: Any, columns: NameColumns) -> Any:
+    """A joined name as clone files of format 1 hold it, in which no text has its column before it."""
+    values = JoinedNames(columns).split(name)
+    if values is None:
+        return name
+    return "+".join(filter(None, map(word_for, columns, values))) or NOTHING
+
+
 def merge_name_columns(many: Sequence[NameColumns]) -> NameColumns:
     """The name columns of several runs as one, or none if the runs name different columns."""
     known = [columns for columns in many if columns]
