@@ -26,6 +26,7 @@ from watchlearn.runs.columns import (
     is_blank,
     is_missing,
     no_objects,
+    number,
     numbers_by,
     spelling,
 )
@@ -79,9 +80,9 @@ class Feature:
         if self.kind == "category":
             code = self._known.get(value) if type(value) is not list else None
             return self._encode_label(value) if code is None else code
-        if type(value) is float and self.notation.keeps_numbers:
-            return value
-        return self.notation.read(value, self.name)
+        if isinstance(value, str) or not self.notation.keeps_numbers:
+            return self.notation.read(value, self.name)
+        return value if type(value) is float else number(value, self.name)
 
     def encode_column(self, column: Column) -> np.ndarray:
         """`encode` of every step."""
