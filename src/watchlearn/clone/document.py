@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from watchlearn.clone.fitted import Fitted
+from watchlearn.clone.run_names import without_paths
 from watchlearn.learners.registry import Configured
 from watchlearn.runs.action import Actions
 from watchlearn.runs.archive import Archive
@@ -32,7 +33,7 @@ def document_of(fitted: Fitted) -> Document:
             "own": sorted(learner.options.keys() - options),
         },
         "schema": asdict(fitted.schema),
-        "runs": _archive_document(fitted.archive),
+        "runs": _archive_document(without_paths(fitted.archive)),
         "learned": fitted.model.learned(),
     }
 
@@ -67,6 +68,7 @@ def _archive_document(archive: Archive) -> Document:
         "times": steps.times,
         "kinds": dict(steps.kinds),
         "notations": {name: dict(each) for name, each in steps.notations.items()},
+        "shapes": dict(steps.shapes),
         "reading": dict(steps.reading),
     }
 
@@ -88,6 +90,7 @@ def _archive(saved: Document) -> Archive:
         times=_floats_or_none(saved["times"], length),
         kinds=saved["kinds"],
         notations=saved["notations"],
+        shapes={name: tuple(map(int, shape)) for name, shape in saved["shapes"].items()},
         reading=saved["reading"],
     )
     return Archive(steps, starts, names, saved["taught"])

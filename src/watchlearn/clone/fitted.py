@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError
+from watchlearn.clone.run_names import without_paths
 from watchlearn.learners.decisions import Predictions
 from watchlearn.learners.model import Learned, Model
 from watchlearn.learners.registry import Configured
@@ -30,7 +31,7 @@ class Fitted:
     @classmethod
     def learn(cls, learner: Configured, archive: Archive) -> Fitted:
         cases = cases_of(archive)
-        return cls(learner, archive, cases, learner.recipe.learn(cases))
+        return cls(learner, without_paths(archive), cases, learner.recipe.learn(cases))
 
     @property
     def schema(self) -> Schema:
@@ -60,7 +61,8 @@ class Fitted:
     def with_archive(self, archive: Archive, cases: Arrays | None = None) -> Fitted:
         """The same learner on other runs, with no new search. By default they keep this one's schema."""
         cases = cases or Arrays.of_archive(archive, self.schema)
-        return Fitted(self.learner, archive, cases, self.learner.recipe.extend(cases, self.model))
+        model = self.learner.recipe.extend(cases, self.model)
+        return Fitted(self.learner, without_paths(archive), cases, model)
 
     def alternatives(self) -> list[Fitted]:
         """The other models of the same runs that the learner weighed, the best first."""

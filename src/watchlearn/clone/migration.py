@@ -10,8 +10,8 @@ def migrated(document: Document, version: int) -> Document:
 
 
 def _from_format_1(document: Document) -> Document:
-    """Format 1 had no times, and kept neither an action's columns nor how its logs wrote numbers."""
-    runs = document["runs"] | {"times": None, "notations": {}}
+    """Format 1 had no times, and kept neither an action's columns, nor shapes, nor how logs wrote numbers."""
+    runs = document["runs"] | {"times": None, "notations": {}, "shapes": {}}
     features = [column["name"] for column in runs["columns"]]
     runs["reading"] = migrate_reading(runs["reading"], features)
     for key in ("actions", "labels"):

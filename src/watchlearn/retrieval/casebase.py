@@ -18,7 +18,7 @@ from watchlearn.runs.action_schema import NO_ACTION, UNKNOWN
 from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.runs.schema import PERIODS, Feature
 from watchlearn.similarity.elements import Elements
-from watchlearn.similarity.scale import NUMBER, ONE, scale_of
+from watchlearn.similarity.scale import NUMBER, ONE
 
 _ENCODED = {"scales": np.float64, "codes": np.uint16, "distinct": np.int32, "firsts": np.int32}
 
@@ -112,7 +112,7 @@ class CaseBase:
         return self.query(moment.values)
 
     def query(self, values: np.ndarray) -> np.ndarray:
-        return query_codes(values, self._places, self.scales)
+        return query_codes(values, self._places, self.scales, self.elements.format_1)
 
     def scores(
         self,
@@ -157,13 +157,14 @@ class CaseBase:
         return _Chosen(place, feature, weights[feature.name], lookup, np.searchsorted(values, column))
 
     def _encode(self) -> dict[str, np.ndarray]:
-        features, columns = self.arrays.schema.features, self.arrays.columns
-        known = [self.elements.ranges.get((each.name,)) for each in features]
-        scales = np.reshape([scale_of(features[f], columns[f], known[f]) for f in self._places], (-1, 3))
+        scales = np.empty((len(self._places), 3))
         codes = np.empty((len(self._places), len(self)), np.uint16)
         digests = np.zeros(len(self), np.uint64)
         for row, place in enumerate(self._places):
-            store_codes(np.asarray(columns[place], np.float64), scales[row], codes[row])
+            feature = self.arrays.schema.features[place]
+            values = self.arrays.columns[place]
+            scales[row] = self.elements.scale_of(feature, (feature.name,), values)
+            store_codes(np.asarray(values, np.float64), scales[row], self.elements.format_1, codes[row])
             grouping.digest_column(codes[row], digests)
         for each in self._chosen:
             grouping.digest_column(each.pointers, digests)

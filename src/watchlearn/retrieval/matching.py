@@ -24,6 +24,7 @@ def place_objects(
     offsets: np.ndarray,
     rows: np.ndarray,
     scales: np.ndarray,
+    format_1: bool,
     firsts: np.ndarray,
     points: np.ndarray,
     sources: np.ndarray,
@@ -33,7 +34,8 @@ def place_objects(
     for i in range(len(firsts)):
         for count in range(offsets[i + 1] - offsets[i]):
             for j in range(rows.shape[1]):
-                point[j] = code_of(rows[offsets[i] + count, j], scales[j, 0], scales[j, 1], scales[j, 2])
+                value = rows[offsets[i] + count, j]
+                point[j] = code_of(value, scales[j, 0], scales[j, 1], scales[j, 2], format_1)
             place = firsts[i] + count
             while place > firsts[i] and _precedes(point, points, place - 1):
                 for j in range(len(point)):

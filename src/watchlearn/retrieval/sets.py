@@ -13,7 +13,7 @@ from watchlearn.runs.columns import gather, offsets_of
 from watchlearn.runs.schema import PERIODS, ObjectSet
 from watchlearn.similarity.elements import Elements
 from watchlearn.similarity.objects import MATCHERS
-from watchlearn.similarity.scale import CATEGORY, NUMBER, ONE, UNUSED, scale_of, training_range
+from watchlearn.similarity.scale import CATEGORY, LARGEST, NUMBER, ONE, UNUSED
 
 _QUANTILES = 1024
 _FARTHEST = 1e300  # infinity times a sine of 0 would be a missing value
@@ -25,19 +25,21 @@ class _Coordinates:
 
     def __init__(self, described: ObjectSet, rows: np.ndarray, elements: Elements) -> None:
         attributes, how = described.attributes, elements.matching
-        known = [elements.ranges.get((described.name, each.name)) for each in attributes]
+        keys = [(described.name, each.name) for each in attributes]
         used = [j for j, each in enumerate(attributes) if how.labels or each.kind != "category"]
         self.order = sorted(used, key=lambda j: (attributes[j].kind == "category", j != described.nearness))
-        scales = [scale_of(attributes[j], rows[:, j], known[j]) for j in self.order]
+        scales = [elements.scale_of(attributes[j], keys[j], rows[:, j]) for j in self.order]
         self.kinds = [scale[0] for scale in scales]
+        self._format_1 = elements.format_1
         self.quantiles: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         self.bearing = described.bearing if how.distance == "plane" else None
         if self.bearing is not None:
             self.turn = PERIODS.get(attributes[self.bearing].kind, PERIODS["angle"])
-            reach = max(map(abs, known[self.order[0]] or training_range(rows[:, self.order[0]]))) or 1.0
+            reach = max(map(abs, elements.range_of(keys[self.order[0]], rows[:, self.order[0]]))) or 1.0
             self.kinds[0] = self.kinds[self.order.index(self.bearing)] = UNUSED
             self.kinds += [matching.PLANE, UNUSED]
             scales += [(NUMBER, 0.0, reach)] * 2
+            self._reach = reach
         if how.distance == "ranked":
             for place, j in enumerate(self.order):
                 if self.kinds[place] != CATEGORY and np.isfinite(rows[:, j]).any():
@@ -56,7 +58,9 @@ class _Coordinates:
         if self.bearing is None:
             return columns
         angle = _turned(rows[:, self.bearing], self.turn) * (2 * np.pi / self.turn)
-        distance = np.clip(columns[:, 0], -_FARTHEST, _FARTHEST)
+        distance = columns[:, 0].clip(-_FARTHEST, _FARTHEST)
+        if not self._format_1:
+            distance = np.where(np.abs(distance) >= LARGEST, np.copysign(self._reach, distance), distance)
         return np.column_stack([columns, distance * np.cos(angle), distance * np.sin(angle)])
 
 
@@ -95,6 +99,7 @@ class Sets:
         self.places = sorted(weighed, key=lambda t: len(arrays.sets[t][1]))
         self._coordinates = [_Coordinates(described[t], arrays.sets[t][1], elements) for t in self.places]
         self._matcher, self._penalty = MATCHERS.index(how.matcher), round(how.penalty * ONE)
+        self._format_1 = elements.format_1
         width = max(len(each.kinds) for each in self._coordinates)
         self._kinds = np.full((len(self.places), width), UNUSED, np.int32)
         self._types = np.empty((len(self.places), 2), np.int64)
@@ -156,5 +161,7 @@ class Sets:
         for t, ((offsets, rows), each) in enumerate(zip(sets, self._coordinates, strict=True)):
             if len(rows):
                 firsts = bounds[t : -1 : len(sets)].copy()
-                matching.place_objects(offsets, each(rows), each.scales, firsts, points, sources)
+                matching.place_objects(
+                    offsets, each(rows), each.scales, self._format_1, firsts, points, sources
+                )
         return Points(points, bounds, sources)

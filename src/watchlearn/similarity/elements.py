@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import gcd
 
+import numpy as np
+
 from watchlearn._base.messages import InputError, unknown
 from watchlearn._base.options import check_number
 from watchlearn.runs.action import NAME
-from watchlearn.runs.schema import Schema
+from watchlearn.runs.schema import PERIODS, Feature, Schema
 from watchlearn.similarity.features import ValueSimilarity
 from watchlearn.similarity.objects import Matching
-from watchlearn.similarity.scale import Range
+from watchlearn.similarity.scale import ANGLE, CATEGORY, NUMBER, Range, in_order, range_of, training_range
 
 _RESOLUTION = 840  # whole steps up to the greatest weight; simple ratios stay exact
 _ROOM = 28_000  # the whole weights of an observation and an action, times ONE, fit 32 bits, decayed sums too
@@ -28,12 +30,14 @@ class Elements:
         weights: by feature or object set, 1 where not given. "action" weighs actions against observations.
         compare: similarities in place of the default, by feature or for "action".
         ranges: training ranges, by (feature,) or (object set, attribute), where the cases are only a shard.
+        format_1: whether to compare as clones in files of format 1 do, where infinity is unlike any number.
     """
 
     weights: Mapping[str, float] = field(default_factory=dict)
     compare: Mapping[str, ValueSimilarity] = field(default_factory=dict)
     matching: Matching = field(default_factory=Matching)
     ranges: Mapping[tuple[str, ...], Range] = field(default_factory=dict)
+    format_1: bool = False
 
     def __post_init__(self) -> None:
         for name, weight in self.weights.items():
@@ -41,7 +45,25 @@ class Elements:
 
     @property
     def action_weight(self) -> float:
+        """What an action counts for beside an observation."""
         return self.weights.get(NAME, 1.0)
+
+    def range_of(self, key: tuple[str, ...], values: np.ndarray) -> Range:
+        """The range over which a feature or attribute is compared, given its key in `ranges` and its values."""
+        if key in self.ranges:
+            return self.ranges[key]
+        return training_range(values) if self.format_1 else range_of(in_order(values))
+
+    def scale_of(
+        self, feature: Feature, key: tuple[str, ...], values: np.ndarray
+    ) -> tuple[int, float, float]:
+        """A feature's kind of comparison, the value of its code 0, and the width of ONE codes."""
+        if feature.kind == "category":
+            return CATEGORY, 0.0, 0.0
+        if feature.kind in PERIODS:
+            return ANGLE, 0.0, PERIODS[feature.kind]
+        low, high = self.range_of(key, values)
+        return NUMBER, low, high - low
 
     def whole_weights(self, schema: Schema) -> dict[str, int]:
         """The weights that are not 0, as small whole numbers in the same proportions."""

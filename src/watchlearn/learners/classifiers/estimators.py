@@ -13,9 +13,17 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
 from watchlearn.learners.baselines import typical_parameters
-from watchlearn.learners.classifiers.vectors import PADDING, Layout, OnVectors, check_size, without_a_choice
+from watchlearn.learners.classifiers.vectors import (
+    PADDING,
+    Layout,
+    OnVectors,
+    check_size,
+    order_by_values,
+    saved_order,
+    without_a_choice,
+)
 from watchlearn.learners.decisions import Decision, Joint, Predictions
-from watchlearn.learners.model import Model, Runner, State
+from watchlearn.learners.model import Learned, Model, Runner, State
 from watchlearn.runs.arrays import Arrays, Moment
 
 _BATCH_CELLS = 4_000_000
@@ -37,10 +45,14 @@ class Classifier(OnVectors):
         return self.window > 0
 
     @abstractmethod
-    def unfitted(self) -> Any: ...
+    def unfitted(self) -> Any:
+        """A new scikit-learn estimator."""
 
     def learn(self, cases: Arrays) -> Model:
-        layout = Layout(cases, self.weights, self.labels, actions=self.looks_back)
+        return self.restore(cases, {"order": order_by_values(cases)})
+
+    def restore(self, cases: Arrays, learned: Learned) -> Model:
+        layout = Layout(cases, self.weights, self.labels, self.looks_back, saved_order(cases, learned))
         counted = np.flatnonzero(cases.weights)
         labels = cases.labels[counted]
         names = len(np.unique(labels))
@@ -58,6 +70,8 @@ class Classifier(OnVectors):
 
 @dataclass(frozen=True)
 class Tree(Classifier):
+    """A pruned decision tree, like Weka's J48."""
+
     def unfitted(self) -> Any:
         from watchlearn.learners.classifiers.weka import PrunedTree
 
@@ -66,6 +80,8 @@ class Tree(Classifier):
 
 @dataclass(frozen=True)
 class Svm(Classifier):
+    """Linear support vector machines, like Weka's SMO."""
+
     most_names: ClassVar[int] = 200  # a machine for each pair
 
     def unfitted(self) -> Any:
@@ -76,6 +92,8 @@ class Svm(Classifier):
 
 @dataclass(frozen=True)
 class NaiveBayes(Classifier):
+    """Gaussian naive Bayes, like Weka's."""
+
     def unfitted(self) -> Any:
         from watchlearn.learners.classifiers.weka import RoundedGaussianNB
 
@@ -84,6 +102,8 @@ class NaiveBayes(Classifier):
 
 @dataclass(frozen=True)
 class Boosting(Classifier):
+    """Histogram gradient boosting."""
+
     most_names: ClassVar[int] = 200  # a hundred trees for each
 
     def unfitted(self) -> Any:
@@ -122,9 +142,12 @@ class Estimator(Classifier):
 def _fit(estimator: Any, vectors: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Any:
     from sklearn.utils.validation import has_fit_parameter
 
-    name, last, key = type(estimator).__name__, estimator, "sample_weight"
+    name = type(estimator).__name__
+    last = estimator
+    key = "sample_weight"
     if hasattr(estimator, "steps"):  # a Pipeline hands an argument to the step that it names
-        last, key = estimator[-1], f"{estimator.steps[-1][0]}__{key}"
+        last_name, last = estimator.steps[-1]
+        key = f"{last_name}__{key}"
     weighted = bool((weights != weights[0]).any())
     if weighted and not has_fit_parameter(last, "sample_weight"):
         raise InputError(f"{name} cannot weigh steps. Give weights of 0 and 1 only, or another classifier.")
@@ -161,6 +184,9 @@ class _Classification(Model):
         for moment in state.moments if state else ():
             runner.observe(moment)
         return runner
+
+    def learned(self) -> Learned:
+        return {"order": self.layout.order}
 
     def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
         rows = self.layout.of_runs(query)

@@ -11,7 +11,13 @@ from scipy.special import expit, softmax
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
 from watchlearn.learners.baselines import typical_parameters
-from watchlearn.learners.classifiers.vectors import Layout, OnVectors, without_a_choice
+from watchlearn.learners.classifiers.vectors import (
+    Layout,
+    OnVectors,
+    order_by_values,
+    saved_order,
+    without_a_choice,
+)
 from watchlearn.learners.decisions import Decision, Joint, Predictions
 from watchlearn.learners.model import Answer, Learned, Memory, Model, Runner, State, by_run, in_blocks
 from watchlearn.runs.arrays import Arrays, Moment
@@ -42,26 +48,28 @@ class Lstm(OnVectors):
             raise InputError(
                 f"Training an lstm needs PyTorch ({error}). Install it with: pip install torch"
             ) from error
-        rows = self._layout(cases).of_runs(cases)
+        order = order_by_values(cases)
+        rows = self._layout(cases, order).of_runs(cases)
         if not rows.shape[1] or len(cases.schema.actions.keys) == 1:
             return without_a_choice(cases)
         epochs = self.epochs or min(max(_STEPS_READ // len(cases), 20), 600)
-        return self.restore(cases, train(rows, cases, self.units, epochs, self.seed))
+        return self.restore(cases, train(rows, cases, self.units, epochs, self.seed) | {"order": order})
 
     def restore(self, cases: Arrays, learned: Learned) -> Model:
         if not learned:
             return without_a_choice(cases)
-        layout, names = self._layout(cases), len(cases.schema.actions.keys)
+        layout = self._layout(cases, saved_order(cases, learned))
+        names = len(cases.schema.actions.keys)
         shapes = {
             "gates": (4 * self.units, len(layout.columns) + self.units + 1),
             "head": (names, self.units + 1),
         }
-        if {key: each.shape for key, each in learned.items()} != shapes:
+        if {key: learned[key].shape for key in shapes} != shapes:
             raise ValueError("the network does not fit the runs")
         return _Network(cases, layout, learned)
 
-    def _layout(self, cases: Arrays) -> Layout:
-        return Layout(cases, self.weights, self.labels, actions=True)
+    def _layout(self, cases: Arrays, order: list[str]) -> Layout:
+        return Layout(cases, self.weights, self.labels, actions=True, order=order)
 
 
 class _Network(Model):

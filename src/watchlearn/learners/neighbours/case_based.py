@@ -121,7 +121,10 @@ class CaseBased(Recipe["Retrieval"]):
         return self.restore(cases, {"adapt": model.recipe.adapt})
 
     def restore(self, cases: Arrays, learned: Learned) -> Retrieval:
-        base = CaseBase(cases, self.elements, learned.get("encoded"))
+        encoded = learned.get("encoded")
+        # This recipe may lie within any other, so it knows a file of format 1 by what that lacks.
+        format_1 = bool(learned.get("format_1", encoded is not None))
+        base = CaseBase(cases, replace(self.elements, format_1=format_1), encoded)
         alphabet = Alphabet(base, self.seed, learned.get("codebook")) if self.similarity.symbolic else None
         adapt = learned.get("adapt", "nearest" if self.adapt == "validated" else self.adapt)
         return Retrieval(replace(self, adapt=adapt), base, alphabet)
@@ -171,11 +174,11 @@ class Retrieval(Model):
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(self.base.arrays.schema, self.recipe.elements.weights)
+        return Terms(self.base.arrays, self.base.elements)
 
     @cached_property
     def adapter(self) -> Adapter:
-        return Adapter(self.base.arrays, lambda: self.terms.of_cases(self.base.arrays))
+        return Adapter(self.base.arrays, lambda: self.terms.stored)
 
     def start(self, state: State | None = None) -> Runner:
         return _RetrievalRunner(self, state)
@@ -196,7 +199,11 @@ class Retrieval(Model):
         return History(steps, merged_weights(self.base, steps, recipe.neighbours, recipe.all_ties))
 
     def learned(self) -> Learned:
-        learned: Learned = {"encoded": self.base.encoded, "adapt": self.recipe.adapt}
+        learned: Learned = {
+            "encoded": self.base.encoded,
+            "adapt": self.recipe.adapt,
+            "format_1": self.base.elements.format_1,
+        }
         if self._alphabet:
             learned["codebook"] = self._alphabet.codebook
         return learned

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -24,20 +24,13 @@ SEARCHES = {
 }
 MAX_NAMES = 500
 
-Judge = Callable[[Recipe], float | np.ndarray]  # as `feature_search.Score`
-
-
-def validating(cases: Arrays, recipe: Recipe) -> Judge:
-    return Validation(cases, recipe).resampled
-
 
 @dataclass(frozen=True)
 class Selecting(Recipe["_Selected"]):
-    """`judge` is given the training cases and the recipe, and gives the function that scores its variants."""
+    """A recipe on the features that one of the SEARCHES keeps, by cross-validation."""
 
     recipe: Recipe
     search: str | bool = True
-    judge: Callable[[Arrays, Recipe], Judge] = validating
 
     def __post_init__(self) -> None:
         if self.search is True:
@@ -74,13 +67,14 @@ class Selecting(Recipe["_Selected"]):
             )
         if len(names) < 2 or np.count_nonzero(cases.weights) < 2:
             return dict.fromkeys(names, 1.0)
-        judge = self.judge(cases, self.recipe)
+        validation = Validation(cases, self.recipe)
 
         @cache
         def score(kept: frozenset[tuple[str, float]]) -> float | np.ndarray:
-            return judge(self._keeping(dict(kept), cases))
+            return validation.resampled(self._keeping(dict(kept), cases))
 
-        found = SEARCHES[str(self.search)](names, lambda kept: score(frozenset(kept.items())))
+        # Sorted, so that the order of a log's columns settles no tie.
+        found = SEARCHES[str(self.search)](sorted(names), lambda kept: score(frozenset(kept.items())))
         return {name: found[name] for name in names if name in found}
 
     def _keeping(self, kept: Mapping[str, float], cases: Arrays) -> Recipe:
