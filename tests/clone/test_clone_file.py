@@ -99,6 +99,7 @@ def test_a_newer_format_asks_for_an_upgrade(path, monkeypatch):
         ("runs starts", np.array([0, 9])),
         ("runs starts", np.array([[0], [2]])),
         ("runs starts", np.array([0, 2], np.uint8)),
+        ("runs times", np.zeros(3)),
         ("runs taught", "all"),
         ("runs columns", []),
         ("runs columns 0 numbers", np.zeros((2, 1))),
@@ -151,25 +152,10 @@ def test_saving_where_no_file_can_be_is_refused(tmp_path):
             wl.learner("tb").fit(RUN).save(path)
 
 
-def sample(name, path):
-    """Never write a sample again. It is a file's header up to the bar, and then its arrays in hex."""
-    header, arrays = (Path(__file__).parent / "samples" / name).read_text().split("|")
-    path.write_bytes(len(header).to_bytes(8, "little") + header.encode() + bytes.fromhex(arrays))
-    return wl.load(path)
-
-
-def test_autos_cues_and_trees_of_format_1_still_open_and_answer(path):
-    clone = sample("format-1-auto.txt", path)
-    assert clone.cues == ["sign at the last step when (sign is not none)"]
-    assert [clone.predict(run) for run in clone.runs] == [run.actions for run in clone.runs]
-
-
-def test_a_file_of_format_1_still_opens_and_answers(path):
-    clone = sample("format-1.txt", path)
-    lesson, monday = clone.runs
-    assert clone.learner.spec == "k-ordered:k=3,neighbours=2,weights.ball=2,adapt=nearest"
-    assert (lesson.name, lesson.labels, monday.weights.tolist()) == ("lesson", [wl.Action("wait")], [1, 2, 0])
-    ball = {"distance": 9, "direction": 350}
-    assert monday.observations[1] == {"speed": None, "gear": "top", "ball": [ball]}
-    assert clone.predict(monday[:2]) == [wl.Action("kick", {"power": 80}), wl.Action("dash", {"power": 30})]
-    assert clone.probabilities(monday) == clone.learner.fit(clone.runs).probabilities(monday)
+def test_times_and_outputs_come_back(path):
+    actions = [("up", "hold"), ("down", "fire")]
+    wl.learner("majority").fit(
+        [wl.Run([[0], [1]], actions, times=[3e9, 3e9 + 0.5]), wl.Run([[2]], actions[:1])]
+    ).save(path)
+    timed, untimed = wl.load(path).runs
+    assert (timed.times.tolist(), untimed.times, timed.actions) == ([3e9, 3e9 + 0.5], None, actions)

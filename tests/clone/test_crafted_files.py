@@ -40,6 +40,6 @@ def test_it_is_refused_on_loading(where, value, saved, tmp_path):
 
 
 def test_a_changed_version_digit_is_not_taken_for_a_newer_format_alone(saved, tmp_path):
-    (tmp_path / "changed.wl").write_bytes(saved.read_bytes().replace(b'"version":"1"', b'"version":"3"'))
+    (tmp_path / "changed.wl").write_bytes(saved.read_bytes().replace(b'"version":"2"', b'"version":"3"'))
     with pytest.raises(wl.InputError, match=r"changed\.wl is damaged, or has clone format 3"):
         wl.load(tmp_path / "changed.wl")

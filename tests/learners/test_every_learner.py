@@ -311,3 +311,24 @@ def test_any_steps_of_several_runs_are_predicted_as_in_each_whole_run(clone):
     for steps in ([0, 7, 30, 31, 41, 79], [25, 70], range(10, 75)):
         some = fitted.model.predict(fitted.cases, np.array(steps))
         assert some.actions() == [alone[step] for step in steps]
+
+
+def test_the_order_of_the_columns_changes_nothing(learner):
+    def probabilities(order):
+        def run(a, b, c):
+            columns = {"a": a, "b": b, "c": c}
+            return wl.Run({name: columns[name] for name in order}, np.where(a > 0, "go", "stop"))
+
+        x, y, z = np.random.default_rng(0).normal(size=(3, 30))
+        # Any of the three explains the training run, and they disagree afterwards.
+        return learner.fit(run(x, x**3, np.sign(x))).probabilities(run(x, y, z))
+
+    assert probabilities("cab") == [pytest.approx(each) for each in probabilities("abc")]
+
+
+def test_infinity_lies_beyond_the_numbers_on_its_side(learner):
+    if name_of(learner) in (*BASELINES, *DIFFUSE, "own", "lstm", "tb", "weighted"):
+        pytest.skip("it does not answer by the present number alone")
+    gaps = np.r_[5, np.random.default_rng(0).permutation(60) % 11]
+    clone = learner.fit(wl.Run({"gap": gaps}, np.where(gaps > 6, "far", np.where(gaps < 4, "near", "mid"))))
+    assert [clone.player().act([gap]) for gap in (-np.inf, np.inf)] == ["near", "far"]

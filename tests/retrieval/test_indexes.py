@@ -6,7 +6,7 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.retrieval import boxes, search, window
+from watchlearn.retrieval import boxes, retriever, window
 
 
 def search_of(clone):
@@ -30,7 +30,7 @@ def search_of(clone):
     ],
 )
 def test_an_index_matches_the_reference(name, index, features, options, monkeypatch):
-    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    monkeypatch.setattr(retriever, "INDEX_FROM", 0)
     clones = [
         check(name, problem(name, seed, features, (1, 2, 30, 50), (3, 5), **options)) for seed in range(14)
     ]
@@ -39,7 +39,7 @@ def test_an_index_matches_the_reference(name, index, features, options, monkeypa
 
 @pytest.mark.parametrize("slower", [0, 1])
 def test_a_sketch_matches_the_reference_and_so_does_giving_it_up(slower, monkeypatch):
-    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    monkeypatch.setattr(retriever, "INDEX_FROM", 0)
     monkeypatch.setattr(window, "_SLOWER", slower)
     monkeypatch.setattr(window, "_TRIAL", 2)
     for seed, k in enumerate([1, 2, 3, 4, 7, 30]):
@@ -54,9 +54,9 @@ def answers(clone, query):
 
 
 def same_as_the_scan(learner, runs, query, index, monkeypatch):
-    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    monkeypatch.setattr(retriever, "INDEX_FROM", 0)
     indexed = learner.fit(runs)
-    monkeypatch.setattr(search, "INDEX_FROM", np.inf)
+    monkeypatch.setattr(retriever, "INDEX_FROM", np.inf)
     scanned = learner.fit(runs)
     assert search_of(indexed) == index != search_of(scanned)
     assert answers(indexed, query) == answers(scanned, query)
@@ -124,14 +124,14 @@ def test_a_sketch_is_given_up_only_where_it_rules_out_too_little():
         player = wl.learner("k-ordered:k=3").fit(run[:-50]).player()
         for observation in seen[-50:]:
             player.act(observation)
-        return type(player._episode.runner._search._search).__name__
+        return type(player._episode.runner._retriever._retriever).__name__
 
     dice = np.random.default_rng(0)
     assert (search_after(1), search_after(0.01)) == ("Sketched", "_Window")
 
 
 def test_tb_scans_where_a_query_could_match_two_distinct_observations(monkeypatch):
-    monkeypatch.setattr(search, "INDEX_FROM", 0)
+    monkeypatch.setattr(retriever, "INDEX_FROM", 0)
     run = wl.Run([[0], [0.015], [1]], ["a", "b", "c"])
     assert search_of(wl.learner("tb").fit(run)) == "_Backtracking"
     assert search_of(wl.learner("tb:threshold=1").fit(run)) == "_Suffixes"
@@ -153,7 +153,7 @@ def test_batches_single_steps_and_a_plain_pass_agree(name, monkeypatch):
     for step, why in enumerate(clone.explanations(query, range(12))):
         player.act(query.observations[step])
         player.correct(query.actions[step])
-        ranked, _ = player._episode.runner._search.best(5, False)  # asked again, it makes a plain pass
+        ranked, _ = player._episode.runner._retriever.best(5, False)  # asked again, it makes a plain pass
         assert [(case.run, case.step) for case in why.cases] == [
             (runs[c // 300].name, c % 300) for c in ranked
         ]

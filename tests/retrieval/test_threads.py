@@ -7,7 +7,7 @@ import pytest
 from problems import check, problem
 
 import watchlearn as wl
-from watchlearn.retrieval import search, threads, window
+from watchlearn.retrieval import retriever, threads, window
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_parts_of_several_tiles_give_one_threads_answers(spec, index_from, monke
         return clone.probabilities(query), [why.cases for why in clone.explanations(query, [0, 1, 2, 140])]
 
     monkeypatch.setattr(threads, "LEAST_WORK", 1)
-    monkeypatch.setattr(search, "INDEX_FROM", index_from)
+    monkeypatch.setattr(retriever, "INDEX_FROM", index_from)
     monkeypatch.setattr(window, "_SLOWER", 0)
     dice = np.random.default_rng(0)
     clone, query = wl.learner(spec).fit([run(steps) for steps in (20_000, 1, 83, 20_000)]), run(150)

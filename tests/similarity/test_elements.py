@@ -19,7 +19,11 @@ def similarity(stored, value, kind=None, **options):
         ([2, 0, 10], 5, None, 0.7),
         ([10, 0], 12, None, 0.8),
         ([10, 0], 25, None, 0),
-        ([10, 0], np.inf, None, 0),
+        ([10, 0], np.inf, None, 1),
+        ([10, 0], -np.inf, None, 0),
+        ([8, 0, np.inf], np.inf, None, 8 / 9),
+        ([0, 8, -np.inf], -3.4e38, None, 8 / 9),
+        ([7, 7], np.inf, None, 0),
         ([np.inf, 0, 1], np.inf, None, 1),
         ([7, 7], 7, None, 1),
         ([7, 7], 7.001, None, 0),
@@ -56,7 +60,7 @@ def test_a_chosen_similarity(compare, stored, value, expected):
     assert similarity(stored, value, compare={"x": compare}) == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("wild", [1e9, -1e9, 1e300, np.inf])
+@pytest.mark.parametrize("wild", [1e9, -1e9, 1e30])
 def test_one_wild_value_does_not_flatten_a_feature(wild):
     assert training_range(np.array([*range(11), wild])) == (0, 10)
     assert similarity([*range(11), wild], 1) == pytest.approx(0.9)
@@ -99,3 +103,9 @@ def test_bad_weights_and_similarities_are_named(options, message):
     run = wl.Run([{"speed": 1, "gear": "low"}, {"speed": 2, "gear": "high"}], ["a", "b"])
     with pytest.raises(wl.InputError, match=message):
         wl.learner("reactive", **options).fit(run).predict(run)
+
+
+def test_infinity_is_novel_only_on_a_side_where_no_case_has_it():
+    run = wl.Run({"x": [*range(11), np.inf]}, ["a"] * 12)
+    query = wl.Run({"x": [np.inf, -np.inf]}, ["a"] * 2)
+    assert [why.novel for why in wl.learner("reactive").fit([run, run]).explanations(query)] == [False, True]

@@ -17,13 +17,14 @@ from watchlearn.runs.action import take_apart
 from watchlearn.runs.action_schema import NO_ACTION, UNKNOWN
 from watchlearn.runs.arrays import Moment
 from watchlearn.runs.observations import flatten
+from watchlearn.runs.schema import Feature
 from watchlearn.runs.times import seconds_of
 
 # JSON values and NumPy arrays, in nested dicts and lists.
 Snapshot = dict[str, Any]
 
 
-class Answer(NamedTuple):
+class LastStep(NamedTuple):
     """What a clone answered at one step, whatever was then done."""
 
     moment: Moment
@@ -50,13 +51,12 @@ class Episode:
         # One more step holds the action before the oldest that is read.
         kept = None if model.needs_whole_past else max(model.recent_steps, SHOWN_STEPS) + 1
         self._transcript = Transcript(schema, kept)
-        self._no_parameters = np.full(len(schema.actions.parameters), nan)
-        self._done = self._not_done = Done(
-            NO_ACTION, [NO_ACTION] * len(schema.actions.outputs), self._no_parameters
-        )
+        no_outputs = [NO_ACTION] * len(schema.actions.outputs)
+        self._not_done = Done(NO_ACTION, no_outputs, np.full(len(schema.actions.parameters), nan))
+        self._done = self._not_done
         self._latest_time = nan
         self._last: tuple[Moment, Decision, np.ndarray] | None = None
-        is_numeric = not schema.sets and all(each.kind != "category" for each in schema.features)
+        is_numeric = not schema.sets and all(map(_keeps_numbers, schema.features))
         self._plain_shape = (len(schema.features),) if is_numeric else None
 
     def act(self, observation: Any, time: Any = None) -> Any:
@@ -95,11 +95,11 @@ class Episode:
             self._done = Done(code, actions.output_codes[code], parameters)
         self._transcript.actions[-1] = self._done
 
-    def last(self, verb: str) -> Answer:
+    def last(self, verb: str) -> LastStep:
         """The answer at the last step. If there is none, the error says what was to be done with it."""
         if self._last is None:
             raise InputError(f"There is no decision to {verb} yet. Call act first.")
-        return Answer(*self._last)
+        return LastStep(*self._last)
 
     def snapshot(self) -> Snapshot:
         """All that `resume` needs. Nothing in it changes when this episode goes on."""
@@ -170,3 +170,8 @@ class Episode:
         given = schema.align(flatten(observation), "The observation")
         values = np.array([each.encode(given.get(each.name)) for each in schema.features], np.float64)
         return given, values, [each.encode(given.get(each.name)) for each in schema.sets]
+
+
+def _keeps_numbers(feature: Feature) -> bool:
+    """Whether a number given for a feature needs no encoding."""
+    return feature.kind != "category" and feature.notation.keeps_numbers

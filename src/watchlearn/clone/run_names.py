@@ -23,7 +23,7 @@ def without_paths(archive: Archive) -> Archive:
 def _shortened(names: Sequence[str]) -> dict[str, str]:
     """For each absolute path, its file's name under as few folders as keep the names distinct."""
     paths = {name: _parts(name) for name in names if _ABSOLUTE.match(name)}
-    shared = len(commonprefix([parts[:-1] for parts in paths.values()]))
+    shared = len(commonprefix([parts[:-1] for parts in paths.values()]))  # noqa: RUF071 (by folder)
     tails = [parts[shared:] for parts in paths.values()]
     depth = next(n for n in count(1) if len({tail[-n:] for tail in tails}) == len(set(tails)))
     taken = set(names)

@@ -23,8 +23,13 @@ _FINGERPRINTS: WeakKeyDictionary[Fitted, str] = WeakKeyDictionary()
 
 def saved_state(episode: Episode) -> dict[str, Any]:
     """What `Player.state` gives."""
-    content = {"clone": _fingerprint(episode.fitted), "episode": _to_json(episode.snapshot())}
-    return {"format": FORMAT, "checksum": _digest(content), **content}
+    state = {"format": FORMAT, "clone": _fingerprint(episode.fitted), "episode": _to_json(episode.snapshot())}
+    return state | {"checksum": checksum_of(state)}
+
+
+def checksum_of(state: Mapping[str, Any]) -> str:
+    """A hash of a state's content. It detects accidents, and is no signature."""
+    return _digest([state["clone"], state["episode"]])
 
 
 def resume_episode(fitted: Fitted, state: Any) -> Episode:
@@ -35,14 +40,13 @@ def resume_episode(fitted: Fitted, state: Any) -> Episode:
             "Give the dict that player.state() gave; if you stored it as text, json.loads it first."
         )
     try:
-        content = {"clone": state["clone"], "episode": state["episode"]}
-        if _digest(content) != state["checksum"]:
+        if checksum_of(state) != state["checksum"]:
             raise ValueError("its checksum is wrong")
         if state["clone"] == _fingerprint(fitted):
             return Episode.resume(fitted, _from_json(state["episode"]))
     except MISFITS as error:
         raise InputError(
-            f"The player's state is damaged: {error}. Give it just as player.state() gave it."
+            f"The player's state is damaged ({error!r}). Give it just as player.state() gave it."
         ) from error
     raise InputError(
         "The state is from a player of another clone. Load the clone that it was saved with, "
@@ -91,7 +95,7 @@ def _fingerprint(fitted: Fitted) -> str:
         document = document_of(fitted)
         cases = fitted.cases
         encoded = [cases.columns, cases.sets, cases.done, cases.labels, cases.label_parameters, cases.weights]
-        parts = [document["learner"], cases.schema.names, cases.starts, encoded, document["learned"]]
+        parts = [document["learner"], document["schema"], cases.starts, encoded, document["learned"]]
         _FINGERPRINTS[fitted] = _digest(parts)
     return _FINGERPRINTS[fitted]
 

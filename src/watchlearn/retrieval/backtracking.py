@@ -13,8 +13,8 @@ from watchlearn.retrieval import suffixes
 from watchlearn.retrieval.best import best_of
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.recurrence import Diagonal
+from watchlearn.retrieval.retriever import Index, Retriever
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
-from watchlearn.retrieval.search import Index, Search
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Backtracking
 
@@ -29,7 +29,7 @@ def index(base: CaseBase, similarity: Backtracking) -> Index:
     return suffixes.index(base, least[0]) or (lambda: _Backtracking(base, least))
 
 
-class _Backtracking(Search):
+class _Backtracking(Retriever):
     def __init__(self, base: CaseBase, least: tuple[int, int]) -> None:
         self._base, self._keys = base, Diagonal(len(base), np.int64)
         self._cases = base.codes, base.terms, base.distinct, base.unit, base.arrays.previous, *least

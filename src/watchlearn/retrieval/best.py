@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchlearn._base.compiled import in_place, kernel
-from watchlearn.retrieval.search import Best
+from watchlearn.retrieval.retriever import Best
 
 _STRIDE = 256
 

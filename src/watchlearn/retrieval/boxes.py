@@ -7,12 +7,12 @@ give exact answers; this one takes a single sort, so the tree is built again on 
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.retrieval import search
+from watchlearn.retrieval import retriever
 from watchlearn.retrieval.best import insert
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.codes import gap, widen
+from watchlearn.retrieval.retriever import Best
 from watchlearn.retrieval.scan import BLOCK, KIND, WEIGHT, subtract_features
-from watchlearn.retrieval.search import Best
 from watchlearn.runs.columns import offsets_of
 from watchlearn.similarity.scale import ANGLE, ONE
 
@@ -41,7 +41,7 @@ class Boxes:
     @staticmethod
     def suit(base: CaseBase) -> bool:
         features, observations = base.codes.shape
-        return base.plain and 0 < features <= _MOST_FEATURES and observations >= search.INDEX_FROM
+        return base.plain and 0 < features <= _MOST_FEATURES and observations >= retriever.INDEX_FROM
 
     def best(self, values: np.ndarray, count: int) -> Best:
         """The best observations and their scores. Of equal ones the earlier comes first."""

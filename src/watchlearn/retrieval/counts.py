@@ -10,7 +10,7 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 from watchlearn.retrieval.best import Groups, best_of
 from watchlearn.retrieval.repeats import Windows
-from watchlearn.retrieval.search import Index, Search
+from watchlearn.retrieval.retriever import Index, Retriever
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet, Unseen
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import KUnordered, Unordered
@@ -29,7 +29,7 @@ def index(alphabet: Alphabet, similarity: KUnordered | Unordered) -> Index:
     return lambda: _Counts(alphabet, variety, k, partial(_recount, stream, starts, k), None)
 
 
-class _Counts(Search):
+class _Counts(Retriever):
     """It keeps a score for each case or, given their `groups`, for each distinct window."""
 
     def __init__(

@@ -9,7 +9,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.retrieval.best import best_of
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.search import Index, Search
+from watchlearn.retrieval.retriever import Index, Retriever
 from watchlearn.runs.arrays import Moment
 from watchlearn.runs.past import Past, Recorded
 from watchlearn.similarity.pasts import Own
@@ -23,7 +23,7 @@ def index(base: CaseBase, own: Own) -> Index:
     return lambda: _Own(own, cases, pasts)
 
 
-class _Own(Search):
+class _Own(Retriever):
     def __init__(self, own: Own, cases: np.ndarray, pasts: list[Past]) -> None:
         self._similarity, self._cases, self._pasts = own.similarity, cases, pasts
         self._scores: np.ndarray | None = None

@@ -3,7 +3,7 @@
 from watchlearn.retrieval.best import Groups, best_of
 from watchlearn.retrieval.boxes import Boxes
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.search import Best, Index, Search
+from watchlearn.retrieval.retriever import Best, Index, Retriever
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Reactive
 
@@ -16,7 +16,7 @@ def index(base: CaseBase, _: Reactive, prune: bool = True) -> Index:
     return lambda: _Reactive(base, groups, boxes, prune)
 
 
-class _Reactive(Search):
+class _Reactive(Retriever):
     def __init__(self, base: CaseBase, groups: Groups | None, boxes: Boxes | None, prune: bool) -> None:
         self._base, self._groups, self._boxes, self._prune = base, groups, boxes, prune
 

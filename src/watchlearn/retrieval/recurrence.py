@@ -13,7 +13,7 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 from watchlearn.retrieval.best import best_of
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.search import Best, Search
+from watchlearn.retrieval.retriever import Best, Retriever
 from watchlearn.runs.arrays import Moment
 
 _SLACK = 4096
@@ -44,7 +44,7 @@ def sum_type(most: int) -> type:
     return np.int32 if most < 2**31 else np.int64
 
 
-class Recurrence(Search):
+class Recurrence(Retriever):
     """Steps wait until an answer is asked for. Row `step % rows` of the probes belongs to a step."""
 
     def __init__(self, base: CaseBase, reach: int = 0) -> None:

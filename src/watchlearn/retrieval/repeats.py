@@ -6,11 +6,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.retrieval import search
+from watchlearn.retrieval import retriever
 from watchlearn.retrieval.best import Groups
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.grouping import group, mix
-from watchlearn.retrieval.search import Best, Index, Search
+from watchlearn.retrieval.retriever import Best, Index, Retriever
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
 from watchlearn.runs.arrays import Moment
 
@@ -39,7 +39,7 @@ class Windows:
     @classmethod
     def if_few(cls, alphabet: Alphabet, k: int) -> "Windows | None":
         """The windows, if scoring each from scratch costs less than a recurrence over the cases."""
-        if len(alphabet.base) < search.INDEX_FROM or k > _LONGEST or len(alphabet.codebook):
+        if len(alphabet.base) < retriever.INDEX_FROM or k > _LONGEST or len(alphabet.codebook):
             return None
         return cls(alphabet, k, max(len(alphabet.base) // k, 1)) or None
 
@@ -65,7 +65,7 @@ class Windows:
 
 def index(base: CaseBase, k: int) -> Index | None:
     """`k-ordered` over the distinct windows, where that is faster."""
-    if len(base) < search.INDEX_FROM or not base.discrete:
+    if len(base) < retriever.INDEX_FROM or not base.discrete:
         return None
     alphabet = Alphabet(base, seed=0)
     windows = Windows.if_few(alphabet, k)
@@ -75,7 +75,7 @@ def index(base: CaseBase, k: int) -> Index | None:
     return lambda: _Repeats(alphabet, windows, table)
 
 
-class _Repeats(Search):
+class _Repeats(Retriever):
     def __init__(self, alphabet: Alphabet, windows: Windows, table: np.ndarray) -> None:
         self._base, self._windows, self._table = alphabet.base, windows, table
         self._first, self._size = alphabet.first_observation, alphabet.size

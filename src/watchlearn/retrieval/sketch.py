@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchlearn._base.compiled import in_place, kernel
-from watchlearn.retrieval import search
+from watchlearn.retrieval import retriever
 from watchlearn.retrieval.best import best_of, insert
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.codes import gap, widen
 from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_of
+from watchlearn.retrieval.retriever import Best
 from watchlearn.retrieval.scan import KIND, WEIGHT
-from watchlearn.retrieval.search import Best
 from watchlearn.retrieval.threads import in_parts
 from watchlearn.similarity.scale import NUMBER, ONE
 
@@ -35,7 +35,7 @@ class Sketch:
     @classmethod
     def if_faster(cls, base: CaseBase, k: int) -> "Sketch | None":
         features = len(base.terms)
-        if len(base) < search.INDEX_FROM or len(base.distinct) or base.probe_widths[1] > 2:
+        if len(base) < retriever.INDEX_FROM or len(base.distinct) or base.probe_widths[1] > 2:
             return None
         widest, room = int(base.terms[:, WEIGHT].max()) * ONE, _ROOM - k * (features + 1)
         step = max(-(-widest // _FINEST), -(-base.whole(k) // max(room, 1)))

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from watchlearn.retrieval import automaton, search
-from watchlearn.retrieval.automaton import CHILD, FIRST, LENGTH, LINK, NONE, SIBLING
+from watchlearn.retrieval import retriever, suffix_automaton
 from watchlearn.retrieval.casebase import CaseBase
+from watchlearn.retrieval.retriever import Best, Index, Retriever
 from watchlearn.retrieval.scan import KIND, WEIGHT
-from watchlearn.retrieval.search import Best, Index, Search
+from watchlearn.retrieval.suffix_automaton import CHILD, FIRST, LENGTH, LINK, NONE, SIBLING
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.scale import ANGLE, CATEGORY, ONE
 
@@ -33,18 +33,18 @@ def index(base: CaseBase, least: int) -> Index | None:
     """The index, where it is exact and faster. Observations match from the score `least` on."""
     kinds = len(base.arrays.schema.actions.keys) + 1
     few = len(base.firsts) * kinds <= _MOST_TOKENS
-    if len(base) < search.INDEX_FROM or not (
+    if len(base) < retriever.INDEX_FROM or not (
         base.discrete and few and _spacing(base) > 2 * (base.unit - least)
     ):
         return None
     tokens = (base.distinct * kinds + (base.arrays.previous + 1)).astype(np.uint16)
     # Rows that are never written take no memory.
     states, edges = (np.empty((2 * len(base) + 1, 3), np.int32) for _ in range(2))
-    used = automaton.build(tokens, states, edges)
+    used = suffix_automaton.build(tokens, states, edges)
     if not used:
         return None
     stored = _Stored(tokens, states, edges, np.full((used, 3), NONE, np.int32))
-    automaton.link_tree(states, len(base), base.votes, stored.tree)
+    suffix_automaton.link_tree(states, len(base), base.votes, stored.tree)
     return lambda: _Suffixes(base, stored, kinds, least)
 
 
@@ -60,7 +60,7 @@ def _spacing(base: CaseBase) -> int:
     return least
 
 
-class _Suffixes(Search):
+class _Suffixes(Retriever):
     def __init__(self, base: CaseBase, stored: _Stored, kinds: int, least: int) -> None:
         self._base, self._stored, self._kinds, self._least = base, stored, kinds, least
         self._state = self._matched = 0
@@ -72,7 +72,7 @@ class _Suffixes(Search):
         # A run's first token never matches, so no match reaches across the start of a run.
         known = moment.previous >= 0 and probe[nearest] >= self._least
         token = nearest * self._kinds + moment.previous + 1 if known else NONE
-        self._state, self._matched = automaton.follow(
+        self._state, self._matched = suffix_automaton.follow(
             stored.tokens, stored.states, stored.edges, self._state, self._matched, token
         )
         self._step = moment.step
@@ -127,6 +127,8 @@ class _Suffixes(Search):
             return np.array([min(stored.tree.item(state, FIRST) for state in states)])
         cases, found = np.empty(len(stored.tokens), np.int64), 0
         for state in states:
-            found += automaton.places_below(stored.states, stored.tree, state, len(cases), cases[found:])
+            found += suffix_automaton.places_below(
+                stored.states, stored.tree, state, len(cases), cases[found:]
+            )
         cases = np.sort(cases[:found])
         return cases[votes[cases] > 0] if len(votes) else cases

@@ -10,8 +10,8 @@ from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_of, sum_type
+from watchlearn.retrieval.retriever import Best, Index
 from watchlearn.retrieval.scan import BLOCK, action_worth, score_observations
-from watchlearn.retrieval.search import Best, Index
 from watchlearn.retrieval.threads import in_parts
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Ordered, Weighted

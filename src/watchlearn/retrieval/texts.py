@@ -10,7 +10,7 @@ import numpy as np
 
 from watchlearn.retrieval import edits
 from watchlearn.retrieval.repeats import Windows
-from watchlearn.retrieval.search import Index, Search
+from watchlearn.retrieval.retriever import Index, Retriever
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet, Unseen
 from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Compression, Edit
@@ -54,7 +54,7 @@ def _compression(alphabet: Alphabet, windows: Windows) -> Scorer:
     return score
 
 
-class _Texts(Search):
+class _Texts(Retriever):
     def __init__(
         self, alphabet: Alphabet, windows: Windows, score: Scorer, k: int, equal_is_best: bool
     ) -> None:

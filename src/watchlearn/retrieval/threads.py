@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from watchlearn.retrieval.search import Best
+from watchlearn.retrieval.retriever import Best
 
 LEAST_WORK = 2_000_000  # cases times steps for one thread: ten times what it costs to start
 

@@ -12,8 +12,8 @@ from watchlearn.retrieval import repeats
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.recurrence import BATCH, Diagonal, Recurrence, on_tile, run_of, sum_type
+from watchlearn.retrieval.retriever import Best, Index, Retriever
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
-from watchlearn.retrieval.search import Best, Index, Search
 from watchlearn.retrieval.sketch import Sketch, Sketched
 from watchlearn.retrieval.threads import in_parts
 from watchlearn.runs.arrays import Moment
@@ -30,37 +30,37 @@ def index(base: CaseBase, similarity: KOrdered) -> Index:
     return repeats.index(base, k) or (lambda: _Window(base, k))
 
 
-class _SketchFirst(Search):
+class _SketchFirst(Retriever):
     """Goes over to the plain recurrence, for the rest of the episode, if the sketch rules out too little."""
 
     def __init__(self, base: CaseBase, sketch: Sketch, k: int) -> None:
         self._base, self._k = base, k
-        self._search: Search = Sketched(base, sketch, k)
+        self._retriever: Retriever = Sketched(base, sketch, k)
         self._latest: deque[Moment] = deque(maxlen=k // 2 + 1)
 
     def advance(self, moment: Moment) -> None:
         self._reconsider()
         self._latest.append(moment)
-        self._search.advance(moment)
+        self._retriever.advance(moment)
 
     def best(self, count: int, all_ties: bool) -> Best:
-        return self._search.best(count, all_ties)
+        return self._retriever.best(count, all_ties)
 
     def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
         moments, size = iter(moments), _TRIAL
         while batch := list(islice(moments, size)):
             self._reconsider()
             self._latest.extend(batch)
-            yield from self._search.stream(batch, count)
+            yield from self._retriever.stream(batch, count)
             size = min(2 * size, BATCH)
 
     def _reconsider(self) -> None:
-        search = self._search
-        if not isinstance(search, Sketched) or not self._latest:
+        retriever = self._retriever
+        if not isinstance(retriever, Sketched) or not self._latest:
             return
-        if search.scored * self._k * _SLOWER > len(self._base) * (self._latest[-1].step + _TRIAL):
-            self._search = _Window(self._base, self._k)
-            self._search.resume({}, list(self._latest))
+        if retriever.scored * self._k * _SLOWER > len(self._base) * (self._latest[-1].step + _TRIAL):
+            self._retriever = _Window(self._base, self._k)
+            self._retriever.resume({}, list(self._latest))
 
 
 class _Window(Recurrence):

@@ -49,7 +49,7 @@ class Elements:
         return self.weights.get(NAME, 1.0)
 
     def range_of(self, key: tuple[str, ...], values: np.ndarray) -> Range:
-        """The range over which a feature or attribute is compared, given its key in `ranges` and its values."""
+        """The range over which a feature or attribute is compared, by its key in `ranges` or its values."""
         if key in self.ranges:
             return self.ranges[key]
         return training_range(values) if self.format_1 else range_of(in_order(values))

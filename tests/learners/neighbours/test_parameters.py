@@ -141,3 +141,16 @@ def test_auto_explains_a_number_by_the_cases_near_it():
     explanation = player.explain()
     assert explanation.voters < 100
     assert [case.action for case in explanation.cases[:3]] == pytest.approx([0.7] * 3, abs=0.2)
+
+
+@pytest.mark.parametrize("bad", [np.inf, -1e30, 999_999.0])
+def test_a_fit_is_spoiled_neither_by_one_bad_reading_nor_by_a_large_offset(bad):
+    def run(seed):
+        counter, level = np.random.default_rng(seed).uniform(0, 50, (2, 300))
+        return {"counter": 3e9 + counter, "level": level}, counter - 2 * level
+
+    seen, numbers = run(0)
+    seen["level"][7] = bad
+    clone = wl.learner("reactive:adapt=linear").fit(wl.Run(seen, numbers))
+    seen, numbers = run(1)
+    assert np.median(np.abs(clone.predict(wl.Run(seen, numbers)) - numbers)) < 0.01

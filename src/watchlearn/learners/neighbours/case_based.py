@@ -36,7 +36,7 @@ from watchlearn.learners.neighbours.voting import nearest_named, tally
 from watchlearn.learners.validation import Validation
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
-from watchlearn.retrieval.search import Best, Search
+from watchlearn.retrieval.retriever import Best, Retriever
 from watchlearn.retrieval.symbols import Alphabet
 from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.similarity.elements import Elements
@@ -129,14 +129,14 @@ class CaseBased(Recipe["Retrieval"]):
         adapt = learned.get("adapt", "nearest" if self.adapt == "validated" else self.adapt)
         return Retrieval(replace(self, adapt=adapt), base, alphabet)
 
-    def voters(self, search: Search, moments: Iterable[Moment]) -> Iterator[Best]:
+    def voters(self, retriever: Retriever, moments: Iterable[Moment]) -> Iterator[Best]:
         """The cases that vote at each step of a run."""
         if not self.all_ties:
-            yield from search.stream(moments, self.neighbours)
+            yield from retriever.stream(moments, self.neighbours)
             return
         for moment in moments:
-            search.advance(moment)
-            yield search.best(self.neighbours, all_ties=True)
+            retriever.advance(moment)
+            yield retriever.best(self.neighbours, all_ties=True)
 
     def _best_adaptation(self, cases: Arrays) -> str:
         """The way to adapt parameters that errs least on held-out steps."""
@@ -236,18 +236,18 @@ class _RetrievalRunner(Runner):
     def __init__(self, model: Retrieval, state: State | None) -> None:
         self._model = model
         self._cases = model.base.arrays
-        self._search = model.index()
+        self._retriever = model.index()
         self._wanted = model.recipe.neighbours, model.recipe.all_ties
         if state:
             self._moment = state.moments[-1]
-            self._search.resume(state.memory, state.moments)
+            self._retriever.resume(state.memory, state.moments)
 
     def observe(self, moment: Moment) -> None:
         self._moment = moment
-        self._search.advance(moment)
+        self._retriever.advance(moment)
 
     def decide(self) -> Decision:
-        self._voters, self._similarities = self._search.best(*self._wanted)
+        self._voters, self._similarities = self._retriever.best(*self._wanted)
         code, shares, self._votes = tally(self._voters, self._similarities, *self._model.electorate)
         return Joint(self._model.actions, code, shares)
 
@@ -263,7 +263,7 @@ class _RetrievalRunner(Runner):
             return model.nearest_parameters(code, cases)
         wanted = LINEAR_NEIGHBOURS if method == "linear" else MEAN_NEIGHBOURS
         if len(cases) < wanted:
-            cases, similarities = self._search.best(wanted, False)
+            cases, similarities = self._retriever.best(wanted, False)
         named = self._cases.labels[cases] == code
         weights = (similarities[named] ** 2 + 1e-12) * self._cases.weights[cases[named]]
         numbers = model.terms.of_moment(self._moment) if method == "linear" else np.empty(0)
@@ -272,7 +272,7 @@ class _RetrievalRunner(Runner):
     def evidence(self) -> Evidence:
         moment = self._moment
         sets = self._model.base.sets
-        equals, _ = self._search.best(1, True)
+        equals, _ = self._retriever.best(1, True)
         return Evidence(
             self._voters,
             self._similarities,
@@ -283,4 +283,4 @@ class _RetrievalRunner(Runner):
         )
 
     def state(self) -> Memory:
-        return self._search.state()
+        return self._retriever.state()

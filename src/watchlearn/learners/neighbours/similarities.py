@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from watchlearn.retrieval import backtracking, counts, own, reactive, sums, texts, window
-from watchlearn.retrieval.search import Index
+from watchlearn.retrieval.retriever import Index
 from watchlearn.similarity import pasts
 
 

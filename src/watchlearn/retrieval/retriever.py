@@ -16,7 +16,7 @@ Best = tuple[np.ndarray, np.ndarray]  # cases, the best first, and their similar
 INDEX_FROM = 30_000
 
 
-class Search(ABC):
+class Retriever(ABC):
     """The retrieval of one episode. It sees every step, and can name the best cases at the latest."""
 
     @abstractmethod
@@ -26,7 +26,7 @@ class Search(ABC):
     def best(self, count: int, all_ties: bool) -> Best: ...
 
     def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
-        """The best cases at each step of a whole run. A search may read ahead, to take several at once."""
+        """The best cases at each step of a whole run. It may read ahead, to take several at once."""
         for moment in moments:
             self.advance(moment)
             yield self.best(count, False)
@@ -44,4 +44,4 @@ class Search(ABC):
 
 
 # Built once from a case base and shared between threads; each call starts an episode.
-Index = Callable[[], Search]
+Index = Callable[[], Retriever]
