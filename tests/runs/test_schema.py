@@ -34,6 +34,12 @@ def test_features_match_by_name_and_bare_values_by_position():
     ] * 3
 
 
+def test_names_match_as_the_headers_of_logs_do():
+    clone = fit(wl.Run({"top_speed": [0, 9]}, ["walk", "run"]))
+    assert clone.player().act({" Top Speed": 9}) == "run"
+    assert clone.predict(wl.Run({"TOP_SPEED": [9, 0]}, ["?", "?"])) == ["run", "walk"]
+
+
 def test_a_column_that_is_numbers_in_one_run_and_words_in_another_is_one_category():
     clone = fit(wl.Run([{"x": 5.0}], ["five"]), wl.Run([{"x": "many"}, {"x": "6"}], ["many", "six"]))
     assert [clone.player().act({"x": x}) for x in ("5", 6, "many")] == ["five", "six", "many"]

@@ -39,6 +39,11 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", visible).strip()
 
 
+def fold(name: str) -> str:
+    """A column's name without the differences that typing brings: case, spaces and underscores."""
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold().strip())
+
+
 def value_of(cell: str, decimal: str = ".") -> Any:
     """What a cell holds: a number, a boolean, a text, or None."""
     text = tidy(cell)

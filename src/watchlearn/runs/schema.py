@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,9 +12,7 @@ import numpy as np
 
 from watchlearn._base.messages import InputError, listing
 from watchlearn.runs.action_schema import ActionSchema
-from watchlearn.runs.cells import (
-    value_of,
-)
+from watchlearn.runs.cells import fold, value_of
 from watchlearn.runs.columns import (
     Categories,
     Column,
@@ -238,9 +236,17 @@ class Schema:
         extra = [name for name, value in given.items() if name not in self.names and _is_a_feature(value)]
         if not lacking and not extra:
             return given
+        if respelled := _respelled(extra, self.names, given):
+            return self.align({respelled.get(name, name): value for name, value in given.items()}, where)
         if list(given) == unnamed(len(self.features)) and not self.sets:
             return dict(zip(self.names, given.values(), strict=True))
         raise other_features(where, lacking, extra, f"the clone, which learned from {listing(self.names)}")
+
+
+def _respelled(extra: Sequence[str], names: Sequence[str], given: Container[str]) -> dict[str, str]:
+    """The schema's name for each extra one that differs from it only as a log's header may."""
+    absent = {fold(name): name for name in names if name not in given}
+    return {name: absent.pop(fold(name)) for name in extra if fold(name) in absent}
 
 
 def _attribute(steps: Steps, name: str, key: str, column: Plain) -> Feature:

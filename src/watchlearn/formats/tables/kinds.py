@@ -78,7 +78,7 @@ def _make_numbers(logs: Sequence[Log], name: str, mixture: Mixture, is_reading: 
     if mixture.words and mixture.has_only_flags:
         mixture = Mixture([Parsed.of(log.plain(name), log.missing, flags=True) for log in logs])
     if mixture.words and not (is_reading and mixture.are_readings()):
-        raise _word_among_numbers(logs, name, mixture)
+        raise _word_among_numbers(logs, name, mixture, is_reading)
     for log, part in zip(logs, mixture.parts, strict=True):
         log.columns[name] = without(part.numbers, numbers_among(log.missing))
         if part.words:
@@ -91,16 +91,17 @@ def _make_numbers(logs: Sequence[Log], name: str, mixture: Mixture, is_reading: 
             log.notations.setdefault(name, {}).setdefault("decimal", ",")
 
 
-def _word_among_numbers(logs: Sequence[Log], name: str, mixture: Mixture) -> InputError:
+def _word_among_numbers(logs: Sequence[Log], name: str, mixture: Mixture, is_reading: bool) -> InputError:
     """The error for the first word that is no known status, or else for the first status."""
     word = min(mixture.words, key=is_status)
     log, part = next(pair for pair in zip(logs, mixture.parts, strict=True) if word in pair[1].words)
     count = len(mixture.numbers)
     elsewhere = f"is a number on {count:,} other {log.unit}s" if count else "should be a number"
     mark = ", name the mark with --decimal" if re.fullmatch(r"\D?[\d.,]*,\d+\D*", word) else ""
+    drop = "pass it to --missing" if is_reading else "remove the row"
     return InputError(
         f"{log.at(part.first_row(word))}: {name!r} is {word[:60]!r}, but it {elsewhere}. "
-        f"Fix that cell{mark}, pass it to --missing, or pass --category {repr(name)[1:-1]}."
+        f"Fix that cell{mark}, {drop}, or pass --category {repr(name)[1:-1]}."
     )
 
 
