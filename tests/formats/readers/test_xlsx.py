@@ -62,6 +62,13 @@ def test_a_merged_header_groups_the_names_below_it(book, top, bottom, merges):
     assert run.observations == [{"ball.x": 1, "ball.y": 2, "own.x": 3, "own.y": 4}]
 
 
+def test_the_action_may_be_a_group_but_a_step_is_no_part_of_the_header(book):
+    rows = [["x", "action"], [None, "steer", "gas"], [1, 0.5, 0.25]]
+    assert wl.read(book(rows, ["B1:C1"]))[0].actions == [wl.Action(None, {"steer": 0.5, "gas": 0.25})]
+    with pytest.raises(wl.InputError, match="more than one column is called 'road'"):
+        wl.read(book([["road", None, "action"], ["wet", "wide", "go"], ["dry", "wide", "go"]], ["A1:B1"]))
+
+
 @pytest.mark.parametrize("stored", ["<v></v>", "<v>0</v>"], ids=["openpyxl", "XlsxWriter"])
 def test_a_formula_that_was_never_calculated_is_refused_unless_ignored(book, stored):
     path = book(FORMULAS, edits=[("<v></v>", stored)])

@@ -71,15 +71,13 @@ def _logs(reader: Any, path: str, options: Options) -> list[Log]:
     if not filled:
         raise no_steps(path)
     chosen = [sheet for sheet in filled if _names_the_action(sheet, options)] or filled[:1]
-    awaits_calculation = bool(
-        _AWAITS_CALCULATION.search(reader.archive.read(reader.parser.workbook_part_name))
-    )
+    settings = reader.archive.read(reader.parser.workbook_part_name)
+    awaits_calculation = bool(_AWAITS_CALCULATION.search(settings))
     logs = []
     for sheet in chosen:
         name = path if len(chosen) == 1 else f"{path}#{sheet.source.title}"
-        logs.append(
-            _log(sheet, extras_of(reader.archive.read(sheet.part), awaits_calculation), name, options)
-        )
+        extras = extras_of(reader.archive.read(sheet.part), awaits_calculation)
+        logs.append(_log(sheet, extras, name, options))
     if others := [sheet.source.title for sheet in filled if sheet not in chosen]:
         logs[0].notes.append(f"passed over the sheets that name no action: {listing(others)}.")
     return logs
@@ -155,14 +153,23 @@ def _header_rows(sheet: _Sheet, merges: list[Merge], options: Options) -> range:
     touching = [merge for merge in merges if merge.top <= named <= merge.bottom]
     top = min((merge.top for merge in touching), default=named)
     bottom = max((merge.bottom for merge in touching), default=named)
-    grouping = {merge.bottom for merge in merges if merge.right > merge.left}  # the rows with a group's name
-    below = sheet.head[bottom] if bottom < len(sheet.head) else [0]
-    if bottom in grouping and all(value is None or isinstance(value, str) for value in below):
+    groups = [merge for merge in merges if merge.bottom == bottom and merge.right > merge.left]
+    if groups and bottom < len(sheet.head) and _names_parts(sheet.head[bottom], groups):
         bottom += 1
     names = [value for value in sheet.head[named - 1] if value is not None]
-    if top - 1 in grouping and len(set(names)) < len(names):
+    is_grouped = any(merge.bottom == top - 1 and merge.right > merge.left for merge in merges)
+    if is_grouped and len(set(names)) < len(names):
         top -= 1
     return range(top, bottom + 1)
+
+
+def _names_parts(values: list[Any], groups: list[Merge]) -> bool:
+    """Whether a row has only text, and only below the names of groups."""
+    return all(
+        isinstance(value, str) and any(group.left <= column <= group.right for group in groups)
+        for column, value in enumerate(values, 1)
+        if value is not None
+    )
 
 
 def _with_one_header(rows: Iterator[Row], header: range) -> Iterator[Row]:
