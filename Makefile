@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := pip install -q --no-compile -c constraints.txt
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel
+.PHONY: demo test lint wheel lowest
 
 demo: .venv/installed
 	$(BIN)/watchlearn demo
@@ -29,6 +29,19 @@ wheel:
 	&& cd "$$away" && venv/bin/watchlearn demo \
 	&& venv/bin/watchlearn record zigzag --runs 2 -o zigzag.csv \
 	&& venv/bin/watchlearn report zigzag.csv --learner tb -o report.html
+
+# Tries the lowest versions that pyproject.toml allows, where the code leans most on libraries.
+LOWEST_TESTS := tests/formats tests/runs tests/cli/test_app.py tests/acting/test_recording.py \
+	tests/clone/test_container.py tests/clone/test_policy.py tests/learners/classifiers/test_classifiers.py
+lowest:
+	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
+	&& $(PYTHON) -m venv "$$away/venv" \
+	&& $(PYTHON) .ci/lowest.py > "$$away/lowest.txt" \
+	&& "$$away"/venv/bin/pip install -q --no-compile -c "$$away/lowest.txt" '.[dask,minari,parquet,xlsx]' hypothesis pytest \
+	&& export OMP_NUM_THREADS=1 \
+	&& "$$away"/venv/bin/pytest -q -p no:cacheprovider $(LOWEST_TESTS) \
+	&& cd "$$away" && venv/bin/watchlearn record zigzag --runs 2 -o zigzag.csv \
+	&& venv/bin/watchlearn report zigzag.csv -o report.html
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
