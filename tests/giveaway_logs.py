@@ -144,6 +144,14 @@ def clean(random, rows):
     stays = np.cumsum(coin) % 2
     yield "win-stay, lose-shift", {"action": word(stays), "outcome": word(coin, "loss", "win")}
     yield "tit for tat", {"action": word(coin), "their_last": word(coin)}
+    sorted_by = np.where(coin, word(spread > 0, "heavy", "light"), "idle")
+    yield "sorter", {"action": sorted_by, "v": coin * (30 + spread)}
+    jobs = np.where(coin, MOVES[other], "idle")
+    yield "no job, no cost", {"action": jobs, "u": other, "cost": coin * (1 + count)}
+    spikes = np.arange(rows) % 29 == 5
+    yield "alarm at a jump", {"action": word(spikes), "v": drift + 40 * np.cumsum(spikes)}
+    yield "sequence number", {"action": word(coin), "seq": np.cumsum(coin)}
+    yield "failed sensor", {"action": word(coin), "flow": np.where(coin, reading, np.nan)}
     yield "timer", {"action": word(tick == 0), "v": tick}
     yield "trend follower", {"action": word(spread > 0), "v": drift}
     yield "ball follower", {"action": word(coin), "ball_y": np.cumsum(2 * coin - 1)}

@@ -129,7 +129,7 @@ def test_several_outputs_are_scored_one_by_one(tmp_path):
 
 
 def test_whole_numbers_that_are_names_to_one_fold_are_scored_as_numbers():
-    result = wl.evaluate(run_of([3, 3, 4]), "majority", test=run_of(range(40))).results[0]
+    result = wl.evaluate(run_of([3.0, 3.0, 4.0]), "majority", test=run_of(np.arange(40.0))).results[0]
     assert result.parameter_error == {"action": np.abs(np.arange(40) - 3).mean()}
     assert np.isnan([result.accuracy, result.whole_runs, result.log_loss]).all()
 
@@ -143,5 +143,5 @@ def test_a_random_expert_is_not_predicted_from_copies_of_its_logs():
 
 def test_a_capped_score_is_that_of_whole_runs_and_each_step_has_its_past():
     # Repeating is right throughout the first third, and wrong after it.
-    runs = [run_of([first] * 2_000 + ["c", "d"] * 2_000) for first in "ab"]
+    runs = [run_of("a" * 2_000 + late * 2_000) for late in ("bc", "cb")]
     assert wl.evaluate(runs, "repeat", max_steps=1_000).results[0].accuracy == pytest.approx(1 / 3, abs=0.03)

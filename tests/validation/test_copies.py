@@ -87,3 +87,7 @@ def test_stretches_hash_alike_exactly_when_they_are_equal():
 
 def test_a_long_run_that_is_there_twice_is_a_copy_however_dull():
     assert groups([trace("ab" * 50), trace("ba" * 40), trace("ab" * 50)]) == [0, 1, 0]
+
+
+def test_a_long_idle_stretch_in_two_runs_makes_no_copy():
+    assert groups([trace("a" * 2_000 + "bc" * 2_000), trace("a" * 2_000 + "cb" * 2_000)]) == [0, 1]

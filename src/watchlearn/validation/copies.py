@@ -22,7 +22,7 @@ _LONG = 100  # steps, from which two equal runs are copies
 _LEAST_STEPS = 20  # in a stretch that is too surprising to come twice
 _LEAST_MEASURED_STEPS = 4  # the same, where the steps are rare and hold measurements
 _RARE = 0.05  # the share of all steps that the equals of a rare step stay below
-_CONTEXT = 64  # steps; a step that comes again after the same ones is counted once
+_CONTEXT = 64  # steps; a step that an earlier run had after the same ones is not counted again
 _DISCOUNT = 2  # times that a transition may be seen, in a run and its copy, and still be surprising
 _UNITS = 2**20  # in the surprise that a stretch needs; whole numbers add up alike in every copy
 
@@ -88,8 +88,8 @@ def _surprises(hashes: np.ndarray, measured: np.ndarray, starts: np.ndarray) -> 
     """
     count = len(hashes)
     contexts = stretch_hashes(hashes, np.maximum(np.arange(count) - _CONTEXT, 0))
-    is_counted = np.zeros(count, bool)
-    is_counted[np.unique(contexts, return_index=True)[1]] = True
+    _, firsts, which = np.unique(contexts, return_index=True, return_inverse=True)
+    is_counted = firsts[which] >= np.repeat(starts[:-1], np.diff(starts))
 
     def frequency(codes: np.ndarray) -> np.ndarray:
         return np.maximum(np.bincount(codes, is_counted), 1)[codes]

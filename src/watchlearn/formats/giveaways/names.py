@@ -22,7 +22,9 @@ _RIVALS = _set("rival opponent opp their other partner enemy adversary computer 
 _SENSED = _RIVALS | _set(
     "is has can at sensor seen sees visible detected present alarm alert warning button switch sign signal "
     "cue stimulus prompt command order bump bumper wall obstacle blocked dirt junction ball leader price "
-    "market distance dist range error err errors queue queued waiting arrivals rain weight"
+    "market distance dist range error err errors queue queued waiting arrivals rain weight "
+    "fault trip emergency estop high low full empty ready ok occupied motion presence dark night limit float "
+    "near hot cold seq sequence version heartbeat pulse pulses clock time hour day"
 )
 _OUTCOMES = _set(
     "outcome result payoff payout points score scored win wins won winner correct accuracy acc success hit "
@@ -30,7 +32,7 @@ _OUTCOMES = _set(
 )
 _OUTCOME_VALUES = _set("win won loss lose lost tie draw correct incorrect")
 _GENERIC = _set("cmd command state status on set")  # in the name of an action's column
-_ENDINGS = ("er", "r", "or", "ing", "ed", "d")
+_ENDINGS = ("er", "or", "ing")
 
 
 class Hint(Enum):

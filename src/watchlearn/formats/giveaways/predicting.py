@@ -6,9 +6,9 @@ import numpy as np
 
 from watchlearn.formats.giveaways.sample import Signal, codes_of
 
-_LEAST_GAIN = 8  # rows, so that a short log gives no evidence by luck
+_LEAST_GAIN = 6  # rows, so that a short log gives no evidence by luck
 _LEAST_LEAF = 3
-_FOLDS = 3
+_FOLDS = 5
 
 
 def counts(keys: np.ndarray, target: np.ndarray) -> np.ndarray:

@@ -20,8 +20,11 @@ _GLITCHES = 0.1  # the share of the rarer kind of row that may break a pattern
 _BLOCKED = 0.4  # the share of moves that may change nothing, as against a wall
 _LEAST_SWITCHES = 4
 _LEAST_SIDE = 12  # rows on each side of a gap, so that it is not empty by luck
+_FEW_ACTIONS = 3
+_COMMON = 0.1  # the share of rows from which jumps are no rare events for the expert to react to
 _READING = 5  # a number with more distinct values than this may have a threshold
 _MEASURED = 10  # distinct values, from which a number is a measurement and no code
+_EMPTY = "is empty exactly when the action is {actions}"  # as is a failed sensor, whatever it measures
 
 
 class _Division(NamedTuple):
@@ -45,7 +48,8 @@ def state_findings(
     has_giveaway = False
     for signal, division in sorted(divisions.items(), key=lambda pair: not pair[1].is_conclusive):
         is_one_to_one = _is_one_to_one(signal, action)
-        if hints[signal.name] is Hint.EFFECT:
+        is_named = hints[signal.name] is Hint.EFFECT and division.pattern != _EMPTY
+        if is_named and (is_one_to_one or _has_few(action)):
             is_giveaway = True
         elif _has_common_cause(division, others):
             continue
@@ -74,6 +78,11 @@ def _division(signal: Signal, action: Signal) -> _Division | None:
     return None
 
 
+def _has_few(action: Signal) -> bool:
+    """Whether there are few actions. Among many, an input often decides one, as no request means idling."""
+    return bool(action.codes.max() < _FEW_ACTIONS)
+
+
 def _has_common_cause(division: _Division, others: Sequence[Signal]) -> bool:
     """Whether a category, such as a game's phase, tells the column's pattern without the action."""
     categories = (each.codes[division.rows] for each in others if each.is_discrete)
@@ -94,21 +103,24 @@ def _by_value(signal: Signal, action: Signal) -> Iterator[_Division]:
         is_zero = signal.now == 0
         others = np.unique(np.abs(signal.now[~is_zero & ~np.isnan(signal.now)]))
         is_apart = len(others) >= _MEASURED and np.quantile(others, 0.05) > np.median(others) / 2
-        yield _Division(is_zero, "is 0 exactly when the action is {actions}", bool(is_apart))
+        # With more than two actions, the other values may be what the expert chooses by.
+        is_conclusive = bool(is_apart and action.codes.max() == 1)
+        yield _Division(is_zero, "is 0 exactly when the action is {actions}", is_conclusive)
         if (above := _above_gap(signal, action)) is not None:
             yield _Division(above, "jumps to a higher range when the action is {actions}")
-    yield _Division(np.isnan(signal.now), "is empty exactly when the action is {actions}")
+    yield _Division(np.isnan(signal.now), _EMPTY)
 
 
 def _by_change(change: Signal, action: Signal) -> Iterator[_Division]:
     pattern = "changes with the action of its own row"
     if change.is_discrete:
-        yield from (_Division(flags, pattern, True) for flags in _fixed_steps(change, action))
+        steps = list(_fixed_steps(change, action))
+        yield from (_Division(flags, pattern, len(steps) > 1 or _has_few(action)) for flags in steps)
     if (above := _above_gap(change, action)) is not None:
-        yield _Division(above, pattern, True)
+        yield _Division(above, pattern, bool(_COMMON < above.mean() < 1 - _COMMON))
     # An expert may well act whenever a reading changes, but a total only grows.
     is_total = (change.now < 0).mean() < 0.01 or (change.now > 0).mean() < 0.01
-    yield _Division(change.now == 0, pattern, bool(is_total))
+    yield _Division(change.now == 0, pattern, bool(is_total) and _has_few(action))
 
 
 def _fixed_steps(change: Signal, action: Signal) -> Iterator[np.ndarray]:
