@@ -1,11 +1,13 @@
 """Dates and times of day, written as text, as seconds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
+
+from watchlearn.formats.text.cells import coded
 
 DAY = 86_400.0
 
@@ -14,14 +16,17 @@ _STAMP = re.compile(
     r"|\d\d?:\d\d([:.,]\d|\s*[AaPp]\.?[Mm]|$)|\d{8}T\d{4}"
     r"|(\w{3,9},? )?\d\d?[- /][A-Za-z]{3,9}[- /]\d{2,4}|(\w{3,9},? )?[A-Za-z]{3,9}\.? +\d\d?,? (\d{4}|\d\d:))"
 )
-_PLAIN_ISO = re.compile(r"(\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,9})?)?)?\n)+")
-_ZONE = r"(?:\s*(?:Z|UTC|GMT|[A-Z]{1,3}[SD]?T)?\s*(?:(?P<sign>[-+])(?P<zone>\d\d:?(?:\d\d)?))?)"
-_TIME = re.compile(
-    r"(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,:](?P<fraction>\d+))?"
-    rf"\s*(?:(?P<half>[AaPp])\.?[Mm]\b\.?)?{_ZONE}"
+_ZONE = r"\s*(?:Z|UTC|GMT|[A-Z]{1,3}[SD]?T)?\s*(?:(?P<sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?"
+_TIMES = (
+    re.compile(
+        r"(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?:[.,:](?P<fraction>\d{1,15}))?"
+        rf"\s*(?:(?P<half>[AaPp])\.?[Mm]\b\.?)?{_ZONE}"
+    ),
+    re.compile(rf"(?<=^\d{{8}})T?(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)?{_ZONE}"),  # 20240301T0830
+    re.compile(r"(?<=[-/.]\d\d[ T])(?P<hour>\d\d?)$"),  # 01/03/24 08
+    re.compile(r"(?<=[-/.]\d{4}[ T])(?P<hour>\d\d?)$"),
 )
-_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)T?(\d\d)(\d\d)(\d\d)?")
-_BARE_HOUR = re.compile(r"^(\d+[-/.]\d+[-/.]\d+[ T]\d\d?)$")
+_TO_SHAPE = bytes.maketrans(b"123456789", b"000000000")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
 _MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 _DAY_FIRST = ("%d %m %Y", "%d %m %y")
@@ -31,10 +36,10 @@ _SAMPLE = 100
 
 @dataclass(frozen=True)
 class Stamps:
-    """Parsed stamps. Each array has NaN where a text could not be read."""
+    """Parsed stamps. `seconds` has NaN where a text could not be read."""
 
     seconds: np.ndarray  # on the wall clock: since 1970 if `dated`, and else since midnight
-    offsets: np.ndarray | float  # seconds by which the wall clock is ahead of UTC
+    offsets: np.ndarray  # seconds by which the wall clock is ahead of UTC
     dated: bool
 
 
@@ -46,60 +51,75 @@ def are_stamps(values: Sequence[object]) -> bool:
 
 def parse_stamps(texts: Sequence[str]) -> Stamps:
     """The seconds of some stamps, which are given in the order of the log."""
-    if _PLAIN_ISO.fullmatch("\n".join(texts) + "\n"):
-        try:
-            return Stamps(np.array(texts, "datetime64[us]").astype(np.int64) / 1e6, 0.0, dated=True)
-        except ValueError:
-            pass  # a day that no calendar has, which is left unknown below
-    dates, clock, offsets = zip(*map(_split, texts), strict=True)
-    dated = 2 * sum(map(bool, dates)) > len(dates)
-    days = _midnights(dates) if dated else np.where(list(map(bool, dates)), np.nan, 0)
-    return Stamps(days + np.array(clock), np.array(offsets), dated)
+    every = np.array(texts, object)
+    dates = every.copy()
+    clock = np.zeros(len(texts))
+    offsets = np.zeros(len(texts))
+    # Stamps that differ only in their digits have each field in the same place, and are read all at once.
+    for shape, rows in _by_shape(texts):
+        if time := next(filter(None, (pattern.search(shape) for pattern in _TIMES)), None):
+            alike = every[rows].tolist()
+            start, stop = time.span()
+            dates[rows] = [f"{text[:start]} {text[stop:]}" for text in alike]
+            clock[rows], offsets[rows] = _time_and_offset(time, alike)
+    distinct = coded(dates.tolist())
+    words = [_words(date) for date in distinct.values]
+    has_date = np.array([bool(each) for each in words])
+    dated = 2 * np.count_nonzero(has_date[distinct.codes]) > len(texts)
+    days = _midnights(words, day_first="." in distinct.values[0]) if dated else np.where(has_date, np.nan, 0)
+    return Stamps(days[distinct.codes] + clock, offsets, bool(dated))
 
 
-def _split(text: str) -> tuple[str, float, float]:
-    """A stamp's date as text, its seconds since midnight, and its zone's offset."""
-    time = _TIME.search(text)
-    if time is None:
-        text = _COMPACT.sub(lambda m: f"{m[1]}-{m[2]}-{m[3]} {m[4]}:{m[5]}:{m[6] or '00'}", text)
-        text = _BARE_HOUR.sub(r"\1:00", text)
-        time = _TIME.search(text)
-    if time is None:
-        return text, 0.0, 0.0
-    date = text[: time.start()].rstrip("T_:") + " " + text[time.end() :]
-    return date.strip(" []"), _since_midnight(time), _offset(time)
+def _by_shape(texts: Sequence[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """Each shape, which is a text with all its digits 0, and the places of the texts that have it."""
+    shapes = coded([text.encode("ascii", "replace").translate(_TO_SHAPE) for text in texts])
+    order = np.argsort(shapes.codes, kind="stable")
+    return zip(
+        map(bytes.decode, shapes.values),
+        np.split(order, np.cumsum(np.bincount(shapes.codes))[:-1]),
+        strict=True,
+    )
 
 
-def _since_midnight(time: re.Match[str]) -> float:
-    hour = int(time["hour"])
-    fraction = float(f"0.{time['fraction'] or 0}")
-    if time["fraction"] and not time["second"]:  # as on a stopwatch: minutes, seconds and a fraction
-        return hour * 60 + int(time["minute"]) + fraction
-    if time["half"]:
-        hour = hour % 12 + (12 if time["half"] in "Pp" else 0)
-    return hour * 3600 + int(time["minute"]) * 60 + int(time["second"] or 0) + fraction
+def _time_and_offset(time: re.Match[str], texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The seconds since midnight, and the zone's offset, of texts whose fields stand where `time` has them."""
+    characters = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8).reshape(len(texts), -1)
+    found = {name: text for name, text in time.groupdict().items() if text}
+
+    def number(name: str) -> np.ndarray:
+        if name not in found:
+            return np.zeros(len(texts))
+        digits = characters[:, slice(*time.span(name))] - ord("0")
+        return digits @ 10.0 ** np.arange(digits.shape[1])[::-1]
+
+    offset = number("zone_hour") * 3600 + number("zone_minute") * 60
+    if found.get("sign") == "-":
+        offset = -offset
+    hour = number("hour")
+    fraction = number("fraction") / 10.0 ** len(found.get("fraction", ""))
+    if "fraction" in found and "second" not in found:  # as on a stopwatch: minutes, seconds and a fraction
+        return hour * 60 + number("minute") + fraction, offset
+    if "half" in found:
+        hour = hour % 12 + (12 if found["half"] in "Pp" else 0)
+    return hour * 3600 + number("minute") * 60 + number("second") + fraction, offset
 
 
-def _offset(time: re.Match[str]) -> float:
-    if not time["sign"]:
-        return 0.0
-    digits = time["zone"].replace(":", "")
-    seconds = int(digits[:2]) * 3600 + int(digits[2:] or 0) * 60
-    return seconds if time["sign"] == "+" else -seconds
+def _words(date: str) -> list[str]:
+    """A date's day, month and year in the order written."""
+    return [word for word in re.findall(r"[A-Za-z]+|\d+", _WEEKDAY.sub("", date)) if word != "T"]
 
 
-def _midnights(dates: Sequence[str]) -> np.ndarray:
+def _midnights(dates: Sequence[list[str]], day_first: bool) -> np.ndarray:
     """Each date's start in seconds. Of day-first and month-first, the reading that jumps less is taken."""
-    distinct = list(dict.fromkeys(dates))
-    words = [" ".join(re.findall(r"[A-Za-z]+|\d+", _WEEKDAY.sub("", date))) for date in distinct]
-    orders = (_DAY_FIRST, _MONTH_FIRST) if "." in distinct[0] else (_MONTH_FIRST, _DAY_FIRST)
-    readings = [np.array([_midnight(each, (*order, *_UNAMBIGUOUS)) for each in words]) for order in orders]
-    best = min(readings, key=lambda days: (np.isnan(days).sum(), np.nansum(np.abs(np.diff(days)))))
-    by_date = dict(zip(distinct, best.tolist(), strict=True))
-    return np.array([by_date[date] for date in dates])
+    orders = (_DAY_FIRST, _MONTH_FIRST) if day_first else (_MONTH_FIRST, _DAY_FIRST)
+    readings = [np.array([_midnight(each, (*_UNAMBIGUOUS, *order)) for each in dates]) for order in orders]
+    return min(readings, key=lambda days: (np.isnan(days).sum(), np.nansum(np.abs(np.diff(days)))))
 
 
-def _midnight(words: str, layouts: Sequence[str]) -> float:
+def _midnight(date: list[str], layouts: Sequence[str]) -> float:
+    if len(date) > 3:
+        return np.nan
+    words = " ".join(date)
     # A system log gives no year, so a leap year stands in.
     attempts = [*((words, layout) for layout in layouts), (f"{words} 2000", "%b %d %Y")]
     for text, layout in attempts:
