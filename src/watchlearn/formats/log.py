@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.runs.action import Actions
+from watchlearn.runs.cells import fold
 from watchlearn.runs.columns import Categories, Column, Objects, Plain, join
 from watchlearn.runs.observations import MAX_FEATURES
 
@@ -74,11 +74,6 @@ class Log:
     def family(self, name: str) -> list[str]:
         """A column and those that were spread out of it, such as "position.1" and "position.2"."""
         return [each for each in self.columns if each == name or each.startswith(f"{name}.")]
-
-
-def fold(name: str) -> str:
-    """A name without the differences that typing and spreadsheets bring: case, spaces and underscores."""
-    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold().strip())
 
 
 def words_of(name: str) -> str:

@@ -52,7 +52,7 @@ def _read(paths: Any, options: Options, actions_needed: bool) -> list[Run]:
     features, left_out = choose_features(logs, clocks)
     kinds = settle_kinds(logs, features)
     reading = resolved_options(logs, options, kinds, left_out)
-    runs = []
+    runs: list[Run] = []
     for each in logs:
         steps = replace(steps_in(each, features, kinds), reading=reading)
         check_actions(each, steps, options.action_shift, actions_needed)

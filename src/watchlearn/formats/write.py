@@ -12,11 +12,11 @@ import numpy as np
 
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, fold
+from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT
 from watchlearn.formats.recorded import description
 from watchlearn.runs.action import NAME
 from watchlearn.runs.archive import Archive
-from watchlearn.runs.cells import guarded
+from watchlearn.runs.cells import fold, guarded
 from watchlearn.runs.columns import MISSING, Categories, Column, Objects, is_blank, value_at
 from watchlearn.runs.run import Run, as_runs, run_of, steps_of
 

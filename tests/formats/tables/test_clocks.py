@@ -169,3 +169,11 @@ def test_dates_of_birth_do_not_order_the_rows(read):
     born = [f"{1950 + int(50 * each)}-01-{1 + row % 28:02}" for row, each in enumerate(noise(40))]
     run = read(table(birth_date=born))
     assert (column(run), run.times) == (list(range(40)), None)
+
+
+def test_a_spreadsheets_day_numbers_are_dates(read):
+    days = [round(45352 + 5 * step / 86400, 10) for step in range(20)]
+    midnight = datetime(2024, 3, 1, tzinfo=UTC).timestamp()
+    assert read(table(time=days)).times.tolist() == [midnight + 5 * step for step in range(20)]
+    seconds = [45352 + step / 30 for step in range(20)]
+    assert read(table(time=seconds)).times.tolist() == seconds

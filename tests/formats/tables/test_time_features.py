@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from small_logs import column, noise, table
 
+import watchlearn as wl
 from watchlearn.runs.run import steps_of
 
 MOMENTS = [datetime(2024, 3, 1, tzinfo=UTC) + timedelta(minutes=30 * step) for step in range(240)]
@@ -35,3 +36,9 @@ def test_a_time_of_day_that_explains_nothing_is_used_only_on_request(read):
     assert column(read(text, keep="time"), "time") == HOURS
     assert column(read(text, category="time"), "time") == SPELLINGS["dates"]
     assert column(read(table(ts=SPELLINGS["epoch"]), time_of_day="ts"), "ts") == HOURS
+
+
+@pytest.mark.parametrize("times", SPELLINGS.values(), ids=SPELLINGS)
+def test_a_player_takes_the_time_as_the_log_wrote_it(read, times):
+    player = wl.learner("reactive").fit(read(table(time=times, x=None, action=LIGHTS))).player()
+    assert [player.act({"time": times[row]}) for row in (4, 24, 44)] == ["off", "on", "off"]

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import LABEL, WEIGHT, Log, check_size, fold, join_blocks, no_steps
+from watchlearn.formats.log import LABEL, WEIGHT, Log, check_size, join_blocks, no_steps
 from watchlearn.formats.options import Options
 from watchlearn.formats.text.opening import read_text
 from watchlearn.formats.text.records import action_cells, columns_from, flattened, without_blank_parents
 from watchlearn.runs.action import NAME
+from watchlearn.runs.cells import fold
 from watchlearn.runs.columns import Column
 from watchlearn.runs.observations import MAX_NESTING, unnamed
 

@@ -9,13 +9,13 @@ from urllib.parse import unquote
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing, needs
-from watchlearn.formats.log import Log, check_size, fold
+from watchlearn.formats.log import Log, check_size
 from watchlearn.formats.options import OPTIONAL, Options
 from watchlearn.formats.readers.frames import read_frame
 from watchlearn.formats.tables.run_ids import Rank, rank_of
 from watchlearn.formats.text.layout import names_the_action
 from watchlearn.formats.text.opening import check_unpacked, extension, read_bytes
-from watchlearn.runs.cells import value_of
+from watchlearn.runs.cells import fold, value_of
 
 EXTENSIONS = (".parquet", ".pq")
 _PARTITION = re.compile(r"([^=]+)=(.*)")

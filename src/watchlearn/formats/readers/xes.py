@@ -11,10 +11,11 @@ from xml.parsers import expat
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.formats.log import Log, check_size, fold, join_blocks, no_steps
+from watchlearn.formats.log import Log, check_size, join_blocks, no_steps
 from watchlearn.formats.options import Options
 from watchlearn.formats.text.opening import check_unpacked, opened
 from watchlearn.formats.text.records import column_from_values
+from watchlearn.runs.cells import fold
 from watchlearn.runs.columns import Column, offsets_of
 from watchlearn.runs.observations import MAX_NESTING
 

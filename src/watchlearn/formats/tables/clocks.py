@@ -239,10 +239,11 @@ def _is_counter(column: _Column, other_rises: bool) -> bool:
 def _counts_rows(column: _Column) -> bool:
     """Whether the column goes up by one from 0 or 1, perhaps starting again now and then."""
     start = column.parts[0][1].seconds[0]
-    ones = restarts = 0
+    ones = 0
+    restarts = 0
     for each, timeline in column.parts:
-        ones += np.count_nonzero(each.moves(timeline.seconds) == 1)
-        restarts += np.count_nonzero(timeline.seconds[1:][each.continues] == start)
+        ones += int(np.count_nonzero(each.moves(timeline.seconds) == 1))
+        restarts += int(np.count_nonzero(timeline.seconds[1:][each.continues] == start))
     moves = column.trend.moves
     return start in (0, 1) and moves >= _ENOUGH and ones + restarts == moves > _ENOUGH * restarts
 

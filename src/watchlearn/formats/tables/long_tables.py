@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import Log, check_size, fold, missing_in, words_of
+from watchlearn.formats.log import Log, check_size, missing_in, words_of
 from watchlearn.formats.options import OPTIONAL, Options
 from watchlearn.formats.tables.lookup import find
 from watchlearn.formats.tables.run_ids import Rank, rank_of, run_numbers
 from watchlearn.formats.tables.timelines import may_be_absolute, timeline_of
 from watchlearn.runs.action import NAME
+from watchlearn.runs.cells import fold
 from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, spelling
 
 _TAG = re.compile(

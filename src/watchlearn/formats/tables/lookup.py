@@ -2,9 +2,10 @@
 
 from fnmatch import fnmatchcase
 
-from watchlearn.formats.log import Log, fold
+from watchlearn.formats.log import Log
 from watchlearn.formats.options import OPTIONAL
 from watchlearn.runs.action import NAME
+from watchlearn.runs.cells import fold
 from watchlearn.runs.columns import Objects
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from watchlearn.formats.log import words_of
 from watchlearn.formats.tables.grouped import GroupedLog
-from watchlearn.formats.tables.stamps import are_stamps
 from watchlearn.runs.columns import Categories, Objects, as_categories, is_blank
+from watchlearn.runs.stamps import are_stamps
 
 _ID_NAME = re.compile(r"(.* )?(id|uuid|guid)")
 _SESSION_NAME = re.compile(

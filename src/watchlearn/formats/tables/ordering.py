@@ -5,9 +5,9 @@ import numpy as np
 from watchlearn._base.messages import listing
 from watchlearn.formats.log import TIME
 from watchlearn.formats.tables.grouped import GroupedLog
-from watchlearn.formats.tables.stamps import DAY
 from watchlearn.formats.tables.timelines import Form, Timeline
 from watchlearn.runs.columns import value_at
+from watchlearn.runs.stamps import DAY
 
 _HOUR = 3_600.0
 _MOSTLY = 4  # moves one way for each move the other way, in rows that are in order

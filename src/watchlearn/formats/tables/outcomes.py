@@ -79,7 +79,7 @@ def _add_marks(roles: Roles, flags: dict[str, np.ndarray]) -> bool:
 def _ends_runs(flag: np.ndarray) -> bool:
     """Whether the flag is raised for single rows. One that stays up is a state."""
     held = np.count_nonzero(flag[1:] & flag[:-1])
-    return not held or 2 * held < np.count_nonzero(flag)
+    return bool(held == 0 or 2 * held < np.count_nonzero(flag))
 
 
 def _delay_outcomes(log: Log, roles: Roles, ends: list[str], has_marks: bool) -> None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchlearn._base.messages import InputError, listing, unknown
-from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, Log, fold
+from watchlearn.formats.log import LABEL, OBSERVED, TIME, WEIGHT, Log
 from watchlearn.formats.options import AS_IS, KINDS, OPTIONAL, Options, flag
 from watchlearn.formats.tables.lookup import find, is_pattern
 from watchlearn.formats.tables.missing_action import request_for_action
 from watchlearn.formats.tables.one_hot import copies, siblings
 from watchlearn.runs.action import NAME
+from watchlearn.runs.cells import fold
 from watchlearn.runs.columns import Objects
 
 EVENT_NAME = "concept:name"  # the activity of an event, in the XES standard

@@ -57,11 +57,11 @@ def add_run_ids(logs: Sequence[Log], roles: Sequence[Roles]) -> None:
                 if name not in declared and rank_of(name):
                     candidates.setdefault(name, []).append((log, own))
     # Games numbered anew for each subject fit only once the subject is known, so each find starts over.
-    while name := _next_id(candidates):
-        for log, own in candidates.pop(name):
-            own.run = [each for each in log.columns if each in (*own.run, name)]
-            if rank_of(name) != Rank.RUN:
-                log.notes.append(f"{name!r} tells runs apart. If it is a feature, pass it to --keep.")
+    while found := _next_id(candidates):
+        for log, own in candidates.pop(found):
+            own.run = [each for each in log.columns if each in (*own.run, found)]
+            if rank_of(found) != Rank.RUN:
+                log.notes.append(f"{found!r} tells runs apart. If it is a feature, pass it to --keep.")
 
 
 def _next_id(candidates: dict[str, list[tuple[Log, Roles]]]) -> str | None:

@@ -65,7 +65,7 @@ def _flagged_starts(log: Log, roles: Roles) -> np.ndarray:
 def _names(grouped: GroupedLog) -> list[str]:
     """Each run's name: the file's, then the run's ids, then a count if the ids alone do not tell it."""
     log = grouped.log
-    firsts = np.flatnonzero(grouped.starts)
+    firsts = np.flatnonzero(grouped.starts).tolist()
     if len(firsts) == 1:
         return [log.name]
     ids = [tuple(spelling(value_at(log.columns[name], row)) for name in grouped.roles.run) for row in firsts]

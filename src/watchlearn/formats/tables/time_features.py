@@ -6,9 +6,9 @@ import numpy as np
 
 from watchlearn.formats.tables.grouped import GroupedLog
 from watchlearn.formats.tables.run_ids import is_event_log
-from watchlearn.formats.tables.stamps import DAY
 from watchlearn.formats.tables.timelines import Form
 from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, join_plain
+from watchlearn.runs.stamps import DAY
 
 _HOUR = 3_600.0
 _SAMPLE = 5_000  # rows
@@ -46,6 +46,7 @@ def convert_times(grouped: GroupedLog, features: Sequence[str]) -> None:
             roles.time_of_day.append(name)
     for name in dict.fromkeys(roles.time_of_day):
         grouped.log.columns[name] = _as_feature(grouped, name)
+        grouped.log.notations[name] = {"clock": grouped.timelines[name].unit}  # so a player reads it alike
 
 
 def _keep(grouped: GroupedLog, name: str) -> None:

@@ -7,9 +7,9 @@ from enum import Enum, auto
 import numpy as np
 
 from watchlearn.formats.log import TIME, words_of
-from watchlearn.formats.tables.stamps import DAY, are_stamps, parse_stamps
 from watchlearn.runs.cells import number_in
 from watchlearn.runs.columns import Categories, Plain, as_categories
+from watchlearn.runs.stamps import DAY, are_stamps, parse_stamps
 
 _EPOCH = (1e9, 2.5e9)  # seconds since 1970, from 2001 to 2049
 _EPOCH_SCALES = (1.0, 1e3, 1e6, 1e9)
@@ -42,6 +42,7 @@ class Timeline:
     form: Form
     seconds: np.ndarray  # on the wall clock
     offsets: np.ndarray | None = None  # from UTC, if they are not the same on all rows
+    unit: float = 0.0  # the seconds in one of the column's numbers; 0 if it is read as text
 
     @property
     def is_absolute(self) -> bool:
@@ -53,7 +54,8 @@ class Timeline:
         return self.seconds if self.offsets is None else self.seconds - self.offsets
 
     def __getitem__(self, rows: np.ndarray) -> "Timeline":
-        return Timeline(self.form, self.seconds[rows], None if self.offsets is None else self.offsets[rows])
+        offsets = None if self.offsets is None else self.offsets[rows]
+        return replace(self, seconds=self.seconds[rows], offsets=offsets)
 
     def across_midnight(self) -> "Timeline":
         """A time of day that counts on past midnight. Any other timeline is itself."""
@@ -103,15 +105,27 @@ def _of_numbers(name: str, numbers: np.ndarray) -> Timeline:
     words = words_of(name)
     is_date = "date" in words
     if name == TIME:
-        return Timeline(Form.NUMBER, numbers)
+        return Timeline(Form.NUMBER, numbers, unit=1.0)
     if scale := _epoch_scale(numbers):
-        return Timeline(Form.EPOCH, numbers / scale)
+        return Timeline(Form.EPOCH, numbers / scale, unit=1 / scale)
     if _all_within(numbers, *_DIGITS_OF_A_TIME) or (is_date and _all_within(numbers, *_DIGITS_OF_A_DATE)):
         return replace(_of_stamps(as_categories(numbers)), form=Form.EPOCH)
-    if is_date and _all_within(numbers, *_SPREADSHEET_DAYS):
-        return Timeline(Form.EPOCH, np.round((numbers - _SPREADSHEET_DAYS[0]) * DAY, 3))
+    if _all_within(numbers, *_SPREADSHEET_DAYS) and (is_date or _move_by_fractions_of_a_day(numbers)):
+        return Timeline(Form.EPOCH, np.round((numbers - _SPREADSHEET_DAYS[0]) * DAY, 3), unit=DAY)
     unit = next((seconds for pattern, seconds in _UNITS.items() if pattern.search(words)), 1.0)
-    return Timeline(Form.NUMBER, numbers * unit if unit >= 1 else numbers / round(1 / unit))
+    return Timeline(Form.NUMBER, numbers * unit if unit >= 1 else numbers / round(1 / unit), unit=unit)
+
+
+def _move_by_fractions_of_a_day(numbers: np.ndarray) -> bool:
+    """Whether the numbers' steps are round only once they are taken as days, as a spreadsheet writes times."""
+    steps = np.abs(np.diff(numbers[:1000]))
+    steps = steps[steps > 0]
+    if not len(steps):
+        return False
+    usual = float(np.median(steps)) * DAY
+    are_round_as_given = np.allclose(steps, steps.round(4), rtol=0, atol=1e-9)
+    # A thirtieth or a sixtieth of a second would pass for 48 or 24 minutes, at which nobody samples.
+    return not are_round_as_given and (usual < 600 or round(usual) in (600, 900, 1200, 1800, 3600))
 
 
 def _epoch_scale(numbers: np.ndarray) -> float | None:

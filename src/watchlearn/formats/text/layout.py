@@ -8,12 +8,12 @@ from fnmatch import fnmatchcase
 from itertools import islice
 
 from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import check_size, fold, no_steps
+from watchlearn.formats.log import check_size, no_steps
 from watchlearn.formats.options import OPTIONAL, Options
 from watchlearn.formats.text.lists import items_of
 from watchlearn.formats.text.rows import Row, is_comment, is_filler
 from watchlearn.runs.action import NAME
-from watchlearn.runs.cells import is_no_number, is_number, tidy, value_of
+from watchlearn.runs.cells import fold, is_no_number, is_number, tidy, value_of
 from watchlearn.runs.observations import unnamed
 
 SAMPLE = 200  # rows from which the layout is told

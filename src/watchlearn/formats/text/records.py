@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.formats.log import LABEL, check_size, fold
+from watchlearn.formats.log import LABEL, check_size
 from watchlearn.formats.text.cells import coded
 from watchlearn.runs.action import NAME, Action
-from watchlearn.runs.cells import tidy
+from watchlearn.runs.cells import fold, tidy
 from watchlearn.runs.columns import Categories, Column, Objects, categories_of, column_of, is_blank, recoded
 from watchlearn.runs.observations import flatten
 from watchlearn.runs.schema import MAX_OBJECTS

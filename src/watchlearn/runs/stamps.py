@@ -1,13 +1,12 @@
 """Dates and times of day, written as text, as seconds."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
-
-from watchlearn.formats.text.cells import coded
 
 DAY = 86_400.0
 
@@ -56,29 +55,28 @@ def parse_stamps(texts: Sequence[str]) -> Stamps:
     clock = np.zeros(len(texts))
     offsets = np.zeros(len(texts))
     # Stamps that differ only in their digits have each field in the same place, and are read all at once.
-    for shape, rows in _by_shape(texts):
-        if time := next(filter(None, (pattern.search(shape) for pattern in _TIMES)), None):
+    for shape, places in _by_shape(texts).items():
+        rows = np.array(places)
+        if time := next(filter(None, (pattern.search(shape.decode()) for pattern in _TIMES)), None):
             alike = every[rows].tolist()
             start, stop = time.span()
             dates[rows] = [f"{text[:start]} {text[stop:]}" for text in alike]
             clock[rows], offsets[rows] = _time_and_offset(time, alike)
-    distinct = coded(dates.tolist())
-    words = [_words(date) for date in distinct.values]
+    distinct = {date: code for code, date in enumerate(dict.fromkeys(dates))}
+    codes = np.array([distinct[date] for date in dates])
+    words = [_words(date) for date in distinct]
     has_date = np.array([bool(each) for each in words])
-    dated = 2 * np.count_nonzero(has_date[distinct.codes]) > len(texts)
-    days = _midnights(words, day_first="." in distinct.values[0]) if dated else np.where(has_date, np.nan, 0)
-    return Stamps(days[distinct.codes] + clock, offsets, bool(dated))
+    dated = bool(2 * np.count_nonzero(has_date[codes]) > len(texts))
+    days = _midnights(words, day_first="." in dates[0]) if dated else np.where(has_date, np.nan, 0)
+    return Stamps(days[codes] + clock, offsets, dated)
 
 
-def _by_shape(texts: Sequence[str]) -> Iterator[tuple[str, np.ndarray]]:
-    """Each shape, which is a text with all its digits 0, and the places of the texts that have it."""
-    shapes = coded([text.encode("ascii", "replace").translate(_TO_SHAPE) for text in texts])
-    order = np.argsort(shapes.codes, kind="stable")
-    return zip(
-        map(bytes.decode, shapes.values),
-        np.split(order, np.cumsum(np.bincount(shapes.codes))[:-1]),
-        strict=True,
-    )
+def _by_shape(texts: Sequence[str]) -> dict[bytes, list[int]]:
+    """The places of the texts by their shape, which is a text with all its digits 0."""
+    places = defaultdict(list)
+    for place, text in enumerate(texts):
+        places[text.encode("ascii", "replace").translate(_TO_SHAPE)].append(place)
+    return places
 
 
 def _time_and_offset(time: re.Match[str], texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
