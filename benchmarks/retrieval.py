@@ -19,6 +19,7 @@ from measuring import Figure, Timed, agreement, bytes_held, one_read, one_thread
 from playing import NEIGHBOURS, K, acting, as_near, in_turn, least_distances
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 from watchlearn.retrieval import reactive as reactive_retrieval
 from watchlearn.similarity.pasts import Reactive
 from watchlearn.soccer import sample_logs
@@ -137,11 +138,12 @@ def soccer(options: argparse.Namespace) -> Iterator[Figure]:
     stored, asked = workloads.soccer(options.logs or sample_logs())
     stored = workloads.first(stored, 100_000)
     clone = wl.learner("reactive").fit(stored)
-    every = [moment for run in asked for moment in clone._query(run).moments()]
+    fitted = fitted_of(clone)
+    every = [moment for run in asked for moment in fitted.query(run).moments()]
     moments = every[:: max(len(every) // 100, 1)]
 
     def searching(prune: bool) -> Timed:
-        search = reactive_retrieval.index(clone._model.base, Reactive(), prune)()
+        search = reactive_retrieval.index(fitted.model.base, Reactive(), prune)()
 
         def best(moment: object) -> list[list[float]]:
             search.advance(moment)

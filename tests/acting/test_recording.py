@@ -1,5 +1,6 @@
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from environments import BOX, FIXED, SETS, Corridor, Echo, Echoer, Quiz
 from gymnasium import spaces
@@ -10,6 +11,7 @@ from watchlearn.formats.write import write_table
 
 PAIRS = {f"sees {name}": (space, FIXED["discrete"]) for name, space in (FIXED | SETS).items()}
 PAIRS |= {f"does {name}": (BOX, space) for name, space in FIXED.items()}
+DIGIT = spaces.Discrete(3)
 NEAREST = wl.learner("reactive:adapt=nearest")
 
 
@@ -32,6 +34,65 @@ def test_every_space_can_be_taught_also_to_a_clone_of_a_table(pair, tmp_path):
         clone = NEAREST.fit([source[0][:1], source[0][:1]])
         assert wl.play(clone, quiz, episodes=1).returns == [1]
         assert wl.play(wl.teach(clone, quiz, quiz.expert, episodes=3), quiz, episodes=1).returns == [4]
+
+
+HYBRIDS = {
+    "two names and a number": spaces.Dict(gear=DIGIT, horn=spaces.Discrete(2), steer=FIXED["one number"]),
+    "names alone": spaces.Dict(gear=DIGIT, horn=DIGIT),
+    "tuple of names": spaces.Tuple([DIGIT, DIGIT]),
+    "tuple of names and numbers": spaces.Tuple([DIGIT, BOX, DIGIT]),
+    "buttons and a stick": spaces.Dict(buttons=spaces.MultiBinary(3), stick=BOX),
+    "whole numbers": spaces.Box(-50, 50, (2,), np.int64),
+    "name and whole numbers": spaces.Tuple([DIGIT, spaces.Box(0, 500, (2,), np.int32)]),
+}
+
+
+@pytest.mark.parametrize("described", [True, False], ids=["as recorded", "as another tool logs it"])
+@pytest.mark.parametrize("name", HYBRIDS)
+def test_a_table_of_mixed_actions_is_played_and_taught(name, described, tmp_path):
+    quiz = Quiz(BOX, HYBRIDS[name])
+    write_table(wl.record(quiz, quiz.expert, runs=3), tmp_path / "runs.csv")
+    table = pd.read_csv(tmp_path / "runs.csv")
+    runs = wl.read(tmp_path / "runs.csv" if described else table.drop(columns="_observed"))
+    trial = wl.play(NEAREST.fit(runs), quiz, expert=quiz.expert, episodes=2)
+    assert (trial.returns, trial.agreement) == ([4, 4], 1)
+    taught = wl.teach(NEAREST.fit([runs[0][:1], runs[0][:1]]), quiz, quiz.expert, episodes=3)
+    assert wl.play(taught, quiz, episodes=1).returns == [4]
+
+
+def test_a_recorded_table_is_never_taken_for_a_leak(tmp_path):
+    """The expert answers a sensor that is named like an outcome, and that gives its action away."""
+    space = spaces.Dict(reward=spaces.Discrete(2), next_light=DIGIT, game_id=DIGIT, time=DIGIT, done=DIGIT)
+    quiz = Quiz(space, FIXED["discrete"])
+    runs = wl.record(quiz, lambda seen: seen["reward"], runs=100)
+    write_table(runs, tmp_path / "runs.csv")
+    read = wl.read(tmp_path / "runs.csv")
+    assert [(run.observations, run.actions) for run in read] == [(r.observations, r.actions) for r in runs]
+
+
+class Timed(Corridor):
+    def reset(self, **options):
+        return super().reset(**options)[0], {"now": 100}
+
+    def step(self, action):
+        return *super().step(action)[:4], {"now": 100 + self.place**2}
+
+
+@pytest.mark.parametrize(("clock", "times"), [(0.5, [0, 0.5, 1]), ("now", [100, 101, 104]), (None, None)])
+def test_a_clock_gives_recorded_and_taught_runs_their_times(clock, times):
+    (run,) = wl.record(Timed(), lambda place: place % 2, runs=1, steps=3, clock=clock)
+    clone = NEAREST.fit(run[:1])
+    taught = wl.teach(clone, Timed(), lambda place: place % 2, episodes=1, steps=3, clock=clock)
+    for each in (run, taught.runs[0]):
+        np.testing.assert_equal(each.times, times)
+
+
+@pytest.mark.parametrize(
+    ("clock", "cause"), [("time", "no 'time' in its info, which has 'now'"), (0, "clock is 0")]
+)
+def test_a_clock_that_cannot_work_is_named(clock, cause):
+    with pytest.raises(wl.InputError, match=cause):
+        wl.record(Timed(), lambda _: 0, clock=clock)
 
 
 def test_a_run_pairs_each_observation_with_the_action_that_answered_it():

@@ -7,6 +7,8 @@ from scipy import stats
 import watchlearn as wl
 from watchlearn import vacuum
 from watchlearn.acting.trials import Divergence
+from watchlearn.clone.clone import fitted_of
+from watchlearn.clone.episode import Episode
 from watchlearn.domains.vacuum.room import ACTIONS
 
 
@@ -93,3 +95,15 @@ def test_choosing_takes_the_best_return_or_with_an_expert_the_most_agreement(mon
 def test_a_clone_of_another_learner_is_its_own_choice():
     clone = corridor_clone(lambda _: 0)
     assert wl.choose(clone, Corridor()) is clone
+
+
+def test_a_clone_with_a_cue_in_seconds_is_given_the_time_or_refused(monkeypatch):
+    clone = wl.learner("majority").fit(wl.record(Corridor(), lambda _: 1, runs=1))
+    monkeypatch.setattr(fitted_of(clone).model, "needs_time", True)
+    with pytest.raises(wl.InputError, match=r"cue in seconds.*--clock"):
+        wl.play(clone, Corridor())
+    times = []
+    monkeypatch.setattr(Episode, "act", lambda self, observation, time: times.append(time) or 1)
+    wl.play(clone, Corridor(), episodes=2, steps=3, clock=2)
+    clone.policy().predict(np.array([0, 0]), time=[7, 8])
+    assert times == [0, 2, 4, 0, 2, 4, 7, 8]

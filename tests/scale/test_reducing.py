@@ -169,3 +169,11 @@ def test_a_time_is_met_with_about_as_many_steps_as_it_allows(monkeypatch):
 def test_what_cannot_be_done_is_refused(spec, options, message):
     with pytest.raises(wl.InputError, match=message):
         wl.reduce(wl.learner(spec).fit(vacuum.record("zigzag", runs=2, steps=50)), **options)
+
+
+@pytest.mark.parametrize("tested_on_its_own_runs", [False, True])
+def test_copies_of_a_run_do_not_hide_the_loss(tested_on_its_own_runs):
+    runs = quadrants(5, 0, noise=1)
+    clone = wl.learner("reactive").fit(runs + runs)
+    reduction = wl.reduce(clone, 0.5, test=runs if tested_on_its_own_runs else None)
+    assert reduction.evaluation.results[0].accuracy == pytest.approx(0.25, abs=0.08)

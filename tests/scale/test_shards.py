@@ -88,6 +88,20 @@ def test_logs_that_workers_read_differently_are_refused(second, message, schedul
         wl.predict_sharded(tmp_path, "reactive", wl.Run([{"x": 1}], ["a"]), scheduler=scheduler)
 
 
+def test_a_label_that_workers_spell_differently_is_one_label(scheduler, tmp_path):
+    (tmp_path / "1.csv").write_text("gear,x,action\nlow,1,brake\ntop,5,coast\n")
+    (tmp_path / "2.csv").write_text("gear,x,action\nLOW,9,Coast\nTOP,7,Brake\n")
+    query = wl.Run([{"gear": "low", "x": 9}, {"gear": "top", "x": 7}], ["coast", "brake"])
+    assert wl.predict_sharded(tmp_path, "reactive", query, scheduler=scheduler) == [["coast", "brake"]]
+
+
+def test_one_workers_whole_numbers_do_not_round_anothers(scheduler, tmp_path):
+    (tmp_path / "1.csv").write_text("x,action\n5,10\n2,20\n")
+    (tmp_path / "2.csv").write_text("x,action\n9,12.5\n7,31.5\n")
+    query = wl.Run([{"x": 9}, {"x": 5}], [0.5, 0.5])
+    assert_as_on_one_machine(tmp_path, "reactive:adapt=nearest", [query], scheduler, number="action")
+
+
 @pytest.mark.parametrize("spec", ["auto", "edit", "tree", "reactive:select=true", "tb:distance=ranked"])
 def test_a_learner_that_needs_all_cases_at_once_is_refused(spec):
     with pytest.raises(wl.InputError, match="cannot be sharded"):

@@ -47,6 +47,7 @@ def tell(actor: Actor, done: Any) -> None:
 
 
 def _is_a_factory(expert: Any) -> bool:
+    """Whether the expert is a class, or a function of no arguments, that makes the real one."""
     if isinstance(expert, type):
         return True
     try:
@@ -58,11 +59,15 @@ def _is_a_factory(expert: Any) -> bool:
 
 
 class _Playing:
+    """A clone as the expert of one episode."""
+
     def __init__(self, clone: Clone, world: World) -> None:
-        self._clone, self._world, self._player = clone, world, clone.player()
+        self._clone = clone
+        self._world = world
+        self._player = clone.player()
 
     def __call__(self, observation: Any) -> Any:
-        return self._player.act(self._world.seen_by(self._clone, observation))
+        return self._player.act(self._world.seen_by(self._clone, observation), self._world.time)
 
     def correct(self, action: Any) -> None:
         self._player.correct(self._world.in_form_of(self._clone, action))

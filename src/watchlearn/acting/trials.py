@@ -1,14 +1,14 @@
 """How a clone does when it acts, and lives with its own mistakes."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.progress import track
 from watchlearn.acting import experts
-from watchlearn.acting.environments import Environment, Purpose, World, opened, seeds
+from watchlearn.acting.environments import Clock, Environment, Purpose, World, opened, seeds
 from watchlearn.clone.clone import Clone, fitted_of
 from watchlearn.clone.player import episode_of
 from watchlearn.validation.student import mean_interval
@@ -58,22 +58,29 @@ def play(
     expert: Any = None,
     steps: int | None = None,
     seed: int = 0,
+    clock: Clock = None,
 ) -> Trial:
     """Let a clone act. An expert watches each step, and then plays from the same starts.
 
     The arguments are those of `record`, whose episodes are others than these, whatever the seed.
     """
     starts = seeds(Purpose.TRIAL, seed, episodes)
-    with opened(env, steps) as world:
+    with opened(env, steps, clock) as world:
         world.check(clone)
-        played = [_Attempt(clone, world, expert, start, explain=True) for start in track(starts, "Playing")]
-        returns, taken = [each.total for each in played], sum(each.steps for each in played)
-        novel = sum(each.novel for each in played) / taken if any(each.has_cases for each in played) else None
+        played = [_Attempt(clone, world, expert, explain=True).play(s) for s in track(starts, "Playing")]
+        taken = sum(each.steps for each in played)
+        has_cases = any(each.has_cases for each in played)
+        unfamiliar = sum(each.novel for each in played) / taken if has_cases else None
+        trial = Trial(starts, [each.total for each in played], taken, unfamiliar)
         if expert is None:
-            return Trial(starts, returns, taken, novel)
+            return trial
         own = [sum(world.episode(experts.start(expert, world), s)) for s in track(starts, "The expert plays")]
-    agreement = sum(each.agreed for each in played) / taken
-    return Trial(starts, returns, taken, novel, own, agreement, [each.divergence for each in played])
+    return replace(
+        trial,
+        expert_returns=own,
+        agreement=sum(each.agreed for each in played) / taken,
+        divergences=[each.divergence for each in played],
+    )
 
 
 def choose(
@@ -84,31 +91,47 @@ def choose(
     expert: Any = None,
     steps: int | None = None,
     seed: int = 0,
+    clock: Clock = None,
 ) -> Clone:
     """Of the finalists behind an `auto` clone, the one that acts best.
 
     That is the one with the highest return or, given the expert, that agrees with it most. The clone
     itself, which is best on the logs, stays unless it is beaten by more than chance.
     """
-
     starts = seeds(Purpose.CHOOSING, seed, episodes)
-    with opened(env, steps) as world:
+    with opened(env, steps, clock) as world:
         world.check(clone)
-        rivals = finalists(clone)
-        if len(rivals) == 1:
+        candidates = finalists(clone)
+        if len(candidates) == 1:
             return clone
         scores = np.array(
-            [[_Attempt(each, world, expert, s).score for s in starts] for each in track(rivals, "Choosing")]
+            [
+                [_Attempt(finalist, world, expert).play(start).score for start in starts]
+                for finalist in track(candidates, "Choosing")
+            ]
         )
-    assured = [(mean_interval(gains) or (0, 0))[0] for gains in scores - scores[0]]
-    return rivals[int(np.argmax(assured))]
+    assured_gains = [_lower_bound(gains) for gains in scores - scores[0]]
+    return candidates[int(np.argmax(assured_gains))]
 
 
-def film(actor: Any, env: str, seed: int, steps: int | None = None) -> list[tuple[np.ndarray, float]]:
+def finalists(clone: Clone) -> list[Clone]:
+    """The clones that `auto` weighed, the best on the logs first. Any other clone stands alone."""
+    return [clone, *map(Clone, fitted_of(clone).alternatives())]
+
+
+def _lower_bound(gains: np.ndarray) -> float:
+    """The lower end of the mean's 95% interval. One episode assures no gain."""
+    span = mean_interval(gains)
+    return 0.0 if span is None else span[0]
+
+
+def film(
+    actor: Any, env: str, seed: int, steps: int | None = None, clock: Clock = None
+) -> list[tuple[np.ndarray, float]]:
     """A clone's or an expert's episode as pictures, each with the return so far."""
     from gymnasium.error import DependencyNotInstalled
 
-    with opened(env, steps, render_mode="rgb_array") as world:
+    with opened(env, steps, clock, render_mode="rgb_array") as world:
         frames: list[Any] = []
         try:
             total = 0.0
@@ -125,25 +148,35 @@ def film(actor: Any, env: str, seed: int, steps: int | None = None) -> list[tupl
 
 
 class _Attempt:
-    """One episode of a clone, played as this is made. Explaining costs far more than acting."""
+    """One episode of a clone, and its tallies. With `explain` it counts novel steps, which costs time."""
 
-    def __init__(self, clone: Clone, world: World, expert: Any, seed: int, explain: bool = False) -> None:
-        self._clone, self._world, self._player, self._explain = clone, world, clone.player(), explain
+    def __init__(self, clone: Clone, world: World, expert: Any, explain: bool = False) -> None:
+        self._clone = clone
+        self._world = world
+        self._player = clone.player()
         self._expert = None if expert is None else experts.start(expert, world)
-        self.steps = self.novel = self.agreed = 0
+        self._explain = explain
+        self.total = 0.0
+        self.steps = 0
+        self.novel = 0
+        self.agreed = 0
         self.has_cases = False
         self.divergence: Divergence | None = None
-        self.total = sum(world.episode(self._act, seed))
+
+    def play(self, seed: int) -> Self:
+        self.total = sum(self._world.episode(self._act, seed))
+        return self
 
     @property
     def score(self) -> float:
+        """The return or, with an expert, the share of steps at which it agreed."""
         return self.total if self._expert is None else self.agreed / self.steps
 
     def _act(self, observation: Any) -> Any:
         world = self._world
-        action = self._player.act(world.seen_by(self._clone, observation))
+        action = self._player.act(world.seen_by(self._clone, observation), world.time)
         if self._explain:
-            evidence = episode_of(self._player).runner.evidence()  # putting it into words would cost far more
+            evidence = episode_of(self._player).runner.evidence()  # `explain` would cost far more
             self.novel += evidence.novel
             self.has_cases |= bool(len(evidence.cases))
         if self._expert is not None:
@@ -155,8 +188,3 @@ class _Attempt:
                 self.divergence = Divergence(self.steps, action, world.in_form_of(self._clone, label))
         self.steps += 1
         return action
-
-
-def finalists(clone: Clone) -> list[Clone]:
-    """The clones that `auto` weighed, the best on the logs first. Any other clone stands alone."""
-    return [clone, *map(Clone, fitted_of(clone).alternatives())]

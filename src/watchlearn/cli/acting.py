@@ -18,6 +18,10 @@ EXPERT_HELP = "A vacuum expert's name, FILE.py:NAME, MODULE:NAME or a clone's fi
 Episodes = Annotated[int | None, typer.Option(min=1, metavar="N", help="How many episodes.")]
 Steps = Annotated[int | None, typer.Option(min=1, metavar="N", help="The most steps in an episode.")]
 Seed = Annotated[int | None, typer.Option(min=0, metavar="N", help="Draws the episodes.")]
+Clock = Annotated[
+    str | None,
+    typer.Option(metavar="SECONDS|KEY", help="The steps' times: what one takes, or its key in the info."),
+]
 Host = Annotated[str | None, typer.Option(metavar="NAME", help="Soccer: the server, if not 127.0.0.1.")]
 Port = Annotated[int | None, typer.Option(metavar="N", help="Soccer: the server's port, if not 6000.")]
 Timeout = Annotated[
@@ -31,6 +35,14 @@ Timeout = Annotated[
 def given(**options: Any) -> dict[str, Any]:
     """The flags that were given. The library has the others' defaults."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def clock_of(text: str | None) -> float | str | None:
+    """The value of --clock: seconds if it is a number, and otherwise a key."""
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return text
 
 
 def refuse(options: Mapping[str, Any], where: str) -> None:

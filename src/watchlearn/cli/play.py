@@ -20,6 +20,7 @@ def play(
     episodes: acting.Episodes = None,
     steps: acting.Steps = None,
     seed: acting.Seed = None,
+    clock: acting.Clock = None,
     gif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the first episode, beside the expert's.")
     ] = None,
@@ -41,11 +42,14 @@ def play(
       watchlearn play clone.wl CartPole-v1 --episodes 50
       watchlearn play krislet.wl soccer --players 11
     """
-    trial = acting.given(expert=expert, episodes=episodes, steps=steps, seed=seed)
+    trial = acting.given(
+        expert=expert, episodes=episodes, steps=steps, seed=seed, clock=acting.clock_of(clock)
+    )
     game = acting.given(players=players, team=team, host=host, port=port, timeout=timeout)
-    acting.refuse(trial | acting.given(gif=gif, choose=choose) if env == acting.SOCCER else game, env)
     if env == acting.SOCCER:
+        acting.refuse(trial | acting.given(gif=gif, choose=choose), env)
         return _play_soccer(clone_file, game, as_json)
+    acting.refuse(game, env)
     if gif:
         check_output(gif, [clone_file])
         if gif.suffix.lower() != ".gif":
@@ -55,7 +59,9 @@ def play(
     if expert is not None:
         trial["expert"] = acting.expert_of(expert)
     clone = wl.load(clone_file)
-    return _try(_chosen(clone, env, trial, choose) if choose else clone, env, trial, gif, as_json)
+    if choose:
+        clone = _chosen(clone, env, trial, choose)
+    return _try(clone, env, trial, gif, as_json)
 
 
 def _chosen(clone: Any, env: str, options: dict[str, Any], output: Path) -> Any:
@@ -79,7 +85,8 @@ def _try(clone: Any, env: str, options: dict[str, Any], gif: Path | None, as_jso
         show(*trial_tables(trial, env))
     if gif:
         actors = acting.given(Clone=clone, Expert=options.get("expert"))
-        save_gif({who: film(a, env, trial.seeds[0], options.get("steps")) for who, a in actors.items()}, gif)
+        episode = env, trial.seeds[0], options.get("steps"), options.get("clock")
+        save_gif({who: film(actor, *episode) for who, actor in actors.items()}, gif)
         say(f"Saved the first episode as {gif}.")
 
 

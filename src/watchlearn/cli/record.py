@@ -21,6 +21,7 @@ def record(
     runs: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many runs, if not 10.")] = None,
     steps: acting.Steps = None,
     seed: acting.Seed = None,
+    clock: acting.Clock = None,
     maps: Annotated[
         list[Path] | None,
         typer.Option("--map", metavar="XML", help="Vacuum: a map in place of generated ones. May repeat."),
@@ -43,7 +44,7 @@ def record(
       watchlearn record pilot.py:expert CartPole-v1 -o cartpole.csv
       watchlearn record soccer --listen-port 7000 -o logs/
     """
-    episodes = acting.given(runs=runs, steps=steps, seed=seed)
+    episodes = acting.given(runs=runs, steps=steps, seed=seed, clock=acting.clock_of(clock))
     game = acting.given(
         listen_host=listen_host, listen_port=listen_port, host=host, port=port, timeout=timeout
     )
@@ -63,6 +64,7 @@ def _record_table(name: str, env: str, maps: list[Path], options: dict[str, Any]
     check_output(output, [*maps, *acting.files_of(name)])
     expert = acting.expert_of(name)
     if env == acting.VACUUM and isinstance(expert, str):
+        acting.refuse(acting.given(clock=options.get("clock")), "the built-in vacuum experts")
         recorded = vacuum.record(expert, maps=maps or None, **options)
     else:
         acting.refuse(acting.given(map=maps or None), "any but the built-in vacuum experts")

@@ -6,7 +6,7 @@ import typer
 
 import watchlearn as wl
 from watchlearn.cli.output import check_output
-from watchlearn.cli.reading import CloneArgument, Reading, read_runs, with_reading_flags
+from watchlearn.cli.reading import CloneArgument, Reading, read_like, with_reading_flags
 from watchlearn.cli.stderr import say
 
 
@@ -37,7 +37,7 @@ def reduce(
     """
     clone = wl.load(clone_file)
     check_output(output, [clone_file, *(test_paths or ())])
-    test = read_runs(test_paths, {**clone.reading, **reading}, "Testing on") if test_paths else None
+    test = read_like(clone.runs[0], test_paths, reading, "Testing on") if test_paths else None
     whole = int(size) if size is not None and size.is_integer() else size
     reduction = wl.reduce(clone, whole, milliseconds=milliseconds, test=test)
     reduction.clone.save(output)

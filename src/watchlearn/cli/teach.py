@@ -36,6 +36,7 @@ def teach(
     ] = None,
     steps: acting.Steps = None,
     seed: acting.Seed = None,
+    clock: acting.Clock = None,
 ) -> None:
     """Let a clone act, and ask the expert where it is unsure.
 
@@ -49,7 +50,9 @@ def teach(
     # The output may be the clone itself, which loses nothing.
     check_output(output, acting.files_of(expert or ""))
     clone = wl.load(clone_file)
-    options = acting.given(episodes=episodes, labels=labels, sure=sure, steps=steps, seed=seed)
+    options = acting.given(
+        episodes=episodes, labels=labels, sure=sure, steps=steps, seed=seed, clock=acting.clock_of(clock)
+    )
     if expert is None:
         taught = _at_the_keyboard(clone, env, options)
     else:

@@ -9,9 +9,10 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from watchlearn.clone.explanation import Explanation
+from watchlearn.formats.tables.actions import lacking
 from watchlearn.report.terminal import line, table
 from watchlearn.report.text import action_text, share_text, short_names, value_text
-from watchlearn.runs.run import Run
+from watchlearn.runs.run import Run, steps_of
 
 MOST_CASES = 10
 MOST_FEATURES = 24
@@ -34,12 +35,11 @@ def explanation_tables(explanation: Explanation, run: Run) -> list[RenderableTyp
 def _verdict(explanation: Explanation, run: Run) -> RenderableType:
     step = explanation.step
     name = run.name or "the run"
-    (label,) = run[step : step + 1].labels
     shares = [f"{_action(a)} {share_text(share)}" for a, share in explanation.vote.items() if a is not None]
-    lines = [
-        line(f"Step {step} of {short_names([name])[name]}: {_action(explanation.action)}", "bold"),
-        line(f"The expert: {_action(label)}"),
-    ]
+    lines = [line(f"Step {step} of {short_names([name])[name]}: {_action(explanation.action)}", "bold")]
+    if not lacking(steps_of(run).actions[step : step + 1])[0]:
+        (label,) = run[step : step + 1].labels
+        lines.append(line(f"The expert: {_action(label)}"))
     if shares:  # actions that are only numbers have no names to vote on
         more = ", ..." if len(shares) > MOST_CASES else ""
         lines.append(line(f"Vote: {', '.join(shares[:MOST_CASES])}{more}"))

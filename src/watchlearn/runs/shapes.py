@@ -7,20 +7,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import Space, spaces
 
 Shapes = Mapping[str, tuple[int, ...]]  # by dotted name; the whole observation's name is ""
 STACKED = (-1,)  # an object set that comes as arrays with a row for each object
-
-
-def shapes_of_space(space: Space, name: str = "") -> Shapes:
-    """The shape of each array and scalar in the space's values."""
-    if isinstance(space, spaces.Dict | spaces.Tuple):
-        inner = [shapes_of_space(part, path) for path, part in named_parts(space.spaces, name)]
-        return {path: shape for shapes in inner for path, shape in shapes.items()}
-    if isinstance(space, spaces.Sequence):
-        return {name: STACKED} if space.stack else {}
-    return {name: tuple(space.shape or ())}
 
 
 def shapes_of_observations(observations: Any) -> Shapes:

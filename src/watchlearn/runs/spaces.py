@@ -1,6 +1,6 @@
 """Gymnasium's observations and actions as a run holds them, and back."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from gymnasium.vector.utils import iterate
 from watchlearn._base.messages import InputError
 from watchlearn.runs.action import NAME, VALUE, Action, Form, assemble, form_of, take_apart
 from watchlearn.runs.joined_names import NOTHING
-from watchlearn.runs.observations import flatten, unnamed
+from watchlearn.runs.observations import flatten
+from watchlearn.runs.shapes import STACKED, Shapes, named_parts
 
 OBJECTS = "objects"  # the set's name where the whole observation is one
 CLOSE = 0.05  # numbers agree within this share of their range
@@ -22,16 +23,14 @@ def observation_of(space: Space, value: Any) -> dict[str, Any]:
     return _named(space, _with_objects(space, value))
 
 
-def with_sets(value: Any, sets: Collection[str], name: str = "") -> Any:
-    """`observation_of` without the space: what stands at one of the names in `sets` becomes objects."""
-    if name in sets or (not name and OBJECTS in sets and not isinstance(value, Mapping)):
-        objects = [flatten(each) for each in (unbatch(value) if isinstance(value, Mapping) else value)]
-        return objects if name else {OBJECTS: objects}
-    if isinstance(value, tuple):
-        value = dict(zip(range(1, len(value) + 1) if name else unnamed(len(value)), value, strict=True))
-    if isinstance(value, Mapping):
-        return {key: with_sets(inner, sets, f"{name}.{key}" if name else key) for key, inner in value.items()}
-    return value
+def shapes_of_space(space: Space, name: str = "") -> Shapes:
+    """The shape of each array and scalar in the space's values."""
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        inner = [shapes_of_space(part, path) for path, part in named_parts(space.spaces, name)]
+        return {path: shape for shapes in inner for path, shape in shapes.items()}
+    if isinstance(space, spaces.Sequence):
+        return {name: STACKED} if space.stack else {}
+    return {name: tuple(space.shape or ())}
 
 
 def kinds_of(observation_space: Space, action_space: Space) -> dict[str, str]:
@@ -96,15 +95,6 @@ def unbatch(batch: Any) -> list[Any]:
     if isinstance(batch, tuple):
         return list(zip(*map(unbatch, batch), strict=True))
     return list(batch)
-
-
-def batch(items: Sequence[Any]) -> Any:
-    """The reverse of `unbatch`."""
-    if isinstance(items[0], Mapping):
-        return {key: batch([each[key] for each in items]) for key in items[0]}
-    if isinstance(items[0], tuple):
-        return tuple(map(batch, zip(*items, strict=True)))
-    return np.array(items)
 
 
 def _nested(space: Space, action: Action) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
@@ -10,30 +11,29 @@ import numpy as np
 from watchlearn._base.messages import InputError, listing
 from watchlearn.runs.action import VALUE
 from watchlearn.runs.action_schema import FEW_NAMES, MAX_NAMES, ActionSchema
-from watchlearn.runs.columns import spelling
-from watchlearn.runs.schema import MAX_CATEGORIES, Feature, ObjectSet, Schema, in_spelled_order
+from watchlearn.runs.columns import categories_of, spelling, value_at
+from watchlearn.runs.labels import merge_twins
+from watchlearn.runs.schema import MAX_CATEGORIES, Feature, ObjectSet, Schema, in_spelled_order, other_unit
 
 _PIVOTS = 1024
 
 
 def joint_schema(schemas: Sequence[Schema], declared: bool) -> Schema:
-    """`declared` says that the user gave the kind of the action."""
+    """The schema of all the shards together. `declared` says that the user gave the kind of the action."""
     names = [{each.name for each in schema.features} for schema in schemas]
     if odd := set.union(*names) - set.intersection(*names):
         raise InputError(
             f"Only some workers' logs have the features {listing(sorted(odd))}. "
             "Give them to ignore= or keep=, so that all logs are read alike."
         )
-    sets = [
-        ObjectSet(name, tuple(sorted(map(in_spelled_order, _joint([s.attributes for s in same])), key=_name)))
-        for name, same in _by_name([schema.sets for schema in schemas]).items()
-    ]
+    sets = [_joint_set(name, same) for name, same in _by_name([each.sets for each in schemas]).items()]
     actions = _joint_actions([schema.actions for schema in schemas], declared)
     return Schema(tuple(_joint([schema.features for schema in schemas])), tuple(sets), actions)
 
 
-def _name(each: Feature) -> str:
-    return each.name
+def _joint_set(name: str, same: Sequence[ObjectSet]) -> ObjectSet:
+    attributes = map(in_spelled_order, _joint([each.attributes for each in same]))
+    return ObjectSet(name, tuple(sorted(attributes, key=attrgetter("name"))))
 
 
 def _by_name(many: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
@@ -44,29 +44,61 @@ def _by_name(many: Sequence[Sequence[Any]]) -> dict[str, list[Any]]:
 
 
 def _joint(many: Sequence[Sequence[Feature]]) -> Iterator[Feature]:
+    """Each feature of any shard, with the categories of all."""
     for name, same in _by_name(many).items():
         # A column that is blank in one shard fits any kind.
         kinds = {each.kind for each in same if each.values or each.kind != "category"} or {"category"}
-        values = {spelling(value): value for each in same for value in each.values}
+        exact = any(each.exact for each in same)
+        labels = _spelled_alike([each.values for each in same], exact)
+        values = {spelling(value): value for value in labels}
         if len(kinds) > 1 or len(values) > MAX_CATEGORIES:
             raise InputError(
                 f"The workers read {name!r} as {listing(sorted(kinds))}, with {len(values):,} categories. "
                 f"Declare one kind with category= or number=, and at most {MAX_CATEGORIES:,} values."
             )
-        yield Feature(name, kinds.pop(), tuple(values.values()), any(each.optional for each in same))
+        units = list(dict.fromkeys(each.unit for each in same if each.unit))
+        if len(units) > 1:
+            raise other_unit("One worker's log", name, *units[:2])
+        yield replace(
+            same[0],
+            kind=kinds.pop(),
+            values=tuple(values.values()),
+            optional=any(each.optional for each in same),
+            exact=exact,
+        )
+
+
+def _spelled_alike(labels_by_shard: Sequence[Sequence[Any]], exact: bool) -> list[Any]:
+    """The shards' labels end to end, each in the spelling that one machine would have chosen for it."""
+    if exact:
+        return list(chain(*labels_by_shard))
+    merged = merge_twins([categories_of(labels) for labels in labels_by_shard])
+    return [value_at(part, place) for part in merged for place in range(len(part))]
 
 
 def _joint_actions(many: Sequence[ActionSchema], declared: bool) -> ActionSchema:
-    keys = tuple({tuple(map(spelling, key)): key for each in many for key in each.keys}.values())
-    whole = many[0].form == VALUE and all(type(part) is int for key in keys for part in key)
-    most = FEW_NAMES if whole and not declared else MAX_NAMES
-    joint = replace(many[0], keys=keys)
-    if any(replace(each, keys=keys) != joint for each in many) or len(keys) > most:
+    exact = any(each.exact for each in many)
+    keys = _joint_keys(many, exact)
+    is_whole = many[0].form == VALUE and all(type(part) is int for key in keys for part in key)
+    # Each worker took its few whole numbers for names, but one machine would judge them all together.
+    named_for_being_few = is_whole and not declared and all(len(each.keys) <= FEW_NAMES for each in many)
+    most = FEW_NAMES if named_for_being_few else MAX_NAMES
+    # Parameters are the nearest case's, so none needs rounding to the values that one shard has.
+    joint = replace(many[0], keys=keys, exact=exact, roundings=())
+    if any(replace(each, keys=keys, exact=exact) != joint for each in many) or len(keys) > most:
         raise InputError(
             f"The workers read the action in different forms, or found over {most:,} names together. "
             "Declare its columns with category= or number=."
         )
     return joint
+
+
+def _joint_keys(many: Sequence[ActionSchema], exact: bool) -> tuple[tuple[Any, ...], ...]:
+    """The names of all the shards' actions, each once."""
+    width = min(len(each.naming) for each in many)  # shards that differ in this are refused afterwards
+    parts = [_spelled_alike([[key[j] for key in each.keys] for each in many], exact) for j in range(width)]
+    keys = zip(*parts, strict=True) if parts else [()]
+    return tuple({tuple(map(spelling, key)): key for key in keys}.values())
 
 
 class Spread:
@@ -89,6 +121,7 @@ class Spread:
         return self._known[place]
 
     def _find(self, place: int) -> float:
+        """The value at a place, by narrowing a range with samples from the workers."""
         low, high = -np.inf, np.inf  # the value is above one, and at most the other
         while len(pivots := np.unique(np.concatenate(self._ask(_some_between, low, high)))):
             first = self.searchsorted(pivots, "right").searchsorted(place, "right")
