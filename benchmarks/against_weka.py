@@ -50,7 +50,7 @@ def main() -> None:
     options = parser.parse_args()
     print(f"{'team':<14}{'learner':<14}{'same answer':>12}{'mean F':>9}{'Weka':>9}")
     for folder in options.folders:
-        team = Team.of(folder.name, wl.read(folder))
+        team = Team.of(folder.name, wl.read(folder, directions="neck"))
         run = team.sample(team.aside, len(team.aside), seed=0)  # not the steps that the study scores
         cut = int(TRAINING_SHARE * len(run))
         train, test = run[:cut], run[cut:]

@@ -37,7 +37,7 @@ def _normalizer_of(model: Any) -> Any:
     if normalizer is None and _was_normalized(model):
         algorithm = type(model).__name__
         raise InputError(
-            f"This {algorithm} model was trained under VecNormalize, whose statistics its file does not hold. "
+            f"This {algorithm} model was trained under VecNormalize, whose statistics are not in its file. "
             f"Load it as {algorithm}.load(path, env=VecNormalize.load(statistics, venv)). "
             "If it needs none, give the function lambda x: model.predict(x, deterministic=True)[0]."
         )

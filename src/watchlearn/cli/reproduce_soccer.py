@@ -33,7 +33,8 @@ def soccer(
     from watchlearn.studies.soccer import samples, study, tables
 
     plan = study.QUICK if quick else study.Plan()
-    teams = [samples.Team.of(folder.resolve().name, wl.read(folder)) for folder in folders]
+    # The paper used the directions as they were seen.
+    teams = [samples.Team.of(folder.resolve().name, wl.read(folder, directions="neck")) for folder in folders]
     findings = [study.reproduce(team, plan, jobs) for team in teams]
     show(*tables.tables(findings, plan))
     if plot:

@@ -13,7 +13,8 @@ from watchlearn.runs.action import VALUE
 from watchlearn.runs.action_schema import FEW_NAMES, MAX_NAMES, ActionSchema
 from watchlearn.runs.columns import categories_of, spelling, value_at
 from watchlearn.runs.labels import merge_twins
-from watchlearn.runs.schema import MAX_CATEGORIES, Feature, ObjectSet, Schema, in_spelled_order, other_unit
+from watchlearn.runs.notation import check_unit
+from watchlearn.runs.schema import MAX_CATEGORIES, Feature, ObjectSet, Schema, in_spelled_order
 
 _PIVOTS = 1024
 
@@ -56,15 +57,16 @@ def _joint(many: Sequence[Sequence[Feature]]) -> Iterator[Feature]:
                 f"The workers read {name!r} as {listing(sorted(kinds))}, with {len(values):,} categories. "
                 f"Declare one kind with category= or number=, and at most {MAX_CATEGORIES:,} values."
             )
-        units = list(dict.fromkeys(each.unit for each in same if each.unit))
-        if len(units) > 1:
-            raise other_unit("One worker's log", name, *units[:2])
+        notation = next((each.notation for each in same if each.notation.unit), same[0].notation)
+        for each in same:
+            check_unit("One worker's log", name, each.notation.unit, notation.unit)
         yield replace(
             same[0],
             kind=kinds.pop(),
             values=tuple(values.values()),
             optional=any(each.optional for each in same),
             exact=exact,
+            notation=notation,
         )
 
 
