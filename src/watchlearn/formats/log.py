@@ -60,6 +60,11 @@ class Log:
             actions=None if self.actions is None else self.actions[rows],
         )
 
+    @property
+    def marks_runs(self) -> bool:
+        """Whether the format itself parts the rows into several runs."""
+        return self.starts is not None and bool(self.starts[1:].any())
+
     def at(self, row: int | np.integer) -> str:
         """Where a row stands, for a message."""
         return f"{self.name}, {self.unit} {self.lines[row]}"

@@ -80,7 +80,7 @@ def _by_shape(texts: Sequence[str]) -> dict[bytes, list[int]]:
 
 
 def _time_and_offset(time: re.Match[str], texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The seconds since midnight, and the zone's offset, of texts whose fields stand where `time` has them."""
+    """The seconds since midnight, and the zone's offset, of texts with their fields where `time` has them."""
     characters = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8).reshape(len(texts), -1)
     found = {name: text for name, text in time.groupdict().items() if text}
 

@@ -133,6 +133,12 @@ def test_a_clock_that_restarts_starts_a_run(save, columns):
     assert rows_of(wl.read(save(table(**columns)))) == [[*range(12)], [*range(12, 20)], [*range(20, 40)]]
 
 
+def test_machines_logged_one_after_another_are_not_interleaved(save):
+    rows = [*range(0, 20), *range(10, 30)]
+    text = table(timestamp=[SECONDS[row] for row in rows], machine="a" * 20 + "b" * 20)
+    assert rows_of(wl.read(save(text))) == [[*range(20)], [*range(20, 40)]]
+
+
 def test_the_hour_repeated_when_summer_time_ends_keeps_its_order(read):
     minutes = [*range(0, 180, 15), *range(120, 300, 15)]
     run = read(table(time=[f"2024-10-27 {each // 60:02}:{each % 60:02}" for each in minutes]))
@@ -147,6 +153,10 @@ def test_the_hour_repeated_when_summer_time_ends_keeps_its_order(read):
         ("time", {"time": range(400, 360, -1), "frame": range(40)}),
         ("time", {"time": [*range(400, 370, -1), *range(400, 390, -1)], "run": "1" * 30 + "2" * 10}),
         ("time", {"time": [*range(10, 0, -1)] * 4}),
+        ("elapsed", {"elapsed": [*range(12), *range(8), *range(20)], "timestamp": SECONDS}),
+        ("seconds", {"seconds": [*range(0, 60, 5)] * 4}),
+        ("frame", {"frame": [*range(8)] * 6, "episode": [1] * 48}),
+        ("score", {"score": ["15:30", "0:15", "40:30", "A:40", "30:15"] * 8}),
         ("seconds", {"seconds": noise(40)}),
         ("T", {"T": [90 - each * 1.3 for each in range(40)]}),
         ("step", {"step": [1, 1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 6] * 3}),
@@ -154,6 +164,7 @@ def test_the_hour_repeated_when_summer_time_ends_keeps_its_order(read):
 )
 def test_a_countdown_or_a_duration_is_a_feature_whatever_its_name(save, name, columns):
     runs = wl.read(save(table(**columns)))
+    assert len(runs) == len(set(columns.get("run", "1")))
     assert [value for run in runs for value in column(run, name)] == list(columns[name])
 
 

@@ -32,6 +32,7 @@ def test_the_names_of_xes_need_no_option(save):
     [
         ({"subject": "aaaabbbb", "game": "11221122"}, 4),
         ({"session_id": "aaaabbbb", "episode": "00110000"}, 3),
+        ({"env_id": "01010101", "episode": "00001111"}, 4),
         ({"run": "11111111", "game_id": "aaaabbbb"}, 2),
         ({"subject": "aaaabbbb", "trial": "12341234"}, 2),
     ],

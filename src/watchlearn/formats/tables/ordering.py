@@ -6,12 +6,14 @@ from watchlearn._base.messages import listing
 from watchlearn.formats.log import TIME
 from watchlearn.formats.tables.grouped import GroupedLog
 from watchlearn.formats.tables.timelines import Form, Timeline
-from watchlearn.runs.columns import value_at
+from watchlearn.formats.tables.trends import MOSTLY
+from watchlearn.runs.columns import Categories, Objects, value_at
 from watchlearn.runs.stamps import DAY
 
 _HOUR = 3_600.0
-_MOSTLY = 4  # moves one way for each move the other way, in rows that are in order
 _NEAR_START = 0.1  # a clock restarts if it falls to within this share of its least value
+_CHANGES_A_FALL = 3  # a source that begins after the last one ended shows no fall
+_DISTINCT_LANDINGS = 10  # above which falls are not all to the start of a run
 _REMEDY = "To take the rows as they stand, pass --rows as-is."
 
 
@@ -39,19 +41,40 @@ def oldest_first(grouped: GroupedLog) -> GroupedLog:
     moves = grouped.moves(positions)
     up = np.count_nonzero(moves > 0)
     down = np.count_nonzero(moves < 0)
-    if down > _MOSTLY * up:
+    if down > MOSTLY * up:
         grouped.log.notes.append(
             f"the rows are newest first by {listing(names)}, and are turned round. {_REMEDY}"
         )
         return grouped.take(_reversal(grouped))
-    if up <= _MOSTLY * down and _is_shuffled(grouped, positions):
+    if up <= MOSTLY * down and _is_shuffled(grouped, positions):
         return sorted_by_time(grouped)
+    return grouped
+
+
+def split_by_source(grouped: GroupedLog) -> GroupedLog:
+    """The log split by a column, such as `machine`, that changes where the clock falls and seldom else."""
+    names, positions = _order(grouped)
+    if positions is None or grouped.log.marks_runs:
+        return grouped
+    falls = grouped.moves(positions) < 0
+    most = min(_CHANGES_A_FALL * np.count_nonzero(falls), len(positions) / _CHANGES_A_FALL)
+    for name, column in grouped.log.columns.items():
+        if not most or isinstance(column, Objects) or name in (*grouped.timelines, *grouped.roles.action):
+            continue
+        values = column.codes if isinstance(column, Categories) else column
+        changes = (values[1:] != values[:-1]) & grouped.continues
+        count = np.count_nonzero(changes)
+        if changes[falls].all() and count <= most and count < len(np.unique(values)):
+            grouped.log.notes.append(
+                f"{listing(names)} goes back where {name!r} changes, so a new run starts there. {_REMEDY}"
+            )
+            return grouped.split_at(np.append(False, changes))
     return grouped
 
 
 def split_at_restarts(grouped: GroupedLog) -> GroupedLog:
     """The log with a new run wherever its clock starts again, or its counter if no id marks the runs."""
-    if grouped.log.starts is not None and grouped.log.starts[1:].any():
+    if grouped.log.marks_runs:
         return grouped
     orders = [_order(grouped)]
     roles = grouped.roles
@@ -115,7 +138,7 @@ def _filled(grouped: GroupedLog, values: np.ndarray) -> np.ndarray:
 def _through_end_of_summer_time(grouped: GroupedLog, seconds: np.ndarray) -> np.ndarray:
     """Local times that count on where the night's hour from 1, 2 or 3 o'clock is logged a second time."""
     moves = grouped.moves(seconds)
-    if np.count_nonzero(moves > 0) <= _MOSTLY * np.count_nonzero(moves < 0):
+    if np.count_nonzero(moves > 0) <= MOSTLY * np.count_nonzero(moves < 0):
         return seconds
     shifts = np.zeros(len(seconds))
     for row in np.flatnonzero(moves < 0):
@@ -139,7 +162,7 @@ def _reversal(grouped: GroupedLog) -> np.ndarray:
 def _is_shuffled(grouped: GroupedLog, positions: np.ndarray) -> bool:
     """Whether rows that often go back are in no order, rather than in many short runs that start alike."""
     landings = positions[1:][grouped.moves(positions) < 0]
-    return len(np.unique(landings)) > len(landings) / 2 or len(np.unique(landings)) > 10
+    return len(np.unique(landings)) > min(len(landings) / 2, _DISTINCT_LANDINGS)
 
 
 def _restarts(grouped: GroupedLog, positions: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from watchlearn.runs.cells import truth_of
 from watchlearn.runs.columns import Plain, as_categories
 
 _REWARD = re.compile(
-    r"(?!(prev|previous|last|past|prior|expected|offered|target|max|min|left|right|to)\b|.* to )(.* )?(rewards?|rews?)( (\d+|t|t\+1|sum|total))?"
+    r"(?!(prev|previous|last|past|prior|expected|offered|target|max|min|left|right|to)\b|.* to )"
+    r"(.* )?(rewards?|rews?)( (\d+|t|t\+1|sum|total))?"
 )
 _NEXT = re.compile(
     r"next .+|next(state|obs).*|(states?|obs|observations?|s) (next|prime|tp1)( .+)?|new obs( .+)?"
@@ -49,8 +50,7 @@ def add_flags_and_outcomes(log: Log, roles: Roles, delay: bool) -> None:
     has_marks = _add_marks(roles, flags)
     ends = [name for name in flags if _END.fullmatch(words_of(name)) and name not in roles.done]
     has_episodes = any(_EPISODE_ID.fullmatch(words_of(name)) for name in roles.run)
-    is_marked = log.starts is not None and log.starts[1:].any()
-    if not (has_marks or has_episodes or is_marked or roles.as_is):
+    if not (has_marks or has_episodes or log.marks_runs or roles.as_is):
         roles.done += [name for name in ends if _ends_runs(flags[name])]
     if delay and not log.timing_known:
         _delay_outcomes(log, roles, ends, has_marks)

@@ -26,9 +26,10 @@ class Rank(IntEnum):
 _ID = r"(id|idx|index|no|nr|num|number|uuid|guid|key|#)"
 _CASE = r"(run|episode|ep|eps|game|match|session|case|trial|trace|traj|trajectory|rollout|demo|demonstration)"
 _OWNER = r"(user|subject|subj|participant|log)"
+_ENVIRONMENT = rf"env ?{_ID}"  # one of several that ran side by side
 _NAMES = {
     Rank.RUN: re.compile(r"run|episode"),
-    Rank.CASE: re.compile(rf"(.+ )?{_CASE} ?{_ID}|id {_CASE}|(env|worker) ?{_ID}|case concept name"),
+    Rank.CASE: re.compile(rf"(.+ )?{_CASE} ?{_ID}|id {_CASE}|{_ENVIRONMENT}|case concept name"),
     Rank.WORD: re.compile(rf"{_CASE}( name)?|episodes"),
     Rank.OWNER: re.compile(rf"{_OWNER}( ?{_ID})?|id|uuid|guid"),
     Rank.OTHER: re.compile(r".+ (id|uuid|guid)"),
@@ -40,6 +41,11 @@ _ACTIVITY = re.compile(r"(activity|event|task|concept)( (name|type))?")
 def rank_of(name: str) -> Rank | None:
     """What kind of id the name is that of, if any."""
     return next((rank for rank, pattern in _NAMES.items() if pattern.fullmatch(words_of(name))), None)
+
+
+def names_an_episode(name: str) -> bool:
+    """Whether the id is that of one episode, and not of a session or a person with many."""
+    return bool(_EPISODE.search(words_of(name)) or re.search(r"\b(run|game|match)", words_of(name)))
 
 
 def is_event_log(roles: Roles) -> bool:
@@ -92,7 +98,7 @@ def _fits(name: str, log: Log, roles: Roles) -> bool:
         return rank == Rank.RUN
     if rank not in (Rank.RUN, Rank.CASE) and missing_in(column).any():
         return False
-    if log.starts is not None and log.starts[1:].any():
+    if log.starts is not None and log.marks_runs:
         return _changes_only_at(log.starts, log, name) or (rank == Rank.RUN and _stand_together(log, [name]))
     if roles.run:
         return _fits_beside(name, log, roles.run)
@@ -110,6 +116,8 @@ def _fits_beside(name: str, log: Log, ids: Sequence[str]) -> bool:
     rank = rank_of(name)
     if rank == Rank.OTHER:
         return False
+    if re.fullmatch(_ENVIRONMENT, words_of(name)):
+        return True
     numbers = run_numbers(log, ids)
     if _changes_only_at(np.append(True, numbers[1:] != numbers[:-1]), log, name):
         # Beside interleaved cases, only an id that is the same throughout each case is one of theirs.

@@ -5,7 +5,12 @@ import numpy as np
 from watchlearn._base.messages import InputError, listing
 from watchlearn.formats.log import Log, missing_in
 from watchlearn.formats.tables.grouped import GroupedLog
-from watchlearn.formats.tables.ordering import oldest_first, sorted_by_time, split_at_restarts
+from watchlearn.formats.tables.ordering import (
+    oldest_first,
+    sorted_by_time,
+    split_at_restarts,
+    split_by_source,
+)
 from watchlearn.formats.tables.outcomes import truths
 from watchlearn.formats.tables.roles import Roles
 from watchlearn.formats.tables.run_ids import check_ids, run_numbers
@@ -28,7 +33,7 @@ def group_by_ids(log: Log, roles: Roles) -> GroupedLog:
 
 def split_into_runs(grouped: GroupedLog) -> GroupedLog:
     """The final runs: in time order, split at flags and restarts, named, and with only the chosen rows."""
-    grouped = oldest_first(grouped)
+    grouped = oldest_first(split_by_source(grouped))
     grouped = grouped.split_at(_flagged_starts(grouped.log, grouped.roles))
     grouped = sorted_by_time(split_at_restarts(grouped))
     grouped.names = _names(grouped)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from watchlearn.formats.log import missing_in
 from watchlearn.formats.tables.grouped import GroupedLog
 from watchlearn.formats.tables.run_ids import is_event_log
-from watchlearn.formats.tables.timelines import Form
+from watchlearn.formats.tables.timelines import Form, Timeline
 from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, join_plain
 from watchlearn.runs.stamps import DAY
 
@@ -40,13 +41,19 @@ def convert_times(grouped: GroupedLog, features: Sequence[str]) -> None:
     """Turn the features that are times into numbers: the hour of the day, from 0 to 24."""
     roles = grouped.roles
     for name, timeline in grouped.timelines.items():
-        is_text = timeline.form in (Form.DATE, Form.TIME_OF_DAY)
-        has_hours = timeline.form == Form.TIME_OF_DAY or (timeline.seconds % DAY > 0).any()
-        if name in features and is_text and has_hours and roles.kinds.get(name) != "category":
+        is_free = name in features and roles.kinds.get(name) != "category"
+        if is_free and _spells_hours(grouped.log.plain(name), timeline):
             roles.time_of_day.append(name)
     for name in dict.fromkeys(roles.time_of_day):
         grouped.log.columns[name] = _as_feature(grouped, name)
         grouped.log.notations[name] = {"clock": grouped.timelines[name].unit}  # so a player reads it alike
+
+
+def _spells_hours(column: Plain, timeline: Timeline) -> bool:
+    """Whether the column is text with a time of day. A score such as "15:30" has other values, too."""
+    if timeline.form == Form.TIME_OF_DAY:
+        return bool((np.isnan(timeline.seconds) == missing_in(column)).all())
+    return timeline.form == Form.DATE and bool((timeline.seconds % DAY > 0).any())
 
 
 def _keep(grouped: GroupedLog, name: str) -> None:

@@ -117,7 +117,7 @@ def _of_numbers(name: str, numbers: np.ndarray) -> Timeline:
 
 
 def _move_by_fractions_of_a_day(numbers: np.ndarray) -> bool:
-    """Whether the numbers' steps are round only once they are taken as days, as a spreadsheet writes times."""
+    """Whether the numbers' steps are round only when taken as days, as a spreadsheet writes times."""
     steps = np.abs(np.diff(numbers[:1000]))
     steps = steps[steps > 0]
     if not len(steps):
