@@ -40,7 +40,7 @@ class Log:
     kinds: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # what was assumed, to be said once for all files
     # The format says that every column not in `aside` was observed before the row's action. Such a column
-    # is a feature whatever its name: never an id, a clock or an outcome.
+    # is never taken for an outcome or an end flag.
     timing_known: bool = False
     outcomes: set[str] = field(default_factory=set)  # columns that are known only after the row's action
     exact: set[str] = field(default_factory=set)  # columns in which case matters
@@ -64,6 +64,13 @@ class Log:
     def marks_runs(self) -> bool:
         """Whether the format itself parts the rows into several runs."""
         return self.starts is not None and bool(self.starts[1:].any())
+
+    @property
+    def stated_features(self) -> set[str]:
+        """The columns that the format says are features, and so no ids or clocks."""
+        if OBSERVED in self.columns:
+            return self.columns.keys() - self.aside.keys()
+        return set(self.kinds)
 
     def at(self, row: int | np.integer) -> str:
         """Where a row stands, for a message."""

@@ -73,3 +73,10 @@ def test_flags_beside_a_json_observation_split_runs(save):
 def test_a_later_log_is_read_with_the_same_timing(read, options, seen):
     reading = steps_of(read(table(reward=[1, 2, 3]), **options)).reading
     assert column(read(table(reward=[5, 6]), **reading), "reward") == seen
+
+
+def test_a_json_observation_holds_no_outcomes_but_may_hold_the_clock(read):
+    steps = [{"observation": {"time": x, "next_piece": x}, "action": "go"} for x in range(3)]
+    run = read("\n".join(map(json.dumps, steps)), "log.jsonl")
+    assert (run.features, run.times.tolist()) == (("next_piece",), [0, 1, 2])
+    assert column(run, "next_piece") == [0, 1, 2]

@@ -67,9 +67,11 @@ def _timelines(grouped: GroupedLog) -> dict[str, Timeline]:
         if timeline is None:
             timeline = _unknown_times(grouped, name)
         timelines[name] = timeline
-    observed = roles.declared(log) if log.timing_known else set(roles.after) - roles.outcomes
+    never_clocks = set(roles.after) - roles.outcomes
+    if log.timing_known:
+        never_clocks |= log.stated_features
     for name in roles.unassigned(log):
-        if name in timelines or name in observed or not _may_tell_time(grouped, name):
+        if name in timelines or name in never_clocks or not _may_tell_time(grouped, name):
             continue
         if timeline := timeline_of(name, log.plain(name)):
             timelines[name] = timeline

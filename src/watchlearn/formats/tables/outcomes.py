@@ -60,7 +60,7 @@ def _flags(log: Log, roles: Roles) -> dict[str, np.ndarray]:
     """The columns that are named like flags of runs and hold flags."""
     exempt = roles.keep | set(roles.after)
     if log.timing_known:
-        exempt |= roles.declared(log)
+        exempt |= log.columns.keys() - log.aside.keys()
     named = [name for name in roles.unassigned(log) if name not in exempt and _is_flag_name(name)]
     return {name: values for name in named if (values := truths(log.plain(name))) is not None}
 

@@ -55,9 +55,8 @@ class Roles:
 
     def declared(self, log: Log) -> set[str]:
         """The columns that the user or the format has said to be features."""
-        observed = log.columns.keys() - log.aside.keys() if log.timing_known else set()
         after = set(self.after) - self.outcomes
-        return {*self.keep, *self.listed, *self.kinds, *after, *self.time_of_day, *log.kinds, *observed}
+        return {*self.keep, *self.listed, *self.kinds, *after, *self.time_of_day, *log.stated_features}
 
     def unassigned(self, log: Log) -> list[str]:
         """The columns with one value a step to which a convention may still give a purpose."""
