@@ -22,6 +22,7 @@ from watchlearn.runs.cells import (
 )
 from watchlearn.runs.columns import frozen, number, without
 from watchlearn.runs.labels import folded
+from watchlearn.runs.stamps import DAY, are_stamps, parse_stamps
 
 _HOUR = 3_600.0  # seconds
 _HOURS_A_DAY = 24
@@ -68,7 +69,7 @@ class Notation:
         return hours
 
     def _hour(self, time: Any) -> Any:
-        return time * self.clock % (_HOURS_A_DAY * _HOUR) / _HOUR
+        return time * self.clock % DAY / _HOUR
 
     def _read_text(self, cell: str, name: str) -> float:
         text = tidy(cell)
@@ -79,8 +80,17 @@ class Notation:
             return found
         if is_no_number(text) or is_status(text) or folded(text) in map(folded, self.missing):
             return nan
+        if self.clock is not None and are_stamps([text]):
+            return _hour_in(text)
         truth = truth_of(text)
         return number(cell if truth is None else truth, name)
+
+
+def _hour_in(stamp: str) -> float:
+    """The hour that a stamp shows. One without a date may pass 24, as a countdown from 45:00 does."""
+    parsed = parse_stamps([stamp])
+    seconds = float(parsed.seconds[0])
+    return (seconds % DAY if parsed.dated else seconds) / _HOUR
 
 
 def check_unit(where: str, name: str, unit: str, expected: str) -> None:
