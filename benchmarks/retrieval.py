@@ -20,8 +20,8 @@ from playing import NEIGHBOURS, K, acting, as_near, in_turn, least_distances
 
 import watchlearn as wl
 from watchlearn.clone.clone import fitted_of
-from watchlearn.retrieval import reactive as reactive_retrieval
-from watchlearn.similarity.pasts import Reactive
+from watchlearn.retrieval.best import best_of
+from watchlearn.runs.arrays import Moment
 from watchlearn.soccer import sample_logs
 
 
@@ -143,11 +143,9 @@ def soccer(options: argparse.Namespace) -> Iterator[Figure]:
     moments = every[:: max(len(every) // 100, 1)]
 
     def searching(prune: bool) -> Timed:
-        search = reactive_retrieval.index(fitted.model.base, Reactive(), prune)()
-
-        def best(moment: object) -> list[list[float]]:
-            search.advance(moment)
-            return [each.tolist() for each in search.best(1, False)]
+        def best(moment: Moment) -> list[list[float]]:
+            scores = fitted.model.base.scores(moment.values, moment.objects, moment, keep=1 if prune else 0)
+            return [each.tolist() for each in best_of(scores, np.empty(0, np.float32), 1, False)]
 
         return timed(best, moments, warm_up=1)
 

@@ -7,6 +7,7 @@ import pytest
 import reference
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 
 KINDS = {"heading": "angle", "direction": "angle"}
 
@@ -114,7 +115,7 @@ def check(name, problem, folder=None, **for_the_reference):
     """Hold `predict`, a player, explanations and, given a folder, a reloaded clone against the reference."""
     clone = wl.learner(name, **problem.options).fit(problem.runs)
     # Which cases the seed drew for a codebook is no part of a definition.
-    codebook = list(clone._model.learned().get("codebook", ())) or None
+    codebook = list(fitted_of(clone).model.learned().get("codebook", ())) or None
     options = (
         problem.options | for_the_reference | {"kinds": KINDS, "taught": problem.taught, "codebook": codebook}
     )

@@ -7,6 +7,7 @@ import reference
 from problems import Problem, check, problem
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 from watchlearn.retrieval import recurrence
 
 every_similarity = pytest.mark.parametrize("name", reference.NAMES)
@@ -24,7 +25,7 @@ def test_observations_that_never_repeat(name, tmp_path):
     for seed in range(2):
         features = ["real", "level", "colour", "heading"]
         clone = check(name, problem(name, seed, features, [45], (2, 2), weights={"level": 2}), tmp_path)
-        assert not len(clone._model.base.distinct)
+        assert not len(fitted_of(clone).model.base.distinct)
 
 
 @pytest.mark.parametrize("name", ["reactive", "tb", "k-ordered", "ordered", "weighted"])

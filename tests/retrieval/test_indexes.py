@@ -6,26 +6,24 @@ from problems import check, played, problem
 
 import watchlearn as wl
 from watchlearn import vacuum
+from watchlearn.clone.clone import fitted_of
 from watchlearn.retrieval import boxes, retriever, window
 
 
-def search_of(clone):
-    found = clone._model.index()
-    if type(found).__name__ == "_Counts" and found._groups:
-        return "windows"
-    return "boxes" if getattr(found, "_boxes", None) else type(found).__name__
+def method_of(clone):
+    return fitted_of(clone).model.index().method
 
 
 @pytest.mark.parametrize(
     ("name", "index", "features", "options"),
     [
-        ("k-ordered", "_Repeats", ["bit"], {"k": 3}),
-        ("k-ordered", "_Repeats", ["bit"], {"k": 4}),
-        ("k-ordered", "_Repeats", ["level"], {"k": 1}),
-        ("k-unordered", "windows", ["bit"], {"k": 3}),
-        ("k-unordered", "windows", ["bit"], {"k": 4}),
-        ("tb", "_Suffixes", ["bit"], {}),
-        ("tb", "_Suffixes", ["level", "colour"], {"threshold": 0.95}),
+        ("k-ordered", "distinct windows", ["bit"], {"k": 3}),
+        ("k-ordered", "distinct windows", ["bit"], {"k": 4}),
+        ("k-ordered", "distinct windows", ["level"], {"k": 1}),
+        ("k-unordered", "distinct windows", ["bit"], {"k": 3}),
+        ("k-unordered", "distinct windows", ["bit"], {"k": 4}),
+        ("tb", "suffix automaton", ["bit"], {}),
+        ("tb", "suffix automaton", ["level", "colour"], {"threshold": 0.95}),
         ("reactive", "boxes", ["real", "level", "colour", "heading"], {}),
     ],
 )
@@ -34,7 +32,7 @@ def test_an_index_matches_the_reference(name, index, features, options, monkeypa
     clones = [
         check(name, problem(name, seed, features, (1, 2, 30, 50), (3, 5), **options)) for seed in range(14)
     ]
-    assert sum(search_of(clone) == index for clone in clones) >= 4
+    assert sum(method_of(clone) == index for clone in clones) >= 4
 
 
 @pytest.mark.parametrize("slower", [0, 1])
@@ -45,7 +43,7 @@ def test_a_sketch_matches_the_reference_and_so_does_giving_it_up(slower, monkeyp
     for seed, k in enumerate([1, 2, 3, 4, 7, 30]):
         features = ["real", "level", "colour", "heading", "bit"]
         asked = problem("k-ordered", seed, features, (2, 45, 45, 45), (4, 4), k=k, weights={"level": 2})
-        assert search_of(check("k-ordered", asked)) == "_SketchFirst"
+        assert method_of(check("k-ordered", asked)) == "sketch"
 
 
 def answers(clone, query):
@@ -58,17 +56,17 @@ def same_as_the_scan(learner, runs, query, index, monkeypatch):
     indexed = learner.fit(runs)
     monkeypatch.setattr(retriever, "INDEX_FROM", np.inf)
     scanned = learner.fit(runs)
-    assert search_of(indexed) == index != search_of(scanned)
+    assert method_of(indexed) == index != method_of(scanned)
     assert answers(indexed, query) == answers(scanned, query)
 
 
 @pytest.mark.parametrize(
     ("spec", "index"),
     [
-        ("tb", "_Suffixes"),
-        ("tb:neighbours=4,ties=all", "_Suffixes"),
-        ("k-ordered:k=5", "_Repeats"),
-        ("k-unordered:k=5", "windows"),
+        ("tb", "suffix automaton"),
+        ("tb:neighbours=4,ties=all", "suffix automaton"),
+        ("k-ordered:k=5", "distinct windows"),
+        ("k-unordered:k=5", "distinct windows"),
     ],
 )
 def test_vacuum_runs_get_the_scans_answers(spec, index, monkeypatch):
@@ -113,28 +111,30 @@ def test_a_sketch_of_many_tiles_gets_the_scans_answers(spec, monkeypatch):
     monkeypatch.setattr(window, "_SLOWER", 0)
     dice = np.random.default_rng(0)
     runs = [run(steps) for steps in (12_200, 1, 2, 83, 40, 13_000)]
-    same_as_the_scan(wl.learner(spec), runs, run(300), "_SketchFirst", monkeypatch)
+    same_as_the_scan(wl.learner(spec), runs, run(300), "sketch", monkeypatch)
 
 
 def test_a_sketch_is_given_up_only_where_it_rules_out_too_little():
-    def search_after(spread):
+    def method_after(spread):
         seen = dice.random((40_050, 8)) * spread
         seen[:1000] = dice.random((1000, 8))
         run = wl.Run(seen, ["a"] * len(seen))
-        player = wl.learner("k-ordered:k=3").fit(run[:-50]).player()
-        for observation in seen[-50:]:
-            player.act(observation)
-        return type(player._episode.runner._retriever._retriever).__name__
+        fitted = fitted_of(wl.learner("k-ordered:k=3").fit(run[:-50]))
+        found = fitted.model.index()
+        for moment in fitted.query(run[-50:]).moments():
+            found.advance(moment)
+            found.best(5, all_ties=False)
+        return found.method
 
     dice = np.random.default_rng(0)
-    assert (search_after(1), search_after(0.01)) == ("Sketched", "_Window")
+    assert (method_after(1), method_after(0.01)) == ("sketch", "scan")
 
 
 def test_tb_scans_where_a_query_could_match_two_distinct_observations(monkeypatch):
     monkeypatch.setattr(retriever, "INDEX_FROM", 0)
     run = wl.Run([[0], [0.015], [1]], ["a", "b", "c"])
-    assert search_of(wl.learner("tb").fit(run)) == "_Backtracking"
-    assert search_of(wl.learner("tb:threshold=1").fit(run)) == "_Suffixes"
+    assert method_of(wl.learner("tb").fit(run)) == "scan"
+    assert method_of(wl.learner("tb:threshold=1").fit(run)) == "suffix automaton"
 
 
 def test_tb_scans_where_the_automaton_would_be_slow_to_build():
@@ -142,18 +142,19 @@ def test_tb_scans_where_the_automaton_would_be_slow_to_build():
     run = wl.Run(
         {"x": dice.integers(2000, size=40_000)}, dice.integers(9, size=40_000), kinds={"x": "category"}
     )
-    assert search_of(wl.learner("tb").fit(run)) == "_Backtracking"
+    assert method_of(wl.learner("tb").fit(run)) == "scan"
 
 
 @pytest.mark.parametrize("name", ["k-ordered", "k-ordered:k=4", "ordered", "weighted"])
 def test_batches_single_steps_and_a_plain_pass_agree(name, monkeypatch):
     *runs, query = vacuum.record("zigzag", runs=24, steps=300)
     clone = wl.learner(name).fit(runs)
-    player = clone.player()
-    for step, why in enumerate(clone.explanations(query, range(12))):
-        player.act(query.observations[step])
-        player.correct(query.actions[step])
-        ranked, _ = player._episode.runner._retriever.best(5, False)  # asked again, it makes a plain pass
+    found = fitted_of(clone).model.index()
+    moments = fitted_of(clone).query(query).moments()
+    for why, moment in zip(clone.explanations(query, range(12)), moments, strict=False):
+        found.advance(moment)
+        found.best(5, all_ties=False)
+        ranked, _ = found.best(5, all_ties=False)  # asked again, it makes a plain pass
         assert [(case.run, case.step) for case in why.cases] == [
             (runs[c // 300].name, c % 300) for c in ranked
         ]

@@ -131,6 +131,7 @@ class Episode:
         return Episode.resume, (self.fitted, self.snapshot())
 
     def _catch_up(self, snapshot: Snapshot) -> None:
+        """Take on the steps, the memory and the last answer in a snapshot."""
         transcript = self._transcript
         model = self.fitted.model
         transcript.restore(snapshot["steps"], snapshot["recent"])
@@ -142,6 +143,7 @@ class Episode:
         self._last = moments[-1], self.runner.decide().picking(answer.outputs), answer.parameters
 
     def _moment_at(self, step: int) -> Moment:
+        """A step of the transcript as the model received it."""
         transcript = self._transcript
         given, seconds = transcript.given(step)
         _, values, objects = self._encode(given)
@@ -149,6 +151,7 @@ class Episode:
         return Moment(step, values, objects, code, parameters, transcript, seconds, outputs)
 
     def _seconds(self, time: Any) -> float:
+        """A step's time, checked if the model depends on it."""
         seconds = seconds_of(time)
         if self._needs_time and time is None:
             raise InputError(

@@ -35,12 +35,14 @@ def _shortened(names: Sequence[str]) -> dict[str, str]:
 
 
 def _parts(path: str) -> tuple[str, ...]:
+    """A path's folders, and then its file with what follows that in the run's name."""
     with_id = _FILE_WITH_ID.fullmatch(path)
     parts = [*_SEPARATOR.split(with_id[1]), with_id[2]] if with_id else _SEPARATOR.split(path)
     return tuple(part for part in parts if part) or ("run",)
 
 
 def _unused(name: str, taken: set[str]) -> str:
+    """A name, with a number after it if it is taken."""
     if name not in taken:
         return name
     return next(numbered for n in count(2) if (numbered := f"{name} ({n})") not in taken)

@@ -83,6 +83,7 @@ class Transcript:
         return self._given[step - self._dropped]
 
     def done(self, step: int) -> Done:
+        """The action done at a step."""
         return self.actions[step - self._dropped]
 
     def observation(self, step: int) -> dict[str, Any]:

@@ -86,5 +86,6 @@ def _check_options(name: str, options: Mapping[str, Any], known: list[str]) -> N
 
 
 def _find(path: str) -> Any:
+    """The class at a dotted path within this package."""
     module, name = path.rsplit(".", 1)
     return getattr(import_module(f"watchlearn.learners.{module}"), name)

@@ -11,6 +11,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re
 
 
 def parse(spec: str) -> tuple[str, dict[str, Any]]:
+    """The name and the options in a spec."""
     if len(spec) > MAX_LENGTH:
         raise InputError(f"The spec has {len(spec):,} characters; the limit is {MAX_LENGTH:,}.")
     name, _, rest = spec.partition(":")
@@ -30,16 +31,22 @@ def parse(spec: str) -> tuple[str, dict[str, Any]]:
 
 def split(text: str, separator: str) -> list[str]:
     """Split where the separator is outside brackets and quotes, and drop empty parts."""
-    parts, depth, start = [], 0, 0
+    parts = []
+    depth = 0
+    start = 0
     for token in re.finditer(rf"""'[^']*'|"[^"]*"|[()\[\]{separator}]""", text):
-        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
-        if token[0] == separator and depth <= 0:
+        if token[0] in ("(", "["):
+            depth += 1
+        elif token[0] in (")", "]"):
+            depth -= 1
+        elif token[0] == separator and depth <= 0:
             parts.append(text[start : token.start()])
             start = token.end()
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
 
 
 def _value(text: str) -> Any:
+    """A flag or a number where the text is one, and else the text."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     if _NUMBER.fullmatch(text):
@@ -48,6 +55,7 @@ def _value(text: str) -> Any:
 
 
 def spell(name: str, options: Mapping[str, Any]) -> str:
+    """The spec of a name and its options."""
     items = []
     for key, value in options.items():
         entries = {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, Mapping) else {key: value}

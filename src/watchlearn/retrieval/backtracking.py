@@ -1,7 +1,7 @@
 """Temporal backtracking as a recurrence.
 
-A case's key is (elements matched) * `place` + 1 + (the similarity at the first mismatch), or without the last
-two terms where a past ran out. While its newest two elements match, a case inherits its forerunner's key.
+A case's key is (elements matched) * _PLACE + 1 + (the similarity at the first mismatch), or without the last
+two terms where a past ran out. While its newest two elements match, a case inherits its predecessor's key.
 """
 
 import math
@@ -22,6 +22,7 @@ _PLACE = 1 << 32
 
 
 def index(base: CaseBase, similarity: Backtracking) -> Index:
+    """A suffix automaton where that is exact and faster, and else the recurrence."""
     least = (
         min(math.floor(similarity.threshold * base.unit) + 1, base.unit),
         min(math.floor(similarity.action_threshold * base.action_unit) + 1, base.action_unit),
@@ -30,8 +31,11 @@ def index(base: CaseBase, similarity: Backtracking) -> Index:
 
 
 class _Backtracking(Retriever):
+    """Keeps each case's key."""
+
     def __init__(self, base: CaseBase, least: tuple[int, int]) -> None:
-        self._base, self._keys = base, Diagonal(len(base), np.int64)
+        self._base = base
+        self._keys = Diagonal(len(base), np.int64)
         self._cases = base.codes, base.terms, base.distinct, base.unit, base.arrays.previous, *least
 
     def advance(self, moment: Moment) -> None:
@@ -40,7 +44,7 @@ class _Backtracking(Retriever):
         _extend(*self._cases, *probes, moment.step, self._keys.slide())
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        """The similarity that is reported is the share of the query's past that matched."""
+        """The best cases, each with the share of the query's past that it matched."""
         base = self._base
         cases, _ = best_of(self._keys.values, base.votes, count, all_ties)
         matched, rest = np.divmod(self._keys.values[cases], _PLACE)
@@ -62,9 +66,12 @@ def _extend(
     step: int,
     keys: np.ndarray,
 ) -> None:
-    seen, done = np.empty(BLOCK, np.int32), np.empty(BLOCK, np.int32)
+    """Turn each case's predecessor's key, which is in its place in `keys`, into its own."""
+    seen = np.empty(BLOCK, np.int32)
+    done = np.empty(BLOCK, np.int32)
     for first in range(0, len(keys), BLOCK):
-        block, before = keys[first : first + BLOCK], previous[first:]
+        block = keys[first : first + BLOCK]
+        before = previous[first:]
         n = len(block)
         score_observations(codes, terms, distinct, unit, observation, first, seen[:n])
         done[:n] = 0

@@ -16,29 +16,37 @@ def insert(score: float, place: int, places: np.ndarray, top: np.ndarray) -> Non
     at = len(top)
     while at and (score > top[at - 1] or (score == top[at - 1] and place < places[at - 1])):
         if at < len(top):
-            places[at], top[at] = places[at - 1], top[at - 1]
+            places[at] = places[at - 1]
+            top[at] = top[at - 1]
         at -= 1
     if at < len(top):
-        places[at], top[at] = place, score
+        places[at] = place
+        top[at] = score
 
 
 @in_place
 def offer(scores: np.ndarray, first: int, votes: np.ndarray, places: np.ndarray, top: np.ndarray) -> None:
     """`insert` the scores of the places from `first` on that have `votes`; an empty `votes` bars none."""
     # Nearly always none belongs, and these tests of them all are vectorised.
-    bar, better, equal = top[-1], False, False
+    bar = top[-1]
+    better = False
+    equal = False
     for i in range(len(scores)):
         better |= scores[i] > bar
-    for i in range(len(scores) if first < places[-1] else 0):
-        equal |= scores[i] == bar
+    if first < places[-1]:
+        for i in range(len(scores)):
+            equal |= scores[i] == bar
     if not (better or equal):
         return
     # Where scores rise along a run, each would displace the one before. The last few rule those out.
-    least, counted, at = scores[-1], 0, len(scores)
+    least = scores[-1]
+    counted = 0
+    at = len(scores)
     while at and counted < len(top):
         at -= 1
         if not len(votes) or votes[first + at] > 0:
-            least, counted = min(least, scores[at]), counted + 1
+            least = min(least, scores[at])
+            counted = counted + 1
     least = least if counted == len(top) else bar
     for i in range(len(scores)):
         if scores[i] >= max(least, top[-1]) and (not len(votes) or votes[first + i] > 0):
@@ -54,18 +62,21 @@ def best_of(
     With `all_ties`, every other that equals the last of them follows. Scores below 0 are never picked.
     """
     found = min(count, len(scores))
-    places, top = np.zeros(found, np.int64), np.full(found, -1, scores.dtype)
+    places = np.zeros(found, np.int64)
+    top = np.full(found, -1, scores.dtype)
     for first in range(0, len(scores), _STRIDE):
         offer(scores[first : first + _STRIDE], first, votes, places, top)
     while found and top[found - 1] < 0:
         found -= 1
     tied = np.empty(len(scores) if all_ties and found == count else 0, np.int64)
-    more, bar = 0, top[-1]
+    more = 0
+    bar = top[-1]
     for i in range(places[-1] + 1, len(tied)):
         if scores[i] == bar and (not len(votes) or votes[i] > 0):
             tied[more] = i
             more += 1
-    chosen, values = np.empty(found + more, np.int64), np.empty(found + more, np.float64)
+    chosen = np.empty(found + more, np.int64)
+    values = np.empty(found + more, np.float64)
     for at in range(found + more):
         chosen[at] = places[at] if at < found else tied[at - found]
         values[at] = scores[chosen[at]]
@@ -76,17 +87,23 @@ def best_of(
 def _members(
     groups: np.ndarray, values: np.ndarray, offsets: np.ndarray, cases: np.ndarray, count: int, all_ties: bool
 ) -> tuple[np.ndarray, np.ndarray]:
+    """The best cases and their scores, from groups in order of their `values`."""
     room = 0
     for g in groups:
         room += offsets[g + 1] - offsets[g] if all_ties else min(offsets[g + 1] - offsets[g], count)
-    chosen, scores, found, at = np.empty(room, np.int64), np.empty(room, np.float64), 0, 0
+    chosen = np.empty(room, np.int64)
+    scores = np.empty(room, np.float64)
+    found = 0
+    at = 0
     while at < len(groups) and found < count:
         # Groups of one score are merged, since their cases tie with one another.
-        level, start = values[at], found
+        level = values[at]
+        start = found
         while at < len(groups) and values[at] == level:
             first, stop = offsets[groups[at]], offsets[groups[at] + 1]
             for member in range(first, stop if all_ties else min(stop, first + count)):
-                chosen[found], scores[found] = cases[member], level
+                chosen[found] = cases[member]
+                scores[found] = level
                 found += 1
             at += 1
         _sort(chosen[start:found])
@@ -101,7 +118,8 @@ def _sort(values: np.ndarray) -> None:
     while stride > 1:
         stride = max(stride // 3, 1)
         for i in range(stride, len(values)):
-            value, at = values[i], i
+            value = values[i]
+            at = i
             while at >= stride and values[at - stride] > value:
                 values[at] = values[at - stride]
                 at -= stride
@@ -118,6 +136,7 @@ class Groups:
 
     @classmethod
     def of(cls, groups: np.ndarray, count: int, votes: np.ndarray) -> "Groups":
+        """From each case's group, the number of groups, and the cases' `votes`."""
         # NumPy sorts whole numbers many times faster than it finds their order.
         keys = groups.astype(np.int64)
         keys <<= 32
@@ -128,6 +147,7 @@ class Groups:
         return cls(offsets, keys.astype(np.int32), np.diff(offsets).astype(np.float32))
 
     def members(self, group: int) -> np.ndarray:
+        """A group's cases, in order."""
         return self.cases[self.offsets[group] : self.offsets[group + 1]]
 
     def expand(self, groups: np.ndarray, scores: np.ndarray, count: int, all_ties: bool) -> Best:

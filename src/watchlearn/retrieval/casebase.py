@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -47,9 +47,11 @@ class CaseBase:
     def __init__(
         self, arrays: Arrays, elements: Elements, encoded: dict[str, np.ndarray] | None = None
     ) -> None:
-        self.arrays, self.elements = arrays, elements
+        self.arrays = arrays
+        self.elements = elements
         self.votes = NO_VOTES if arrays.steps.weights is None else arrays.weights
-        weights, features = elements.whole_weights(arrays.schema), arrays.schema.features
+        weights = elements.whole_weights(arrays.schema)
+        features = arrays.schema.features
         self.unit = max(sum(weights.values()), 1) * ONE
         self.action_unit = round(self.unit * elements.action_weight)
         used = [place for place, each in enumerate(features) if each.name in weights]
@@ -89,10 +91,12 @@ class CaseBase:
 
     @cached_property
     def voters(self) -> int:
+        """How many cases have a weight."""
         return int(np.count_nonzero(self.votes)) if len(self.votes) else len(self)
 
     @cached_property
     def longest_run(self) -> int:
+        """The steps of the longest run."""
         return int(np.diff(self.arrays.starts).max())
 
     @property
@@ -112,6 +116,7 @@ class CaseBase:
         return self.query(moment.values)
 
     def query(self, values: np.ndarray) -> np.ndarray:
+        """The codes of an observation's plain features."""
         return query_codes(values, self._places, self.scales, self.elements.format_1)
 
     def scores(
@@ -127,6 +132,7 @@ class CaseBase:
         for each in self._chosen:
             code = values[each.place]
             unseen = moment is not None and each.feature.kind == "category" and code < 0
+            # An unseen category has no value to decode, so it is read as it was given.
             value = moment.past[0].get(each.feature.name) if moment and unseen else each.feature.decode(code)
             scores -= (each.weight * (ONE - each.lookup(value)))[each.pointers]
         if self.sets:
@@ -149,7 +155,9 @@ class CaseBase:
         return values[self.distinct] if self.repeats else values
 
     def _choose(self, place: int, weights: dict[str, int]) -> _Chosen:
-        feature, column = self.arrays.schema.features[place], self.arrays.columns[place]
+        """The table of the user's similarity for one feature."""
+        feature = self.arrays.schema.features[place]
+        column = self.arrays.columns[place]
         values = np.unique(column[~np.isnan(column)]).astype(np.float64)
         stored = [feature.decode(code) for code in values] if feature.kind == "category" else values
         lookup = Lookup(feature.name, self.elements.compare[feature.name], stored, PERIODS.get(feature.kind))
@@ -157,6 +165,7 @@ class CaseBase:
         return _Chosen(place, feature, weights[feature.name], lookup, np.searchsorted(values, column))
 
     def _encode(self) -> dict[str, np.ndarray]:
+        """The arrays named in _ENCODED."""
         scales = np.empty((len(self._places), 3))
         codes = np.empty((len(self._places), len(self)), np.uint16)
         digests = np.zeros(len(self), np.uint64)
@@ -177,7 +186,7 @@ class CaseBase:
         return {"scales": scales, "codes": codes, "distinct": distinct, "firsts": firsts}
 
     def _checked(self, encoded: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """Kernels do not check their bounds, so arrays from a file are checked here."""
+        """The arrays from a file, if they fit the cases. Kernels do not check their bounds."""
         scales, codes, distinct, firsts = (encoded[key] for key in _ENCODED)
         pointed = (
             distinct.shape == (len(self),) and _within(distinct, len(firsts)) and _within(firsts, len(self))
@@ -192,14 +201,13 @@ class CaseBase:
         return encoded
 
     def _keep_distinct(self) -> None:
-        self._chosen = [
-            _Chosen(c.place, c.feature, c.weight, c.lookup, c.pointers[self.firsts]) for c in self._chosen
-        ]
+        """Drop what is stored for an observation that an earlier case has too."""
+        self._chosen = [replace(each, pointers=each.pointers[self.firsts]) for each in self._chosen]
         if self.sets:
             self.sets.keep(self.firsts)
 
     def _action_prober(self) -> Callable[[Moment], np.ndarray]:
-        """Gives the action before a moment in the form that `scan.add_actions` takes."""
+        """A function that gives the action before a moment in the form that `scan.add_actions` takes."""
         actions = self.arrays.schema.actions
         names = actions.names
         # Negative codes index the last two, which match no case.

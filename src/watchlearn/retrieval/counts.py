@@ -20,17 +20,20 @@ _WHOLE_PAST = 1 << 40
 
 
 def index(alphabet: Alphabet, similarity: KUnordered | Unordered) -> Index:
+    """Counts over the distinct windows where those are few, and else over every case."""
     k = similarity.k if isinstance(similarity, KUnordered) else _WHOLE_PAST
-    stream, starts = alphabet.stream, alphabet.base.arrays.starts
+    stream = alphabet.stream
+    starts = alphabet.base.arrays.starts
     variety = _variety(stream, starts, k, alphabet.size)
     if windows := Windows.if_few(alphabet, k):
-        recount, variety = partial(_recount_windows, windows.table()), variety[windows.ends // 2 - 1]
+        recount = partial(_recount_windows, windows.table())
+        variety = variety[windows.ends // 2 - 1]
         return lambda: _Counts(alphabet, variety, k, recount, windows.groups)
     return lambda: _Counts(alphabet, variety, k, partial(_recount, stream, starts, k), None)
 
 
 class _Counts(Retriever):
-    """It keeps a score for each case or, given their `groups`, for each distinct window."""
+    """Keeps a score for each case or, given their `groups`, for each distinct window."""
 
     def __init__(
         self,
@@ -40,12 +43,19 @@ class _Counts(Retriever):
         recount: Callable[..., None],
         groups: Groups | None,
     ) -> None:
-        self._alphabet, self._k, self._recount, self._groups = alphabet, k, recount, groups
+        self._alphabet = alphabet
+        self._k = k
+        self._recount = recount
+        self._groups = groups
         self._window: deque[int] = deque()
         self._counts: Counter[int] = Counter()
         self._unseen: Unseen = {}
         self._ratios = np.zeros(len(variety), np.int64)
         self._union = variety.copy()  # the different symbols in the query's window and each case's together
+
+    @property
+    def method(self) -> str:
+        return "distinct windows" if self._groups else "scan"
 
     def advance(self, moment: Moment) -> None:
         changes: Counter[int] = Counter()
@@ -73,6 +83,7 @@ class _Counts(Retriever):
         self._count(counts)
 
     def _count(self, changes: Counter[int]) -> None:
+        """Change the query's counts, and with them every score."""
         for symbol, change in changes.items():
             if change and symbol != NO_SYMBOL:
                 old = self._counts[symbol]
@@ -80,7 +91,8 @@ class _Counts(Retriever):
                 self._recount(symbol, old, old + change, self._ratios, self._union)
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        scores, groups = self._ratios / self._union, self._groups
+        scores = self._ratios / self._union
+        groups = self._groups
         if groups:
             cases, scores = groups.best(scores, count, all_ties)
         else:
@@ -91,9 +103,12 @@ class _Counts(Retriever):
 @kernel
 def _variety(stream: np.ndarray, starts: np.ndarray, k: int, symbols: int) -> np.ndarray:
     """How many different symbols each case's window holds."""
-    out, counts = np.empty(len(stream) // 2, np.int32), np.zeros(symbols, np.int64)
+    out = np.empty(len(stream) // 2, np.int32)
+    counts = np.zeros(symbols, np.int64)
     for run in range(len(starts) - 1):
-        first, stop, different = 2 * starts[run], 2 * starts[run + 1], 0
+        first = 2 * starts[run]
+        stop = 2 * starts[run + 1]
+        different = 0
         for at in range(first, stop):
             if stream[at] != NO_SYMBOL:
                 different += counts[stream[at]] == 0
@@ -109,6 +124,7 @@ def _variety(stream: np.ndarray, starts: np.ndarray, k: int, symbols: int) -> np
 
 @kernel
 def _ratio(a: int, b: int) -> int:
+    """The lesser of two counts over the greater, out of RATIO."""
     return RATIO * min(a, b) // max(a, b, 1)
 
 
@@ -117,10 +133,12 @@ def _recount_windows(
     table: np.ndarray, symbol: int, old: int, new: int, ratios: np.ndarray, union: np.ndarray
 ) -> None:
     """`_recount` over the distinct windows."""
-    counts, changes = np.zeros(len(ratios), np.int32), np.empty(len(table) + 1, np.int64)
+    counts = np.zeros(len(ratios), np.int32)
+    changes = np.empty(len(table) + 1, np.int64)
     for count in range(len(changes)):
         changes[count] = _ratio(count, new) - _ratio(count, old)
-    wanted, appeared = np.int32(symbol), int(new > 0) - int(old > 0)
+    wanted = np.int32(symbol)
+    appeared = int(new > 0) - int(old > 0)
     for symbols in table:
         for window in range(len(counts)):
             counts[window] += symbols[window] == wanted
@@ -143,7 +161,10 @@ def _recount(
     """Bring every case up to date after the query's count of one symbol went from `old` to `new`."""
     appeared = int(new > 0) - int(old > 0)
     for run in range(len(starts) - 1):
-        first, count, known, change = 2 * starts[run], 0, 0, 0
+        first = 2 * starts[run]
+        count = 0
+        known = 0
+        change = 0
         for case in range(starts[run], starts[run + 1]):
             for at in range(2 * case, 2 * case + 2):
                 count += stream[at] == symbol

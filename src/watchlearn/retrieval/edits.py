@@ -11,7 +11,8 @@ from watchlearn.retrieval.repeats import Windows
 from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
 
 _BITS = 64
-_NONE, _ONE = np.uint64(0), np.uint64(1)
+_NONE = np.uint64(0)
+_ONE = np.uint64(1)
 
 
 def similarities(alphabet: Alphabet, windows: Windows, query: tuple[int, ...], count: int) -> np.ndarray:
@@ -44,17 +45,23 @@ def _score(
     length: int,
     count: int,
 ) -> np.ndarray:
-    scores, column = np.full(len(ends), -1.0), np.empty((2, masks.shape[1]), np.uint64)
-    places, top = np.zeros(count, np.int64), np.full(count, -1.0)
+    """`similarities` for the windows `begins` to `ends` of the stream, of which `sizes` cases vote."""
+    scores = np.full(len(ends), -1.0)
+    column = np.empty((2, masks.shape[1]), np.uint64)
+    places = np.zeros(count, np.int64)
+    top = np.full(count, -1.0)
     begin = end = held = shared = 0
     for window in range(len(ends)):
         if begins[window] >= end:
             begin = end = begins[window]
             held = shared = 0
         while end < ends[window]:
-            held, shared, end = held + (stream[end] != NO_SYMBOL), shared + (rows[stream[end]] > 0), end + 1
+            held = held + (stream[end] != NO_SYMBOL)
+            shared = shared + (rows[stream[end]] > 0)
+            end = end + 1
         while begin < begins[window]:
-            held, shared = held - (stream[begin] != NO_SYMBOL), shared - (rows[stream[begin]] > 0)
+            held = held - (stream[begin] != NO_SYMBOL)
+            shared = shared - (rows[stream[begin]] > 0)
             begin += 1
         longer = max(held, length)
         if 1 - (longer - shared) / longer >= top[-1] and sizes[window]:
@@ -74,20 +81,26 @@ def _distance(
     length: int,
     column: np.ndarray,
 ) -> int:
-    """Myers' method (1999): a column of the table of distances is two bits a cell, for up and down."""
-    distance, words = np.int64(length), masks.shape[1]
+    """The edit distance to the query, by Myers (1999): a column of the table is two bits a cell."""
+    distance = np.int64(length)
+    words = masks.shape[1]
     for word in range(words):
-        column[0, word], column[1, word] = ~_NONE, _NONE
+        column[0, word] = ~_NONE
+        column[1, word] = _NONE
     for at in range(begin, end):
         if stream[at] == NO_SYMBOL:
             continue
         gained, lost = _ONE, _NONE  # how the cell above a word changed from the last column
         for word in range(words):
-            up, down, equal = column[0, word], column[1, word], masks[rows[stream[at]], word] | lost
+            up = column[0, word]
+            down = column[1, word]
+            equal = masks[rows[stream[at]], word] | lost
             level = (((equal & up) + up) ^ up) | equal | down
             gains, losses = down | ~(level | up), level & up
-            gains_above, losses_above = gains << _ONE | gained, losses << _ONE | lost
-            column[0, word], column[1, word] = losses_above | ~(level | gains_above), gains_above & level
+            gains_above = gains << _ONE | gained
+            losses_above = losses << _ONE | lost
+            column[0, word] = losses_above | ~(level | gains_above)
+            column[1, word] = gains_above & level
             last = np.uint64(min(length - word * _BITS, _BITS) - 1)
             gained, lost = gains >> last & _ONE, losses >> last & _ONE
         distance += np.int64(gained) - np.int64(lost)

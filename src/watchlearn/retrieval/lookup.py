@@ -20,7 +20,8 @@ class Lookup:
         stored: Sequence[Any] | np.ndarray,
         period: float | None = None,
     ) -> None:
-        self._name, self._similarity = name, similarity
+        self._name = name
+        self._similarity = similarity
         self._period = period if similarity.for_numbers else None
         self._stored = stored if isinstance(stored, np.ndarray) else np.fromiter(stored, object, len(stored))
 

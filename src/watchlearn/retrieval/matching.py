@@ -10,13 +10,13 @@ from watchlearn._base.compiled import kernel
 from watchlearn.retrieval.codes import code_of, gap
 from watchlearn.similarity.scale import CATEGORY, ONE, UNUSED
 
-GREEDY, OPTIMAL, SORTED = 0, 1, 2
+GREEDY, OPTIMAL, SORTED = range(3)
 PLANE = 4  # a kind of column: x, with y in the next one
 ABANDONED = -1
 _HUGE = 1 << 60
 
 # Columns of `types`: the weight, and how many terms from 0 to ONE an object's distance adds up.
-WEIGHT, TERMS = 0, 1
+WEIGHT, TERMS = range(2)
 
 
 @kernel
@@ -49,6 +49,7 @@ def place_objects(
 
 @kernel
 def _precedes(point: np.ndarray, points: np.ndarray, row: int) -> bool:
+    """Whether a point comes before a row of `points`, by the first column in which they differ."""
     for j in range(len(point)):
         if point[j] != points[row, j]:
             return point[j] < points[row, j]
@@ -59,6 +60,7 @@ def _precedes(point: np.ndarray, points: np.ndarray, row: int) -> bool:
 def _distance(
     kinds: np.ndarray, t: int, whole: int, ours: np.ndarray, a: int, theirs: np.ndarray, b: int
 ) -> int:
+    """The distance between two objects of type `t`; `whole` if their labels differ."""
     total = 0
     for j in range(kinds.shape[1]):
         kind = kinds[t, j]
@@ -79,22 +81,27 @@ def assign(costs: np.ndarray, rows: int, columns: int, work: np.ndarray) -> int:
 
     It leaves in `work[0, j + 1]` the row of column j, counted from 1, or 0.
     """
-    owner, row_price, price, slack, via, seen = 0, 1, 2, 3, 4, 5
+    owner, row_price, price, slack, via, seen = 0, 1, 2, 3, 4, 5  # rows of `work`
     work[:3, : columns + 1] = 0
     for row in range(1, rows + 1):
-        work[owner, 0], j = row, 0
+        work[owner, 0] = row
+        j = 0
         work[slack, : columns + 1] = _HUGE
         work[seen, : columns + 1] = 0
         while work[owner, j]:
-            work[seen, j], i = 1, work[owner, j]
-            step, nearest = _HUGE, 0
+            work[seen, j] = 1
+            i = work[owner, j]
+            step = _HUGE
+            nearest = 0
             for c in range(1, columns + 1):
                 if not work[seen, c]:
                     reduced = costs[i - 1, c - 1] - work[row_price, i] - work[price, c]
                     if reduced < work[slack, c]:
-                        work[slack, c], work[via, c] = reduced, j
+                        work[slack, c] = reduced
+                        work[via, c] = j
                     if work[slack, c] < step:
-                        step, nearest = work[slack, c], c
+                        step = work[slack, c]
+                        nearest = c
             for c in range(columns + 1):
                 if work[seen, c]:
                     work[row_price, work[owner, c]] += step
@@ -128,17 +135,22 @@ def match(
     It leaves in `work[0, j + 1]` the partner, counted from 1, of object j of the larger set, or 0. Of equal
     sets the case's counts as the larger.
     """
-    few, many, total = min(n, m), max(n, m), 0
+    few = min(n, m)
+    many = max(n, m)
+    total = 0
     for j in range(many):
         work[0, j + 1] = 0
     for i in range(few):
-        best, partner = _HUGE, i
-        for j in range(i if matcher == SORTED else 0, i + 1 if matcher == SORTED else many):
+        best = _HUGE
+        partner = i
+        first, stop = (i, i + 1) if matcher == SORTED else (0, many)
+        for j in range(first, stop):
             if not work[0, j + 1]:
                 ours, theirs = (i, j) if n <= m else (j, i)
                 costs[i, j] = cost = _distance(kinds, t, whole, query, a + ours, points, b + theirs)
                 if cost < best:
-                    best, partner = cost, j
+                    best = cost
+                    partner = j
         if matcher != OPTIMAL:
             work[0, partner + 1] = i + 1
             total += best
@@ -167,7 +179,8 @@ def subtract_sets(
     """
     count = len(types)
     most = max(most, len(query))
-    costs, work = np.empty((len(query), most), np.int64), np.empty((6, most + 1), np.int64)
+    costs = np.empty((len(query), most), np.int64)
+    work = np.empty((6, most + 1), np.int64)
     floors = np.zeros((count, most + 1), np.int64)
     for t in range(count):
         n = query_bounds[t + 1] - query_bounds[t]
@@ -175,7 +188,8 @@ def subtract_sets(
             floors[t, m] = types[t, WEIGHT] * (penalty * abs(n - m) // max(n, m, 1))
     best = np.full(max(keep, 1), ABANDONED, np.int64)
     for i in range(len(out)):
-        score, at = np.int64(out[i]), i * count
+        score = np.int64(out[i])
+        at = i * count
         for t in range(count):
             score -= floors[t, bounds[at + t + 1] - bounds[at + t]]
         for t in range(count):

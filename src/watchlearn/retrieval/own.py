@@ -16,20 +16,28 @@ from watchlearn.similarity.pasts import Own
 
 
 def index(base: CaseBase, own: Own) -> Index:
+    """Every voting case's `Past`, made once."""
     record = Recorded(base.arrays.steps)
-    record.observation, record.action = cache(record.observation), cache(record.action)
-    cases, positions = np.flatnonzero(base.arrays.weights), base.arrays.positions.tolist()
+    record.observation = cache(record.observation)
+    record.action = cache(record.action)
+    cases = np.flatnonzero(base.arrays.weights)
+    positions = base.arrays.positions.tolist()
     pasts = [Past(record, case, positions[case] + 1) for case in cases.tolist()]
     return lambda: _Own(own, cases, pasts)
 
 
 class _Own(Retriever):
+    """Calls the function when an answer is asked for, and not at every step."""
+
     def __init__(self, own: Own, cases: np.ndarray, pasts: list[Past]) -> None:
-        self._similarity, self._cases, self._pasts = own.similarity, cases, pasts
+        self._similarity = own.similarity
+        self._cases = cases
+        self._pasts = pasts
         self._scores: np.ndarray | None = None
 
     def advance(self, moment: Moment) -> None:
-        self._query, self._scores = moment.past, None
+        self._query = moment.past
+        self._scores = None
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
         if self._scores is None:
@@ -39,6 +47,7 @@ class _Own(Retriever):
 
 
 def _checked(score: Any) -> float:
+    """A score as a float, if it is a finite number of 0 or more."""
     try:
         if 0 <= score < math.inf:
             return float(score)

@@ -10,15 +10,25 @@ from watchlearn.similarity.pasts import Reactive
 _ROOM_FOR_TIES = 8  # if more observations than this tie with the last, a scan finds them
 
 
-def index(base: CaseBase, _: Reactive, prune: bool = True) -> Index:
+def index(base: CaseBase, _: Reactive) -> Index:
+    """A tree of boxes where that is faster, and else a scan of the distinct observations."""
     groups = Groups.of(base.distinct, len(base.firsts), base.votes) if base.repeats else None
-    boxes = Boxes(base, groups.sizes if groups else base.votes) if prune and Boxes.suit(base) else None
-    return lambda: _Reactive(base, groups, boxes, prune)
+    votes = groups.sizes if groups else base.votes
+    boxes = Boxes(base, votes) if Boxes.suit(base) else None
+    return lambda: _Reactive(base, groups, boxes)
 
 
 class _Reactive(Retriever):
-    def __init__(self, base: CaseBase, groups: Groups | None, boxes: Boxes | None, prune: bool) -> None:
-        self._base, self._groups, self._boxes, self._prune = base, groups, boxes, prune
+    """Finds the best distinct observations, and then their cases."""
+
+    def __init__(self, base: CaseBase, groups: Groups | None, boxes: Boxes | None) -> None:
+        self._base = base
+        self._groups = groups
+        self._boxes = boxes
+
+    @property
+    def method(self) -> str:
+        return "boxes" if self._boxes else "scan"
 
     def advance(self, moment: Moment) -> None:
         self._moment = moment
@@ -30,13 +40,16 @@ class _Reactive(Retriever):
         return cases, scores / self._base.unit
 
     def _observations(self, count: int, all_ties: bool) -> Best:
-        base, moment = self._base, self._moment
+        """The best distinct observations, and their scores."""
+        base = self._base
+        moment = self._moment
         if self._boxes:
-            places, scores = self._boxes.best(moment.values, count + _ROOM_FOR_TIES * all_ties)
+            wanted = count + _ROOM_FOR_TIES if all_ties else count
+            places, scores = self._boxes.best(moment.values, wanted)
             ranked = min(count, len(scores))
             if not all_ties or scores[-1] < scores[ranked - 1]:
                 kept = scores >= scores[ranked - 1]
                 return places[kept], scores[kept].astype(float)
         votes = self._groups.sizes if self._groups else base.votes
-        scores = base.scores(moment.values, moment.objects, moment, count if self._prune else 0, votes)
+        scores = base.scores(moment.values, moment.objects, moment, count, votes)
         return best_of(scores, votes, count, all_ties)

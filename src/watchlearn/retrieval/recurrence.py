@@ -26,29 +26,38 @@ class Diagonal:
 
     def __init__(self, cases: int, dtype: type) -> None:
         self._buffer: np.ndarray = np.zeros(cases + _SLACK, dtype)
-        self._cases, self._start = cases, _SLACK
+        self._cases = cases
+        self._start = _SLACK
 
     @property
     def values(self) -> np.ndarray:
+        """Each case's value at the latest step."""
         return self._buffer[self._start : self._start + self._cases]
 
     def slide(self, steps: int = 1) -> np.ndarray:
-        """Move on. At the j-th of these steps, case i's value is at i - j + `steps` - 1 in the result."""
+        """The values over the next `steps` steps. At the j-th, case i's is at i - j + `steps` - 1."""
         if self._start < steps:
-            self._buffer[_SLACK:], self._start = self.values, _SLACK
+            self._buffer[_SLACK:] = self.values
+            self._start = _SLACK
         self._start -= steps
         return self._buffer[self._start : self._start + self._cases + steps - 1]
 
 
 def sum_type(most: int) -> type:
+    """The narrowest type that holds sums up to `most`."""
     return np.int32 if most < 2**31 else np.int64
 
 
 class Recurrence(Retriever):
-    """Steps wait until an answer is asked for. Row `step % rows` of the probes belongs to a step."""
+    """A retriever that holds steps back until an answer is asked for, and then takes them in one pass.
+
+    It keeps the probes of the latest steps in rings: row `step % rows` belongs to a step.
+    """
 
     def __init__(self, base: CaseBase, reach: int = 0) -> None:
-        self._base, self._steps, self._waiting = base, 0, 0
+        self._base = base
+        self._steps = 0
+        self._waiting = 0
         widths = base.probe_widths
         self._batch = min(max(_BATCH_SCORES // sum(widths), 1), BATCH)
         self._seen, self._done = (np.empty((reach + self._batch, width), np.int32) for width in widths)
@@ -75,7 +84,8 @@ class Recurrence(Retriever):
         if self._waiting == self._batch:
             self._catch_up(1)
         row = self._steps % len(self._seen)
-        self._seen[row], self._done[row] = self._base.probe(moment), self._base.action_probe(moment)
+        self._seen[row] = self._base.probe(moment)
+        self._done[row] = self._base.action_probe(moment)
         self._steps += 1
         self._waiting += 1
 
@@ -98,7 +108,9 @@ class Recurrence(Retriever):
             yield from zip(*self._catch_up(count), strict=True)
 
     def _catch_up(self, count: int) -> Best:
-        steps, self._waiting = self._waiting, 0
+        """Take the steps that are waiting, and give the best cases at each."""
+        steps = self._waiting
+        self._waiting = 0
         return self._take(self._steps - steps, steps, min(count, self._base.voters))
 
 
@@ -113,9 +125,22 @@ def on_tile(tile: int, width: int, end: int, later: int, cases: int) -> tuple[in
 
 
 @kernel
-def run_of(starts: np.ndarray, case: int) -> int:
+def first_leaving(step: int, span: int, low: int, high: int) -> int:
+    """The first of the cases `low` to `high` from whose window of `span` observations one leaves, or `high`.
+
+    None leaves while the query is shorter than that, nor from the very first cases.
+    """
+    return min(max(low, span), high) if step >= span else high
+
+
+@kernel
+def run_holding(starts: np.ndarray, case: int) -> int:
+    """The run that a case lies in, by bisection."""
     low, high = 0, len(starts) - 1
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if starts[middle] <= case else (low, middle)
+        if starts[middle] <= case:
+            low = middle
+        else:
+            high = middle
     return low

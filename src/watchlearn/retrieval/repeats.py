@@ -26,7 +26,9 @@ class Windows:
 
     def __init__(self, alphabet: Alphabet, k: int, most: int) -> None:
         """Past `most` distinct windows it gives up, and has none."""
-        self._stream, self._k, starts = alphabet.stream, k, alphabet.base.arrays.starts
+        self._stream = alphabet.stream
+        self._k = k
+        starts = alphabet.base.arrays.starts
         digests = _digests(self._stream, starts, k)
         windows, firsts = group(digests, most)
         self.ends = 2 * firsts.astype(np.int64) + 2
@@ -49,9 +51,8 @@ class Windows:
     def table(self) -> np.ndarray:
         """(depths, windows): the symbols, newest first, with NO_SYMBOL before a run's start."""
         places = self.ends - 1 - np.arange(self._k)[:, None]
-        return np.where(places >= self.begins, self._stream[np.maximum(places, 0)], NO_SYMBOL).astype(
-            np.int32
-        )
+        symbols = self._stream[np.maximum(places, 0)]
+        return np.where(places >= self.begins, symbols, NO_SYMBOL).astype(np.int32)
 
     def equal(self, symbols: Iterable[int], count: int, all_ties: bool) -> Best | None:
         """The cases whose window is these symbols, oldest first, if there are `count` of them."""
@@ -76,11 +77,20 @@ def index(base: CaseBase, k: int) -> Index | None:
 
 
 class _Repeats(Retriever):
+    """Looks the query's window up, and scores the distinct windows only if too few cases have it."""
+
     def __init__(self, alphabet: Alphabet, windows: Windows, table: np.ndarray) -> None:
-        self._base, self._windows, self._table = alphabet.base, windows, table
-        self._first, self._size = alphabet.first_observation, alphabet.size
+        self._base = alphabet.base
+        self._windows = windows
+        self._table = table
+        self._first = alphabet.first_observation
+        self._size = alphabet.size
         self._symbols: deque[int] = deque(maxlen=len(table))
         self._probes: deque[np.ndarray] = deque(maxlen=(len(table) + 1) // 2)
+
+    @property
+    def method(self) -> str:
+        return "distinct windows"
 
     def advance(self, moment: Moment) -> None:
         probe = self._base.probe(moment)
@@ -93,9 +103,11 @@ class _Repeats(Retriever):
     def best(self, count: int, all_ties: bool) -> Best:
         # A query that is shorter than k ties with every window that merely ends as it does.
         full = len(self._symbols) == len(self._table)
-        return (full and self._windows.equal(self._symbols, count, all_ties)) or self._scan(count, all_ties)
+        equal = self._windows.equal(self._symbols, count, all_ties) if full else None
+        return equal or self._scan(count, all_ties)
 
     def _scan(self, count: int, all_ties: bool) -> Best:
+        """The best cases, from a score for each distinct window."""
         # Two more columns: the query's unseen symbol, and NO_SYMBOL.
         worth = np.zeros((len(self._symbols), self._size + 2), np.int32)
         worth[0::2, self._first : self._size] = self._probes
@@ -107,6 +119,7 @@ class _Repeats(Retriever):
 
 @kernel
 def _digest(symbols: np.ndarray, first: int, stop: int) -> np.uint64:
+    """A hash of some symbols."""
     digest = np.uint64(1)
     for at in range(first, stop):
         if symbols[at] != NO_SYMBOL:
@@ -116,6 +129,7 @@ def _digest(symbols: np.ndarray, first: int, stop: int) -> np.uint64:
 
 @kernel
 def _digests(stream: np.ndarray, starts: np.ndarray, k: int) -> np.ndarray:
+    """A hash of each case's window."""
     digests = np.empty(starts[-1], np.uint64)
     for run in range(len(starts) - 1):
         for case in range(starts[run], starts[run + 1]):
@@ -125,15 +139,22 @@ def _digests(stream: np.ndarray, starts: np.ndarray, k: int) -> np.ndarray:
 
 @kernel
 def _find(digests: np.ndarray, symbols: np.ndarray) -> int:
-    wanted, low, high = _digest(symbols, np.int64(0), len(symbols)), 0, len(digests)
+    """The place of some symbols' hash among sorted ones, or -1."""
+    wanted = _digest(symbols, np.int64(0), len(symbols))
+    low = 0
+    high = len(digests)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if digests[middle] <= wanted else (low, middle)
+        if digests[middle] <= wanted:
+            low = middle
+        else:
+            high = middle
     return low if digests[low] == wanted else -1
 
 
 @kernel
 def _score(table: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    """Each window's sum, given what each symbol is `worth` at each depth."""
     sums = np.zeros(table.shape[1], np.int64)
     for depth in range(len(worth)):
         for window in range(len(sums)):

@@ -19,11 +19,18 @@ INDEX_FROM = 30_000
 class Retriever(ABC):
     """The retrieval of one episode. It sees every step, and can name the best cases at the latest."""
 
-    @abstractmethod
-    def advance(self, moment: Moment) -> None: ...
+    @property
+    def method(self) -> str:
+        """How it finds them now. Every method gives the answers of a scan of all the cases."""
+        return "scan"
 
     @abstractmethod
-    def best(self, count: int, all_ties: bool) -> Best: ...
+    def advance(self, moment: Moment) -> None:
+        """Take in the next step."""
+
+    @abstractmethod
+    def best(self, count: int, all_ties: bool) -> Best:
+        """The best `count` cases and, with `all_ties`, every other that is as good as the last."""
 
     def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
         """The best cases at each step of a whole run. It may read ahead, to take several at once."""

@@ -9,17 +9,19 @@ from watchlearn.similarity.scale import ANGLE, CATEGORY, NUMBER, ONE
 BLOCK = 2048  # cases at a time, so that the running sums stay in the first-level cache
 
 # Columns of a case base's `terms`. PLAIN marks a number that is never missing or wild in any case.
-KIND, WEIGHT, PLAIN = 0, 1, 2
+KIND, WEIGHT, PLAIN = range(3)
 
 
 @kernel
 def _apart(stored: np.uint16, code: np.int32) -> np.int32:
+    """The distance between two codes that both lie in the training range."""
     # Without the casts Numba works in 64 bits, which halves the cases in a vector instruction.
     return abs(np.int32(np.int32(stored) - code))
 
 
 @in_place
 def _four_are_plain(terms: np.ndarray, query: np.ndarray, f: int) -> bool:
+    """Whether the four features from `f` on can be compared in one loop."""
     if f + 4 > len(terms):
         return False
     plain = True
@@ -33,9 +35,12 @@ def subtract_features(
     codes: np.ndarray, terms: np.ndarray, query: np.ndarray, first: int, out: np.ndarray
 ) -> None:
     """Take from `out` the weighted distances between the query and the observations from `first` on."""
-    n, f = len(out), 0
+    n = len(out)
+    f = 0
     while f < len(terms):
-        a, weight, code = codes[f, first : first + n], terms[f, WEIGHT], query[f]
+        a = codes[f, first : first + n]
+        weight = terms[f, WEIGHT]
+        code = query[f]
         if _four_are_plain(terms, query, f):
             b, c, d = codes[f + 1, first:], codes[f + 2, first:], codes[f + 3, first:]
             p, q, r, s = code, query[f + 1], query[f + 2], query[f + 3]
@@ -95,9 +100,10 @@ def score_observations(
 
 @in_place
 def action_worth(action: np.int16, probe: np.ndarray, code: np.int16, equal: np.int32) -> np.int32:
-    """A probe is an action's code and the worth of an equal one or, if longer, the worth of each code + 2.
+    """What a stored action scores against the query's.
 
-    The caller reads its first two before the loop, which is then vectorised.
+    A probe holds the query's `code` and what an `equal` action scores. The caller reads those before its
+    loop, which is then vectorised. A longer probe holds each stored code's score, at that code + 2.
     """
     if len(probe) > 2:
         return probe[np.uint32(action + 2)]
@@ -107,6 +113,8 @@ def action_worth(action: np.int16, probe: np.ndarray, code: np.int16, equal: np.
 @in_place
 def add_actions(previous: np.ndarray, probe: np.ndarray, first: int, out: np.ndarray) -> None:
     """Add the similarities of the actions before the cases from `first` on; a run's first step gets 0."""
-    actions, code, equal = previous[first:], np.int16(probe[0]), probe[1]
+    actions = previous[first:]
+    code = np.int16(probe[0])
+    equal = probe[1]
     for i in range(len(out)):
         out[i] += action_worth(actions[i], probe, code, equal)

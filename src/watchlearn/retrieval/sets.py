@@ -24,7 +24,8 @@ class _Coordinates:
     """Turns one type's attributes into the columns that are compared; the first orders the objects."""
 
     def __init__(self, described: ObjectSet, rows: np.ndarray, elements: Elements) -> None:
-        attributes, how = described.attributes, elements.matching
+        attributes = described.attributes
+        how = elements.matching
         keys = [(described.name, each.name) for each in attributes]
         used = [j for j, each in enumerate(attributes) if how.labels or each.kind != "category"]
         self.order = sorted(used, key=lambda j: (attributes[j].kind == "category", j != described.nearness))
@@ -94,11 +95,13 @@ class Sets:
     """The object sets that have weight, smallest first, so that cheap ones can rule a case out."""
 
     def __init__(self, arrays: Arrays, weights: dict[str, int], elements: Elements) -> None:
-        described, how = arrays.schema.sets, elements.matching
+        described = arrays.schema.sets
+        how = elements.matching
         weighed = [t for t, each in enumerate(described) if each.name in weights]
         self.places = sorted(weighed, key=lambda t: len(arrays.sets[t][1]))
         self._coordinates = [_Coordinates(described[t], arrays.sets[t][1], elements) for t in self.places]
-        self._matcher, self._penalty = MATCHERS.index(how.matcher), round(how.penalty * ONE)
+        self._matcher = MATCHERS.index(how.matcher)
+        self._penalty = round(how.penalty * ONE)
         self._format_1 = elements.format_1
         width = max(len(each.kinds) for each in self._coordinates)
         self._kinds = np.full((len(self.places), width), UNUSED, np.int32)
@@ -108,7 +111,8 @@ class Sets:
             terms = sum(kind not in (CATEGORY, UNUSED) for kind in each.kinds)
             self._types[row] = weights[described[t].name], max(terms, 1)
         stored = self._place([arrays.sets[t] for t in self.places])
-        self.points, self.bounds = stored.points, stored.bounds
+        self.points = stored.points
+        self.bounds = stored.bounds
         self._most = int(np.diff(self.bounds).max())
 
     def keep(self, observations: np.ndarray) -> None:
@@ -120,6 +124,7 @@ class Sets:
     def subtract(
         self, objects: Sequence[np.ndarray], scores: np.ndarray, keep: int = 0, votes: np.ndarray = NO_VOTES
     ) -> None:
+        """Take the sets' distances from each observation's score, as `matching.subtract_sets` does."""
         query = self._place_one(objects)
         matching.subtract_sets(
             *(self._matcher, self._penalty, self._types, self._kinds, query.points, query.bounds),
@@ -127,6 +132,7 @@ class Sets:
         )
 
     def identity(self, objects: Sequence[np.ndarray]) -> bytes:
+        """Bytes that two observations share if their objects have equal codes."""
         placed = self._place_one(objects)
         return placed.bounds.tobytes() + placed.points.tobytes()
 
@@ -136,8 +142,11 @@ class Sets:
         """Each pair and each unmatched object, as its set and its places in the query and the case."""
         ours, theirs = self._place_one(query), self._place_one(case)
         for t, place in enumerate(self.places):
-            (a, b), n, m = (ours.bounds[t], theirs.bounds[t]), len(query[place]), len(case[place])
-            costs, work = np.empty((n, max(n, m)), np.int64), np.empty((6, max(n, m) + 1), np.int64)
+            (a, b) = (ours.bounds[t], theirs.bounds[t])
+            n = len(query[place])
+            m = len(case[place])
+            costs = np.empty((n, max(n, m)), np.int64)
+            work = np.empty((6, max(n, m) + 1), np.int64)
             whole = self._types[t, matching.TERMS] * ONE
             matching.match(
                 self._matcher, self._kinds, t, whole, ours.points, a, n, theirs.points, b, m, costs, work
@@ -151,9 +160,11 @@ class Sets:
                 )
 
     def _place_one(self, objects: Sequence[np.ndarray]) -> Points:
+        """One observation's objects as codes."""
         return self._place([(np.array([0, len(objects[t])]), objects[t]) for t in self.places])
 
     def _place(self, sets: Sequence[tuple[np.ndarray, np.ndarray]]) -> Points:
+        """Some observations' objects as codes, from each set's offsets and rows."""
         counts = np.array([offsets[1:] - offsets[:-1] for offsets, _ in sets])
         bounds = offsets_of(counts.T.ravel())
         points = np.zeros((bounds[-1], self._kinds.shape[1]), np.int32)

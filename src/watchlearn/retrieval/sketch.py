@@ -1,10 +1,11 @@
 """`k-ordered` on a sketch of the cases: a byte a feature bounds each score, and few cases are scored in full.
 
-A value's sketch is its distance from code 0, in coarse steps. By the triangle inequality two sketches are no
-farther apart than their values, up to one step of rounding.
+A value's sketch is its distance from code 0, in coarse levels. By the triangle inequality two sketches are no
+farther apart than their values, up to one level of rounding.
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -13,62 +14,79 @@ from watchlearn.retrieval import retriever
 from watchlearn.retrieval.best import best_of, insert
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.codes import gap, widen
-from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_of
+from watchlearn.retrieval.recurrence import Diagonal, Recurrence, first_leaving, on_tile, run_holding
 from watchlearn.retrieval.retriever import Best
 from watchlearn.retrieval.scan import KIND, WEIGHT
 from watchlearn.retrieval.threads import in_parts
 from watchlearn.similarity.scale import NUMBER, ONE
 
-_FINEST, _COARSEST = 63, 24  # steps across a range; four distances must fit a byte, and a window's 15 bits
-_ROOM = 2**15 - 1
-_TILE, _LEAST_TILE = 4096, 512  # cases; a tile has fewer where they have over eight features
+_FINEST = 63  # levels across a range, so that four distances fit a byte
+_COARSEST = 24  # with fewer levels, the bounds rule out too little
+_ROOM = 2**15 - 1  # for a window's bound
+_TILE = 4096  # cases, if they have up to eight features
+_LEAST_TILE = 512
 _STRIDE = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
+    """The cases' observations at a byte a feature."""
+
     codes: np.ndarray  # (features, cases)
-    step: int  # the part of a score that 1 stands for
-    observation: int  # what an equal observation is worth at most, in steps
+    level: int  # the part of a score that 1 stands for
+    observation: int  # what an equal observation is worth at most, in levels
     action: int
 
     @classmethod
     def if_faster(cls, base: CaseBase, k: int) -> "Sketch | None":
+        """The sketch for windows of `k` elements, or None where the plain recurrence is as fast."""
         features = len(base.terms)
         if len(base) < retriever.INDEX_FROM or len(base.distinct) or base.probe_widths[1] > 2:
             return None
-        widest, room = int(base.terms[:, WEIGHT].max()) * ONE, _ROOM - k * (features + 1)
-        step = max(-(-widest // _FINEST), -(-base.whole(k) // max(room, 1)))
-        if step > widest // _COARSEST:
+        widest = int(base.terms[:, WEIGHT].max()) * ONE
+        room = _ROOM - k * (features + 1)
+        level = max(ceil(widest / _FINEST), ceil(base.whole(k) / max(room, 1)))
+        if level > widest // _COARSEST:
             return None
         codes = np.empty(base.codes.shape, np.uint8)
-        _sketch_cases(base.codes, base.terms, step, codes)
-        return cls(codes, step, -(-base.unit // step) + features, -(-base.action_unit // step))
+        _sketch_cases(base.codes, base.terms, level, codes)
+        return cls(codes, level, ceil(base.unit / level) + features, ceil(base.action_unit / level))
 
 
 class Sketched(Recurrence):
+    """Slides an upper bound of each case's score, and scores in full only the cases that may win."""
+
     def __init__(self, base: CaseBase, sketch: Sketch, k: int) -> None:
         super().__init__(base, reach=(k + 1) // 2)
-        self._k, self._step = k, sketch.step
+        self._k = k
+        self._level = sketch.level
         self.scored = 0  # cases scored in full, over all steps so far
         # Numba widens a whole loop to 64 bits if one operand has them.
-        self._sketch = sketch.codes, sketch.step, np.int16(sketch.observation), np.int16(sketch.action)
+        self._sketch = sketch.codes, sketch.level, np.int16(sketch.observation), np.int16(sketch.action)
         self._bounds = Diagonal(len(base), np.int16)
-        self._queries, eights = np.empty(self._seen.shape, np.uint8), -(-len(base.terms) // 8)
+        self._queries = np.empty(self._seen.shape, np.uint8)
+        eights = ceil(len(base.terms) / 8)
         self._tile = 2 * eights, max(_TILE // eights, _LEAST_TILE)
         arrays = base.arrays
         probes = self._seen, self._done
         self._exact = base.codes, base.terms, base.unit, arrays.previous, arrays.starts, *probes
 
+    @property
+    def method(self) -> str:
+        return "sketch"
+
     def _take(self, first: int, steps: int, count: int) -> Best:
-        base, bounds, scored = self._base, self._bounds.slide(steps), []
-        _sketch_queries(self._seen, base.terms, self._step, first, steps, self._queries)
+        base = self._base
+        bounds = self._bounds.slide(steps)
+        scored = []
+        _sketch_queries(self._seen, base.terms, self._level, first, steps, self._queries)
         given = self._exact, *self._sketch, self._queries, base.votes, first, self._k, bounds
 
         def scan(begin: int, end: int) -> Best:
             # The distances at the latest steps, so that one is not measured again when it leaves.
             ring = np.empty((min((self._k + 1) // 2, steps) + 1, *self._tile), np.uint8)
-            cases, sums = np.zeros((steps, count), np.int64), np.full((steps, count), -1, np.int32)
+            cases = np.zeros((steps, count), np.int64)
+            sums = np.full((steps, count), -1, np.int32)
             scored.append(_slide(*given, begin, end, ring, cases, sums))
             return cases, sums
 
@@ -77,46 +95,54 @@ class Sketched(Recurrence):
         return cases, sums / base.whole(self._k)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
-        bounds, scores = self._bounds.values, np.full(len(self._base), -1, np.int32)
+        bounds = self._bounds.values
+        scores = np.full(len(self._base), -1, np.int32)
         likely, _ = best_of(bounds, self._base.votes, count, False)
         _score_some(self._exact, self._steps - 1, self._k, likely, scores)
-        possible = np.flatnonzero(bounds >= scores[likely].min() // self._step)
+        possible = np.flatnonzero(bounds >= scores[likely].min() // self._level)
         _score_some(self._exact, self._steps - 1, self._k, possible, scores)
         return scores, self._base.whole(self._k)
 
 
 @kernel
-def _sketched(terms: np.ndarray, f: int, code: int, step: int) -> np.uint8:
+def _sketched(terms: np.ndarray, f: int, code: int, level: int) -> np.uint8:
+    """A code's weighted distance from code 0, in levels."""
     inside = max(code, 0) if terms[f, KIND] == NUMBER else code
-    return np.uint8(terms[f, WEIGHT] * gap(terms[f, KIND], np.int64(inside), 0) // step)
+    return np.uint8(terms[f, WEIGHT] * gap(terms[f, KIND], np.int64(inside), 0) // level)
 
 
 @kernel
-def _sketch_cases(codes: np.ndarray, terms: np.ndarray, step: int, out: np.ndarray) -> None:
+def _sketch_cases(codes: np.ndarray, terms: np.ndarray, level: int, out: np.ndarray) -> None:
+    """Write the sketch of every stored code to `out`."""
     table = np.empty(1 << 16, np.uint8)
     for f in range(len(codes)):
         for stored in range(len(table)):
-            table[stored] = _sketched(terms, f, widen(stored), step)
+            table[stored] = _sketched(terms, f, widen(stored), level)
         for i in range(codes.shape[1]):
             out[f, i] = table[codes[f, i]]
 
 
 @kernel
 def _sketch_queries(
-    seen: np.ndarray, terms: np.ndarray, size: int, first: int, steps: int, out: np.ndarray
+    seen: np.ndarray, terms: np.ndarray, level: int, first: int, steps: int, out: np.ndarray
 ) -> None:
+    """Write the sketches of the query's steps from `first` on to their rows of `out`."""
     for step in range(first, first + steps):
         for f in range(len(terms)):
-            out[step % len(seen), f] = _sketched(terms, f, seen[step % len(seen), f], size)
+            out[step % len(seen), f] = _sketched(terms, f, seen[step % len(seen), f], level)
 
 
 @in_place
 def _score(exact: tuple, step: int, k: int, case: int) -> int:
+    """One case's exact score at a step of the query."""
     codes, terms, unit, previous, starts, seen, done = exact
-    steps, total = min(case - starts[run_of(starts, case)], step) + 1, 0
+    steps = min(case - starts[run_holding(starts, case)], step) + 1
+    total = 0
     for back in range(min((k + 1) // 2, steps)):
         row = (step - back) % len(seen)
-        total += unit + (done[row, 1] if back < k // 2 and previous[case - back] == done[row, 0] else 0)
+        total += unit
+        if back < k // 2 and previous[case - back] == done[row, 0]:
+            total += done[row, 1]
         for f in range(len(terms)):
             total -= terms[f, WEIGHT] * gap(terms[f, KIND], widen(codes[f, case - back]), seen[row, f])
     return total
@@ -124,6 +150,7 @@ def _score(exact: tuple, step: int, k: int, case: int) -> int:
 
 @kernel
 def _score_some(exact: tuple, step: int, k: int, cases: np.ndarray, scores: np.ndarray) -> None:
+    """Write the exact scores of some cases to their places in `scores`."""
     for case in cases:
         scores[case] = _score(exact, step, k, case)
 
@@ -144,7 +171,8 @@ def _four(codes: np.ndarray, query: np.ndarray, f: int, first: int, out: np.ndar
     else:
         out[:] = 0
         for g in range(f, len(codes)):
-            a, p = codes[g, first:], query[g]
+            a = codes[g, first:]
+            p = query[g]
             for i in range(len(out)):
                 out[i] += _apart(a[i], p)
 
@@ -181,6 +209,7 @@ def _move(
 
 @in_place
 def _worth(probe: tuple, i: int) -> np.int16:
+    """What the action before case `i` adds to its bound."""
     actions, code, worth = probe
     return worth if actions[i] == code else np.int16(0)
 
@@ -189,7 +218,7 @@ def _worth(probe: tuple, i: int) -> np.int16:
 def _slide(
     exact: tuple,
     codes: np.ndarray,
-    size: int,
+    level: int,
     whole: np.int16,
     worth: np.int16,
     queries: np.ndarray,
@@ -208,25 +237,32 @@ def _slide(
     A bound takes in the end of the run before, which can only raise it.
     """
     _, _, _, previous, _, seen, done = exact
-    observations, actions, rows, scored = (k + 1) // 2, k // 2, len(seen), 0
-    steps, width, nothing = len(top), ring.shape[2], np.int16(0)
+    observations = (k + 1) // 2
+    actions = k // 2
+    rows = len(seen)
+    scored = 0
+    steps = len(top)
+    width = ring.shape[2]
+    nothing = np.int16(0)
     for tile in range(begin, end, width):
         for j in range(steps):
             step = first_step + j
             shift, low, high = on_tile(tile, width, end, steps - 1 - j, len(previous))
             if low >= high:
                 continue
-            # From the cases before `old`, nothing leaves.
-            old = min(max(low, observations), high) if step >= observations else high
+            old = first_leaving(step, observations, low, high)
             block = bounds[tile + low - shift : tile + high - shift]
-            entering, leaving = ring[j % len(ring)], ring[(j + 1) % len(ring)]
+            entering = ring[j % len(ring)]
+            leaving = ring[(j + 1) % len(ring)]
             _measure(codes, queries[step % rows], low, entering, low - shift, high - low)
             if low == 0:
                 block[0] = 0
-            code, most = np.int16(done[step % rows, 0]), nothing
+            code = np.int16(done[step % rows, 0])
+            most = nothing
             if low < old:
                 leaving[:, low - shift : old - shift] = 0
-                new, none = (previous[low:], code, worth), (previous[low:], code, nothing)
+                new = (previous[low:], code, worth)
+                none = (previous[low:], code, nothing)
                 most = _move(entering, leaving, low - shift, whole, new, none, block[: old - low])
             if old < high:
                 if j < observations:
@@ -237,8 +273,8 @@ def _slide(
                 most = max(
                     most, _move(entering, leaving, old - shift, nothing, new, gone, block[old - low :])
                 )
-            if most * size >= top[j, -1]:
-                scored += _offer(exact, step, k, size, block, low, votes, places[j], top[j])
+            if most * level >= top[j, -1]:
+                scored += _offer(exact, step, k, level, block, low, votes, places[j], top[j])
     return scored
 
 
@@ -247,20 +283,26 @@ def _offer(
     exact: tuple,
     step: int,
     k: int,
-    size: int,
+    level: int,
     bounds: np.ndarray,
     first: int,
     votes: np.ndarray,
     places: np.ndarray,
     top: np.ndarray,
 ) -> int:
-    scored, bar = 0, np.int16(top[-1] // size)
+    """Score the cases from `first` on whose bounds reach the best so far, and give their number."""
+    scored = 0
+    bar = np.int16(top[-1] // level)
     for start in range(0, len(bounds), _STRIDE):
-        stop, most = min(start + _STRIDE, len(bounds)), np.int16(0)
+        stop = min(start + _STRIDE, len(bounds))
+        most = np.int16(0)
         for at in range(np.uint64(start), np.uint64(stop)):  # unsigned, or it would not be vectorised
             most = max(most, bounds[at])
-        for i in range(start, stop if most >= bar else 0):
+        if most < bar:
+            continue
+        for i in range(start, stop):
             if bounds[i] >= bar and (not len(votes) or votes[first + i] > 0):
                 insert(np.int32(_score(exact, step, k, first + i)), first + i, places, top)
-                scored, bar = scored + 1, np.int16(top[-1] // size)
+                scored = scored + 1
+                bar = np.int16(top[-1] // level)
     return scored

@@ -9,26 +9,31 @@ import numpy as np
 from watchlearn._base.compiled import kernel
 
 NONE = -1
-LENGTH, LINK, EDGES = 0, 1, 2  # of a state: its longest sequence, its parent, and its list of edges
-TOKEN, TARGET, NEXT = 0, 1, 2  # of an edge
-FIRST, CHILD, SIBLING = 0, 1, 2  # in the tree: the first place below a state that has a vote
+LENGTH, LINK, EDGES = range(3)  # of a state: its longest sequence, its parent, and its list of edges
+TOKEN, TARGET, NEXT = range(3)  # of an edge
+FIRST, CHILD, SIBLING = range(3)  # in the tree: the first place below a state that has a vote
 
 # Edges are lists, which are slow where many tokens can follow. The build stops past this many reads a token.
-_PATIENCE = 24
+_MOST_READS = 24
 
 
 @kernel
 def _edge(states: np.ndarray, edges: np.ndarray, state: int, token: int) -> tuple[int, int]:
     """A state's stored edge for a token, and how many were passed over."""
-    edge, passed = np.int64(states[state, EDGES]), 0
+    edge = np.int64(states[state, EDGES])
+    passed = 0
     while edge != NONE and edges[edge, TOKEN] != token:
-        edge, passed = edges[edge, NEXT], passed + 1
+        edge = edges[edge, NEXT]
+        passed = passed + 1
     return int(edge), passed
 
 
 @kernel
 def _add_edge(states: np.ndarray, edges: np.ndarray, edge: int, state: int, token: int, target: int) -> int:
-    edges[edge, TOKEN], edges[edge, TARGET], edges[edge, NEXT] = token, target, states[state, EDGES]
+    """Write an edge to the free row `edge`, and give the next free one."""
+    edges[edge, TOKEN] = token
+    edges[edge, TARGET] = target
+    edges[edge, NEXT] = states[state, EDGES]
     states[state, EDGES] = edge
     return edge + 1
 
@@ -36,12 +41,19 @@ def _add_edge(states: np.ndarray, edges: np.ndarray, edge: int, state: int, toke
 @kernel
 def build(tokens: np.ndarray, states: np.ndarray, edges: np.ndarray) -> int:
     """Fill two rows of `states` and of `edges` a token, at most, and one more. Give the states used, or 0."""
-    n, stored, reads = len(tokens), np.int64(0), 0
+    n = len(tokens)
+    stored = np.int64(0)
+    reads = 0
     used = n + 1
-    states[0, LENGTH], states[0, LINK], states[0, EDGES] = 0, NONE, NONE
+    states[0, LENGTH] = 0
+    states[0, LINK] = NONE
+    states[0, EDGES] = NONE
     for i in range(n):
-        token, state, target = np.int64(tokens[i]), np.int64(states[i, LINK]), np.int64(0)
-        states[i + 1, LENGTH], states[i + 1, EDGES] = i + 1, NONE
+        token = np.int64(tokens[i])
+        state = np.int64(states[i, LINK])
+        target = np.int64(0)
+        states[i + 1, LENGTH] = i + 1
+        states[i + 1, EDGES] = NONE
         while state != NONE:
             if state < n and tokens[state] == token:
                 target = state + 1
@@ -56,23 +68,26 @@ def build(tokens: np.ndarray, states: np.ndarray, edges: np.ndarray) -> int:
         states[i + 1, LINK] = target
         if state != NONE and states[state, LENGTH] + 1 != states[target, LENGTH]:
             # The target's shorter sequences now end here too, so they become a state of their own.
-            states[used, LENGTH], states[used, LINK] = states[state, LENGTH] + 1, states[target, LINK]
+            states[used, LENGTH] = states[state, LENGTH] + 1
+            states[used, LINK] = states[target, LINK]
             states[used, EDGES] = NONE
             states[target, LINK] = states[i + 1, LINK] = used
             if target < n:
                 stored = _add_edge(states, edges, stored, used, np.int64(tokens[target]), target + 1)
             edge = states[target, EDGES]
             while edge != NONE:
-                copied, to = np.int64(edges[edge, TOKEN]), np.int64(edges[edge, TARGET])
+                copied = np.int64(edges[edge, TOKEN])
+                to = np.int64(edges[edge, TARGET])
                 stored = _add_edge(states, edges, stored, used, copied, to)
                 edge = edges[edge, NEXT]
             while state != NONE:
                 edge, _ = _edge(states, edges, state, token)
                 if edge == NONE or edges[edge, TARGET] != target:
                     break
-                edges[edge, TARGET], state = used, states[state, LINK]
+                edges[edge, TARGET] = used
+                state = states[state, LINK]
             used += 1
-        if reads > _PATIENCE * (i + 10_000):
+        if reads > _MOST_READS * (i + 10_000):
             return 0
     return used
 
@@ -83,9 +98,11 @@ def link_tree(states: np.ndarray, places: int, votes: np.ndarray, tree: np.ndarr
     for place in range(places):
         state = place + 1 if not len(votes) or votes[place] > 0 else NONE
         while state != NONE and tree[state, FIRST] == NONE:
-            parent, tree[state, FIRST] = states[state, LINK], place
+            parent = states[state, LINK]
+            tree[state, FIRST] = place
             if parent != NONE:
-                tree[state, SIBLING], tree[parent, CHILD] = tree[parent, CHILD], state
+                tree[state, SIBLING] = tree[parent, CHILD]
+                tree[parent, CHILD] = state
             state = parent
 
 
@@ -109,7 +126,8 @@ def follow(
 @kernel
 def places_below(states: np.ndarray, tree: np.ndarray, top: int, places: int, out: np.ndarray) -> int:
     """Write the places below a state to `out`, in no order, and give their number."""
-    state, found = top, 0
+    state = top
+    found = 0
     while True:
         if state <= places:
             out[found] = state - 1

@@ -4,7 +4,7 @@ A token is a step's observation with the action before it. The automaton follows
 of tokens that the query ends in, and the branches of its state differ in the token before that sequence.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -23,6 +23,8 @@ _MOST_TOKENS = 1 << 16
 
 @dataclass(frozen=True, eq=False)
 class _Stored:
+    """The cases' tokens, and the arrays that `suffix_automaton` builds from them."""
+
     tokens: np.ndarray
     states: np.ndarray
     edges: np.ndarray
@@ -33,9 +35,9 @@ def index(base: CaseBase, least: int) -> Index | None:
     """The index, where it is exact and faster. Observations match from the score `least` on."""
     kinds = len(base.arrays.schema.actions.keys) + 1
     few = len(base.firsts) * kinds <= _MOST_TOKENS
-    if len(base) < retriever.INDEX_FROM or not (
-        base.discrete and few and _spacing(base) > 2 * (base.unit - least)
-    ):
+    if len(base) < retriever.INDEX_FROM or not base.discrete or not few:
+        return None
+    if _spacing(base) <= 2 * (base.unit - least):  # a query could match two distinct observations
         return None
     tokens = (base.distinct * kinds + (base.arrays.previous + 1)).astype(np.uint16)
     # Rows that are never written take no memory.
@@ -49,7 +51,7 @@ def index(base: CaseBase, least: int) -> Index | None:
 
 
 def _spacing(base: CaseBase) -> int:
-    """No two distinct observations are closer. Past twice the slack, a query can match only one."""
+    """A lower bound on the distance between distinct observations."""
     least = 2 * base.unit
     for codes, (kind, weight) in zip(base.codes, base.terms[:, [KIND, WEIGHT]].tolist(), strict=True):
         values = np.unique(codes[codes <= ONE]).astype(np.int64)
@@ -61,13 +63,23 @@ def _spacing(base: CaseBase) -> int:
 
 
 class _Suffixes(Retriever):
+    """Keeps the automaton's state, and the latest observations to score the first mismatch by."""
+
     def __init__(self, base: CaseBase, stored: _Stored, kinds: int, least: int) -> None:
-        self._base, self._stored, self._kinds, self._least = base, stored, kinds, least
+        self._base = base
+        self._stored = stored
+        self._kinds = kinds
+        self._least = least
         self._state = self._matched = 0
         self._values: deque[np.ndarray] = deque(maxlen=base.longest_run)
 
+    @property
+    def method(self) -> str:
+        return "suffix automaton"
+
     def advance(self, moment: Moment) -> None:
-        probe, stored = self._base.probe(moment), self._stored
+        probe = self._base.probe(moment)
+        stored = self._stored
         nearest = int(probe.argmax())
         # A run's first token never matches, so no match reaches across the start of a run.
         known = moment.previous >= 0 and probe[nearest] >= self._least
@@ -91,41 +103,53 @@ class _Suffixes(Retriever):
 
     def _equally_good(self) -> Iterator[tuple[float, list[int]]]:
         """States whose cases tie, best first, with how many elements those match, the last in part."""
-        base, stored = self._base, self._stored
+        base = self._base
+        stored = self._stored
         for matched, branches in self._branches():
-            probe, ranked = base.scores(self._values[matched], ()), {}  # type: ignore[var-annotated]
+            probe = base.scores(self._values[matched], ())
+            ranked: dict[tuple[bool, int], list[int]] = defaultdict(list)
             for state in branches:
-                observation, action = divmod(
-                    stored.tokens.item(stored.tree.item(state, FIRST) - matched), self._kinds
-                )
+                token = stored.tokens.item(stored.tree.item(state, FIRST) - matched)
+                observation, action = divmod(token, self._kinds)
                 score = probe.item(observation)
-                goes_on = action > 0 and matched < self._step
-                ranked.setdefault((1, goes_on) if score >= self._least else (0, score), []).append(state)
+                if score >= self._least:  # then a past that goes on beats one that has run out
+                    ranked[True, action > 0 and matched < self._step].append(state)
+                else:
+                    ranked[False, score].append(state)
             for (alike, score), states in sorted(ranked.items(), reverse=True):
-                yield 2 * matched + (alike or score / base.unit), states
+                yield 2 * matched + (1 if alike else score / base.unit), states
 
     def _branches(self) -> Iterator[tuple[int, list[int]]]:
         """From the longest match down: a number of tokens, and the states whose cases match just so many."""
-        states, tree = self._stored.states, self._stored.tree
-        state, passed = self._state, NONE
+        states = self._stored.states
+        tree = self._stored.tree
+        state = self._state
+        passed = NONE
         if self._matched < states.item(state, LENGTH):
             if tree.item(state, FIRST) != NONE:
                 yield self._matched, [state]
-            state, passed = states.item(state, LINK), state
+            passed = state
+            state = states.item(state, LINK)
         while state != NONE:
-            children, child = [], tree.item(state, CHILD)
+            children = []
+            child = tree.item(state, CHILD)
             while child != NONE:
-                children += [child] if child != passed else []
+                if child != passed:
+                    children.append(child)
                 child = tree.item(child, SIBLING)
             if children:
                 yield states.item(state, LENGTH), children
-            state, passed = states.item(state, LINK), state
+            passed = state
+            state = states.item(state, LINK)
 
     def _cases(self, states: list[int], only_the_first: bool) -> np.ndarray:
-        stored, votes = self._stored, self._base.votes
+        """The voting cases below some states, in order."""
+        stored = self._stored
+        votes = self._base.votes
         if only_the_first:
             return np.array([min(stored.tree.item(state, FIRST) for state in states)])
-        cases, found = np.empty(len(stored.tokens), np.int64), 0
+        cases = np.empty(len(stored.tokens), np.int64)
+        found = 0
         for state in states:
             found += suffix_automaton.places_below(
                 stored.states, stored.tree, state, len(cases), cases[found:]

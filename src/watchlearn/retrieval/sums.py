@@ -9,7 +9,7 @@ import numpy as np
 from watchlearn._base.compiled import in_place, kernel
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_of, sum_type
+from watchlearn.retrieval.recurrence import Diagonal, Recurrence, on_tile, run_holding, sum_type
 from watchlearn.retrieval.retriever import Best, Index
 from watchlearn.retrieval.scan import BLOCK, action_worth, score_observations
 from watchlearn.retrieval.threads import in_parts
@@ -25,11 +25,14 @@ _RAMP = np.arange(BLOCK, dtype=np.int32)
 
 
 def index(base: CaseBase, similarity: Ordered | Weighted) -> Index:
+    """The recurrence, in the narrowest type that holds the longest run's sum."""
     dtype = sum_type(base.whole(2 * base.longest_run))
     return lambda: _Sums(base, dtype, isinstance(similarity, Weighted))
 
 
 class _Sums(Recurrence):
+    """Keeps each case's sum over its whole past and, for `weighted`, its decayed sum."""
+
     def __init__(self, base: CaseBase, dtype: type, weighted: bool) -> None:
         super().__init__(base)
         self._plain = Diagonal(len(base), dtype)
@@ -56,7 +59,8 @@ class _Sums(Recurrence):
         return in_parts(scan, len(sums[0]), steps)
 
     def _similarities(self, count: int) -> tuple[np.ndarray, int]:
-        scores, state = np.empty(len(self._base)), (self._plain.values, self._decayed.values)
+        scores = np.empty(len(self._base))
+        state = (self._plain.values, self._decayed.values)
         _divide(*state, self._base.arrays.positions, self._steps - 1, *self._divisor, scores)
         return scores, 1
 
@@ -84,19 +88,26 @@ def _add(
     places: np.ndarray,
     top: np.ndarray,
 ) -> None:
+    """Take the diagonals `begin` to `end` through some steps, with each step's best in `places` and `top`."""
     observation, counted, scores = work
-    steps, size = len(top), len(observation)
+    steps = len(top)
+    size = len(observation)
     for tile in range(begin, end, size):
         for j in range(steps):
             step = first_step + j
             shift, low, high = on_tile(tile, size, end, steps - 1 - j, len(previous))
             if low >= high:
                 continue
-            n, at, row = high - low, tile + low - shift, step % len(seen)
-            sums, recent, positions = plain[at : at + n], decayed[at : at + n], counted[:n]
+            n = high - low
+            at = tile + low - shift
+            row = step % len(seen)
+            sums = plain[at : at + n]
+            recent = decayed[at : at + n]
+            positions = counted[:n]
             score_observations(codes, terms, distinct, unit, seen[row], low, observation[:n])
             _restart(starts, low, sums, recent, positions)
-            state, bar = (sums, recent, positions, step, weighted), top[j, -1] * _NEARLY
+            state = (sums, recent, positions, step, weighted)
+            bar = top[j, -1] * _NEARLY
             reach = np.float32(least * bar), np.float32(per_step * bar)
             if _extend(observation, previous[low:], done[row], *state, *reach):
                 _divide(*state, least, per_step, scores[:n])
@@ -105,6 +116,7 @@ def _add(
 
 @kernel
 def _decayed(value: int) -> np.uint32:
+    """A value divided by e."""
     return np.uint32(np.uint64(np.uint32(value)) * np.uint64(DECAY) >> np.uint64(32))
 
 
@@ -113,11 +125,12 @@ def _restart(
     starts: np.ndarray, low: int, sums: np.ndarray, recent: np.ndarray, positions: np.ndarray
 ) -> None:
     """Clear what runs' first cases would inherit, and count the steps, which is faster than reading them."""
-    for run in range(run_of(starts, low), len(starts) - 1):
+    for run in range(run_holding(starts, low), len(starts) - 1):
         start = starts[run] - low
         if start >= len(sums):
             break
-        part, first = positions[max(start, 0) : starts[run + 1] - low], np.int32(max(-start, 0))
+        part = positions[max(start, 0) : starts[run + 1] - low]
+        first = np.int32(max(-start, 0))
         for i in range(len(part)):
             part[i] = first + _RAMP[i]
         if start >= 0:
@@ -139,14 +152,17 @@ def _extend(
     per_step: np.float32,
 ) -> bool:
     """Add a step, and say whether a sum reaches `least` + `per_step` * its steps. If not, none is divided."""
-    now, reached = np.int32(step), np.int32(0)
-    code, equal = np.int16(probe[0]), probe[1]
+    now = np.int32(step)
+    reached = np.int32(0)
+    code = np.int16(probe[0])
+    equal = probe[1]
     if weighted:
         for i in range(len(sums)):
             worth = action_worth(actions[i], probe, code, equal)
             plain = np.int64(sums[i]) + observation[i] + worth
             decayed = np.int32(observation[i] + _decayed(worth + _decayed(recent[i])))
-            sums[i], recent[i] = plain, decayed
+            sums[i] = plain
+            recent[i] = decayed
             total = np.float32(sums.dtype.type(plain)) + np.float32(BOOST) * np.float32(decayed)
             reached = np.int32(reached + (total >= least + per_step * np.float32(min(positions[i], now))))
     else:
@@ -168,6 +184,7 @@ def _divide(
     per_step: float,
     out: np.ndarray,
 ) -> None:
+    """Write each case's similarity to `out`: its sums over a divisor that grows with the steps."""
     now = np.int32(step)
     for i in range(len(out)):
         if weighted:

@@ -9,7 +9,7 @@ from watchlearn.runs.action_schema import NO_ACTION
 from watchlearn.runs.arrays import Moment
 from watchlearn.runs.columns import spelling
 
-CODEBOOK = 64
+CODEBOOK = 64  # entries
 NO_SYMBOL = -1
 
 Unseen = dict[str, int]  # one episode's symbols for what training never saw, in the order of their coming
@@ -26,7 +26,8 @@ class Alphabet:
     """
 
     def __init__(self, base: CaseBase, seed: int, codebook: np.ndarray | None = None) -> None:
-        self.base, self.first_observation = base, len(base.arrays.schema.actions.names)
+        self.base = base
+        self.first_observation = len(base.arrays.schema.actions.names)
         if 0 < len(base.firsts) <= max(len(base) // 4, CODEBOOK):
             self.codebook = np.empty(0, np.int64)
             self._entries, symbols = _equals(base)
@@ -41,7 +42,8 @@ class Alphabet:
 
     def spell(self, moment: Moment, unseen: Unseen) -> tuple[int, int]:
         """A step's two symbols. What training never saw gets new ones, kept in `unseen` for the episode."""
-        base, action = self.base, moment.previous
+        base = self.base
+        action = moment.previous
         if action == NO_ACTION or not base.action_unit:
             action = NO_SYMBOL
         elif action < 0:
@@ -72,13 +74,16 @@ def _equals(base: CaseBase) -> tuple[np.ndarray, np.ndarray]:
         if left[place]:
             alike = left & (base.case_scores(case) == base.unit)
             alike[place] = True
-            symbols[alike], left[alike] = len(entries), False
+            symbols[alike] = len(entries)
+            left[alike] = False
             entries.append(place)
     return np.array(entries), symbols
 
 
 def _nearest_entries(base: CaseBase, codebook: np.ndarray) -> np.ndarray:
-    symbols, best = np.zeros(base.codes.shape[1], np.int32), np.full(base.codes.shape[1], -1)
+    """For each distinct observation, the place in the codebook of the most similar case."""
+    symbols = np.zeros(base.codes.shape[1], np.int32)
+    best = np.full(base.codes.shape[1], -1)
     for symbol, case in enumerate(codebook.tolist()):
         scores = base.case_scores(case)
         symbols[scores > best] = symbol

@@ -18,10 +18,13 @@ from watchlearn.similarity.pasts import Compression, Edit
 Text = tuple[int, ...]  # oldest symbol first
 Scorer = Callable[[Text, int], np.ndarray]  # each window's similarity; past the best so many, -1 will do
 _REMEMBERED_SCORES = 4_000_000
+_LOOKAHEAD = 262  # bytes of its window in which deflate finds no match
 
 
 def index(alphabet: Alphabet, similarity: Edit | Compression) -> Index:
-    k, windows = similarity.k, Windows(alphabet, similarity.k, len(alphabet.base))
+    """The distinct windows, with a cache of the scores of the latest queries."""
+    k = similarity.k
+    windows = Windows(alphabet, similarity.k, len(alphabet.base))
     edit = isinstance(similarity, Edit)
     scorer = partial(edits.similarities, alphabet, windows) if edit else _compression(alphabet, windows)
     remembering = lru_cache(_REMEMBERED_SCORES // len(windows))(scorer)
@@ -33,13 +36,16 @@ def _text(symbols: Iterable[int]) -> Text:
 
 
 def _compression(alphabet: Alphabet, windows: Windows) -> Scorer:
+    """A function that gives 1 - the normalised compression distance from a query to each window."""
+
     # Three bytes a symbol is the shortest match that deflate can find, so one repeated symbol already pays.
     def packed(text: Text) -> bytes:
         return b"".join((symbol * 0x9E3779 % 2**24).to_bytes(3) for symbol in text)
 
     def size(data: bytes) -> int:
         # A small window and hash table: setting up the default ones costs more than compressing.
-        deflate = zlib.compressobj(9, zlib.DEFLATED, -min(max((len(data) + 262).bit_length(), 9), 15), 2)
+        window_bits = min(max((len(data) + _LOOKAHEAD).bit_length(), 9), 15)
+        deflate = zlib.compressobj(level=9, wbits=-window_bits, memLevel=2)
         return len(deflate.compress(data) + deflate.flush())
 
     spans = zip(windows.begins.tolist(), windows.ends.tolist(), strict=True)
@@ -48,17 +54,22 @@ def _compression(alphabet: Alphabet, windows: Windows) -> Scorer:
 
     def score(query: Text, count: int) -> np.ndarray:
         data = packed(query)
-        alone, together = size(data), np.array([size(other + data) for other in stored])
+        alone = size(data)
+        together = np.array([size(other + data) for other in stored])
         return np.clip(1 - (together - np.minimum(sizes, alone)) / np.maximum(sizes, alone), 0, 1)
 
     return score
 
 
 class _Texts(Retriever):
+    """Keeps the query's latest symbols."""
+
     def __init__(
         self, alphabet: Alphabet, windows: Windows, score: Scorer, k: int, equal_is_best: bool
     ) -> None:
-        self._alphabet, self._windows, self._score = alphabet, windows, score
+        self._alphabet = alphabet
+        self._windows = windows
+        self._score = score
         self._equal_is_best = equal_is_best
         self._window: deque[int] = deque(maxlen=k)
         self._unseen: Unseen = {}
@@ -75,5 +86,5 @@ class _Texts(Retriever):
         super().resume(state, latest)
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
-        seen = self._equal_is_best and self._windows.equal(self._window, count, all_ties)
-        return seen or self._windows.groups.best(self._score(_text(self._window), count), count, all_ties)
+        equal = self._windows.equal(self._window, count, all_ties) if self._equal_is_best else None
+        return equal or self._windows.groups.best(self._score(_text(self._window), count), count, all_ties)

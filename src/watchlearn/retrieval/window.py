@@ -11,7 +11,15 @@ from watchlearn._base.compiled import kernel
 from watchlearn.retrieval import repeats
 from watchlearn.retrieval.best import offer
 from watchlearn.retrieval.casebase import CaseBase
-from watchlearn.retrieval.recurrence import BATCH, Diagonal, Recurrence, on_tile, run_of, sum_type
+from watchlearn.retrieval.recurrence import (
+    BATCH,
+    Diagonal,
+    Recurrence,
+    first_leaving,
+    on_tile,
+    run_holding,
+    sum_type,
+)
 from watchlearn.retrieval.retriever import Best, Index, Retriever
 from watchlearn.retrieval.scan import BLOCK, add_actions, score_observations
 from watchlearn.retrieval.sketch import Sketch, Sketched
@@ -24,6 +32,7 @@ _TRIAL = 16  # steps
 
 
 def index(base: CaseBase, similarity: KOrdered) -> Index:
+    """A sketch or the distinct windows where one of those is faster, and else the plain recurrence."""
     k = similarity.k
     if sketch := Sketch.if_faster(base, k):
         return lambda: _SketchFirst(base, sketch, k)
@@ -34,9 +43,14 @@ class _SketchFirst(Retriever):
     """Goes over to the plain recurrence, for the rest of the episode, if the sketch rules out too little."""
 
     def __init__(self, base: CaseBase, sketch: Sketch, k: int) -> None:
-        self._base, self._k = base, k
+        self._base = base
+        self._k = k
         self._retriever: Retriever = Sketched(base, sketch, k)
         self._latest: deque[Moment] = deque(maxlen=k // 2 + 1)
+
+    @property
+    def method(self) -> str:
+        return self._retriever.method
 
     def advance(self, moment: Moment) -> None:
         self._reconsider()
@@ -47,7 +61,8 @@ class _SketchFirst(Retriever):
         return self._retriever.best(count, all_ties)
 
     def stream(self, moments: Iterable[Moment], count: int) -> Iterator[Best]:
-        moments, size = iter(moments), _TRIAL
+        moments = iter(moments)
+        size = _TRIAL
         while batch := list(islice(moments, size)):
             self._reconsider()
             self._latest.extend(batch)
@@ -55,6 +70,7 @@ class _SketchFirst(Retriever):
             size = min(2 * size, BATCH)
 
     def _reconsider(self) -> None:
+        """Give the sketch up if the plain recurrence would have been faster so far."""
         retriever = self._retriever
         if not isinstance(retriever, Sketched) or not self._latest:
             return
@@ -64,9 +80,12 @@ class _SketchFirst(Retriever):
 
 
 class _Window(Recurrence):
+    """Keeps each case's sum over its window."""
+
     def __init__(self, base: CaseBase, k: int) -> None:
         super().__init__(base, reach=(k + 1) // 2)
-        self._k, self._whole = k, base.whole(k)
+        self._k = k
+        self._whole = base.whole(k)
         self._sums = Diagonal(len(base), sum_type(base.whole(k + 2)))
 
     def _take(self, first: int, steps: int, count: int) -> Best:
@@ -98,8 +117,12 @@ def _slide(
     begin: int,
     end: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    observations, actions, rows = (k + 1) // 2, k // 2, len(seen)
-    places, top = np.zeros((steps, count), np.int64), np.full((steps, count), -1, sums.dtype)
+    """Take the diagonals `begin` to `end` through some steps, and give each step's best cases and sums."""
+    observations = (k + 1) // 2
+    actions = k // 2
+    rows = len(seen)
+    places = np.zeros((steps, count), np.int64)
+    top = np.full((steps, count), -1, sums.dtype)
     # The observations' scores at the latest steps, so that one is not computed again when it leaves.
     ring = np.empty((min(observations, steps) + 1, BLOCK), np.int32)
     for tile in range(begin, end, BLOCK):
@@ -112,17 +135,16 @@ def _slide(
             entering = ring[j % len(ring), low - shift : high - shift]
             leaving = ring[(j + 1) % len(ring), low - shift : high - shift]
             score_observations(codes, terms, distinct, unit, seen[step % rows], low, entering)
-            if step >= observations:
-                old = max(low, observations)  # the very first cases have nothing that far back
-                if j < observations:
+            old = first_leaving(step, observations, low, high)
+            leaving[: old - low] = 0
+            if old < high:
+                if j < observations:  # it entered in an earlier batch
                     probe = seen[(step - observations) % rows]
                     score_observations(
                         codes, terms, distinct, unit, probe, old - observations, leaving[old - low :]
                     )
                 add_actions(previous, done[(step - actions) % rows], old - actions, leaving[old - low :])
-            else:
-                leaving[:] = 0
-            for start in starts[run_of(starts, low) :]:
+            for start in starts[run_holding(starts, low) :]:
                 if start >= high:
                     break
                 leaving[max(start - low, 0) : max(start + observations - low, 0)] = 0

@@ -83,7 +83,8 @@ def value_similarity(name: str, given: Any) -> ValueSimilarity:
             return Table()
         call = re.fullmatch(r"(within|linear)\( *((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?) *\)", given)
         if call and (call[1] == "within" or float(call[2])):
-            return (Within if call[1] == "within" else Linear)(float(call[2]))
+            kind = Within if call[1] == "within" else Linear
+            return kind(float(call[2]))
     elif isinstance(given, Sequence) and all(isinstance(row, Sequence) and len(row) == 3 for row in given):
         for a, b, score in given:
             check_number(f"The score of {a!r} with {b!r} in compare for {name!r}", score, 0, 1)

@@ -140,6 +140,7 @@ class Estimator(Classifier):
 
 
 def _fit(estimator: Any, vectors: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Any:
+    """The estimator fitted, with the steps' weights if they differ."""
     from sklearn.utils.validation import has_fit_parameter
 
     name = type(estimator).__name__
@@ -170,6 +171,8 @@ def _windows(
 
 
 class _Classification(Model):
+    """A fitted estimator, with the layout of its vectors."""
+
     def __init__(self, fitted: Any, layout: Layout, window: int, cases: Arrays) -> None:
         self.layout = layout
         self.window = window

@@ -16,9 +16,13 @@ RATE = 0.01
 
 @torch.enable_grad()
 def train(rows: np.ndarray, cases: Arrays, units: int, epochs: int, seed: int) -> Learned:
-    """Runs are cut into pieces that train side by side. Each starts where the one before it last ended."""
+    """The weights of a network trained on the cases, given as `rows`.
+
+    Runs are cut into pieces that train side by side. Each starts where the one before it last ended.
+    """
     places, inside, continued = map(torch.from_numpy, _pieces(cases.starts))
-    inputs, labels = torch.from_numpy(rows), torch.tensor(cases.labels, dtype=torch.int64)
+    inputs = torch.from_numpy(rows)
+    labels = torch.tensor(cases.labels, dtype=torch.int64)
     weights = torch.tensor(cases.weights / cases.weights.max())
     random = torch.Generator().manual_seed(seed)
     lstm, head = _network(rows.shape[1], units, len(cases.schema.actions.keys), random)
@@ -44,6 +48,7 @@ def train(rows: np.ndarray, cases: Arrays, units: int, epochs: int, seed: int) -
 
 
 def plain(lstm: torch.nn.LSTM, head: torch.nn.Linear) -> Learned:
+    """A network's weights as the two matrices that decide in NumPy."""
     of_input, of_output, *biases = (each.detach().numpy() for each in lstm.parameters())
     return {
         "gates": np.column_stack([of_input, of_output, sum(biases)]),
@@ -54,7 +59,7 @@ def plain(lstm: torch.nn.LSTM, head: torch.nn.Linear) -> Learned:
 def _network(
     width: int, units: int, names: int, random: torch.Generator
 ) -> tuple[torch.nn.LSTM, torch.nn.Linear]:
-    """PyTorch's usual starting weights, drawn without touching the caller's random state."""
+    """A network with PyTorch's usual first weights, drawn without touching the caller's random state."""
     lstm = torch.nn.LSTM(width, units, batch_first=True, device="meta").to_empty(device="cpu")
     head = torch.nn.Linear(units, names, device="meta").to_empty(device="cpu")
     for each in (*lstm.parameters(), *head.parameters()):

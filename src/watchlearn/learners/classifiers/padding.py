@@ -36,6 +36,7 @@ class PaddingTransformer(TransformerMixin, BaseEstimator):
         self.labels = labels
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the slots and the scales."""
         steps = self._steps(X, reset=True)
         self._schema = Schema.infer(steps)
         self._layout = Layout(self._arrays(steps), {}, self.labels, actions=False)
@@ -44,6 +45,7 @@ class PaddingTransformer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """A row for each observation."""
         check_is_fitted(self)
         return self._layout.of_runs(self._arrays(self._steps(X, reset=False)))
 

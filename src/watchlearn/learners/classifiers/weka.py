@@ -17,12 +17,13 @@ _SVM_WORK = 30_000_000  # numbers read. Where classes overlap, the answers settl
 
 
 class PrunedTree(ClassifierMixin, BaseEstimator):
-    """Splits by entropy, with two steps or more in a leaf, and then prunes by C4.5's two rules.
+    """A decision tree that splits by entropy, with two steps or more in a leaf, and prunes as C4.5 does.
 
     A branch stays if it gains more bits than it takes to name its thresholds, and if it lowers a pessimistic
     estimate of the errors. C4.5 asks the first of each single split, and so cannot learn an exclusive or.
 
     Attributes:
+        grown_: the tree before pruning.
         decisions_: the nodes of `grown_` that are still tests.
     """
 
@@ -34,7 +35,8 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
             criterion="entropy", min_samples_leaf=2, random_state=self.random_state
         )
         self.grown_ = tree = grower.fit(X, y, sample_weight).tree_
-        self.classes_, self._shares = grower.classes_, tree.value[:, 0].copy()
+        self.classes_ = grower.classes_
+        self._shares = tree.value[:, 0].copy()
         # Counted in steps, whatever the scale of their weights.
         sizes = tree.weighted_n_node_samples * (len(y) / tree.weighted_n_node_samples[0])
         tests = np.flatnonzero(tree.children_left >= 0)
@@ -51,15 +53,20 @@ class PrunedTree(ClassifierMixin, BaseEstimator):
         return self._shares[self.grown_.apply(np.asarray(X, np.float32))]
 
 
-def _worthwhile(tree: Any, tests: np.ndarray, as_leaf: np.ndarray, prices: np.ndarray) -> np.ndarray:
-    """The tests of the pruning whose leaves' costs and tests' prices add up to the least."""
-    left, right, costs = tree.children_left.tolist(), tree.children_right.tolist(), as_leaf.tolist()
+def _worthwhile(tree: Any, tests: np.ndarray, as_leaf: np.ndarray, test_costs: np.ndarray) -> np.ndarray:
+    """The tests of the pruning whose leaves' costs and tests' costs add up to the least."""
+    left = tree.children_left.tolist()
+    right = tree.children_right.tolist()
+    costs = as_leaf.tolist()
     pays = set()
-    for node, price in zip(tests[::-1].tolist(), prices[::-1].tolist(), strict=True):  # children first
-        if (as_test := price + costs[left[node]] + costs[right[node]]) < costs[node]:
+    for node, test_cost in zip(
+        tests[::-1].tolist(), test_costs[::-1].tolist(), strict=True
+    ):  # children first
+        if (as_test := test_cost + costs[left[node]] + costs[right[node]]) < costs[node]:
             costs[node] = as_test
             pays.add(node)
-    kept, reached = [], [0]
+    kept = []
+    reached = [0]
     while reached:
         if (node := reached.pop()) in pays:
             kept.append(node)
@@ -89,7 +96,8 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         self.classes_, y = np.unique(y, return_inverse=True)
         self.pairs_ = np.array(list(combinations(range(len(self.classes_)), 2)))
-        spans, planes = np.ptp(X, axis=0), []
+        spans = np.ptp(X, axis=0)
+        planes = []
         spans[spans == 0] = 1  # SMO scales each column to a range of 1
         passes = min(max(_SVM_WORK // X.size, 50), 1_000)
         for first, second in self.pairs_:
@@ -113,7 +121,7 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator):
 
 
 class RoundedGaussianNB(GaussianNB):
-    """No deviation is below a sixth of the mean gap between a column's values.
+    """Gaussian naive Bayes in which no deviation is below a sixth of the mean gap between a column's values.
 
     Otherwise a column that happens to be constant within one class overrules all the others.
     """

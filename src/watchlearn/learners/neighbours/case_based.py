@@ -225,6 +225,7 @@ class Retrieval(Model):
                     yield method, self.adapter.error(code, runner.adapted(code, method), truth)
 
     def _nearest_answers(self, query: Arrays, steps: np.ndarray) -> Iterator[Answer]:
+        """The answers at some steps, each with the nearest voter's parameters."""
         for run, wanted in by_run(query, steps):
             found = self.recipe.voters(self.index(), query.moments(run))
             for voters, similarities in compress(found, wanted):

@@ -14,11 +14,15 @@ ADAPTATIONS = ("nearest", "mean", "linear")
 # Logs keep to the expert's own path, where any method does well. A clone strays from it, and only a fit then
 # steers back. So another method may leave only this share of the fit's held-out error.
 _TO_BEAT_THE_FIT = {"nearest": 0.5, "mean": 0.85}
-_SURE, _BLOCKS = 2, 8  # standard errors, of the gains in so many stretches
-_MAX_TERMS, _SPARE_NEIGHBOURS = 8, 10  # a fit takes the spare ones, and two for each term
-_SLACK, _RIDGE = 1e-3, 1e-6  # for neighbours at one place, and for directions in which they do not differ
-_MAX_LEVELS, _CASES_A_LEVEL = 10, 5
-_SAMPLE = 5_000
+_SURE = 2  # standard errors by which a gain must exceed 0
+_BLOCKS = 8  # stretches of steps over which that error is taken
+_MAX_TERMS = 8  # of a fit
+_SPARE_NEIGHBOURS = 10  # a fit takes these, and two for each term
+_SLACK = 1e-3  # keeps a fit solvable where neighbours lie at one place
+_RIDGE = 1e-6  # and in directions in which they do not differ
+_MAX_LEVELS = 10  # a parameter with no more values than this only ever gets one of them,
+_CASES_A_LEVEL = 5  # if they came this often on average
+_SAMPLE = 5_000  # cases on which a fit's terms are chosen
 
 
 def best_adaptation(errors: Mapping[str, Sequence[float]]) -> str:
@@ -65,7 +69,8 @@ class Adapter:
 
     def __init__(self, cases: Arrays, numbers: Callable[[], np.ndarray]) -> None:
         """`numbers` gives what a fit may depend on, as (numbers, cases). Only a fit calls it."""
-        self._cases, self._make_numbers = cases, numbers
+        self._cases = cases
+        self._make_numbers = numbers
         self._periods = np.array([PERIODS.get(kind, 0.0) for kind in cases.schema.actions.kinds])
         self._observations: dict[int, _Observed] = {}
         self._terms: dict[int, _Terms] = {}
@@ -73,7 +78,7 @@ class Adapter:
     def __call__(
         self, method: str, code: int, cases: np.ndarray, weights: np.ndarray, numbers: np.ndarray
     ) -> np.ndarray:
-        """From the neighbours, nearest first, and the query's numbers."""
+        """The parameters for a name, from its neighbours, nearest first, and the query's numbers."""
         known = self._cases.label_parameters[cases]
         if method == "nearest":
             return known[0]
@@ -82,9 +87,9 @@ class Adapter:
         if not offsets.any():
             return known[0]
         shift = self._fit(code, cases, numbers, offsets) if method == "linear" else None
-        return self._confined(
-            code, known[0] + (weights @ offsets / weights.sum() if shift is None else shift)
-        )
+        if shift is None:
+            shift = weights @ offsets / weights.sum()
+        return self._confined(code, known[0] + shift)
 
     def error(self, code: int, found: np.ndarray, truth: np.ndarray) -> float:
         """The parameters' absolute errors, each as a share of its range, added up."""
@@ -93,11 +98,13 @@ class Adapter:
         return float(np.nansum(errors / np.where(high > low, high - low, 1)))
 
     def _shorter_way(self, offsets: np.ndarray) -> np.ndarray:
+        """Differences, with those of angles taken the short way round."""
         if not self._periods.any():
             return offsets
         return offsets - self._periods * np.round(offsets / np.where(self._periods, self._periods, np.inf))
 
     def _confined(self, code: int, found: np.ndarray) -> np.ndarray:
+        """Parameters moved to the nearest values that suit what the name was seen with."""
         low, high, levels = self._observed(code)
         middle = np.where(self._periods > 0, (low + high) / 2, 0)
         found = np.clip(middle + self._shorter_way(found - middle), low, high)
@@ -125,6 +132,7 @@ class Adapter:
         return self._make_numbers()
 
     def _named(self, code: int) -> np.ndarray:
+        """The voting cases that have a name."""
         return np.flatnonzero((self._cases.labels == code) & (self._cases.weights > 0))
 
     def _observed(self, code: int) -> _Observed:
@@ -138,7 +146,7 @@ class Adapter:
         return self._observations[code]
 
     def _terms_for(self, code: int) -> _Terms:
-        """Where there are too many numbers to fit them all, those that go most with the parameters."""
+        """The numbers that a name's fit takes: those that correlate most with its parameters."""
         if code not in self._terms:
             named = self._named(code)
             named = named[:: 1 + len(named) // _SAMPLE]
@@ -162,13 +170,14 @@ def _spline_at_zero(points: np.ndarray, values: np.ndarray, weights: np.ndarray)
     trend = np.column_stack([np.ones(count), points / radius])
     system = np.diag(np.concatenate([_SLACK * weights.mean() / weights, [0], np.full(terms, -_RIDGE)]))
     system[:count, :count] -= between / radius
-    system[:count, count:], system[count:, :count] = trend, trend.T
+    system[:count, count:] = trend
+    system[count:, :count] = trend.T
     at_zero = np.concatenate([-np.sqrt(squares) / radius, [1], np.zeros(terms)])
     return np.linalg.solve(system, at_zero)[:count] @ values
 
 
 def _bounds(ordered: np.ndarray, period: float) -> tuple[float, float]:
-    """Angles that lie on both sides of the seam, such as 350 and 10, may reach it."""
+    """The range of sorted values. Angles on both sides of a full turn, such as 350 and 10, may reach it."""
     if not len(ordered):
         return np.nan, np.nan
     low, high = ordered[0], ordered[-1]

@@ -21,13 +21,16 @@ def tally(
     A case votes with its similarity squared, or all alike if none is similar at all. Equal votes go to the
     nearest case.
     """
-    votes, shares, total = np.empty(len(cases)), np.zeros(names), 0.0
+    votes = np.empty(len(cases))
+    shares = np.zeros(names)
+    total = 0.0
     for i in range(len(cases)):
         closeness = similarities[i] / similarities[0] if similarities[0] > 0 else 1.0
         votes[i] = closeness * closeness * (weights[cases[i]] if len(weights) else 1.0)
         shares[labels[cases[i]]] += votes[i]
         total += votes[i]
-    winner, margin = labels[cases[0]], _ROUNDING * total
+    winner = labels[cases[0]]
+    margin = _ROUNDING * total
     for i in range(len(cases)):
         votes[i] /= total
         if shares[labels[cases[i]]] > shares[winner] + margin:

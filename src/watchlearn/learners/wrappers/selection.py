@@ -59,6 +59,7 @@ class Selecting(Recipe["_Selected"]):
         return _Selected(self._keeping(model.selected, cases).extend(cases, model.inner), model.selected)
 
     def _select(self, cases: Arrays) -> Weights:
+        """The weights of the features and object sets to keep."""
         names = cases.schema.names
         if len(names) > MAX_NAMES:
             raise InputError(
@@ -78,6 +79,7 @@ class Selecting(Recipe["_Selected"]):
         return {name: found[name] for name in names if name in found}
 
     def _keeping(self, kept: Mapping[str, float], cases: Arrays) -> Recipe:
+        """The recipe with weight 0 for all that is not kept."""
         return self.recipe.weighing({name: kept.get(name, 0.0) for name in cases.schema.names})
 
 
