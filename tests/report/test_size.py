@@ -32,3 +32,13 @@ def test_large_details_give_way_until_they_fit_and_mistakes_go_last():
     assert 45 <= len(kept) < 50
     assert sum(each.mistake for each in kept) == 30
     assert max(each.place for each in kept if not each.mistake) == 299
+
+
+def test_a_report_on_numeric_actions_from_an_absolute_path_shows_no_accuracy(tmp_path):
+    rows = "".join(f"{step % 7},{step // 10 * 2.5}\n" for step in range(60))
+    (tmp_path / "log.csv").write_text("x,action\n" + rows)
+    wl.write_report(wl.read(tmp_path / "log.csv"), tmp_path / "page.html", "reactive")
+    page = (tmp_path / "page.html").read_text()
+    assert "error of action" in page
+    assert "Accuracy on held-out steps" not in page
+    assert "macro F1</th>" not in page

@@ -81,7 +81,7 @@ def _sampled(cases: Arrays, most: int, with_past: bool) -> np.ndarray:
     earlier = np.arange(chosen[-1] + 1)
     following = chosen[np.searchsorted(chosen, earlier)]
     is_near = following - earlier <= np.minimum(cases.positions[following], STRETCH)
-    weighted_before = np.cumsum(has_weight) - has_weight
+    weighted_before: np.ndarray = np.cumsum(has_weight) - has_weight
     return earlier[is_near & (weighted_before[following] == weighted_before[earlier])]
 
 

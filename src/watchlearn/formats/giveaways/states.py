@@ -149,7 +149,7 @@ def _above_gap(signal: Signal, action: Signal) -> np.ndarray | None:
     middle = medians[widest : widest + 2].mean()
     width = np.diff(medians)[widest] / 3
     above = values > middle
-    side = min(above.sum(), (~above).sum())
+    side = _rarer(above)
     inside = np.count_nonzero(np.abs(values - middle) <= width / 2)
     resolution = np.diff(np.unique(values)).min(initial=np.inf)
     if side < _LEAST_SIDE or inside > 0.03 * side or width <= resolution:
@@ -159,7 +159,7 @@ def _above_gap(signal: Signal, action: Signal) -> np.ndarray | None:
 
 def _follows(flags: np.ndarray, action: Signal) -> bool:
     """Whether the row's own action tells the flags, and the action before it does far worse."""
-    side = min(flags.sum(), (~flags).sum())
+    side = _rarer(flags)
     errors = np.count_nonzero(lookup(action.codes, flags) != flags)
     if side < _LEAST_SWITCHES or errors > _GLITCHES * side:
         return False
@@ -167,7 +167,12 @@ def _follows(flags: np.ndarray, action: Signal) -> bool:
     if not later.any():
         return True
     errors_before = np.count_nonzero(lookup(action.codes_before[later], flags[later]) != flags[later])
-    return bool(errors_before >= max(2 * errors, _LEAST_SWITCHES))
+    return bool(errors_before >= _LEAST_SWITCHES and errors_before >= 2 * errors)
+
+
+def _rarer(flags: np.ndarray) -> int:
+    """How many rows are of the rarer kind."""
+    return min(int(flags.sum()), int((~flags).sum()))
 
 
 def _is_set_by(codes: np.ndarray, action: Signal) -> bool:
@@ -178,7 +183,7 @@ def _is_set_by(codes: np.ndarray, action: Signal) -> bool:
 def _is_rule_on(signal: Signal, flags: np.ndarray) -> bool:
     """Whether the column's value tells the flags as well as its change does, as a timer's does."""
     errors = min(best_threshold(signal.now, flags)[1], lookup_errors(signal.codes, flags))
-    return bool(errors <= _GLITCHES * min(flags.sum(), (~flags).sum()))
+    return errors <= _GLITCHES * _rarer(flags)
 
 
 def _is_one_to_one(signal: Signal, action: Signal) -> bool:

@@ -79,7 +79,8 @@ def _levels(expert: np.ndarray, clone: np.ndarray) -> dict[str, Any]:
 
 
 def _renamed(detail: Detail, names: dict[str, str]) -> Detail:
-    cases = [[clipped(names[run], 100), *rest] for run, *rest in detail.shown["cases"]]
+    """The detail with its cases' runs under their short names. A clone may have shortened them already."""
+    cases = [[clipped(names.get(run, run), 100), *rest] for run, *rest in detail.shown["cases"]]
     return Detail(detail.place, detail.mistake, detail.shown | {"cases": cases})
 
 
