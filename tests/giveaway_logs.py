@@ -95,6 +95,7 @@ def leaky(random, rows):
     answers = noisy(random, spread > 0, 0.25)
     yield "right answer", {"action": word(answers), "u": spread, "correct": (answers == (spread > 0)) * 1}
     yield "copy", {"action": spread, "u": reading, "v": spread.round(2)}
+    yield "copy of a few levels", {"action": 37.5 * other, "v": 37.5 * other}
     yield "noisy copy", {"action": push, "v": push + random.normal(0, 0.03, rows)}
     yield "other units", {"action": push, "u": reading, "v": 100 * push + 4}
     yield "curved reading", {"action": spread, "rpm": np.exp(spread)}
@@ -152,6 +153,7 @@ def clean(random, rows):
     yield "alarm at a jump", {"action": word(spikes), "v": drift + 40 * np.cumsum(spikes)}
     yield "sequence number", {"action": word(coin), "seq": np.cumsum(coin)}
     yield "failed sensor", {"action": word(coin), "flow": np.where(coin, reading, np.nan)}
+    yield "lookup of a level", {"action": 37.5 * other, "u": reading, "v": other}
     yield "timer", {"action": word(tick == 0), "v": tick}
     yield "trend follower", {"action": word(spread > 0), "v": drift}
     yield "ball follower", {"action": word(coin), "ball_y": np.cumsum(2 * coin - 1)}

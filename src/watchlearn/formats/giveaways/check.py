@@ -10,7 +10,7 @@ from watchlearn.formats.giveaways.finding import Finding
 from watchlearn.formats.giveaways.names import hint
 from watchlearn.formats.giveaways.numbers import number_findings
 from watchlearn.formats.giveaways.outcomes import outcome_findings
-from watchlearn.formats.giveaways.sample import sample_signals
+from watchlearn.formats.giveaways.sample import FEW_VALUES, Signal, sample_signals
 from watchlearn.formats.giveaways.states import state_findings
 from watchlearn.runs.run import Run, steps_of
 
@@ -65,8 +65,17 @@ def _findings(
         if action.is_discrete and action.codes.max() < _MOST_ACTIONS:
             yield from state_findings(features, hints, action)
             yield from outcome_findings(features, hints, action)
-        elif action.categories is None:
+        if _is_quantity(action):
             yield from number_findings(features, hints, action)
+
+
+def _is_quantity(action: Signal) -> bool:
+    """Whether the action is a number, even one of a few levels, and no flag or small code."""
+    if action.categories is not None:
+        return False
+    levels = np.unique(action.now[~np.isnan(action.now)])
+    are_codes = action.is_discrete and np.isin(levels, np.arange(-1, FEW_VALUES + 1)).all()
+    return len(levels) > 2 and not are_codes
 
 
 def _refusal(findings: Sequence[Finding], where: str) -> str:
