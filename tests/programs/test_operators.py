@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 from watchlearn.programs.circuit import Program, Tracker
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kernels import LONG_AGO
@@ -105,7 +106,9 @@ STEP = st.fixed_dictionaries(
 
 def cases_of(runs):
     kinds = dict.fromkeys(runs[0][0], "number")
-    return wl.learner("majority").fit([wl.Run(run, ["go"] * len(run), kinds=kinds) for run in runs])._cases
+    return fitted_of(
+        wl.learner("majority").fit([wl.Run(run, ["go"] * len(run), kinds=kinds) for run in runs])
+    ).cases
 
 
 def test_every_function_has_a_definition_here_or_is_an_input():
@@ -137,7 +140,9 @@ def test_a_machine_follows_its_table_and_ignores_other_symbols():
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_set_is_summarised_whatever_its_order(order):
     flags = [{"distance": 5, "height": -2}, {"distance": 1, "height": 7}, {"distance": 9, "height": 3}]
-    cases = wl.learner("majority").fit(wl.Run([{"flag": flags[::order]}, {"flag": []}], ["a", "b"]))._cases
+    cases = fitted_of(
+        wl.learner("majority").fit(wl.Run([{"flag": flags[::order]}, {"flag": []}], ["a", "b"]))
+    ).cases
     texts = "seen('flag')", *(f"{each}('flag', 'height')" for each in ("nearest", "least", "most"))
     columns = Program([parse(text) for text in texts], cases.schema).columns(cases)
     np.testing.assert_array_equal(columns.T, [[3, 7, -2, 7], [0, NAN, NAN, NAN]])

@@ -159,3 +159,12 @@ def test_batches_single_steps_and_a_plain_pass_agree(name, monkeypatch):
             (runs[c // 300].name, c % 300) for c in ranked
         ]
     assert clone.predict(query) == played(clone, query)
+
+
+def test_tb_answers_the_same_when_it_is_asked_only_now_and_then():
+    *runs, query = vacuum.record("zigzag", runs=4, steps=120)
+    clone = wl.learner("tb:neighbours=3").fit(runs)
+    for asked in (query, runs[1], wl.Run([*runs[0].observations] * 3, runs[0].actions * 3)):
+        every = list(clone.explanations(asked))
+        for steps in ([30, 31, 119], [len(asked) - 1]):
+            assert list(clone.explanations(asked, steps)) == [every[step] for step in steps]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 
 
 def fit(*runs):
@@ -10,7 +11,7 @@ def fit(*runs):
 
 def test_kinds_are_inferred_unless_given():
     seen = [{"speed": 1, "gear": "low", "lit": True, "id": 7, "turn": 5, "ball": [{"turn": 1, "size": 2}]}]
-    schema = fit(wl.Run(seen, ["a"], kinds={"id": "category", "turn": "angle"}))._schema
+    schema = fitted_of(fit(wl.Run(seen, ["a"], kinds={"id": "category", "turn": "angle"}))).schema
     assert [each.kind for each in schema.features] == ["number", "category", "category", "category", "angle"]
     assert {each.name: each.kind for each in schema.sets[0].attributes} == {"size": "number", "turn": "angle"}
 

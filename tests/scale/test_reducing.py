@@ -3,6 +3,7 @@ import pytest
 
 import watchlearn as wl
 from watchlearn import vacuum
+from watchlearn.clone.clone import fitted_of
 from watchlearn.learners.auto.model import LeafVote
 from watchlearn.learners.auto.needs import Needs
 from watchlearn.learners.auto.plan import Plan
@@ -109,7 +110,7 @@ def test_the_past_that_a_cue_needs():
     def needs(cue):
         return Needs(LeafVote(cases, Plan((cue,)))).steps()
 
-    cases = wl.learner("reactive").fit(quadrants(2, 0))._cases
+    cases = fitted_of(wl.learner("reactive").fit(quadrants(2, 0))).cases
     x, late = make("feature", "x1"), cases.positions > 100
     assert not needs(x).any()
     assert set(needs(lag(x))[late]) == {1}

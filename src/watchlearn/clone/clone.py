@@ -48,10 +48,6 @@ class Learner:
     def __repr__(self) -> str:
         return f"watchlearn.learner({self.spec!r})"
 
-    # TEMPORARY: until every caller uses configured_of.
-    _name = property(lambda self: self._configured.name)
-    _recipe = property(lambda self: self._configured.recipe)
-
 
 class Clone:
     """Acts like the expert. It is immutable, so threads can share it; `Learner.fit` and `load` make one."""
@@ -142,14 +138,6 @@ class Clone:
 
     def __repr__(self) -> str:
         return f"<Clone {self._fitted.learner.spec}: {np.count_nonzero(self._fitted.cases.weights):,} cases>"
-
-    # TEMPORARY: until every caller uses fitted_of.
-    _schema = property(lambda self: self._fitted.schema)
-    _cases = property(lambda self: self._fitted.cases)
-    _archive = property(lambda self: self._fitted.archive)
-    _model = property(lambda self: self._fitted.model)
-    _query = property(lambda self: self._fitted.query)
-    _of = property(lambda self: lambda archive: Clone(self._fitted.with_archive(archive)))
 
 
 def configured_of(learner: Learner) -> Configured:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import nan
+from math import inf, nan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.clone.explanation import SHOWN_STEPS
 from watchlearn.clone.fitted import Fitted
-from watchlearn.clone.transcript import Done, Transcript
+from watchlearn.clone.transcript import Done, Transcript, restored_action, saved_action
 from watchlearn.learners.decisions import Decision
 from watchlearn.learners.model import State
 from watchlearn.runs.action import take_apart
@@ -19,6 +19,8 @@ from watchlearn.runs.arrays import Moment
 from watchlearn.runs.observations import flatten
 from watchlearn.runs.schema import Feature
 from watchlearn.runs.times import seconds_of
+
+_FLOAT = frozenset({float})
 
 # JSON values and NumPy arrays, in nested dicts and lists.
 Snapshot = dict[str, Any]
@@ -47,14 +49,16 @@ class Episode:
         self.random: np.random.Generator | None = None
         self._schema = schema
         self._actions = schema.actions
+        self._output_codes = fitted.output_codes
+        self._has_parameters = bool(schema.actions.parameters)
         self._needs_time = model.needs_time
         # One more step holds the action before the oldest that is read.
         kept = None if model.needs_whole_past else max(model.recent_steps, SHOWN_STEPS) + 1
         self._transcript = Transcript(schema, kept)
         no_outputs = [NO_ACTION] * len(schema.actions.outputs)
-        self._not_done = Done(NO_ACTION, no_outputs, np.full(len(schema.actions.parameters), nan))
+        self._not_done: Done = (NO_ACTION, no_outputs, np.full(len(schema.actions.parameters), nan), None)
         self._done = self._not_done
-        self._latest_time = nan
+        self._latest_time = -inf
         self._last: tuple[Moment, Decision, np.ndarray] | None = None
         is_numeric = not schema.sets and all(map(_keeps_numbers, schema.features))
         self._plain_shape = (len(schema.features),) if is_numeric else None
@@ -67,21 +71,27 @@ class Episode:
         code, outputs, parameters, _ = self._done
         moment = Moment(transcript.steps, values, objects, code, parameters, transcript, seconds, outputs)
         transcript.add(given, seconds)
+        runner = self.runner
         try:
-            self.runner.observe(moment)
-            decision = self.runner.decide()
+            runner.observe(moment)
+            decision = runner.decide()
             if self.random is not None:
                 decision = decision.drawn(self.random)
-            parameters = self.runner.parameters(decision) if len(parameters) else parameters
+            if self._has_parameters:
+                parameters = self._actions.rounded(runner.parameters(decision))
         except BaseException:  # as from the user's own function
             transcript.retract()
             raise
+        if seconds > self._latest_time:
+            self._latest_time = seconds
+        code = decision.code
+        outputs = decision.codes.tolist() if code == UNKNOWN else self._output_codes[code]
         self._last = moment, decision, parameters
-        self._done = done = Done(decision.code, decision.codes, parameters)
-        transcript.actions.append(done)
-        if time is not None:
-            self._latest_time = float(np.fmax(seconds, self._latest_time))
-        return done.action(self._actions)
+        self._done = code, outputs, parameters, None
+        transcript.actions.append(self._done)
+        if code == UNKNOWN:
+            return self._actions.decode_outputs(outputs, parameters)
+        return self._actions.decode(code, parameters)
 
     def correct(self, action: Any) -> None:
         """Remember another action as done at the last step."""
@@ -90,9 +100,9 @@ class Episode:
         code, parameters = actions.encode(action)
         if code == UNKNOWN:
             outputs, _ = actions.encode_outputs(action)
-            self._done = Done(code, outputs, parameters, take_apart(actions.form, action))
+            self._done = code, outputs, parameters, take_apart(actions.form, action)
         else:
-            self._done = Done(code, actions.output_codes[code], parameters)
+            self._done = code, self._output_codes[code], parameters, None
         self._transcript.actions[-1] = self._done
 
     def last(self, verb: str) -> LastStep:
@@ -112,7 +122,7 @@ class Episode:
             _, decision, parameters = self._last
             snapshot["recent"] = self._transcript.recent()
             snapshot["memory"] = self.runner.state()
-            snapshot["answer"] = Done(decision.code, decision.codes, parameters).saved()
+            snapshot["answer"] = saved_action((decision.code, decision.codes.tolist(), parameters, None))
         return snapshot
 
     @classmethod
@@ -139,8 +149,8 @@ class Episode:
         moments = [self._moment_at(step) for step in recent]
         self.runner = model.start(State(snapshot["memory"], moments))
         self._done = transcript.actions[-1]
-        answer = Done.restore(snapshot["answer"], self._actions)
-        self._last = moments[-1], self.runner.decide().picking(answer.outputs), answer.parameters
+        _, outputs, parameters, _ = restored_action(snapshot["answer"], self._actions)
+        self._last = moments[-1], self.runner.decide().picking(outputs), parameters
 
     def _moment_at(self, step: int) -> Moment:
         """A step of the transcript as the model received it."""
@@ -171,6 +181,10 @@ class Episode:
             return values, values, []
         schema = self._schema
         given = schema.align(flatten(observation), "The observation")
+        if self._plain_shape:
+            numbers = list(map(given.get, schema.names))
+            if _FLOAT.issuperset(map(type, numbers)):
+                return given, np.array(numbers), []
         values = np.array([each.encode(given.get(each.name)) for each in schema.features], np.float64)
         return given, values, [each.encode(given.get(each.name)) for each in schema.sets]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,11 @@ class Fitted:
     @property
     def schema(self) -> Schema:
         return self.cases.schema
+
+    @cached_property
+    def output_codes(self) -> list[list[int]]:
+        """`ActionSchema.output_codes` as lists, which a player reads faster."""
+        return self.schema.actions.output_codes.tolist()
 
     def query(self, run: Run) -> Arrays:
         """A run in the form that the model takes."""

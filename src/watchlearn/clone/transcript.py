@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,37 +14,27 @@ MAX_STEPS = 2**31 - 1  # kernels count steps in 32 bits
 _SPARE_STEPS = 64  # are let pile up, so that old ones are not dropped at every step
 
 
-class Done(NamedTuple):
-    """An action that was done, encoded."""
+# An action that was done: its joint code, each output's code, its parameters, and its parts by name if it has
+# a value that training never saw. One is made at every step, where a named tuple would cost too much.
+Done = tuple[int, list[int], np.ndarray, dict[str, Any] | None]
 
-    code: int
-    outputs: Any  # each output's code
-    parameters: np.ndarray
-    parts: dict[str, Any] | None = None  # the action itself, if it has a value that training never saw
 
-    def action(self, schema: ActionSchema) -> Any:
-        """The action in the form in which the training runs gave theirs."""
-        if self.code != UNKNOWN:
-            return schema.decode(self.code, self.parameters)
-        if self.parts is None:
-            return schema.decode_outputs(self.outputs, self.parameters)
-        return assemble(schema.form, self.parts)
+def saved_action(done: Done) -> dict[str, Any]:
+    """An action as plain values."""
+    _, outputs, parameters, parts = done
+    saved = {"codes": list(outputs), "parameters": parameters.tolist()}
+    return saved if parts is None else {**saved, "parts": parts}
 
-    def saved(self) -> dict[str, Any]:
-        """The action as plain values."""
-        saved = {"codes": list(map(int, self.outputs)), "parameters": self.parameters.tolist()}
-        return saved if self.parts is None else {**saved, "parts": self.parts}
 
-    @classmethod
-    def restore(cls, saved: dict[str, Any], schema: ActionSchema) -> Done:
-        """The reverse of `saved`. Kernels index by the codes, so they are checked."""
-        codes = [int(code) for code in saved["codes"]]
-        parts = saved.get("parts")
-        for code, output in zip(codes, schema.outputs, strict=True):
-            if not (0 <= code < len(output.values) or (code == UNKNOWN and parts)):
-                raise ValueError("an action is not one of the clone's")
-        parameters = np.array(saved["parameters"], np.float64).reshape(len(schema.parameters))
-        return cls(UNKNOWN if parts else schema.joint_code(codes), codes, parameters, parts)
+def restored_action(saved: dict[str, Any], schema: ActionSchema) -> Done:
+    """The reverse of `saved_action`. Kernels index by the codes, so they are checked."""
+    codes = [int(code) for code in saved["codes"]]
+    parts = saved.get("parts")
+    for code, output in zip(codes, schema.outputs, strict=True):
+        if not (0 <= code < len(output.values) or (code == UNKNOWN and parts)):
+            raise ValueError("an action is not one of the clone's")
+    parameters = np.array(saved["parameters"], np.float64).reshape(len(schema.parameters))
+    return UNKNOWN if parts else schema.joint_code(codes), codes, parameters, parts
 
 
 class Transcript:
@@ -93,18 +83,24 @@ class Transcript:
         return given
 
     def action(self, step: int) -> Any:
-        return self.done(step).action(self._schema.actions)
+        code, outputs, parameters, parts = self.done(step)
+        actions = self._schema.actions
+        if code != UNKNOWN:
+            return actions.decode(code, parameters)
+        return actions.decode_outputs(outputs, parameters) if parts is None else assemble(actions.form, parts)
 
     def recent(self) -> list[dict[str, Any]]:
         """The steps that must be kept, as plain values and arrays."""
         steps = zip(self._given[-self._kept :], self.actions[-self._kept :], strict=True)
-        return [{"observation": seen, "time": time, "action": done.saved()} for (seen, time), done in steps]
+        return [
+            {"observation": seen, "time": time, "action": saved_action(done)} for (seen, time), done in steps
+        ]
 
     def restore(self, steps: int, recent: list[dict[str, Any]]) -> None:
         """Become the transcript of so many steps, of which these are the `recent` ones."""
         if type(steps) is not int or not 0 < steps < MAX_STEPS or len(recent) != min(steps, self._kept):
             raise ValueError("its steps are not as many as it says")
         self.steps = steps
-        self.actions = [Done.restore(each["action"], self._schema.actions) for each in recent]
+        self.actions = [restored_action(each["action"], self._schema.actions) for each in recent]
         self._given = [(each["observation"], float(each["time"])) for each in recent]
         self._dropped = steps - len(recent)

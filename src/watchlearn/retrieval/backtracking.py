@@ -5,6 +5,7 @@ two terms where a past ran out. While its newest two elements match, a case inhe
 """
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from watchlearn.runs.arrays import Moment
 from watchlearn.similarity.pasts import Backtracking
 
 _PLACE = 1 << 32
+_FIRST_TRY = 8  # steps
+_GROWTH = 3  # from one try to the next
 
 
 def index(base: CaseBase, similarity: Backtracking) -> Index:
@@ -31,25 +34,46 @@ def index(base: CaseBase, similarity: Backtracking) -> Index:
 
 
 class _Backtracking(Retriever):
-    """Keeps each case's key."""
+    """Keeps each case's key. Steps wait until an answer is asked for, since most then need not be taken."""
 
     def __init__(self, base: CaseBase, least: tuple[int, int]) -> None:
         self._base = base
         self._keys = Diagonal(len(base), np.int64)
         self._cases = base.codes, base.terms, base.distinct, base.unit, base.arrays.previous, *least
+        # No match is longer than a stored run, so older steps than these leave no trace in the keys.
+        self._waiting: deque[Moment] = deque(maxlen=base.longest_run + 1)
 
     def advance(self, moment: Moment) -> None:
         self._step = moment.step
-        probes = self._base.probe(moment), self._base.action_probe(moment)
-        _extend(*self._cases, *probes, moment.step, self._keys.slide())
+        self._waiting.append(moment)
 
     def best(self, count: int, all_ties: bool) -> tuple[np.ndarray, np.ndarray]:
         """The best cases, each with the share of the query's past that it matched."""
+        self._catch_up()
         base = self._base
         cases, _ = best_of(self._keys.values, base.votes, count, all_ties)
         matched, rest = np.divmod(self._keys.values[cases], _PLACE)
         part = np.maximum(rest - 1, 0) / np.where(matched % 2, max(base.action_unit, 1), base.unit)
         return cases, (matched + part) / (2 * self._step + 1)
+
+    def _catch_up(self) -> None:
+        """Bring the keys up to date, from only the latest steps if no match spans all of those."""
+        waiting = list(self._waiting)
+        self._waiting.clear()
+        tried = _FIRST_TRY
+        while _GROWTH * tried < len(waiting):
+            keys = Diagonal(len(self._base), np.int64)
+            self._take(waiting[-tried:], keys)
+            if keys.values.max() // _PLACE < 2 * tried:
+                self._keys = keys
+                return
+            tried *= _GROWTH
+        self._take(waiting, self._keys)
+
+    def _take(self, moments: list[Moment], keys: Diagonal) -> None:
+        for moment in moments:
+            probes = self._base.probe(moment), self._base.action_probe(moment)
+            _extend(*self._cases, *probes, moment.step, keys.slide())
 
 
 @kernel

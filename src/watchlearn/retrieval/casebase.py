@@ -61,6 +61,7 @@ class CaseBase:
         self.sets = Sets(arrays, weights, elements) if has_sets else None
         self.encoded = self._checked(encoded) if encoded else self._encode()
         self.scales, self.codes, self.distinct, self.firsts = (self.encoded[key] for key in _ENCODED)
+        self._coding = self._places, self.scales, elements.format_1
         self.repeats = 0 < len(self.firsts) < len(arrays)
         if self.repeats:
             self._keep_distinct()
@@ -117,7 +118,7 @@ class CaseBase:
 
     def query(self, values: np.ndarray) -> np.ndarray:
         """The codes of an observation's plain features."""
-        return query_codes(values, self._places, self.scales, self.elements.format_1)
+        return query_codes(values, *self._coding)
 
     def scores(
         self,
@@ -128,7 +129,7 @@ class CaseBase:
         votes: np.ndarray = NO_VOTES,
     ) -> np.ndarray:
         """Each distinct observation's similarity. With `keep`, those not among that many best may be -1."""
-        scores = scan.score_features(self.codes, self.terms, self.query(values), self.unit)
+        scores = scan.score_features(self.codes, self.terms, self.unit, values, *self._coding)
         for each in self._chosen:
             code = values[each.place]
             unseen = moment is not None and each.feature.kind == "category" and code < 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from watchlearn._base.compiled import in_place, kernel
-from watchlearn.retrieval.codes import gap, widen
+from watchlearn.retrieval.codes import gap, query_codes, widen
 from watchlearn.similarity.scale import ANGLE, CATEGORY, NUMBER, ONE
 
 BLOCK = 2048  # cases at a time, so that the running sums stay in the first-level cache
@@ -64,8 +64,17 @@ def subtract_features(
 
 
 @kernel
-def score_features(codes: np.ndarray, terms: np.ndarray, query: np.ndarray, unit: int) -> np.ndarray:
-    """Each distinct observation's similarity to the query, by plain features, out of `unit`."""
+def score_features(
+    codes: np.ndarray,
+    terms: np.ndarray,
+    unit: int,
+    values: np.ndarray,
+    places: np.ndarray,
+    scales: np.ndarray,
+    format_1: bool,
+) -> np.ndarray:
+    """Each distinct observation's similarity to a query's `values`, by plain features, out of `unit`."""
+    query = query_codes(values, places, scales, format_1)
     out = np.empty(codes.shape[1], np.int32)
     for first in range(0, len(out), BLOCK):
         block = out[first : first + BLOCK]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 
 LEVELS = (50 + np.cumsum(np.random.default_rng(0).normal(size=60))).round(2).tolist()
 
@@ -87,7 +88,7 @@ def test_labels_and_flags_are_spelled_alike_in_all_files(save):
 )
 def test_a_player_reads_cells_as_the_reader_did(read, cells):
     run = read(log(cells, ";"))
-    (feature,) = wl.learner("majority").fit(run)._schema.features
+    (feature,) = fitted_of(wl.learner("majority").fit(run)).schema.features
     np.testing.assert_array_equal([*map(feature.encode, cells)], [*map(feature.encode, values(run))])
 
 
@@ -103,6 +104,6 @@ def test_another_unit_is_refused(read):
 
 def test_a_number_may_be_declared_missing(read):
     run = read(log([1.5, -999, "off", 2.5]), missing="-999,off")
-    (feature,) = wl.learner("majority").fit(run)._schema.features
+    (feature,) = fitted_of(wl.learner("majority").fit(run)).schema.features
     assert values(run) == [1.5, None, None, 2.5]
     assert np.isnan([feature.encode(-999.0), feature.encode("OFF")]).all()

@@ -8,6 +8,7 @@ import numpy as np
 
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
+from watchlearn.validation.significance import paired_z
 
 ADAPTATIONS = ("nearest", "mean", "linear")
 
@@ -15,7 +16,6 @@ ADAPTATIONS = ("nearest", "mean", "linear")
 # steers back. So another method may leave only this share of the fit's held-out error.
 _TO_BEAT_THE_FIT = {"nearest": 0.5, "mean": 0.85}
 _SURE = 2  # standard errors by which a gain must exceed 0
-_BLOCKS = 8  # stretches of steps over which that error is taken
 _MAX_TERMS = 8  # of a fit
 _SPARE_NEIGHBOURS = 10  # a fit takes these, and two for each term
 _SLACK = 1e-3  # keeps a fit solvable where neighbours lie at one place
@@ -41,9 +41,7 @@ def best_adaptation(errors: Mapping[str, Sequence[float]]) -> str:
 
 def is_clearly_less(errors: Sequence[float], others: Sequence[float], share: float) -> bool:
     """Whether errors come to less than a share of others at the same steps, and not by a few lucky steps."""
-    # Steps that follow each other err together, so the gains are added up in blocks.
-    gains = np.array([block.sum() for block in np.array_split(np.subtract(others, errors), _BLOCKS)])
-    return sum(errors) < share * sum(others) and gains.sum() > _SURE * gains.std(ddof=1) * np.sqrt(len(gains))
+    return sum(errors) < share * sum(others) and paired_z(np.subtract(others, errors)) > _SURE
 
 
 class _Observed(NamedTuple):
