@@ -20,10 +20,12 @@ def saved(tmp_path_factory):
 @pytest.mark.parametrize(
     ("where", "value"),
     [
-        ("learned model factors", np.ones((2, 1))),
-        ("learned model parameters 1 name", 9),
-        ("learned model parameters 0 cases", np.zeros((1, 1), np.int64)),
-        ("learned plans 0 adapt", "guess"),
+        ("learned model numbers forests 1 name", 9),
+        ("learned model numbers forests 0 cases", np.zeros((1, 1), np.int64)),
+        ("learned plans 0 numbers adapt", "guess"),
+        ("learned plans 0 numbers columns", ["lag(x, 0)"]),
+        ("learned plans 0 numbers", None),
+        ("learned plans 0 names 0", {"kind": "rules", "text": "action\n  'fly' otherwise"}),
         ("runs columns 1 name", "goal"),
         ("learner own", np.zeros((2, 2))),
     ],

@@ -1,18 +1,20 @@
 """Each operator's kernel against its definition, written as a function of the run so far."""
 
 import math
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from searching import arrays_of
 
 import watchlearn as wl
-from watchlearn.clone.clone import fitted_of
-from watchlearn.programs.circuit import Program, Tracker
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.kernels import LONG_AGO
-from watchlearn.programs.language import FUNCTIONS, parse
+from watchlearn.programs.circuit import Circuit, Tracker
+from watchlearn.programs.cue import OPERATORS
+from watchlearn.programs.kinds import LONG_AGO
+from watchlearn.programs.parser import parse
+from watchlearn.programs.printer import text_of
 
 NAN = math.nan
 
@@ -60,7 +62,73 @@ def same_key(steps):
     return lambda step: step["k"] == steps[-1]["k"]
 
 
+def x_now(steps):
+    return NAN if steps[-1]["x"] is None else steps[-1]["x"]
+
+
+def in_a_row(steps, holds):
+    """The latest steps at all of which something holds."""
+    return steps[len(steps) - min(steps_since(steps, lambda step: not holds(step)), len(steps)) :]
+
+
+def age(steps, now):
+    """The seconds from the first of some steps to now."""
+    return now["t"] - steps[0]["t"] if steps else 0
+
+
+def seconds_since(steps, now, event):
+    return now["t"] - last(steps, "t", event, -math.inf)
+
+
+def register(value, step):
+    return min(max(0.5 * (3 if step["r"] else value) + (step["x"] or 0), -1), 4)
+
+
+def follow(steps):
+    """The outputs of a machine whose state 1 lasts from a 2 until a 0."""
+    state, outputs = 0, []
+    for step in steps:
+        outputs.append(int(state == 1 and step["k"] != 3))
+        state = {2: 1, 0: 0}.get(step["k"], state)
+    return outputs
+
+
 DEFINITIONS = {
+    "always and not never": lambda s: True,
+    "x < 1 or x <= -2": lambda s: x_now(s) < 1,
+    "abs(x) + 2 * k": lambda s: abs(x_now(s)) + 2 * s[-1]["k"],
+    "x * a": lambda s: x_now(s) if s[-1]["a"] else 0,
+    "k / (a - b)": lambda s: (
+        s[-1]["k"] / (s[-1]["a"] - s[-1]["b"]) if s[-1]["a"] != s[-1]["b"] else s[-1]["k"] * math.inf
+    ),
+    "2 ** x": lambda s: 2 ** x_now(s),
+    "min(x, k) - max(k, x)": lambda s: -abs((s[-1]["k"] if s[-1]["x"] is None else s[-1]["x"]) - s[-1]["k"]),
+    "cos(60 * k)": lambda s: (1, 0.5, -0.5, -1)[s[-1]["k"]],
+    "default(x, 9)": lambda s: 9 if s[-1]["x"] is None else s[-1]["x"],
+    "(k if a else 7)": lambda s: s[-1]["k"] if s[-1]["a"] else 7,
+    "table(x, {1 | 3: 5, -2: 6, ...: 0})": lambda s: {1: 5, 3: 5, -2: 6}.get(s[-1]["x"], 0),
+    "(a, k) == (1, 2)": lambda s: (s[-1]["a"], s[-1]["k"]) == (1, 2),
+    "float32(k / 10)": lambda s: np.float32(s[-1]["k"] / 10),
+    "low_byte(100 * k)": lambda s: 100 * s[-1]["k"] % 256,
+    "held(a)": lambda s: len(in_a_row(s, lambda step: step["a"])),
+    "streak(k)": lambda s: len(in_a_row(s, same_key(s))),
+    "seconds_since(a)": lambda s: seconds_since(s, s[-1], lambda step: step["a"]),
+    "seconds_since(action == 1)": lambda s: seconds_since(s[:-1], s[-1], lambda step: step["b"]),
+    "seconds_held(a)": lambda s: age(in_a_row(s, lambda step: step["a"]), s[-1]),
+    "seconds_held(action == 1)": lambda s: age(in_a_row(s[:-1], lambda step: step["b"]), s[-1]),
+    "seconds_unchanged(k)": lambda s: age(in_a_row(s, same_key(s)), s[-1]),
+    "seconds_ago(k)": lambda s: seconds_since(s[:-1], s[-1], same_key(s)),
+    "within(x, 20000)": lambda s: sum(xs([step for step in s if s[-1]["t"] - step["t"] < 20_000])),
+    "elapsed()": lambda s: age(s[-2:], s[-1]),
+    "time_of_day()": lambda s: datetime.fromtimestamp(s[-1]["t"], UTC).hour + s[-1]["t"] % 3600 / 3600,
+    "weekday()": lambda s: datetime.fromtimestamp(s[-1]["t"], UTC).weekday(),
+    "register(x, r, start=3, low=-1, high=4, decay=0.5)": lambda s: folded(s, register, 3),
+    "register_by(x, k, r, start=3, low=-1, high=4, decay=0.5)": lambda s: folded(
+        filter(same_key(s), s), register, 3
+    ),
+    "machine(k, {0: {2: (0, 1), ...: (0, 0)}, 1: {0: (1, 0), 3: (0, 1), ...: (1, 1)}})": lambda s: follow(s)[
+        -1
+    ],
     "start": lambda s: len(s) == 1,
     "x > 1 and not a or k == 2": lambda s: ((s[-1]["x"] or 0) > 1 and not s[-1]["a"]) or s[-1]["k"] == 2,
     "x >= 1": lambda s: (s[-1]["x"] or 0) >= 1,
@@ -100,49 +168,113 @@ STEP = st.fixed_dictionaries(
         "a": BIT,
         "b": BIT,
         "r": st.sampled_from([0, 0, 1]),
+        "gap": st.sampled_from([0, 0.25, 5_000, 10_000, 70_000]),
     }
 )
 
 
 def cases_of(runs):
-    kinds = dict.fromkeys(runs[0][0], "number")
-    return fitted_of(
-        wl.learner("majority").fit([wl.Run(run, ["go"] * len(run), kinds=kinds) for run in runs])
-    ).cases
+    """The action repeats `b`, and `t` is the time."""
+    made = []
+    for run in runs:
+        times = 1.7e9 + np.cumsum([step.get("gap", 1) for step in run])
+        for step, time in zip(run, times.tolist(), strict=True):
+            step["t"] = time
+        actions = [step.get("b", 0) for step in run]
+        made.append(wl.Run(run, actions, times=times, kinds=dict.fromkeys(run[0], "number")))
+    return arrays_of(made)
 
 
-def test_every_function_has_a_definition_here_or_is_an_input():
+def values_of(text, cases):
+    """A cue's values over whole runs, which a tracker must give too."""
+    circuit = Circuit([parse(text)], cases.schema)
+    tracker = Tracker(circuit)
+    (column,) = circuit.columns(cases)
+    np.testing.assert_array_equal([tracker.step(moment)[0] for moment in cases.moments()], column)
+    return column
+
+
+def test_every_operator_with_a_step_has_a_definition_here():
     used = {part.operator for text in DEFINITIONS for part in parse(text).parts()}
-    assert set(FUNCTIONS) - used == {"seen", "nearest", "least", "most", "parameter"}
+    assert {each for each in OPERATORS.values() if each.step} <= used
+
+
+@pytest.mark.parametrize("text", DEFINITIONS)
+def test_every_cue_is_printed_as_text_that_reads_back(text):
+    assert parse(text_of(parse(text))) is parse(text)
 
 
 @given(st.lists(st.lists(STEP, min_size=1, max_size=25), min_size=1, max_size=3))
-def test_whole_runs_and_single_steps_match_the_definitions(runs):
+def test_whole_runs_single_steps_and_restored_states_match_the_definitions(runs):
     cases = cases_of(runs)
-    program = Program([parse(text) for text in DEFINITIONS], cases.schema)
-    trackers = [Tracker(program) for _ in runs]
-    stepped = [
-        tracker.step(moment) for place, tracker in enumerate(trackers) for moment in cases.moments(place)
-    ]
-    columns = program.columns(cases)
-    np.testing.assert_array_equal(np.transpose(stepped), columns)
+    circuit = Circuit([parse(text) for text in DEFINITIONS], cases.schema)
+    stepped = []
+    for place in range(len(runs)):
+        tracker = Tracker(circuit)
+        for moment in cases.moments(place):
+            stepped.append(tracker.step(moment))
+            if moment.step % 7 == 3:
+                tracker = Tracker(circuit, tracker.state())
+    columns = circuit.columns(cases)
+    np.testing.assert_allclose(np.transpose(stepped), columns, rtol=1e-14)
     for (text, definition), column in zip(DEFINITIONS.items(), columns, strict=True):
         expected = [float(definition(run[: t + 1])) for run in runs for t in range(len(run))]
-        np.testing.assert_allclose(column, expected, atol=1e-5, err_msg=text)
+        np.testing.assert_allclose(column, expected, atol=1e-9, err_msg=text)
 
 
-def test_a_machine_follows_its_table_and_ignores_other_symbols():
-    cases = cases_of([[{"k": k} for k in (1, 1, 0, 3, 2, 1, 1, 1)]])
-    machine = Cue("machine", (parse("k"),), (3, 1, 2, 0, 0, 0, 0))
-    assert Program([machine], cases.schema).columns(cases).tolist() == [[1, 2, 2, 2, 0, 1, 2, 0]]
+@pytest.mark.parametrize("bad", [math.inf, -math.inf, 3.4e38])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mean(x, 5)",
+        "smooth(x, 0.1)",
+        "total(x)",
+        "backlog(x, 1)",
+        "highest(x)",
+        "lowest(x)",
+        "register(x)",
+        "within(x, 9)",
+    ],
+)
+def test_a_bad_reading_counts_as_a_missing_one(text, bad):
+    with_bad, with_gap = (cases_of([[{"x": x} for x in (1, 2, odd, *range(20))]]) for odd in (bad, None))
+    np.testing.assert_array_equal(values_of(text, with_bad), values_of(text, with_gap))
+
+
+def test_a_mean_forgets_a_huge_reading_with_its_rounding_error():
+    assert (
+        values_of("mean(x, 3)", cases_of([[{"x": x} for x in (1e25, *[0.5] * 9)]]))[-4:].tolist() == [0.5] * 4
+    )
+
+
+def test_infinities_keep_their_order():
+    cases = cases_of([[{"x": x} for x in (-math.inf, -1e35, 1e35, math.inf)]])
+    assert values_of("x > lag(x)", cases).tolist() == [0, 1, 1, 1]
+
+
+def test_a_large_counter_keeps_its_increments():
+    assert values_of("x - lag(x)", cases_of([[{"x": 3e9 + x} for x in (0, 1, 3)]]))[1:].tolist() == [1, 2]
+
+
+def test_any_number_of_keys_are_told_apart():
+    keys = [*(each / 2 for each in range(1_000)), 0]
+    assert values_of("times(k)", cases_of([[{"k": k} for k in keys]])).tolist() == [1] * 1_000 + [2]
+
+
+def test_two_features_are_compared_by_name_whatever_their_codes():
+    cases = arrays_of([wl.Run({"a": ["x", "y", "z", "y"], "b": ["y", "x", "z", "y"]}, [0] * 4)])
+    assert values_of("a == b", cases).tolist() == [0, 0, 1, 1]
+
+
+def test_a_cue_in_seconds_asks_for_a_clock():
+    with pytest.raises(wl.InputError, match="--time"):
+        values_of("seconds_since(x)", arrays_of([wl.Run({"x": [0, 1]}, [0, 0])]))
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_set_is_summarised_whatever_its_order(order):
     flags = [{"distance": 5, "height": -2}, {"distance": 1, "height": 7}, {"distance": 9, "height": 3}]
-    cases = fitted_of(
-        wl.learner("majority").fit(wl.Run([{"flag": flags[::order]}, {"flag": []}], ["a", "b"]))
-    ).cases
+    cases = arrays_of([wl.Run([{"flag": flags[::order]}, {"flag": []}], ["a", "b"])])
     texts = "seen('flag')", *(f"{each}('flag', 'height')" for each in ("nearest", "least", "most"))
-    columns = Program([parse(text) for text in texts], cases.schema).columns(cases)
+    columns = Circuit([parse(text) for text in texts], cases.schema).columns(cases)
     np.testing.assert_array_equal(columns.T, [[3, 7, -2, 7], [0, NAN, NAN, NAN]])

@@ -3,11 +3,6 @@ import pytest
 
 import watchlearn as wl
 from watchlearn import vacuum
-from watchlearn.clone.clone import fitted_of
-from watchlearn.learners.auto.model import LeafVote
-from watchlearn.learners.auto.needs import Needs
-from watchlearn.learners.auto.plan import Plan
-from watchlearn.programs.cue import NEVER, lag, make
 from watchlearn.scale import reducing
 from watchlearn.scale.condensing import Condenser
 
@@ -104,19 +99,6 @@ def test_auto_keeps_a_situation_that_only_one_run_has():
     rare = wl.Run([[2, 2]] * 4, [0] * 4)
     clone = wl.learner("auto:budget=0").fit([*quadrants(10, 0), rare])
     assert Condenser(clone).shrunk(100).predict(rare) == clone.predict(rare) == [0] * 4
-
-
-def test_the_past_that_a_cue_needs():
-    def needs(cue):
-        return Needs(LeafVote(cases, Plan((cue,)))).steps()
-
-    cases = fitted_of(wl.learner("reactive").fit(quadrants(2, 0))).cases
-    x, late = make("feature", "x1"), cases.positions > 100
-    assert not needs(x).any()
-    assert set(needs(lag(x))[late]) == {1}
-    assert set(needs(lag(x, 5))[late]) <= set(range(5, 13))
-    parity = needs(make("cycle", make("above", x, 0.5), NEVER, 2))
-    assert parity.sum() > 0.2 * cases.positions.sum()  # some pasts give the right parity by chance
 
 
 @pytest.mark.parametrize("spec", ["reactive", "k-ordered", "weighted", "auto:budget=0"])

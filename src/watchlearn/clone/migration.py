@@ -17,4 +17,15 @@ def _from_format_1(document: Document) -> Document:
     for key in ("actions", "labels"):
         if runs[key] is not None:
             runs[key] = runs[key] | {"name_columns": {}}
-    return document | {"runs": runs}
+    return document | {"runs": runs, "learned": _learned(document["learner"], document["learned"])}
+
+
+def _learned(learner: Document, learned: Document) -> Document:
+    """Format 1 computed cues in 32-bit floats, and `auto` had one kind of plan."""
+    has_cues = "cues" in learner["own"] or learner["options"].get("cues", False) is not False
+    inner = learned["model"] if has_cues else learned
+    if learner["name"] == "auto":
+        from watchlearn.learners.auto.format_1 import migrated_learned
+
+        inner = migrated_learned(inner)
+    return {"model": inner, "single_precision": True} if has_cues else inner

@@ -1,39 +1,43 @@
-"""How far back the cues look, measured by hiding the older past from them."""
+"""How far back some cues look in the recorded runs, measured by hiding the older past from them."""
 
 from bisect import bisect_left
 
 import numpy as np
 
-from watchlearn.induction.search.judge import Verdict
+from watchlearn.induction.search.cross_validation import CrossValidator, FittedTree
 from watchlearn.induction.trees.trees import filled
-from watchlearn.programs.circuit import Program
+from watchlearn.programs.circuit import Circuit
 from watchlearn.runs.columns import offsets_of
 
-_STEPS = 120
-_KEPT = 0.97  # of the decisions
+_MOST_STEPS = 1_000_000  # of shortened pasts, that are computed at once
+_LONGEST = 2_000  # steps; a longer reach is not measured
 
 
-def reach(verdict: Verdict, memoryless: Verdict) -> int | None:
-    """The fewest earlier steps with which the decisions that need memory stay as they are.
+def reach(validator: CrossValidator, fitted: FittedTree) -> int | None:
+    """The fewest earlier steps with which a tree decides as it does at every scored step.
 
     None if that takes most of a run, since the expert then remembers from the run's start.
     """
-    judge, sample, (tree, leaves) = verdict.judge, verdict.judge.sample, verdict.fitted
-    rows = np.sort(np.argsort(verdict.losses - memoryless.losses, kind="stable")[: 4 * _STEPS])
-    rows = rows[verdict.losses[rows] < memoryless.losses[rows] - 0.1]
-    if not len(rows):
-        return None
-    rows = rows[:: 1 + len(rows) // _STEPS]
-    steps = judge.rows[rows]
-    firsts = sample.starts[np.searchsorted(sample.starts, steps, side="right") - 1]
-    program, answers = Program(verdict.columns, sample.schema), verdict.answers
+    cases = validator.sample.cases
+    steps = validator.sample.steps[validator.rows]
+    positions = cases.positions[steps]
+    circuit = Circuit(fitted.used, cases.schema)
+    places = [fitted.columns.index(cue) for cue in fitted.used]
+    answers = fitted.answers[fitted.leaves]
+
+    def keeps_answers(rows: np.ndarray, earlier: int) -> bool:
+        pasts = (steps[rows, None] + np.arange(-earlier, 1)).ravel()
+        starts = offsets_of(np.full(len(rows), earlier + 1))
+        values = np.zeros((len(fitted.columns), len(rows)))
+        values[places] = filled(circuit.columns(cases.part(pasts, starts))[:, starts[1:] - 1])
+        return bool((fitted.answers[fitted.tree.leaves(values)] == answers[rows]).all())
 
     def is_enough(earlier: int) -> bool:
-        pasts = [np.arange(max(first, t - earlier), t + 1) for first, t in zip(firsts, steps, strict=True)]
-        starts = offsets_of([len(each) for each in pasts])
-        values = program.columns(sample.cases.part(sample.steps[np.concatenate(pasts)], starts))
-        found = tree.leaves(filled(values.take(starts[1:] - 1, axis=1)))
-        return np.mean(answers[found] == answers[leaves[rows]]) >= _KEPT
+        rows = np.flatnonzero(positions > earlier)
+        blocks = np.array_split(rows, 1 + len(rows) * earlier // _MOST_STEPS)
+        return all(keeps_answers(block, earlier) for block in blocks if len(block))
 
-    most = int(np.quantile(steps - firsts, 0.5))
-    return bisect_left(range(1, most), True, key=is_enough) + 1 if most and is_enough(most) else None
+    most = min(int(np.median(positions)), _LONGEST)
+    doublings = [*(2**power for power in range(most.bit_length()) if 2**power < most), most]
+    enough = next((each for each in doublings if each and is_enough(each)), None)
+    return None if enough is None else bisect_left(range(enough), True, enough // 2 + 1, key=is_enough)

@@ -1,32 +1,38 @@
-"""Warnings of a score that comes from repeating the last action. Such a clone does well on logs, and stalls
-when it acts, since the last action is then its own.
+"""Warnings of a score that comes from repeating the last action.
+
+Such a clone does well on logs, and stalls when it acts, since the last action is then its own.
 """
 
 import numpy as np
 
+from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.induction.trees.growing import Grower
-from watchlearn.learners.auto.contest import Contest
-from watchlearn.programs.words import words
+from watchlearn.learners.auto.model_selection import ModelSelection
+from watchlearn.programs.wording import words
 from watchlearn.validation.metrics import accuracy
 
 _COPY = 0.97  # the share of steps at which a column gives the previous action
 _LEAST_CHANGES = 5
+_AT_CHANGES = 0.75  # of its accuracy, that a model which does more than repeat keeps where the action changes
 
 
-def repeat_warnings(contest: Contest) -> list[str]:
-    judge, sample = contest.judge, contest.judge.sample
-    previous = np.roll(sample.labels, 1)[judge.rows]
-    later = ~np.isin(judge.rows, sample.starts)
-    rows = contest.unthinned[(later & ~np.isnan(contest.winner.losses))[contest.unthinned]]
-    changed = (sample.labels[judge.rows] != previous)[rows]
-    if judge.names == 1 or changed.sum() < _LEAST_CHANGES:
+def repeat_warnings(selection: ModelSelection) -> list[str]:
+    validator = selection.validator
+    sample = validator.sample
+    previous = np.roll(sample.labels, 1)[validator.rows]
+    has_previous = ~np.isin(validator.rows, sample.starts)
+    weights = selection.weights * (has_previous & ~np.isnan(selection.winner.losses))
+    is_change = sample.labels[validator.rows] != previous
+    if np.count_nonzero(weights * is_change) < _LEAST_CHANGES:
         return []
-    truth, answers = judge.labels[rows], contest.winner.shares[rows].argmax(axis=1)
-    blind, repeat = np.bincount(truth).max() / len(rows), 1 - changed.mean()
-    score, at_changes = accuracy(truth, answers), accuracy(truth[changed], answers[changed])
-    if not (repeat - blind > (score - blind) / 2 > 0 and at_changes < 0.75 * score):
+    is_right = selection.winner.probabilities.argmax(axis=1) == validator.labels
+    blind = np.bincount(validator.labels, weights).max() / weights.sum()
+    repeat = np.average(~is_change, weights=weights)
+    overall = np.average(is_right, weights=weights)
+    at_changes = np.average(is_right, weights=weights * is_change)
+    if not (repeat - blind > (overall - blind) / 2 > 0 and at_changes < _AT_CHANGES * overall):
         return []
-    copies = _copies(contest, previous, later)
+    copies = _copies(validator, previous, has_previous)
     return [
         f"The score comes mostly from repeating the last action, which alone is right at {repeat:.0%} of the "
         f"steps. Where the action changes, accuracy is {at_changes:.3f}. Judge the clone by how it acts.",
@@ -37,13 +43,14 @@ def repeat_warnings(contest: Contest) -> list[str]:
     ]
 
 
-def _copies(contest: Contest, previous: np.ndarray, later: np.ndarray) -> list[str]:
-    """The features that the previous action can be read from."""
-    distinct, labels = np.unique(previous, return_inverse=True)
+def _copies(validator: CrossValidator, previous: np.ndarray, rows: np.ndarray) -> list[str]:
+    """The features that the previous action can be read from, at the rows where `rows` is true."""
+    classes, labels = np.unique(previous, return_inverse=True)
     found = []
-    for cue in contest.judge.present:
-        grower = Grower([contest.judge.column(cue)], labels, len(distinct))
-        tree, chances = grower.grow(later)
-        if accuracy(labels[later], chances.argmax(axis=1)[tree.leaves(grower.values)[later]]) >= _COPY:
+    for cue in validator.present:
+        grower = Grower([validator.column(cue)], labels, len(classes))
+        tree, probabilities = grower.tree(rows)
+        answers = probabilities.argmax(axis=1)[tree.leaves(grower.values)]
+        if accuracy(labels[rows], answers[rows]) >= _COPY:
             found.append(words(cue))
     return found

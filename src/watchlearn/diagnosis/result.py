@@ -20,7 +20,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Example:
     """A recorded step, with the value there of the cue that tells it from its look-alike."""
 
     run: str
@@ -33,8 +33,8 @@ class Sighting:
 class LookAlikes:
     """Two steps whose observations are equal, or the nearest found, and whose actions differ."""
 
-    first: Sighting
-    second: Sighting
+    first: Example
+    second: Example
     observation: dict[str, Any]  # the first step's, as far as it bears on the action
     equal: bool
     cue: str | None

@@ -1,140 +1,147 @@
-"""Cues compiled to a table of nodes, in which a part that several share is computed once."""
+"""Some cues, ready to follow whole runs or one episode. A part that several share is computed once."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from watchlearn._base.messages import InputError
-from watchlearn.programs import kernels
-from watchlearn.programs.cue import NEVER, Cue
-from watchlearn.programs.inputs import LARGEST, Input, input_of
-from watchlearn.programs.operators import OPERATORS
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.kinds import HEADER, KEY_CELLS, NO_KEY, Input, Result, State
+from watchlearn.programs.meanings import Meanings
+from watchlearn.programs.operators import logic
+from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays, Moment
-from watchlearn.runs.columns import offsets_of
-from watchlearn.runs.schema import Feature, Schema
+from watchlearn.runs.schema import Schema
 
-Node = tuple[float, ...]
-_BLOCK = 1 << 14
+
+class _Call(NamedTuple):
+    """One step function, with the slots that it reads and the slot that it writes."""
+
+    step: Callable[..., Any]
+    arguments: Callable[[list[Any]], Sequence[Any]]
+    slot: int
 
 
 class Circuit:
-    def __init__(self, schema: Schema) -> None:
-        self.schema = schema
-        self.nodes: list[Node] = []
-        self.inputs: dict[int, Input] = {}
-        self.tables = np.zeros(1, np.int64)
-        self._places: dict[Cue, int] = {}
-        self.place(NEVER)  # row 0 stands in for the inputs that an operator does not take
+    """Cues as a sequence of calls on a list of slots, each of which holds a value, a constant or a state.
 
-    def place(self, cue: Cue) -> int:
-        """The row of a cue's node, which is added after those of its inputs if it is new."""
-        if (found := self._places.get(cue)) is None:
-            node = self.node(cue)
-            found = self._places[cue] = len(self.nodes)
-            if node[kernels.CODE] == kernels.INPUT:
-                self.inputs[found] = input_of(cue, self.schema)
-            self.nodes.append(node)
-        return found
-
-    def node(self, cue: Cue) -> Node:
-        """A cue's node, with its inputs added but not itself."""
-        code, inputs, constants = OPERATORS[cue.operator].code, cue.inputs, cue.constants
-        if code == kernels.INPUT:
-            constants = ()
-        elif code == kernels.IS:
-            constants = (self.meaning(inputs[0]).encode(constants[0]),)
-        elif code == kernels.PLUS and len(inputs) > 2:
-            inputs, constants = (Cue("blend", inputs[:-1], constants[:-1]), inputs[-1]), (1, constants[-1])
-        elif code == kernels.MACHINE:
-            constants = (self._table(constants), constants[0])
-        elif kernels.LAG <= code <= kernels.RECENT and not 1 <= constants[0] <= kernels.MAX_REACH:
-            raise InputError(f"{cue.operator} reaches {constants[0]} steps. Give 1 to {kernels.MAX_REACH:,}.")
-        return (code, *(*map(self.place, inputs), 0, 0, 0)[:3], *(*constants, 0, 0)[:2])
-
-    def meaning(self, cue: Cue) -> Feature:
-        """What a cue's values are: a feature to encode and decode them by."""
-        origin = cue.origin
-        gives = OPERATORS[origin.operator].gives
-        return (
-            self.inputs[self.place(origin)].feature
-            if gives == "input"
-            else Feature(origin.operator, "number")
-        )
-
-    def is_nominal(self, cue: Cue) -> bool:
-        """Whether its values have no order."""
-        return cue.origin.operator == "machine" or self.meaning(cue).kind == "category"
-
-    def decode(self, cue: Cue, value: float) -> Any:
-        if cue.is_event:
-            return bool(value > 0)
-        if value == kernels.LONG_AGO and cue.origin.operator in ("since", "ago"):
-            return "never"
-        decoded = self.meaning(cue).decode(value if value >= -LARGEST else np.nan)
-        if isinstance(decoded, float):
-            return int(decoded) if decoded.is_integer() else float(str(np.float32(decoded)))
-        return decoded
-
-    def _table(self, constants: tuple[int, ...]) -> int:
-        states, *targets = constants
-        if len(targets) % states or not all(0 <= target < states for target in targets):
-            raise ValueError("a machine's table does not fit its states")
-        start, self.tables = len(self.tables), np.append(self.tables, [len(targets) // states, *targets])
-        return start
-
-
-def input_column(source: Input, cases: Arrays, steps: slice | np.ndarray = slice(None)) -> np.ndarray:
-    return np.clip(source.column(cases)[steps], -LARGEST, LARGEST).astype(np.float32, copy=False)
-
-
-class Program:
-    """Some cues, ready to follow whole runs or an episode."""
+    Raises:
+        InputError: if a cue names something that the schema lacks.
+    """
 
     def __init__(self, cues: Sequence[Cue], schema: Schema) -> None:
-        self.cues, self.circuit = tuple(cues), Circuit(schema)
-        self.outputs = np.array([self.circuit.place(cue) for cue in cues], np.int64)
-        self.nominal = [self.circuit.is_nominal(cue) for cue in cues]
-        self.nodes = np.array(self.circuit.nodes, np.float64)
-        self.places = offsets_of(
-            [kernels.state_size(*node[[kernels.CODE, kernels.P]]) for node in self.nodes]
-        )
+        self.cues = tuple(cues)
+        self.meanings = Meanings(schema)
+        self.nominal = [self.meanings.is_nominal(cue) for cue in cues]
+        self.initial: list[Any] = []  # the slots before a run's first step
+        self.stateful: list[int] = []  # the slots that carry over from step to step
+        self.readers: list[tuple[int, Callable[[Moment], float]]] = []
+        self.calls: list[_Call] = []
+        self._slots: dict[Cue, int] = {}
+        self.outputs = _getter([self._slot_of(cue) for cue in cues])
 
     def columns(self, cases: Arrays) -> np.ndarray:
-        """(cues, cases). Runs go through in blocks, so that the cues' parts take no memory per case."""
-        inputs = {place: input_column(each, cases) for place, each in self.circuit.inputs.items()}
-        out = np.empty((len(self.cues), len(cases)), np.float32)
-        signals = np.zeros((len(self.nodes), min(_BLOCK, len(cases))), np.float32)
-        for start, stop in zip(cases.starts[:-1].tolist(), cases.starts[1:].tolist(), strict=True):
-            state = np.zeros(self.places[-1])
-            for first in range(start, stop, _BLOCK):
-                steps = min(_BLOCK, stop - first)
-                for place, column in inputs.items():
-                    signals[place, :steps] = column[first : first + steps]
-                kernels.advance(self.nodes, self.circuit.tables, signals, steps, self.places, state)
-                out[:, first : first + steps] = signals[self.outputs, :steps]
-        return out
+        """The cues' signals as (cues, cases)."""
+        return Signals.of(cases, self.meanings).stacked(self.cues)
 
     def decode(self, values: np.ndarray) -> list[Any]:
-        return [
-            self.circuit.decode(cue, value) for cue, value in zip(self.cues, values.tolist(), strict=True)
-        ]
+        """One step's values as a person reads them."""
+        return [self.meanings.decode(*each) for each in zip(self.cues, values.tolist(), strict=True)]
+
+    def _slot_of(self, cue: Cue) -> int:
+        if cue not in self._slots:
+            if cue.operator.source:
+                self._slots[cue] = self._new_slot(math.nan)
+                self.readers.append((self._slots[cue], self.meanings.source(cue).value))
+            else:
+                self._slots[cue] = self._add_call(cue)
+        return self._slots[cue]
+
+    def _add_call(self, cue: Cue) -> int:
+        operator = cue.operator
+        assert operator.step
+        constants = self.meanings.constants(cue)
+        arguments = [self._input_slot(*each) for each in self.meanings.inputs(cue)]
+        arguments += map(self._new_slot, constants)
+        slot = self._new_slot(operator.start(*constants), stateful=operator.state is State.PREVIOUS)
+        if operator.state is State.PREVIOUS:
+            arguments.insert(0, slot)
+        elif operator.state is State.CELLS:
+            arguments.insert(0, self._new_slot(_Cells(dict.fromkeys(range(HEADER), 0.0)), stateful=True))
+        self.calls.append(_Call(operator.step, _getter(arguments), slot))
+        return slot
+
+    def _input_slot(self, kind: Input, cue: Cue) -> int:
+        if kind in (Input.EVENT, Input.RESET) and cue.operator.result is not Result.EVENT:
+            return self._slot_of(logic.above(cue, 0.0))
+        if kind is not Input.KEY:
+            return self._slot_of(cue)
+        arguments = _getter([self._new_slot({}, stateful=True), self._slot_of(cue)])
+        self.calls.append(_Call(_place_of_key, arguments, self._new_slot(NO_KEY)))
+        return self.calls[-1].slot
+
+    def _new_slot(self, value: Any, stateful: bool = False) -> int:
+        if stateful:
+            self.stateful.append(len(self.initial))
+        self.initial.append(value)
+        return len(self.initial) - 1
 
 
 class Tracker:
-    """A program's values in one episode, at a constant cost a step."""
+    """A circuit's values in one episode, at a constant cost a step."""
 
-    def __init__(self, program: Program) -> None:
-        self._program, self._state = program, np.zeros(program.places[-1])
-        self._signals = np.zeros((len(program.nodes), 1), np.float32)
-        self._values = self._signals[:, 0]
-        self._inputs = [(place, each.value) for place, each in program.circuit.inputs.items()]
+    def __init__(self, circuit: Circuit, state: Sequence[np.ndarray] | None = None) -> None:
+        self._circuit = circuit
+        self._slots = [type(each)(each) if isinstance(each, dict) else each for each in circuit.initial]
+        if state is not None:
+            self._restore(state)
 
-    def step(self, moment: Moment) -> np.ndarray:
-        program = self._program
-        for place, value in self._inputs:
-            self._values[place] = min(max(value(moment), -LARGEST), LARGEST)
-        kernels.advance(program.nodes, program.circuit.tables, self._signals, 1, program.places, self._state)
-        return self._values[program.outputs]
+    def step(self, moment: Moment) -> Sequence[float]:
+        """The cues' values at the next step."""
+        slots = self._slots
+        for slot, read in self._circuit.readers:
+            slots[slot] = float(read(moment))
+        for step, arguments, slot in self._circuit.calls:
+            slots[slot] = step(*arguments(slots))
+        return self._circuit.outputs(slots)
+
+    def state(self) -> list[np.ndarray]:
+        """What it remembers: for each stateful slot, a number, or the places and values of its cells."""
+        held = (self._slots[slot] for slot in self._circuit.stateful)
+        return [
+            np.array([*each, *each.values()] if isinstance(each, dict) else [each], np.float64)
+            for each in held
+        ]
+
+    def _restore(self, state: Sequence[np.ndarray]) -> None:
+        for slot, saved in zip(self._circuit.stateful, state, strict=True):
+            held = self._slots[slot]
+            if not isinstance(held, dict):
+                self._slots[slot] = float(saved.item())
+                continue
+            places, values = saved.reshape(2, -1).tolist()
+            held.update(zip(places, values if isinstance(held, _Cells) else map(int, values), strict=True))
+
+
+class _Cells(dict[float, float]):
+    """A state's cells. Only those that were written take room."""
+
+    def __missing__(self, place: float) -> float:
+        return math.nan
+
+
+def _place_of_key(places: dict[float, int], key: float) -> int:
+    if key != key:
+        return NO_KEY
+    return places.setdefault(key, HEADER + KEY_CELLS * len(places))
+
+
+def _getter(slots: Sequence[int]) -> Callable[[list[Any]], Sequence[Any]]:
+    """A function that gives some slots' values as a sequence, as `itemgetter` does for two or more."""
+    if len(slots) > 1:
+        return itemgetter(*slots)
+    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))

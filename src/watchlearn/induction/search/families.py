@@ -1,71 +1,85 @@
-"""Proposals in bulk. The screen takes them as rows of numbers, and only the best few ever become cues."""
+"""Candidate cues in bulk. The screen takes only their signals, and only the best few ever become `Cue`s."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from watchlearn.programs import kernels
-from watchlearn.programs.circuit import Circuit
-from watchlearn.programs.costs import Named, constant_cost, cost
-from watchlearn.programs.cue import ALWAYS, NEVER, Cue, lag, make
-from watchlearn.programs.operators import OPERATORS
-
-# A row is a node, then the code of a comparison (or 0) and the row of the signal that it is compared with.
-COMPARISON, PRESENT = 6, 7
+from watchlearn.programs.costs import Known, cost
+from watchlearn.programs.cue import Cue, Operator
+from watchlearn.programs.operators.history import delayed
+from watchlearn.programs.signals import Signals
 
 
-class Family:
-    """One operator on every combination of some choices: a list for each input, then for each constant."""
+class Comparison(NamedTuple):
+    """An operator that sets a present value against each cue of a family, as in `x - last(x, e)`."""
 
-    def __init__(self, operator: str, *choices: Sequence[Any]) -> None:
-        self._operator, self._choices = operator, choices
-        self._inputs = len(OPERATORS[operator].takes)
-        self._grid = np.indices([len(each) for each in choices]).reshape(len(choices), -1)
-        self._comparison, self._present = "", NEVER
+    operator: Operator
+    present: Cue
+
+
+class Grid:
+    """One operator on every combination of some choices: a list for each operand, then for each constant."""
+
+    comparison: Comparison | None = None
+
+    def __init__(self, operator: Operator, *choices: Sequence[Any]) -> None:
+        self._operator = operator
+        self._choices = choices
+        self._operands = choices[: len(operator.operands)]
+        self._constants = choices[len(operator.operands) :]
 
     def __len__(self) -> int:
-        return self._grid.shape[1]
+        return prod(map(len, self._choices))
 
-    def against(self, comparison: str, present: Cue) -> Family:
-        """A present value `minus`, or the `same` as, each cue. A delay then applies to the cue alone."""
-        compared = Family(self._operator, *self._choices)
-        compared._comparison, compared._present = comparison, present
+    def against(self, operator: Operator, present: Cue) -> Grid:
+        """The same family under a comparison. A delay applies to the cue, and not to the present value."""
+        compared = copy(self)
+        compared.comparison = Comparison(operator, present)
         return compared
 
-    def rows(self, circuit: Circuit) -> np.ndarray:
-        rows = np.zeros((len(self), 8))
-        rows[:, kernels.CODE] = OPERATORS[self._operator].code
-        for place, (choices, picks) in enumerate(zip(self._choices, self._grid, strict=True)):
-            if place < self._inputs:
-                rows[:, kernels.A + place] = np.array([circuit.place(each) for each in choices])[picks]
-            else:
-                rows[:, kernels.P + place - self._inputs] = np.array(choices)[picks]
-        if self._comparison:
-            rows[:, COMPARISON:] = OPERATORS[self._comparison].code, circuit.place(self._present)
-        return rows
+    def cue(self, index: int, is_delayed: bool) -> Cue:
+        picks = np.unravel_index(index, [len(each) for each in self._choices])
+        cue = self._operator(*(each[pick] for each, pick in zip(self._choices, picks, strict=True)))
+        cue = delayed(cue) if is_delayed else cue
+        return self.comparison.operator(self.comparison.present, cue) if self.comparison else cue
 
-    def costs(self, named: Named) -> np.ndarray:
-        costs = np.full(len(self), OPERATORS[self._operator].cost)
-        for place, (choices, picks) in enumerate(zip(self._choices, self._grid, strict=True)):
-            is_input = place < self._inputs
-            each = [cost(c, named) if is_input else constant_cost(self._operator, c) for c in choices]
-            costs += np.array(each)[picks]
-        return costs + (
-            OPERATORS[self._comparison].cost + cost(self._present, named) if self._comparison else 0
-        )
+    def costs(self, known: Known) -> np.ndarray:
+        """Each cue's description length."""
+        total = np.array(self._operator.cost)
+        if self.comparison:
+            total += self.comparison.operator.cost + cost(self.comparison.present, known)
+        for choices in self._operands:
+            total = np.add.outer(total, [cost(each, known) for each in choices])
+        for kind, choices in zip(self._operator.constants.values(), self._constants, strict=True):
+            total = np.add.outer(total, [kind.cost(each) for each in choices])
+        return total.ravel()
 
-    def cue(self, index: int, delayed: bool) -> Cue:
-        picks = self._grid[:, index].tolist()
-        cue = make(self._operator, *(each[pick] for each, pick in zip(self._choices, picks, strict=True)))
-        cue = lag(cue) if delayed else cue
-        return make(self._comparison, self._present, cue) if self._comparison else cue
+    def signals(self, signals: Signals) -> Iterator[np.ndarray]:
+        """Each cue's signal, in one array that the next overwrites."""
+        operator = self._operator
+        if operator.clocks:
+            yield from Listed(operator(*each) for each in product(*self._choices)).signals(signals)
+            return
+        kinds = zip(operator.operands.values(), self._operands, strict=True)
+        inputs = [[signals.argument(kind, each) for each in choices] for kind, choices in kinds]
+        out = np.empty(len(signals))
+        kernels = [signals.bound(operator, list(map(float, each)), out) for each in product(*self._constants)]
+        for arguments in product(*inputs):
+            for kernel in kernels:
+                kernel(arguments)
+                yield out
 
 
 class Listed:
     """Cues of any shapes."""
+
+    comparison: Comparison | None = None
 
     def __init__(self, cues: Iterable[Cue]) -> None:
         self._cues = list(dict.fromkeys(cues))
@@ -73,18 +87,17 @@ class Listed:
     def __len__(self) -> int:
         return len(self._cues)
 
-    def rows(self, circuit: Circuit) -> np.ndarray:
-        # The screen computes each of its nodes, so an input goes through one that passes it on.
-        passed = (
-            make("last", c, ALWAYS) if OPERATORS[c.operator].code == kernels.INPUT else c for c in self._cues
-        )
-        return np.array([(*circuit.node(cue), 0, 0) for cue in passed], np.float64)
+    def cue(self, index: int, is_delayed: bool) -> Cue:
+        return delayed(self._cues[index]) if is_delayed else self._cues[index]
 
-    def costs(self, named: Named) -> np.ndarray:
-        return np.array([cost(cue, named) for cue in self._cues])
+    def costs(self, known: Known) -> np.ndarray:
+        return np.array([cost(cue, known) for cue in self._cues])
 
-    def cue(self, index: int, delayed: bool) -> Cue:
-        return lag(self._cues[index]) if delayed else self._cues[index]
+    def signals(self, signals: Signals) -> Iterator[np.ndarray]:
+        out = np.empty(len(signals))
+        for cue in self._cues:
+            signals.compute(cue, out)
+            yield out
 
 
-Proposals = Family | Listed
+Family = Grid | Listed

@@ -1,83 +1,98 @@
-"""Small changes to a promising cue. Hill-climbing on them reaches cues that are too many to list."""
+"""Small changes to a promising cue. Hill climbing on them reaches cues that are too many to list."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
-from watchlearn.induction.search.events import Vocabulary
-from watchlearn.programs.cue import ALWAYS, NEVER, Cue, lag, make, negation
-from watchlearn.programs.kernels import MAX_REACH
-from watchlearn.programs.operators import OPERATORS, UNBOUNDED
+from watchlearn.induction.search.vocabulary import Vocabulary
+from watchlearn.programs.cue import OPERATORS, Cue, Operator
+from watchlearn.programs.kinds import Input, State
+from watchlearn.programs.operators import counters, history, logic, timers
+from watchlearn.programs.operators.history import delayed
+from watchlearn.programs.operators.logic import ALWAYS, NEVER, negation
 
-_LEAST = {"lag": 1, "mean": 2, "recent": 2, "cycle": 2, "modulo": 2, "level": 1}
-_KIN = (("latch", "count"), ("total", "highest", "lowest", "last"), ("stack", "queue"))
+_MOVES = 16  # distances by which a threshold is moved, each way
+_EVENTS = (Input.EVENT, Input.RESET)
 
 
-def mutants(cue: Cue, words: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
-    """The cue with one operator, constant, delay or event anywhere in it changed."""
-    if cue.operator in ("machine", "blend"):
+def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
+    """The cue with one operator, constant, delay or event changed, anywhere in it."""
+    if cue.operator.meaning:  # a machine is learned whole
         return
-    yield from _retuned(cue, words)
-    yield from (cue._replace(operator=other) for other in _kin(cue, words))
-    if cue.operator == "lag":
-        yield cue.inputs[0]
-    if cue.operator == "since":
-        yield from (make("latch", cue.inputs[0], other) for other in events)
-    if cue.operator == "count" and ALWAYS not in cue.inputs:
-        yield from (make("balance", cue.inputs[0], other, cue.inputs[1]) for other in events)
-    for place, (kind, inner) in enumerate(zip(OPERATORS[cue.operator].takes, cue.inputs, strict=True)):
-        changed = list(mutants(inner, words, events))
-        if kind == "e":
-            changed += [NEVER] * (OPERATORS[cue.operator].resets and place == len(cue.inputs) - 1)
-            changed += _other_events(inner, events, nested=cue.operator in ("and", "or", "not"))
-        elif cue.operator not in ("lag", "is", "above", "at_most", "missing"):
-            changed.append(lag(inner))
+    yield from with_other_constants(cue, vocabulary)
+    yield from _with_other_operators(cue, vocabulary, events)
+    for place, (kind, operand) in enumerate(zip(cue.operator.operands.values(), cue.operands, strict=True)):
+        changed = list(mutants(operand, vocabulary, events))
+        if kind in _EVENTS:
+            changed += _other_events(operand, events, is_nested=cue.operator.state is State.NONE)
+        elif cue.operator is not history.lag and (
+            len(cue.operands) > 1 or cue.operator.state is not State.NONE
+        ):
+            changed.append(delayed(operand))
+        if kind is Input.RESET:
+            changed.append(NEVER)
         for each in changed:
-            yield cue._replace(inputs=(*cue.inputs[:place], each, *cue.inputs[place + 1 :]))
+            yield cue.with_operands([*cue.operands[:place], each, *cue.operands[place + 1 :]])
 
 
-def _kin(cue: Cue, words: Vocabulary) -> list[str]:
-    """The operators that take the same inputs as the cue's."""
-    if cue.operator == "last" and words.sample.circuit.is_nominal(cue):
-        return []
-    return [other for kin in _KIN if cue.operator in kin for other in kin if other != cue.operator]
+def with_other_constants(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
+    """The cue with one of its own constants changed."""
+    if cue.operator in logic.OPPOSITES:
+        yield from _with_other_bounds(cue, vocabulary)
+        return
+    for place, (kind, value) in enumerate(zip(cue.operator.constants.values(), cue.constants, strict=True)):
+        yield from (cue.with_constant(place, each) for each in kind.neighbours(value))
 
 
-def _other_events(event: Cue, events: Sequence[Cue], nested: bool) -> Iterator[Cue]:
+def _with_other_bounds(test: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
+    """A test with its bound moved among the signal's values: finely nearby, and coarsely far away."""
+    value = test.inputs[0]
+    levels = vocabulary.levels(value)
+    moves = np.unique(np.geomspace(1, max(len(levels) // 3, 2), _MOVES).astype(int))
+    places = np.searchsorted(levels, test.constants[0], side="right") - 1 + np.r_[-moves, 0, moves]
+    for place in places[(places >= 0) & (places < len(levels) - 1)]:
+        moved = vocabulary.above(value, levels[place])
+        yield moved if test.operator in (logic.above, logic.at_least) else negation(moved)
+
+
+def _with_other_operators(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
+    """The cue with another operator of the same signature, or of one event more; or undelayed."""
+    is_nominal = any(map(vocabulary.sample.meanings.is_nominal, cue.operands[:1]))
+    for other in _of_same_signature(cue.operator):
+        takes_number = next(iter(other.operands.values())) is Input.NUMBER
+        if not (is_nominal and takes_number) and (vocabulary.is_uneven or not other.clocks):
+            yield other(*cue.operands, *cue.constants)
+    if cue.operator is history.lag:
+        yield cue.inputs[0]
+    if cue.operator is timers.since:
+        yield from (history.latch(cue.inputs[0], event) for event in events)
+    if cue.operator is counters.count and ALWAYS not in cue.inputs:
+        yield from (counters.balance(cue.inputs[0], event, cue.inputs[1]) for event in events)
+
+
+@cache
+def _of_same_signature(operator: Operator) -> list[Operator]:
+    """The other operators of the search that take as many events and values, in order, and no constant."""
+
+    def signature(each: Operator) -> list[bool] | None:
+        if each.tier is None or each.constants:
+            return None
+        return [kind in _EVENTS for kind in each.operands.values()]
+
+    own = signature(operator)
+    return [each for each in OPERATORS.values() if own and each is not operator and signature(each) == own]
+
+
+def _other_events(event: Cue, events: Sequence[Cue], is_nested: bool) -> Iterator[Cue]:
+    """Replacements of an event, and the event negated, delayed, cut down, narrowed or widened."""
     yield from events
     if event in (ALWAYS, NEVER):
-        yield from map(lag, events)
+        yield from map(delayed, events)
         return
-    yield from (negation(event), lag(event))
-    yield from (inner for inner in event.inputs if inner.is_event)
-    yield from (make("and", event, other) for other in events)
-    if not nested:
-        yield from (make("or", event, other) for other in events)
-
-
-def _retuned(cue: Cue, words: Vocabulary) -> Iterator[Cue]:
-    if cue.operator in _LEAST:
-        (now,) = cue.constants
-        near = (
-            range(2, 13)
-            if now == UNBOUNDED
-            else (*range(now - 3, now + 4), now * 2 // 3, now * 3 // 2, 2 * now)
-        )
-        yield from (cue._replace(constants=(n,)) for n in near if _LEAST[cue.operator] <= n <= MAX_REACH)
-    elif cue.operator in ("smooth", "backlog"):
-        rates = (
-            round(cue.constants[0] * factor, 3) for factor in (0.5, 0.6, 0.75, 0.8, 0.9, 1.1, 1.2, 1.25, 1.5)
-        )
-        yield from (
-            cue._replace(constants=(rate,)) for rate in rates if 0 < rate < 1 or cue.operator != "smooth"
-        )
-    elif cue.operator in ("above", "at_most"):
-        # Nearby thresholds finely, and far ones coarsely.
-        levels = words.levels(cue.inputs[0])
-        moves = np.unique(np.geomspace(1, max(len(levels) // 3, 2), 16).astype(int))
-        places = (
-            np.searchsorted(levels, np.float32(cue.constants[0]), side="right") - 1 + np.r_[-moves, 0, moves]
-        )
-        for place in places[(places >= 0) & (places < len(levels) - 1)]:
-            moved = words.above(cue.inputs[0], levels[place])
-            yield moved if cue.operator == "above" else negation(moved)
+    yield negation(event)
+    yield delayed(event)
+    yield from (operand for operand in event.operands if operand.is_event)
+    yield from (logic.and_(event, other) for other in events)
+    if not is_nested:
+        yield from (logic.or_(event, other) for other in events)

@@ -1,128 +1,174 @@
-"""The families of cues that the search tries, the simplest first. None is written for one task."""
+"""The families of cues that the search tries, in tiers from the simplest on.
+
+`of_operators` tries every operator whose record names a tier. The other functions compose several.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
-from watchlearn.induction.search.events import Vocabulary
-from watchlearn.induction.search.families import Family, Listed, Proposals
-from watchlearn.programs.cue import ACTION, ALWAYS, NEVER, START, Cue, lag, make, undelayed
-from watchlearn.programs.operators import OPERATORS, UNBOUNDED
+from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.search.families import Family, Grid, Listed
+from watchlearn.induction.search.vocabulary import Vocabulary
+from watchlearn.programs.cue import OPERATORS, Cue, Operator
+from watchlearn.programs.kinds import Input, Result
+from watchlearn.programs.operators import arithmetic, counters, history, logic, timers
+from watchlearn.programs.operators.history import START, delayed, undelayed
+from watchlearn.programs.operators.logic import ALWAYS, NEVER
 
-# The screen also tries each cue one step late, so even lags come for free.
-_LAGS = range(1, 20, 2)
-_WINDOWS = (2, 3, 4, 5, 7, 10, 15, 25)
-_RATES = (0.05, 0.1, 0.2, 0.4)
-_SUMMARIES = ("total", "highest", "lowest")
-
-
-def of_values(words: Vocabulary) -> Iterator[Proposals]:
-    """Cues that need no event."""
-    values, keys, numbers = words.values, words.keys, words.numbers
-    yield Listed([make("count", ALWAYS, NEVER), *(each for each in values if each.remembers)])
-    yield from (Family("cycle", [ALWAYS], [NEVER], range(2, 33)), Family("lag", values, _LAGS))
-    yield from (
-        Family("ago", keys),
-        Family("times", keys, [NEVER], (0, 2, 3)),
-        Family("recall", values[:6], keys),
-    )
-    yield Family("modulo", [each for each in numbers if words.is_whole(each)], range(2, 8))
-    yield Listed(make("minus", a, b) for a, b in permutations(numbers[:6], 2))
-    yield Listed(make("same", a, b) for a in keys[:8] for b in words.comparable(a) if a != b)
-    for key in keys:
-        yield Family("lag", words.comparable(key), _LAGS[:4]).against("same", key)
-    for number in numbers:
-        yield Family("lag", [number], (1, 3, 5, 9)).against("minus", number)
-        summaries = [Family("mean", [number], _WINDOWS), Family("smooth", [number], _RATES)]
-        for family in (*summaries, *(Family(operator, [number], [NEVER]) for operator in _SUMMARIES)):
-            yield from (family, family.against("minus", number))
+_PERIODS = range(2, 33)  # of an expert who counts its steps
+_LATER_CONSTANTS = 2  # of an operator's usual constants, that are tried again with a reset
 
 
-def of_one(words: Vocabulary) -> Iterator[Proposals]:
-    """Cues of one event."""
-    events = words.events
-    yield from _at([START, *events], words.values)
-    yield from (Family("count", events, [NEVER]), Family("count", [ALWAYS], events))
-    yield from (Family("latch", events, [NEVER]), Family("recent", events, _WINDOWS))
-    yield Family("cycle", events, [NEVER], (4, 5, 6, 7))
+def of_operators(vocabulary: Vocabulary, tier: int, events: Sequence[Cue]) -> Iterator[Family]:
+    """Each operator of a tier on all operands of its kinds. Resets come one tier after their operator."""
+    most = vocabulary.settings.tier_values[tier]
+    choices = {
+        Input.EVENT: [ALWAYS, *events],
+        Input.NUMBER: vocabulary.numbers[:most],
+        Input.VALUE: vocabulary.values[:most],
+        Input.KEY: vocabulary.keys[:most],
+    }
+    for operator in OPERATORS.values():
+        if operator.clocks and not vocabulary.is_uneven:
+            continue
+        kinds = list(operator.operands.values())
+        usual = [kind.usual for kind in operator.constants.values()]
+        if operator.tier == tier:
+            operands = [choices.get(kind, [NEVER]) for kind in kinds]
+            yield Grid(operator, *operands, *usual)
+            # The first tier has too many events to compare with.
+            if tier > 0 or Input.EVENT not in kinds:
+                yield from _compared(vocabulary, operator, operands, usual)
+        elif operator.tier == tier - 1 and Input.RESET in kinds:
+            operands = [choices.get(kind, events) for kind in kinds]
+            usual = [each[:_LATER_CONSTANTS] for each in usual]
+            yield Grid(operator, *operands, *usual)
+            yield from _compared(vocabulary, operator, operands, usual)
+        elif operator.tier == 0 and tier == 1 and Input.EVENT in kinds:
+            operands = [[START, *events] if kind is Input.EVENT else choices[kind] for kind in kinds]
+            yield from _compared(vocabulary, operator, operands, usual)
 
 
-def _at(events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Proposals]:
-    yield from (
-        Family("since", events),
-        Family("cycle", events, [NEVER], (2, 3)),
-        Family("last", values, events),
-    )
-    if ACTION in values:
-        # An action enters the log's past one step after the observation that it answered.
-        yield Family("last", [ACTION], [lag(event) for event in events if not event.uses_actions])
-        yield Family(
-            "last", [lag(value) for value in values], [event for event in events if event.uses_actions]
-        )
+def _compared(
+    vocabulary: Vocabulary, operator: Operator, operands: Sequence[Sequence[Cue]], usual: Sequence[Sequence]
+) -> Iterator[Family]:
+    """Each value set against what an operator remembers of it: a number by difference, a key by equality."""
+    kind = next(iter(operator.operands.values()))
+    if kind is not Input.NUMBER and operator.result is not Result.SAME:
+        return
+    for value in operands[0]:
+        if value in vocabulary.numbers:
+            yield Grid(operator, [value], *operands[1:], *usual).against(arithmetic.minus, value)
+        if value in vocabulary.keys and operator.result is Result.SAME:
+            yield Grid(operator, vocabulary.comparable(value), *operands[1:], *usual).against(
+                logic.same, value
+            )
 
 
-def of_two(words: Vocabulary, events: Sequence[Cue]) -> Iterator[Proposals]:
+def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
+    """Cues of one value or one event."""
+    values = vocabulary.values
+    numbers = vocabulary.numbers[: vocabulary.settings.tier_values[1]]
+    yield from of_operators(vocabulary, 0, vocabulary.events)
+    yield from _answers(vocabulary, vocabulary.events, values)
+    yield Listed(each for each in values if each.remembers)
+    yield Grid(history.last, values, [START])
+    yield Grid(counters.count, [ALWAYS], vocabulary.events)
+    yield Grid(counters.cycle, [ALWAYS], [NEVER], _PERIODS)
+    whole = [each for each in vocabulary.numbers if vocabulary.is_whole(each)]
+    yield Grid(arithmetic.modulo, whole, arithmetic.modulo.constants["modulus"].usual)
+    yield Listed(arithmetic.minus(a, b) for a, b in combinations(numbers, 2))
+    yield Listed(logic.same(a, b) for a in vocabulary.keys for b in vocabulary.comparable(a) if a != b)
+
+
+def second_tier(vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Family]:
     """Cues of two of the most promising events, or of a value and such an event."""
-    yield from (Family("latch", events, events), Family("count", events, events))
-    yield from (Family("cycle", events, events, (2, 3)), Family("cycle", [ALWAYS], events, range(2, 9)))
-    yield from (Family("level", events, events, (3, UNBOUNDED)), Family("balance", events, events, [NEVER]))
-    done, numbers = [event for event in events if event.uses_actions], words.numbers[:6]
+    most = vocabulary.settings.tier_values[1]
+    numbers = vocabulary.numbers[:most]
+    done = [event for event in events if event.uses_actions]
+    yield from of_operators(vocabulary, 1, events)
+    yield Grid(counters.cycle, [ALWAYS], events, counters.cycle.constants["modulus"].usual)
+    yield Grid(history.smooth, events, history.smooth.constants["rate"].usual)
+    yield Grid(counters.backlog, events, counters.backlog.constants["drain"].usual)
+    yield Grid(counters.total, numbers, [delayed(event) for event in events])
+    yield Grid(counters.total, [arithmetic.minus(a, b) for a, b in combinations(numbers, 2)], [NEVER])
+    yield Listed(arithmetic.minus(a, delayed(b)) for a, b in permutations(numbers, 2))
     for number in numbers:
-        yield Family("last", [number], [START, *events]).against("minus", number)
-        yield Family("backlog", [number], [bound for bound in words.bounds(number) if bound > 0])
-        yield Family("last", [lag(number)], done).against("minus", number)
-        for family in (Family(operator, [number], events) for operator in _SUMMARIES):
-            yield from (family, family.against("minus", number))
-    yield Family("total", numbers, [lag(event) for event in events])
-    yield Family("total", [make("minus", a, b) for a, b in permutations(numbers[:4], 2)], [NEVER])
-    yield Listed(make("minus", a, lag(b)) for a, b in permutations(numbers[:5], 2))
-    yield from (Family("smooth", events, _RATES), Family("backlog", events, (0.1, 0.2, 0.25, 0.5)))
-    yield Family("times", words.keys[:6], events, [0])
-    yield Family("lookup", words.values[:5], words.keys[:5], events)
-    for key in words.keys[:6]:
-        yield Family("last", words.comparable(key), [START, *events]).against("same", key)
-        yield Family("last", [lag(each) for each in words.comparable(key)], done).against("same", key)
-    for event in events[:12]:
-        yield Family("last", [lag(make("last", value, event)) for value in words.values[:4]], [event])
+        yield Grid(counters.backlog, [number], [bound for bound in vocabulary.bounds(number) if bound > 0])
+        yield Grid(history.last, [delayed(number)], done).against(arithmetic.minus, number)
+    for key in vocabulary.keys[:most]:
+        earlier = [delayed(each) for each in vocabulary.comparable(key)]
+        yield Grid(history.last, earlier, done).against(logic.same, key)
+    for event in events[: vocabulary.settings.tier_events[2]]:
+        latest = [
+            history.last(value, event) for value in vocabulary.values[: vocabulary.settings.tier_values[2]]
+        ]
+        yield Grid(history.last, [delayed(each) for each in latest], [event])
 
 
-def of_three(words: Vocabulary, events: Sequence[Cue], compounds: Sequence[Cue]) -> Iterator[Proposals]:
-    """Cues of three events, and of compound ones."""
-    yield from _at(compounds, words.values[:5])
-    yield Family("balance", events, events, events)
-    for operator in ("stack", "queue"):
-        yield Family(operator, words.keys[:4], events, events)
-        for key in words.keys[:3]:
-            yield Family(operator, words.comparable(key), events[:8], events[:8]).against("same", key)
+def third_tier(vocabulary: Vocabulary, events: Sequence[Cue], compounds: Sequence[Cue]) -> Iterator[Family]:
+    """Cues of three events, and of one compound event."""
+    values = vocabulary.values[: vocabulary.settings.tier_values[1]]
+    yield from of_operators(vocabulary, 2, events)
+    yield from _answers(vocabulary, compounds, values)
+    yield Grid(timers.since, compounds)
+    yield Grid(counters.cycle, compounds, [NEVER], (2, 3))
+    yield Grid(history.last, values, compounds)
 
 
-def siblings(cues: Sequence[Cue], events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Proposals]:
-    """The cues with one or two inputs replaced: an expert who keeps one tally often keeps another like it."""
-    for cue in map(undelayed, cues):
-        takes = OPERATORS[cue.operator].takes
-        for varied in combinations(range(len(takes)), 2) if "e" in takes else ():
-            choices = [
-                [inner]
-                if place not in varied
-                else events
-                if kind == "e"
-                else [inner]
-                if kind == "n"
-                else values
-                for place, (kind, inner) in enumerate(zip(takes, cue.inputs, strict=True))
-            ]
-            yield Family(cue.operator, *choices, *([each] for each in cue.constants))
-
-
-def plainest(words: Vocabulary) -> list[Cue]:
-    """Cues with few values that are cheap enough to try in every pair."""
-    keys = [key for key in words.keys if not key.remembers][:6]
-    events = [event for key in keys for event in words.tests(key)]
-    cues = [lag(key, steps) for steps in range(1, 7) for key in keys]
-    cues += [make("cycle", event, NEVER, 2) for event in events]
-    return cues + [make("last", key, event) for event in events for key in keys if key not in event.inputs]
-
-
-def of_many(events: Sequence[Cue], resets: Sequence[Cue]) -> Iterator[Proposals]:
+def tallies(events: Sequence[Cue], resets: Sequence[Cue]) -> Iterator[Family]:
     """Tallies of many events. Either side of a balance may say nothing alone, so every pair is tried."""
-    yield from (Family("balance", events, events, [reset]) for reset in resets)
-    yield from (Family("count", events, resets), Family("latch", events, events))
+    yield from (Grid(counters.balance, events, events, [reset]) for reset in resets)
+    yield Grid(counters.count, events, resets)
+    yield Grid(history.latch, events, events)
+
+
+def _answers(vocabulary: Vocabulary, events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Family]:
+    """What was done at the last step with an event, and what was seen at the last step with an action.
+
+    An action enters the past one step after the observation that it answered.
+    """
+    actions = [value for value in vocabulary.keys if value.operator.reads_actions]
+    seen = [delayed(event) for event in events if not event.uses_actions]
+    yield Grid(history.last, actions, seen)
+    yield Grid(history.last, [delayed(value) for value in values], [e for e in events if e.uses_actions])
+
+
+def siblings(cues: Sequence[Cue], events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Family]:
+    """The cues with two operands replaced: an expert who keeps one tally often keeps another like it."""
+    replacements = {Input.EVENT: events, Input.RESET: events, Input.VALUE: values, Input.KEY: values}
+    for cue in map(undelayed, cues):
+        kinds = list(cue.operator.operands.values())
+        if cue.operator.tier is None or not {Input.EVENT, Input.RESET} & set(kinds):
+            continue
+        for varied in combinations(range(len(kinds)), 2):
+            choices: list[Sequence] = [[each] for each in (*cue.operands, *cue.constants)]
+            for place in varied:
+                choices[place] = replacements.get(kinds[place], choices[place])
+            yield Grid(cue.operator, *choices)
+
+
+def of_one_signal(conditions: Conditions, cue: Cue) -> Listed:
+    """A few cues that tell whether a signal is worth remembering at all."""
+    cues = [cue, *(delayed(cue, steps) for steps in (2, 4, 6))]
+    if conditions.is_number(cue):
+        mean = history.mean(cue, 5)
+        cues += [mean, arithmetic.minus(cue, mean), arithmetic.minus(cue, delayed(cue))]
+        cues.append(counters.total(cue, NEVER))
+    events = (
+        conditions.tests(cue)[: conditions.sample.settings.few_values] if len(conditions.levels(cue)) else []
+    )
+    cues += [timers.since(event) for event in events]
+    if conditions.is_key(cue):
+        cues += [counters.cycle(event, NEVER, 2) for event in events]
+    return Listed(cues)
+
+
+def plainest(vocabulary: Vocabulary) -> list[Cue]:
+    """Cues with few values that are cheap enough to try in every pair."""
+    keys = [key for key in vocabulary.keys if not key.remembers][: vocabulary.settings.tier_values[1]]
+    events = [event for key in keys for event in vocabulary.tests(key)]
+    cues = [delayed(key, steps) for steps in range(1, 7) for key in keys]
+    cues += [counters.cycle(event, NEVER, 2) for event in events]
+    cues += [history.last(key, event) for event in events for key in keys if key not in event.inputs]
+    return cues[: vocabulary.settings.paired_cues]

@@ -1,209 +1,158 @@
-"""A quick look at thousands of cues: how much each tells apart the steps that the present tree confuses."""
+"""A cheap score for thousands of cues: how well each tells apart the steps that the model so far confuses."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
-from watchlearn.induction.search.families import COMPARISON, PRESENT, Proposals
-from watchlearn.induction.search.judge import Verdict
-from watchlearn.induction.trees.evidence import ALL, EACH, tables
-from watchlearn.programs import kernels
+from watchlearn.induction.budget import Budget
+from watchlearn.induction.likelihood import log_tables
+from watchlearn.induction.sample import Sample
+from watchlearn.induction.search.families import Family, Listed
+from watchlearn.induction.search.gains import MOST_LABELS, Partitions, gains_of
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.signals import compute_stateless
 from watchlearn.runs.columns import offsets_of
 
-_ROWS = 640
-_BINS = 16
-_LABELS = 6  # in one cell; the rarer ones are merged
-_LOGS = np.log(np.maximum(np.arange(2 * _BINS + 3), 1))
-_CELL = 10  # the least mean size of the cells of a finer view
+_BLOCK = 128  # cues that are scored in one call of the kernel
+# The work of one cue, in shares of a screened cue.
+_SIGNAL_WORK, _BINNING_WORK, _PARTITION_WORK, _LISTED_WORK = 0.3, 0.3, 0.2, 2.0
+
+
+class Residual(NamedTuple):
+    """What a model leaves unexplained: steps of a sample, in cells within which it cannot tell them apart."""
+
+    steps: np.ndarray
+    cells: np.ndarray
+    labels: np.ndarray
 
 
 class Screen:
-    """Scores cues within cells of steps that look alike, in several views.
+    """Scores cues by the nats that they save within the cells of a residual.
 
-    The first view's cells are the tree's leaves. A cue that matters only together with another column says
-    nothing there, so each further view divides the leaves by some columns with few values.
+    A cue that matters only together with another column saves nothing there. So each list of `dividers`, cues
+    with few values, gives one more partition, in which those divide the cells further.
 
     Attributes:
-        companions: for each view, the columns that divide its cells.
+        steps: the steps that it looks at. It is false if there are none.
+        companions: for each partition, the cues that divide its cells.
     """
 
     def __init__(
-        self, verdict: Verdict, dividers: Sequence[Sequence[Cue]], random: np.random.Generator
+        self,
+        sample: Sample,
+        residual: Residual,
+        dividers: Sequence[Sequence[Cue]],
+        budget: Budget,
+        random: np.random.Generator,
     ) -> None:
-        judge, (_, leaves) = verdict.judge, verdict.fitted
-        self._judge, self._sample = judge, judge.sample
-        rows = _contested(leaves, judge.labels, random)
-        self.steps, labels = judge.rows[rows], judge.labels[rows]
+        self._sample = sample
+        self._budget = budget
+        rows = _contested(residual, sample.settings.screened_rows, random)
+        self.steps = residual.steps[rows]
         self.companions: list[list[Cue]] = [[]]
-        views = [_numbered(leaves[rows])]
-        for group in dividers if len(rows) else ():
-            cells, used = views[0], list[Cue]()
-            for cue in group:
-                finer = _numbered(cells * len(rows) + _numbered(judge.sample.signal(cue)[self.steps]))
-                if cells.max() < finer.max() < len(rows) / _CELL:
-                    cells, used = finer, [*used, cue]
+        if not len(rows):
+            return
+        # A candidate starts afresh in a stretch from mid-run, so its values compare only within that stretch.
+        stretches = sample.stretches[self.steps]
+        cells = _crossed(residual.cells[rows], np.where(sample.is_resumed[stretches], stretches, -1))
+        partitions = [cells]
+        for cues in dividers:
+            finer, used = self._divided(cells, cues)
             if used:
-                views.append(cells)
+                partitions.append(finer)
                 self.companions.append(used)
-        self._table = tables(len(rows), min(judge.names, _LABELS))
-        self._views = _packed(views, labels) if len(rows) else ()
-        self._begins = np.isin(self.steps, self._sample.starts)
+        self._partitions = _packed(partitions, residual.labels[rows])
+        self._looked_at = np.concatenate([self.steps, self.steps - 1])
+        self._before_starts = len(rows) + np.flatnonzero(np.isin(self.steps, sample.starts))
 
     def __bool__(self) -> bool:
         return len(self.steps) > 0
 
-    def __call__(self, families: Sequence[Proposals], views: int | None = None) -> np.ndarray:
-        """The nats saved by (proposal, delay of 0 or 1 steps, view)."""
-        sample = self._sample
-        rows = sample.rows(families)
-        cells, *members = self._views
-        looks = len(self.companions[:views])
-        self._judge.work += len(rows) * (0.3 + len(self.steps) / _ROWS * (0.3 + 0.2 * looks))
-        return _screen(
-            *(rows, sample.circuit.tables, sample.signals, sample.starts, self.steps, self._begins),
-            *(cells[: views and views + 1], *members, self._table),
-        )
+    def gains(self, family: Family, n_partitions: int | None = None) -> np.ndarray:
+        """The nats saved, as (cues, a delay of 0 or 1 steps, the first so many partitions)."""
+        n_partitions = len(self.companions[:n_partitions])
+        self._budget.spend(len(family) * self._work(family, n_partitions))
+        block = np.empty((min(_BLOCK, len(family)), len(self._looked_at)))
+        gains = []
+        for place, signal in enumerate(family.signals(self._sample.signals)):
+            row = place % _BLOCK
+            signal.take(self._looked_at, out=block[row], mode="clip")
+            if row + 1 == _BLOCK or place + 1 == len(family):
+                gains.append(self._block_gains(family, block[: row + 1], n_partitions))
+        return np.concatenate(gains).reshape(len(family), 2, n_partitions)
 
+    def _block_gains(self, family: Family, block: np.ndarray, n_partitions: int) -> np.ndarray:
+        block[:, self._before_starts] = np.nan
+        values = block.reshape(-1, len(self.steps))
+        if family.comparison:
+            present = np.tile(self._sample.signals[family.comparison.present][self.steps], len(values))
+            values = compute_stateless(family.comparison.operator, present, values.ravel()).reshape(
+                values.shape
+            )
+        return gains_of(values, self._partitions, n_partitions)
 
-def _packed(views: list[np.ndarray], labels: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Where each view's cells begin, where each cell's members begin, the members, and their labels.
+    def _work(self, family: Family, n_partitions: int) -> float:
+        share = len(self.steps) / self._sample.settings.screened_rows
+        work = _SIGNAL_WORK + share * (_BINNING_WORK + _PARTITION_WORK * n_partitions)
+        return work + _LISTED_WORK if isinstance(family, Listed) else work
 
-    A cell with one label has nothing to save, and is left out.
-    """
-    counts, sizes, members, local = [], [], [], []
-    for cells in views:
-        numbers = _local(cells, labels)
-        mixed = np.bincount(cells, numbers) > 0
-        order = np.argsort(cells, kind="stable")
-        members.append(order := order[mixed[cells[order]]])
-        counts.append(mixed.sum())
-        sizes.append(np.bincount(cells)[mixed])
-        local.append(numbers[order])
-    packed = (
-        offsets_of(counts),
-        offsets_of(np.concatenate(sizes)),
-        np.concatenate(members),
-        np.concatenate(local),
-    )
-    return tuple(each.astype(np.uint32) for each in packed)
+    def _divided(self, cells: np.ndarray, cues: Sequence[Cue]) -> tuple[np.ndarray, list[Cue]]:
+        """The cells divided by each cue that leaves them large enough, and those cues."""
+        used = []
+        for cue in cues:
+            finer = _crossed(cells, self._sample.signals[cue][self.steps])
+            if cells.max() < finer.max() < len(cells) / self._sample.settings.least_cell:
+                cells = finer
+                used.append(cue)
+        return cells, used
 
 
 def _numbered(keys: np.ndarray) -> np.ndarray:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def _contested(leaves: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Rows whose leaf holds other actions too. If there are many, the more surprising are likelier."""
-    pairs = _numbered(leaves.astype(np.int64) * (labels.max() + 1) + labels)
-    surprise = 1 - np.bincount(pairs)[pairs] / np.bincount(leaves)[leaves]
+def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A number from 0 for each combination of two keys."""
+    return _numbered(_numbered(first) * len(first) + _numbered(second))
+
+
+def _contested(residual: Residual, most: int, random: np.random.Generator) -> np.ndarray:
+    """Rows whose cell holds other labels too. If there are many, the more surprising are likelier."""
+    cells = _numbered(residual.cells)
+    alike = _crossed(cells, residual.labels)
+    surprise = 1 - np.bincount(alike)[alike] / np.bincount(cells)[cells]
     rows = np.flatnonzero(surprise)
-    return np.sort(rows[np.argsort(random.random(len(rows)) / surprise[rows])[:_ROWS]])
+    return np.sort(rows[np.argsort(random.random(len(rows)) / surprise[rows])[:most]])
 
 
-def _local(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Labels numbered within each cell, commonest first."""
+def _packed(partitions: Sequence[np.ndarray], labels: np.ndarray) -> Partitions:
+    """Partitions, each given as a cell for each row, as the kernel takes them."""
+    labels = _numbered(labels)
+    n_cells, sizes, members, ranks = [], [], [], []
+    for cells in partitions:
+        rank = _ranks_within(cells, labels)
+        is_mixed = np.bincount(cells, rank) > 0
+        order = np.argsort(cells, kind="stable")
+        order = order[is_mixed[cells[order]]]
+        n_cells.append(is_mixed.sum())
+        sizes.append(np.bincount(cells)[is_mixed])
+        members.append(order)
+        ranks.append(rank[order])
+    return Partitions(
+        offsets_of(n_cells).astype(np.uint32),
+        offsets_of(np.concatenate(sizes)).astype(np.uint32),
+        np.concatenate(members).astype(np.uint32),
+        np.concatenate(ranks).astype(np.uint32),
+        log_tables(len(labels), min(labels.max() + 1, MOST_LABELS)),
+    )
+
+
+def _ranks_within(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Labels numbered within each cell, the commonest first."""
     counts = np.zeros((cells.max() + 1, labels.max() + 1), np.int64)
     np.add.at(counts, (cells, labels), 1)
     ranks = np.argsort(np.argsort(-counts, axis=1, kind="stable"), axis=1)
-    return np.minimum(ranks[cells, labels], _LABELS - 1)
-
-
-@kernel
-def _bin(values: np.ndarray, bins: np.ndarray, edges: np.ndarray) -> int:
-    """Number the values in their order, 0 for a missing one, and say how many bins that took."""
-    low, high, whole = np.float32(np.inf), np.float32(-np.inf), True
-    for value in values:
-        low, high = value if value < low else low, value if value > high else high
-        whole &= not value > np.floor(value)
-    if not low <= high:
-        return 0
-    if whole and high - low < 2 * _BINS:
-        for i in range(len(values)):
-            bins[i] = np.int32(values[i] - low + 1 if values[i] >= low else 0)
-        return int(high - low) + 2
-    # Some of the values themselves are the edges, which puts the bins where the values are.
-    for e in range(_BINS):
-        edges[e] = values[e * len(values) // _BINS]
-    for i in range(len(values)):
-        bins[i] = values[i] >= low
-    for e in range(_BINS):
-        edge = edges[e]
-        for i in range(len(values)):
-            bins[i] += values[i] > edge
-    return _BINS + 2
-
-
-@kernel
-def _saving(counts: np.ndarray, bins: int, names: int, table: np.ndarray, total: np.ndarray) -> float:
-    """The most that one cell's code shrinks by taking each bin apart, or by one threshold.
-
-    `counts` is (labels, bins), with the bins' sizes in its last row. It is left all zeros.
-    """
-    each, whole, sizes = table[EACH], table[ALL], counts[_LABELS]
-    filled, n, apart = 0, np.uint32(0), 0.0
-    total[:] = 0
-    for b in range(bins):
-        if sizes[b]:
-            filled, n, apart = filled + 1, n + sizes[b], apart + whole[sizes[b]]
-            for label in range(names):
-                total[label] += counts[label, b]
-                apart -= each[counts[label, b]]
-    best, size, together = apart, np.uint32(0), whole[n]
-    for label in range(names):
-        together -= each[total[label]]
-    for b in range(bins):
-        if sizes[b]:
-            size += sizes[b]
-            length, sizes[b] = _LOGS[filled] + whole[size] + whole[n - size], 0
-            for label in range(names):
-                total[_LABELS + label] += counts[label, b]
-                below, counts[label, b] = total[_LABELS + label], 0
-                length -= each[below] + each[total[label] - below]
-            best = min(best, length)
-    return max(together - best - 1, 0.0)
-
-
-@kernel
-def _screen(
-    nodes: np.ndarray,
-    machines: np.ndarray,
-    signals: np.ndarray,
-    starts: np.ndarray,
-    steps: np.ndarray,
-    begins: np.ndarray,
-    views: np.ndarray,
-    cells: np.ndarray,
-    members: np.ndarray,
-    labels: np.ndarray,
-    table: np.ndarray,
-) -> np.ndarray:
-    n = len(steps)
-    out, signal = np.zeros((len(nodes), 2, len(views) - 1)), np.empty(signals.shape[1], np.float32)
-    values, bins, edges = np.empty(n, np.float32), np.empty(n, np.uint32), np.empty(_BINS, np.float32)
-    counts, total = np.zeros((_LABELS + 1, 2 * _BINS + 2), np.uint32), np.empty(2 * _LABELS, np.uint32)
-    for c in range(len(nodes)):
-        kernels.over_runs(nodes[c], machines, signals, starts, signal)
-        present = signals[int(nodes[c, PRESENT])]
-        for delay in range(2):
-            for i in range(n):
-                values[i] = np.nan if delay and begins[i] else signal[np.uint32(steps[i] - delay)]
-            if nodes[c, COMPARISON] == kernels.MINUS:
-                for i in range(n):
-                    values[i] = present[np.uint32(steps[i])] - values[i]
-            elif nodes[c, COMPARISON] == kernels.SAME:
-                for i in range(n):
-                    values[i] = present[np.uint32(steps[i])] == values[i]
-            used = _bin(values, bins, edges)
-            for view in range(len(views) - 1 if used else 0):
-                for cell in range(views[view], views[view + 1]):
-                    last = np.uint32(0)
-                    for i in range(np.uint64(cells[cell]), np.uint64(cells[cell + 1])):
-                        b, last = bins[members[i]], max(last, labels[i])
-                        counts[labels[i], b] += 1
-                        counts[_LABELS, b] += 1
-                    out[c, delay, view] += _saving(counts, used, int(last) + 1, table, total)
-    return out
+    return np.minimum(ranks[cells, labels], MOST_LABELS - 1)

@@ -1,269 +1,269 @@
-"""Growing one tree, fast enough to judge hundreds of cues a second.
+"""Growing classification trees, fast enough to cross-validate hundreds of cues a second.
 
-It differs from scikit-learn's where the search needs it to: categories are split by equality, the tree is
-pruned by code length, so it has no setting to tune, and it looks for two columns that only help together.
+They differ from scikit-learn's where the search needs it. Categories are split by equality. A tree is pruned
+by description length, so it has no setting to tune. And it looks for two columns that only help together.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
-from watchlearn.induction.trees.evidence import ENTROPY, code_length, tables
+from watchlearn._base.compiled import in_place, kernel
+from watchlearn.induction.likelihood import code_length, log_tables
+from watchlearn.induction.trees.splits import FEW, NO_COLUMN, Training, best_pair, best_split, divide
 from watchlearn.induction.trees.trees import LEAF, Trees, filled
 
-_FEW = 8  # values of a column that may be one of a pair
-_PAIRED = 14  # the last such columns, which are the cues
-_PATIENCE = 2  # splits in a row that may fail to pay for themselves
+_MOST_PAIRABLE = 14  # the last such columns, which are the cues
+_LEAST_PAIRED_ROWS = 16
+_MOST_UNPROFITABLE = 2  # splits in a row that do not pay for themselves
 _MAX_DEPTH = 64
-_BAG, _SEEN = 0.7, 0.35  # in a forest: a tree's share of the rows, and a node's of the columns
+_BAG_SHARE = 0.7  # of the rows, for one tree of a forest
+_COLUMN_SHARE = 0.35  # of the columns, for one node of a forest
+_MASK_LENGTH = 4_099  # a prime, so that nodes do not see the same columns
 
 
 @dataclass(frozen=True, eq=False)
-class Sorted:
+class SortedColumn:
     """A column, sorted once for all the trees that use it."""
 
-    values: np.ndarray
+    values: np.ndarray  # filled
     order: np.ndarray
-    ranks: np.ndarray  # among the distinct values, where there are few
-    distinct: int
+    ranks: np.ndarray  # among the distinct values, up to FEW
+    n_distinct: int
     nominal: bool
 
     @classmethod
-    def of(cls, values: np.ndarray, nominal: bool) -> Sorted:
+    def of(cls, values: np.ndarray, nominal: bool) -> SortedColumn:
         values = filled(values)
         order = np.argsort(values).astype(np.int32)
-        steps = np.cumsum(np.diff(values[order], prepend=values[order[0]]) != 0)
+        in_order = values[order]
+        places = np.append(0, np.cumsum(in_order[1:] != in_order[:-1]))
         ranks = np.empty(len(values), np.uint8)
-        ranks[order] = np.minimum(steps, _FEW)
-        return cls(values, order, ranks, int(steps[-1]) + 1, nominal)
+        ranks[order] = np.minimum(places, FEW)
+        return cls(values, order, ranks, int(places[-1]) + 1, nominal)
 
 
 class Grower:
     """Grows trees on any subset of some rows."""
 
     def __init__(
-        self, columns: Sequence[Sorted], labels: np.ndarray, names: int, table: np.ndarray | None = None
+        self,
+        columns: Sequence[SortedColumn],
+        labels: np.ndarray,
+        n_classes: int,
+        tables: np.ndarray | None = None,
     ) -> None:
-        self.values = np.array([each.values for each in columns])
-        self._order, self._ranks = np.array([c.order for c in columns]), np.array([c.ranks for c in columns])
-        self._nominal = np.array([each.nominal for each in columns])
-        few = [f for f, each in enumerate(columns) if 1 < each.distinct <= _FEW][-_PAIRED:]
-        self._few = np.array([(f, columns[f].distinct) for f in few], np.int64).reshape(-1, 2)
-        self._labels, self._names = labels.astype(np.int32), names
-        self._table = tables(len(labels), names) if table is None else table
-
-    def grow(self, rows: np.ndarray, strictness: float = 1.0) -> tuple[Trees, np.ndarray]:
-        """A tree of the rows where `rows` is true, and each node's chances of each label.
-
-        A split must pay `strictness` times the nats that it takes to name it; at 0, none is pruned.
-        """
-        return self._tree(rows, strictness, 2, np.ones(1, bool))
-
-    def forest(self, rows: np.ndarray, trees: int, least: int, random: np.random.Generator) -> Trees:
-        """Whole trees on some of the rows. A node sees some columns, and splits if it holds `2 * least`."""
-        share = max(_SEEN, min(2.5 / len(self.values), 0.8))
-        grown = [
-            self._tree(rows & (random.random(len(rows)) < _BAG), 0.0, 2 * least, random.random(4_099) < share)
-            for _ in range(trees)
+        pairable = [
+            (place, each.n_distinct) for place, each in enumerate(columns) if 1 < each.n_distinct <= FEW
         ]
-        return Trees.join([tree for tree, _ in grown])
-
-    def _tree(
-        self, rows: np.ndarray, strictness: float, least: int, dice: np.ndarray
-    ) -> tuple[Trees, np.ndarray]:
-        columns, thresholds, equals, no, chances = _grow(
-            *(self.values, self._order, self._nominal, self._ranks, self._few),
-            *(self._labels, self._names, rows, self._table, strictness, least, dice),
+        self.values = np.array([each.values for each in columns])
+        self._training = Training(
+            self.values,
+            order=np.array([each.order for each in columns]),
+            nominal=np.array([each.nominal for each in columns]),
+            ranks=np.array([each.ranks for each in columns]),
+            pairable=np.array(pairable[-_MOST_PAIRABLE:], np.int64).reshape(-1, 2),
+            labels=labels.astype(np.int32),
+            n_classes=int(n_classes),
+            tables=log_tables(len(labels), n_classes) if tables is None else tables,
         )
-        return Trees(np.zeros(1, np.int32), columns, thresholds, equals, no, no + 1), chances
+
+    def tree(self, rows: np.ndarray, pruning: float = 1.0) -> tuple[Trees, np.ndarray]:
+        """A tree of the rows where `rows` is true, and each node's probability of each label.
+
+        A split must save `pruning` times its description length; at 0, none is pruned.
+        """
+        return self._grown(rows, pruning, 2, np.ones(1, bool))
+
+    def forest(self, rows: np.ndarray, n_trees: int, min_leaf: int, random: np.random.Generator) -> Trees:
+        """A random forest of unpruned trees. A node is split if it holds twice `min_leaf` rows."""
+        share = max(_COLUMN_SHARE, min(2.5 / len(self.values), 0.8))  # a few columns, however few there are
+        trees = []
+        for _ in range(n_trees):
+            bag = rows & (random.random(len(rows)) < _BAG_SHARE)
+            trees.append(self._grown(bag, 0.0, 2 * min_leaf, random.random(_MASK_LENGTH) < share)[0])
+        return Trees.join(trees)
+
+    def _grown(
+        self, rows: np.ndarray, pruning: float, min_split: int, column_mask: np.ndarray
+    ) -> tuple[Trees, np.ndarray]:
+        nodes = _grow(self._training, rows, float(pruning), min_split, column_mask)
+        columns, thresholds, no, probabilities = _compact(nodes)
+        equals = (self._training.nominal[columns] & (columns != LEAF)).astype(np.uint8)
+        return Trees(np.zeros(1, np.int32), columns, thresholds, equals, no, no + 1), probabilities
+
+
+class _Nodes(NamedTuple):
+    """A tree as it grows, with an entry a node. A node's `yes` child follows its `no` child."""
+
+    columns: np.ndarray
+    thresholds: np.ndarray
+    no: np.ndarray
+    counts: np.ndarray  # of each label
+    lengths: np.ndarray  # the code length of its labels
+    costs: np.ndarray  # the description length of its split
 
 
 @kernel
-def _best_split(
-    values: np.ndarray,
-    order: np.ndarray,
-    nominal: bool,
-    labels: np.ndarray,
-    counts: np.ndarray,
-    table: np.ndarray,
-    part: np.ndarray,
-) -> tuple[float, np.float32, int]:
-    """The least entropy that a split of one column leaves, its threshold, and how many splits there were."""
-    n, best, threshold, choices, start = len(order), np.inf, np.float32(0), 0, 0
-    part[:] = 0
-    here = values[order[0]]
-    if here == values[order[-1]]:
-        return best, threshold, choices
-    for i in range(n):
-        part[labels[order[i]]] += 1
-        following = values[order[i + 1]] if i + 1 < n else np.float32(np.inf)
-        if following == here or (i + 1 == n and not nominal):
-            continue
-        choices += 1
-        size = i + 1 - start
-        entropy = table[ENTROPY, size] + table[ENTROPY, n - size]
-        for label in range(len(counts)):
-            entropy -= table[ENTROPY, part[label]] + table[ENTROPY, counts[label] - part[label]]
-        if entropy < best - 1e-9:
-            middle = np.float32(here / 2 + following / 2)
-            best, threshold = entropy, here if nominal or middle >= following else middle
-        if nominal:
-            part[:], start = 0, i + 1
-        here = following
-    return best, threshold, choices
-
-
-@kernel
-def _best_pair(
-    ranks: np.ndarray, few: np.ndarray, rows: np.ndarray, labels: np.ndarray, names: int, table: np.ndarray
-) -> tuple[int, float]:
-    """Of the two columns that together give the shortest code, the one with fewer values; and that length."""
-    best, length, counts = -1, np.inf, np.empty(_FEW * _FEW * names, np.int32)
-    for i in range(len(few)):
-        for j in range(i):
-            (f, m), (g, n) = (few[i, 0], few[i, 1]), (few[j, 0], few[j, 1])
-            counts[: m * n * names] = 0
-            for row in rows:
-                counts[(ranks[f, row] * n + ranks[g, row]) * names + labels[row]] += 1
-            together = code_length(counts, m * n, names, table)
-            if together < length:
-                best, length = f if m <= n else g, together
-    return best, length
-
-
-@kernel
-def _partition(order: np.ndarray, goes: np.ndarray, spare: np.ndarray) -> None:
-    """Move the rows that go to `yes` behind the others, keeping each part in order."""
-    stay = moved = 0
-    for row in order:
-        order[stay] = spare[moved] = row
-        stay += 1 - goes[row]
-        moved += goes[row]
-    for i in range(moved):
-        order[stay + i] = spare[i]
-
-
-@kernel
-def _grow(
-    values: np.ndarray,
-    sorted_rows: np.ndarray,
-    nominal: np.ndarray,
-    ranks: np.ndarray,
-    few: np.ndarray,
-    labels: np.ndarray,
-    names: int,
-    rows: np.ndarray,
-    table: np.ndarray,
-    strictness: float,
-    fewest: int,
-    dice: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    order, n = np.empty((len(values), len(rows) + 1), np.int32), 0
-    for f in range(len(values)):
-        n = 0
-        for row in sorted_rows[f]:
-            order[f, n] = row
-            n += rows[row]
-    room = 2 * n + 1
-    first, stop, depth, debt = 0, 1, 2, 3
-    nodes, lengths, prices = np.empty((room, 4), np.int64), np.empty(room), np.empty(room)
-    columns, no = np.full(room, LEAF, np.int32), np.empty(room, np.int32)
-    thresholds, counts = np.empty(room, np.float32), np.empty((room, names), np.int32)
-    goes, spare = np.empty(len(rows), np.uint8), np.empty(n + 1, np.int32)
-    part, halves = np.empty(names, np.int32), np.empty(2 * names, np.int32)
-    nodes[0, :], nodes[0, stop] = 0, n
-    node, size = -1, 1
-    while node + 1 < size:
-        node += 1
-        low, high = nodes[node, first], nodes[node, stop]
-        members = order[0, low:high]
-        counts[node, :] = 0
+def _grow(training: Training, rows: np.ndarray, pruning: float, min_split: int, mask: np.ndarray) -> _Nodes:
+    """Grow a tree breadth first, and prune it. The cyclic `mask` says which columns each node tries first."""
+    order, n_rows = _kept_in_order(training.order, rows)
+    n_columns = len(order)
+    n_classes = training.n_classes
+    room = 2 * n_rows + 1
+    nodes = _Nodes(
+        np.full(room, LEAF, np.int32),
+        np.empty(room),
+        np.empty(room, np.int32),
+        np.empty((room, n_classes), np.int32),
+        np.empty(room),
+        np.empty(room),
+    )
+    # A node's rows are those from `firsts` to `stops` in every column's order.
+    firsts = np.zeros(room, np.int32)
+    stops = np.full(room, n_rows, np.int32)
+    depths = np.zeros(room, np.int32)
+    unprofitable = np.zeros(room, np.int32)
+    passes = np.empty(len(rows), np.uint8)
+    allowed = np.empty(n_columns, np.bool_)
+    halves = np.empty(2 * n_classes, np.int32)
+    scratch = np.empty(max(n_rows + 1, n_classes), np.int32)
+    size = 1
+    for node in range(room):
+        if node == size:
+            break
+        first = firsts[node]
+        stop = stops[node]
+        members = order[0, first:stop]
+        counts = nodes.counts[node]
+        counts[:] = 0
         for row in members:
-            counts[node, labels[row]] += 1
-        lengths[node] = code_length(counts[node], 1, names, table)
-        if high - low < fewest or counts[node, labels[members[0]]] == high - low:
+            counts[training.labels[row]] += 1
+        length = nodes.lengths[node] = code_length(counts, 1, n_classes, training.tables)
+        if len(members) < min_split or depths[node] == _MAX_DEPTH:
             continue
-        if nodes[node, depth] == _MAX_DEPTH:
+        if counts[training.labels[members[0]]] == len(members):
             continue
-        best, paired, pays = -1, -1, False
-        for attempt in range(2):
-            least = np.inf
-            for turn in range(2 * len(values)):
-                # The columns that the dice rule out get their turn only if no other can split.
-                f, late = turn % len(values), turn >= len(values)
-                if turn == len(values) and best >= 0 and paired < 0:
-                    break
-                if (paired < 0 or f == paired) and dice[(node * len(values) + f) % len(dice)] != late:
-                    found = _best_split(
-                        values[f], order[f, low:high], nominal[f], labels, counts[node], table, part
-                    )
-                    # A column with many thresholds finds a good one by luck, and is charged for that.
-                    price = np.log(len(values) * max(found[2], 1))
-                    if found[0] + price < least - 1e-9:
-                        least, best, thresholds[node], prices[node] = found[0] + price, f, found[1], price
-            if best < 0:
-                break
-            halves[:] = 0
-            for row in members:
-                value = values[best, row]
-                goes[row] = value == thresholds[node] if nominal[best] else value > thresholds[node]
-                halves[goes[row] * names + labels[row]] += 1
-            pays = attempt == 1 or code_length(halves, 2, names, table) + prices[node] < lengths[node]
-            if pays or high - low < 16 or nodes[node, debt] or len(dice) > 1:
-                break
-            paired, together = _best_pair(ranks, few, members, labels, names, table)
-            if together + 3 * np.log(len(values)) >= lengths[node]:
-                break
-        if best < 0 or (strictness > 0 and not pays and nodes[node, debt] >= _PATIENCE):
+
+        own = order[:, first:stop]
+        part = scratch[:n_classes]
+        for column in range(n_columns):
+            allowed[column] = mask[(node * n_columns + column) % len(mask)]
+        column, threshold, cost = best_split(training, own, allowed, counts, part)
+        if column == NO_COLUMN and len(mask) > 1:
+            allowed[:] = True
+            column, threshold, cost = best_split(training, own, allowed, counts, part)
+        if column == NO_COLUMN:
             continue
-        middle = low
-        for label in range(names):
-            middle += halves[label]
-        for f in range(len(values)):
-            _partition(order[f, low:high], goes, spare)
-        columns[node], no[node] = best, size
-        for child in range(size, size + 2):
-            nodes[child, first], nodes[child, stop] = (low, middle) if child == size else (middle, high)
-            nodes[child, depth], nodes[child, debt] = (
-                nodes[node, depth] + 1,
-                0 if pays else nodes[node, debt] + 1,
-            )
+        divide(training, members, column, threshold, passes, halves)
+        pays = code_length(halves, 2, n_classes, training.tables) + cost < length
+
+        if not pays and not unprofitable[node] and len(mask) == 1 and len(members) >= _LEAST_PAIRED_ROWS:
+            paired, together = best_pair(training, members)
+            if together + 3 * np.log(n_columns) < length:
+                allowed[:] = False
+                allowed[paired] = True
+                column, threshold, cost = best_split(training, own, allowed, counts, part)
+                if column == NO_COLUMN:
+                    continue
+                divide(training, members, column, threshold, passes, halves)
+                pays = True
+        if pruning > 0 and not pays and unprofitable[node] >= _MOST_UNPROFITABLE:
+            continue
+
+        middle = first
+        for each in range(n_columns):
+            middle = first + _partition(order[each, first:stop], passes, scratch)
+        nodes.columns[node] = column
+        nodes.thresholds[node] = threshold
+        nodes.costs[node] = cost
+        nodes.no[node] = size
+        firsts[size] = first
+        stops[size] = firsts[size + 1] = middle
+        stops[size + 1] = stop
+        depths[size] = depths[size + 1] = depths[node] + 1
+        unprofitable[size] = unprofitable[size + 1] = 0 if pays else unprofitable[node] + 1
         size += 2
-    for node in range(size - 1 if strictness > 0 else -1, -1, -1):
-        if columns[node] != LEAF:
-            split = lengths[no[node]] + lengths[no[node] + 1] + strictness * prices[node]
-            columns[node], lengths[node] = (
-                columns[node] if split < lengths[node] else LEAF,
-                min(split, lengths[node]),
-            )
-    return _compact(columns[:size], thresholds, no, counts, nominal)
+    if pruning > 0:
+        _prune(nodes, size, pruning)
+    return nodes
 
 
 @kernel
-def _compact(
-    columns: np.ndarray, thresholds: np.ndarray, no: np.ndarray, counts: np.ndarray, nominal: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The nodes that pruning left. A node's chances are its counts, plus one case that acts as its parent."""
-    room, names = len(columns), counts.shape[1]
-    olds, parents, size, new = np.zeros(room, np.int32), np.zeros(room, np.int32), 1, 0
-    kept, children = np.full(room, LEAF, np.int32), np.zeros(room, np.int32)
-    limits, equals, chances = np.zeros(room, np.float32), np.zeros(room, np.uint8), np.empty((room, names))
-    while new < size:
-        old, total = olds[new], 1
-        for label in range(names):
-            total += counts[old, label]
-        for label in range(names):
-            chances[new, label] = (
-                counts[old, label] + (chances[parents[new], label] if new else 1 / names)
-            ) / total
-        if columns[old] != LEAF:
-            kept[new], limits[new], equals[new] = columns[old], thresholds[old], nominal[columns[old]]
-            children[new], olds[size], olds[size + 1] = size, no[old], no[old] + 1
-            parents[size] = parents[size + 1] = new
+def _kept_in_order(sorted_rows: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each column's order of the rows where `rows` is true, and their number."""
+    order = np.empty((len(sorted_rows), len(rows) + 1), np.int32)
+    kept = 0
+    for column in range(len(sorted_rows)):
+        kept = 0
+        for row in sorted_rows[column]:
+            order[column, kept] = row
+            kept += rows[row]
+    return order, kept
+
+
+@in_place
+def _partition(rows: np.ndarray, passes: np.ndarray, scratch: np.ndarray) -> int:
+    """Move the rows that pass behind the others, keeping each part in order. Returns how many fail."""
+    failed = 0
+    passed = 0
+    for row in rows:
+        rows[failed] = scratch[passed] = row
+        failed += 1 - passes[row]
+        passed += passes[row]
+    for place in range(passed):
+        rows[failed + place] = scratch[place]
+    return failed
+
+
+@in_place
+def _prune(nodes: _Nodes, size: int, pruning: float) -> None:
+    """From the bottom up, make a leaf of each node whose subtree does not shorten the code."""
+    for node in range(size - 1, -1, -1):
+        if nodes.columns[node] != LEAF:
+            child = nodes.no[node]
+            split = nodes.lengths[child] + nodes.lengths[child + 1] + pruning * nodes.costs[node]
+            if split < nodes.lengths[node]:
+                nodes.lengths[node] = split
+            else:
+                nodes.columns[node] = LEAF
+
+
+@kernel
+def _compact(nodes: _Nodes) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The columns, thresholds, `no` children and probabilities of the nodes that pruning left.
+
+    A node's probabilities come from its counts, and one more case that acts as its parent does.
+    """
+    n_classes = nodes.counts.shape[1]
+    grown = np.zeros(len(nodes.columns), np.int32)
+    size = 1
+    for node in range(len(grown)):
+        if node < size and nodes.columns[grown[node]] != LEAF:
+            grown[size] = nodes.no[grown[node]]
+            grown[size + 1] = grown[size] + 1
             size += 2
-        new += 1
-    return kept[:size], limits[:size], equals[:size], children[:size], chances[:size]
+    columns = np.full(size, LEAF, np.int32)
+    thresholds = np.zeros(size)
+    no = np.zeros(size, np.int32)
+    probabilities = np.full((size, n_classes), 1 / n_classes)
+    child = 1
+    for node in range(size):
+        counts = nodes.counts[grown[node]]
+        total = 1
+        for label in range(n_classes):
+            total += counts[label]
+        for label in range(n_classes):
+            probabilities[node, label] = (counts[label] + probabilities[node, label]) / total
+        if nodes.columns[grown[node]] != LEAF:
+            columns[node] = nodes.columns[grown[node]]
+            thresholds[node] = nodes.thresholds[grown[node]]
+            no[node] = child
+            for label in range(n_classes):
+                probabilities[child, label] = probabilities[child + 1, label] = probabilities[node, label]
+            child += 2
+    return columns, thresholds, no, probabilities

@@ -3,106 +3,93 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import in_place, kernel
 
-LEAF = -1
-ABSENT = np.float32(-3e38)  # a missing value, below every other
+LEAF = -1  # in place of a node's column
+ABSENT = -np.inf  # a missing value, below every other
+_INFINITE = 1e300  # in place of an infinite reading, so that thresholds lie on both sides of it
+
+Path = tuple[tuple[int, bool], ...]  # the nodes above a node, each with its answer
 
 
-@dataclass(frozen=True, eq=False)
-class Trees:
-    """One tree or many. A node sends a case to `yes` if its column is above, or equal to, its threshold."""
+class Trees(NamedTuple):
+    """One tree or many, with an entry a node in every array but `roots`.
+
+    A node sends a case to `yes` if its column is above its threshold or, where `equals` is set, equal to it.
+    """
 
     roots: np.ndarray
-    columns: np.ndarray  # LEAF at a leaf
+    columns: np.ndarray
     thresholds: np.ndarray
     equals: np.ndarray
     no: np.ndarray
     yes: np.ndarray
 
+    @classmethod
+    def join(cls, many: Sequence[Trees]) -> Trees:
+        firsts = np.cumsum([0, *(len(each.columns) for each in many[:-1])], dtype=np.int32)
+        shifted = [
+            each._replace(roots=each.roots + first, no=each.no + first, yes=each.yes + first)
+            for each, first in zip(many, firsts, strict=True)
+        ]
+        return cls(*map(np.concatenate, zip(*shifted, strict=True)))
+
     def leaves(self, values: np.ndarray, tree: int = 0) -> np.ndarray:
-        """The node that each case reaches, from (columns, cases)."""
-        return _route_all(self.roots[tree], *self.nodes, values)
+        """The node that each case reaches in one tree, from filled values of (columns, cases)."""
+        return _route_all(self, self.roots[tree], values)
 
-    @property
-    def nodes(self) -> tuple[np.ndarray, ...]:
-        return self.columns, self.thresholds, self.equals, self.no, self.yes
-
-    def paths(self) -> Iterator[tuple[int, tuple[tuple[int, bool], ...]]]:
-        """Each node of the first tree, with the nodes above it and the answer at each."""
-        stack: list[tuple[int, tuple[tuple[int, bool], ...]]] = [(int(self.roots[0]), ())]
+    def paths(self) -> Iterator[tuple[int, Path]]:
+        """Each node of the first tree, with its path."""
+        stack: list[tuple[int, Path]] = [(int(self.roots[0]), ())]
         while stack:
             node, path = stack.pop()
             yield node, path
             if self.columns[node] != LEAF:
-                stack += [(self.no[node], (*path, (node, False))), (self.yes[node], (*path, (node, True)))]
+                stack.append((self.no[node], (*path, (node, False))))
+                stack.append((self.yes[node], (*path, (node, True))))
 
     def used(self) -> list[int]:
         """The columns that some node tests, in the order in which they first appear."""
         return list(dict.fromkeys(self.columns[self.columns != LEAF].tolist()))
 
-    def check(self, columns: int) -> None:
-        """Routing does not check its bounds. Children come after their parent, so it always ends."""
-        size, inner = len(self.columns), np.flatnonzero(self.columns != LEAF)
-        sound = all(each.shape == (size,) for each in self.nodes) and len(self.roots) > 0
-        sound = sound and bool(((self.roots >= 0) & (self.roots < size)).all())
-        sound = sound and bool(((self.columns >= LEAF) & (self.columns < columns)).all())
-        if not (sound and all(((c[inner] > inner) & (c[inner] < size)).all() for c in (self.no, self.yes))):
+    def check(self, n_columns: int) -> None:
+        """Raise ValueError unless routing stays within the arrays, and ends."""
+        size = len(self.columns)
+        inner = np.flatnonzero(self.columns != LEAF)
+        is_sound = (
+            all(each.shape == (size,) for each in self[1:])
+            and len(self.roots) > 0
+            and ((self.roots >= 0) & (self.roots < size)).all()
+            and ((self.columns >= LEAF) & (self.columns < n_columns)).all()
+            and all(((each[inner] > inner) & (each[inner] < size)).all() for each in (self.no, self.yes))
+        )
+        if not is_sound:
             raise ValueError("its trees are not trees")
-
-    @classmethod
-    def join(cls, many: Sequence[Trees]) -> Trees:
-        firsts = np.cumsum([0, *(len(each.columns) for each in many)], dtype=np.int32)
-
-        def joined(field: str, shifted: bool = False) -> np.ndarray:
-            parts = [getattr(each, field) for each in many]
-            return np.concatenate([p + f for p, f in zip(parts, firsts, strict=False)] if shifted else parts)
-
-        plain = joined("columns"), joined("thresholds"), joined("equals")
-        return cls(joined("roots", True), *plain, joined("no", True), joined("yes", True))
 
 
 def filled(values: np.ndarray) -> np.ndarray:
-    """Values as trees take them, with no NaN."""
-    return np.fmax(values, ABSENT)
+    """Values as trees take them: in their order, with `ABSENT` for NaN."""
+    return np.fmax(np.minimum(np.maximum(values, -_INFINITE), _INFINITE), ABSENT)
 
 
-@kernel
-def route(
-    node: int,
-    columns: np.ndarray,
-    thresholds: np.ndarray,
-    equals: np.ndarray,
-    no: np.ndarray,
-    yes: np.ndarray,
-    values: np.ndarray,
-    case: int,
-) -> int:
-    while columns[node] != LEAF:
-        value = values[columns[node], case]
-        node = (
-            yes[node]
-            if (value == thresholds[node] if equals[node] else value > thresholds[node])
-            else no[node]
-        )
+@in_place
+def route(trees: Trees, node: int, values: np.ndarray, case: int) -> int:
+    """The leaf that one case reaches from a node."""
+    while trees.columns[node] != LEAF:
+        value = values[trees.columns[node], case]
+        threshold = trees.thresholds[node]
+        passes = value == threshold if trees.equals[node] else value > threshold
+        node = trees.yes[node] if passes else trees.no[node]
     return node
 
 
 @kernel
-def _route_all(
-    root: int,
-    columns: np.ndarray,
-    thresholds: np.ndarray,
-    equals: np.ndarray,
-    no: np.ndarray,
-    yes: np.ndarray,
-    values: np.ndarray,
-) -> np.ndarray:
-    out = np.empty(values.shape[1], np.int32)
-    for case in range(len(out)):
-        out[case] = route(root, columns, thresholds, equals, no, yes, values, case)
-    return out
+def _route_all(trees: Trees, root: int, values: np.ndarray) -> np.ndarray:
+    leaves = np.empty(values.shape[1], np.int32)
+    for case in range(len(leaves)):
+        leaves[case] = route(trees, root, values, case)
+    return leaves

@@ -1,1 +1,1 @@
-"""The learner that finds out what the expert remembers, and learns its own similarity."""
+"""The default learner. It searches for what the expert remembers, and answers by a program or by trees."""

@@ -1,36 +1,41 @@
-"""`auto` from end to end: sample the runs, search for cues, hold the contest, carry out the plan."""
+"""`auto` from end to end: sample the runs, search for cues, choose a plan, and carry it out."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_number, check_whole
-from watchlearn.induction.search.judge import Judge
-from watchlearn.induction.search.sample import Sample
-from watchlearn.induction.search.search import Search
-from watchlearn.learners.auto import regression
-from watchlearn.learners.auto.contest import Contest
-from watchlearn.learners.auto.model import LeafVote
-from watchlearn.learners.auto.papers import paper_recipe
-from watchlearn.learners.auto.plan import Plan
+from watchlearn.induction.budget import Budget
+from watchlearn.induction.sample import Sample
+from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.search.selection import select_cues
+from watchlearn.induction.settings import Settings
+from watchlearn.induction.target import Target, name_targets
+from watchlearn.learners.auto.extending import extended
+from watchlearn.learners.auto.model import CueModel, without_names
+from watchlearn.learners.auto.model_selection import ModelSelection
+from watchlearn.learners.auto.number_selection import graded_target, number_plans
+from watchlearn.learners.auto.plan import NeighbourPlan, NumberPlan, Plan
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
-from watchlearn.programs.inputs import present
+from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
-SEARCHED_STEPS = 20_000
-_FINALISTS = 6
+_FINALISTS = 6  # plans for the names, that `choose` may try in an environment
+_MOST_GIVEN = 4  # of the names' cues, that the search for the numbers starts from
 
 
 @dataclass(frozen=True)
-class Auto(Recipe):
+class Auto(Recipe["AutoModel"]):
     """`budget` multiplies the work that the search may do; at 0 it looks for no cue."""
 
     budget: float = 1.0
     seed: int = 0
+    settings: ClassVar[Settings] = Settings()
 
     def __post_init__(self) -> None:
         check_number("budget", self.budget, 0, 1_000)
@@ -39,61 +44,73 @@ class Auto(Recipe):
     def weighing(self, factors: Mapping[str, float]) -> Recipe:
         raise InputError("auto already finds out which features matter. Leave select out.")
 
-    def contest(self, cases: Arrays, labels: np.ndarray) -> Contest:
-        """The search for what explains some labels of the cases, and the choice among its results."""
-        random = np.random.default_rng(self.seed)
-        judge = Judge(Sample(cases, labels, SEARCHED_STEPS, random), random)
-        return Contest(judge, Search(judge, self.budget, random).run(), self.seed)
-
-    def learn(self, cases: Arrays) -> Model:
-        contest = self.contest(cases, cases.labels)
-        plans = [entry.plan for entry in contest.entries[:_FINALISTS]]
-        plans[0] = replace(plans[0], balance=contest.balance())
+    def learn(self, cases: Arrays) -> AutoModel:
+        choices = [self.select(cases, target).plans()[:_FINALISTS] for target in name_targets(cases)]
+        best = tuple(each[0] for each in choices)
+        plans = [Plan(best)]
+        for place, own in enumerate(choices):
+            plans += [Plan((*best[:place], other, *best[place + 1 :])) for other in own[1:]]
         if cases.schema.actions.parameters:
-            random = np.random.default_rng(self.seed)
-            sample = Sample(cases, regression.graded_labels(cases), SEARCHED_STEPS // 2, random)
-            budget = self.budget if len(cases.schema.actions.keys) == 1 else self.budget / 3
-            choices = regression.choose(sample, plans[0].columns, budget, random, self.seed)
-            plans = [replace(plan, **choices[0]) for plan in plans] + [
-                replace(plans[0], **each) for each in choices[1:]
-            ]
-        return self.carry_out(cases, plans)
+            first, *others = self._number_plans(cases, [cue for each in best for cue in each.columns])
+            plans = [replace(plan, numbers=first) for plan in plans] + [Plan(best, each) for each in others]
+        return AutoModel(cases, plans, self.seed)
 
-    def restore(self, cases: Arrays, learned: Learned) -> Model:
-        return self.carry_out(cases, [Plan.from_json(each) for each in learned["plans"]], learned["model"])
+    def restore(self, cases: Arrays, learned: Learned) -> AutoModel:
+        return AutoModel(
+            cases, [Plan.from_json(each) for each in learned["plans"]], self.seed, learned["model"]
+        )
 
-    def extend(self, cases: Arrays, model: Model) -> Model:
-        assert isinstance(model, Planned)
-        plan, inner = model.plans[0], model.inner
-        # Taught cases may turn on a feature that had not mattered. Where there are slips, pruning then has to
-        # keep the tree from learning noise.
-        unused = tuple(cue for cue in present(cases.schema) if cue not in plan.columns)
-        if unused and isinstance(inner, LeafVote) and not plan.least and not cases.schema.sets:
-            slips = (np.count_nonzero(inner.tallied, axis=1) > 1).any()
-            plan = replace(plan, columns=plan.columns + unused, strictness=1.0 if slips else plan.strictness)
-        return self.carry_out(cases, [plan, *model.plans[1:]])
+    def extend(self, cases: Arrays, model: AutoModel) -> AutoModel:
+        first, *others = model.plans
+        return AutoModel(cases, [extended(first, model.cases, cases), *others], self.seed)
 
-    def carry_out(self, cases: Arrays, plans: Sequence[Plan], learned: Learned | None = None) -> Planned:
-        if not plans[0].spec:
-            return Planned(LeafVote(cases, plans[0], learned, self.seed), plans, self, cases)
-        recipe = paper_recipe(plans[0])
-        inner = recipe.learn(cases) if learned is None else recipe.restore(cases, learned)
-        return Planned(inner, plans, self, cases)
+    def select(self, cases: Arrays, target: Target) -> ModelSelection:
+        """The search for what explains a target, and the choice among its results."""
+        random = np.random.default_rng(self.seed)
+        validator = self._validator(cases, target, self.settings, self.budget, random)
+        return ModelSelection(validator, select_cues(validator, random), self.seed)
+
+    def _number_plans(self, cases: Arrays, of_names: Sequence[Cue]) -> list[NumberPlan]:
+        """A second search, for what explains the size of the action's numbers."""
+        actions = cases.schema.actions
+        if len(actions.outputs) > 1:
+            cases = without_names(cases)
+        random = np.random.default_rng(self.seed)
+        settings = replace(self.settings, sample_steps=self.settings.sample_steps // 2)
+        budget = self.budget if len(actions.keys) == 1 else self.budget * settings.numbers_budget
+        validator = self._validator(cases, graded_target(cases), settings, budget, random)
+        given = [cue for cue in of_names if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
+        return number_plans(validator, select_cues(validator, random, given), self.seed)
+
+    @staticmethod
+    def _validator(
+        cases: Arrays, target: Target, settings: Settings, budget: float, random: np.random.Generator
+    ) -> CrossValidator:
+        sample = Sample(cases, target, settings, random)
+        return CrossValidator(sample, Budget(budget, len(sample), settings), random)
 
 
-class Planned(Wrapping):
-    """The model of the first plan, with the runners-up."""
+class AutoModel(Wrapping):
+    """The model of the first of some plans. The others are its alternatives."""
 
-    def __init__(self, inner: Model, plans: Sequence[Plan], recipe: Auto, cases: Arrays) -> None:
+    def __init__(
+        self, cases: Arrays, plans: Sequence[Plan], seed: int, learned: Learned | None = None
+    ) -> None:
+        first = plans[0].names[0]
+        inner: Model
+        if isinstance(first, NeighbourPlan):
+            inner = first.recipe().restore(cases, learned) if learned else first.recipe().learn(cases)
+        else:
+            inner = CueModel(cases, plans[0], seed, learned)
         super().__init__(inner)
-        self._recipe = recipe
-        self._cases = cases
+        if isinstance(first, NeighbourPlan) and first.remembers:
+            self.cues = (f"the past as the similarity {first.spec} compares it",)
+        self.cases = cases
         self.plans = tuple(plans)
-        if plans[0].spec and plans[0].remembers:
-            self.cues = (f"the past as the similarity {plans[0].spec} compares it",)
+        self._seed = seed
 
     def alternatives(self) -> Sequence[Model]:
-        return [self._recipe.carry_out(self._cases, [plan]) for plan in self.plans[1:]]
+        return [AutoModel(self.cases, [plan], self._seed) for plan in self.plans[1:]]
 
     def learned(self) -> Learned:
         return super().learned() | {"plans": [plan.to_json() for plan in self.plans]}

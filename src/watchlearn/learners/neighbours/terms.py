@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from watchlearn.programs.inputs import input_of, present
+from watchlearn.programs.inputs import present
+from watchlearn.programs.meanings import Meanings
 from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.similarity.elements import Elements
 from watchlearn.similarity.scale import LARGEST, training_range
@@ -21,8 +22,8 @@ class Terms:
 
     def __init__(self, cases: Arrays, elements: Elements) -> None:
         cues = [cue for cue in present(cases.schema) if elements.weights.get(cue.constants[0], 1)]
-        inputs = [input_of(cue, cases.schema) for cue in cues]
-        self._inputs = [each for each in inputs if each.feature.kind != "category"]
+        inputs = map(Meanings(cases.schema).source, cues)
+        self._inputs = [each for each in inputs if each.meaning.kind != "category"]
         self._cases = cases
         self._format_1 = elements.format_1
 

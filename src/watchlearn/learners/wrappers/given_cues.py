@@ -23,8 +23,9 @@ from watchlearn.learners.model import (
     State,
     Wrapping,
 )
-from watchlearn.programs.circuit import Program, Tracker
-from watchlearn.programs.language import parse
+from watchlearn.programs.circuit import Circuit, Tracker
+from watchlearn.programs.format_1 import in_single_precision
+from watchlearn.programs.parser import parse
 from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.runs.columns import plain_of
 from watchlearn.runs.observations import scalar
@@ -35,7 +36,9 @@ Function = Callable[[Past], Any]
 
 
 @dataclass(frozen=True)
-class WithCues(Recipe):
+class WithCues(Recipe["_CuedModel"]):
+    """A recipe that sees some cues as further features."""
+
     recipe: Recipe
     cues: Any  # texts and functions of a Past; in a spec, texts with semicolons between them
 
@@ -51,60 +54,63 @@ class WithCues(Recipe):
                 )
         object.__setattr__(self, "cues", tuple(dict.fromkeys(given)))
 
-    def learn(self, cases: Arrays) -> Model:
-        added = _Added(self.cues, cases)
-        return _Cued(self.recipe.learn(added.cases), added)
+    def learn(self, cases: Arrays) -> _CuedModel:
+        added = _AddedFeatures(self.cues, cases, is_single_precision=False)
+        return _CuedModel(self.recipe.learn(added.cases), added)
 
-    def restore(self, cases: Arrays, learned: Learned) -> Model:
-        added = _Added(self.cues, cases)
-        return _Cued(self.recipe.restore(added.cases, learned["model"]), added)
+    def restore(self, cases: Arrays, learned: Learned) -> _CuedModel:
+        added = _AddedFeatures(self.cues, cases, learned["single_precision"])
+        return _CuedModel(self.recipe.restore(added.cases, learned["model"]), added)
 
-    def extend(self, cases: Arrays, model: Model) -> Model:
-        assert isinstance(model, _Cued)
-        added = _Added(self.cues, cases)
-        return _Cued(self.recipe.extend(added.cases, model.inner), added)
+    def extend(self, cases: Arrays, model: _CuedModel) -> _CuedModel:
+        added = _AddedFeatures(self.cues, cases, model.added.is_single_precision)
+        return _CuedModel(self.recipe.extend(added.cases, model.inner), added)
 
 
-class _Added:
-    """The cues as features, each named by its text or its function's name. The texts come first."""
+class _AddedFeatures:
+    """The cues as features, each named by its text or its function's name. The texts come first.
 
-    def __init__(self, cues: Sequence[str | Function], cases: Arrays) -> None:
+    Attributes:
+        is_single_precision: whether they are computed as for a clone file of format 1.
+        cases: the cases with those features added.
+    """
+
+    def __init__(self, cues: Sequence[str | Function], cases: Arrays, is_single_precision: bool) -> None:
         texts = [each for each in cues if isinstance(each, str)]
+        parsed = [in_single_precision(parse(text)) if is_single_precision else parse(text) for text in texts]
+        self.is_single_precision = is_single_precision
         self.functions = [each for each in cues if not isinstance(each, str)]
-        self.program = Program([parse(text) for text in texts], cases.schema)
-        self.names = [*texts]
-        for function in self.functions:
-            name = getattr(function, "__name__", type(function).__name__)
-            self.names.append(f"{name} {len(self.names) + 1}" if name in self.names else name)
-        if clash := [name for name in self.names if name in cases.schema.names]:
-            raise InputError(f"The cue {clash[0]!r} has the name of a feature. Rename it, or leave it out.")
-        meanings = map(self.program.circuit.meaning, self.program.cues)
-        self.features = [replace(meaning, name=text) for meaning, text in zip(meanings, texts, strict=True)]
-        given = self._called(cases)
+        self.circuit = Circuit(parsed, cases.schema)
+        self.names = _names(texts, self.functions, cases.schema.names)
+        called = self._called(cases)
+        own_names = self.names[len(texts) :]
         self._own = [
-            Feature.infer(name, column, None)
-            for name, column in zip(self.names[len(texts) :], given, strict=True)
+            Feature.infer(name, column, None) for name, column in zip(own_names, called, strict=True)
         ]
-        self.features += self._own
-        self.cases = self.add_to(cases, given)
+        meanings = map(self.circuit.meanings.feature, parsed)
+        self.features = [
+            replace(each, name=text) for each, text in zip(meanings, texts, strict=True)
+        ] + self._own
+        self.cases = self.add_to(cases, called)
 
-    def add_to(self, cases: Arrays, given: Sequence[Any] | None = None) -> Arrays:
-        own = map(Feature.encode_column, self._own, self._called(cases) if given is None else given)
-        return cases.with_features(self.features, [*self.program.columns(cases), *own])
+    def add_to(self, cases: Arrays, called: Sequence[Any] | None = None) -> Arrays:
+        own = map(Feature.encode_column, self._own, self._called(cases) if called is None else called)
+        return cases.with_features(self.features, [*self.circuit.columns(cases), *own])
 
     def own_values(self, moment: Moment) -> list[float]:
-        return [
-            each.encode(_value(f, moment.past)) for each, f in zip(self._own, self.functions, strict=True)
-        ]
+        """The functions' encoded values at one step."""
+        pairs = zip(self._own, self.functions, strict=True)
+        return [feature.encode(_value(function, moment.past)) for feature, function in pairs]
 
     def decode(self, values: np.ndarray) -> dict[str, Any]:
         """The cues by name, from all of a step's values."""
         values = values[len(values) - len(self.names) :]
-        texts = len(self.program.cues)
-        decoded = [*self.program.decode(values[:texts]), *map(Feature.decode, self._own, values[texts:])]
+        n_texts = len(self.circuit.cues)
+        decoded = [*self.circuit.decode(values[:n_texts]), *map(Feature.decode, self._own, values[n_texts:])]
         return dict(zip(self.names, decoded, strict=True))
 
     def _called(self, cases: Arrays) -> list[Any]:
+        """A column of each function's values."""
         runs = range(len(cases.starts) - 1)
         return [
             plain_of(
@@ -114,19 +120,31 @@ class _Added:
         ]
 
 
+def _names(texts: Sequence[str], functions: Sequence[Function], features: Sequence[str]) -> list[str]:
+    names = list(texts)
+    for function in functions:
+        name = getattr(function, "__name__", type(function).__name__)
+        names.append(f"{name} {len(names) + 1}" if name in names else name)
+    if clashes := [name for name in names if name in features]:
+        raise InputError(f"The cue {clashes[0]!r} has the name of a feature. Rename it, or leave it out.")
+    return names
+
+
 def _value(function: Function, past: Past) -> Any:
     return scalar(function(past), "The value of your cue")
 
 
-class _Cued(Wrapping):
-    def __init__(self, inner: Model, added: _Added) -> None:
+class _CuedModel(Wrapping):
+    def __init__(self, inner: Model, added: _AddedFeatures) -> None:
         super().__init__(inner)
-        self.added, self.cues = added, (*added.names, *inner.cues)
+        self.added = added
+        self.cues = (*added.names, *inner.cues)
+        self.needs_time = inner.needs_time or any(cue.needs_time for cue in added.circuit.cues)
         self.reach = None  # a given cue may read any step
         self.needs_whole_past = inner.needs_whole_past or bool(added.functions)
 
     def start(self, state: State | None = None) -> Runner:
-        return _Cueing(self.inner, self.added, state)
+        return _CuedRunner(self.inner, self.added, state)
 
     def cues_at(self, case: int) -> dict[str, Any]:
         return self.added.decode(self.added.cases.values(case)) | self.inner.cues_at(case)
@@ -134,20 +152,22 @@ class _Cued(Wrapping):
     def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
         return self.inner.predict_blocks(self.added.add_to(query), steps, parameters)
 
+    def learned(self) -> Learned:
+        return super().learned() | {"single_precision": self.added.is_single_precision}
+
     def history_needed(self) -> History | None:
         cases = self.added.cases
         return self.inner.history_needed() and History(cases.positions, cases.weights)
 
 
-class _Cueing(Runner):
-    def __init__(self, inner: Model, added: _Added, state: State | None) -> None:
+class _CuedRunner(Runner):
+    def __init__(self, inner: Model, added: _AddedFeatures, state: State | None) -> None:
         self._added = added
-        self._tracker = Tracker(added.program)
+        self._tracker = Tracker(added.circuit, state.memory["cues"] if state else None)
         self._recent: deque[np.ndarray] = deque(maxlen=inner.recent_steps)  # the cues' values
         if state is None:
             self._inner = inner.start()
             return
-        self._tracker._state = state.array("cues", self._tracker._state)
         self._recent.extend(state.array("values", np.empty((len(state.moments), len(added.names)))))
         moments = list(map(_with_values, state.moments, self._recent))
         self._inner = inner.start(State(state.memory["model"], moments))
@@ -171,7 +191,7 @@ class _Cueing(Runner):
 
     def state(self) -> Memory:
         return {
-            "cues": self._tracker._state.copy(),
+            "cues": self._tracker.state(),
             "values": np.array(self._recent),
             "model": self._inner.state(),
         }

@@ -1,0 +1,1 @@
+"""Learning state machines from sequences of symbols."""

@@ -1,0 +1,33 @@
+"""The code length of labels in groups: their Dirichlet marginal likelihood, in nats.
+
+Dividing labels into groups is worth something only if it shortens their code. Trees are pruned, and cues and
+machines screened, by that one measure. Its prior expects an expert to be nearly deterministic.
+"""
+
+import numpy as np
+
+from watchlearn._base.compiled import kernel
+
+CONCENTRATION = 0.6  # the prior's pseudo-count, over all labels together
+EACH, ALL, ENTROPY = range(3)  # the rows of `log_tables`
+
+
+def log_tables(n_rows: int, n_classes: int) -> np.ndarray:
+    """Three rows by count: what one label's count takes off a length, what the total adds, and n log n."""
+    counts = np.arange(n_rows + 1.0)
+    each = np.cumsum(np.log(counts[:-1] + CONCENTRATION / n_classes))
+    total = np.cumsum(np.log(counts[:-1] + CONCENTRATION))
+    return np.array([np.append(0, each), np.append(0, total), counts * np.log(np.maximum(counts, 1))])
+
+
+@kernel
+def code_length(counts: np.ndarray, n_groups: int, n_classes: int, tables: np.ndarray) -> float:
+    """The code length of the first groups, where `counts[group * n_classes + label]` counts their labels."""
+    length = 0.0
+    for group in range(n_groups):
+        total = 0
+        for place in range(group * n_classes, (group + 1) * n_classes):
+            total += counts[place]
+            length -= tables[EACH, counts[place]]
+        length += tables[ALL, total]
+    return length

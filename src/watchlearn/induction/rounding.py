@@ -1,0 +1,29 @@
+"""The shortest decimal that the data allow."""
+
+import math
+
+_DIGITS = 17  # that a float holds
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that is at least `low` and below `high`, nearest their middle."""
+    if low <= 0 < high:
+        return 0.0
+    if math.isinf(low) or math.isinf(high):
+        return _beside(low, high)
+    middle = low / 2 + high / 2
+    top = math.ceil(math.log10(max(abs(low), abs(high), 1e-300)))
+    for places in range(-top, _DIGITS - top):
+        # A last digit of 5 is rounder than the others.
+        fives = round(round(2 * middle, places) / 2, places + 1)
+        for number in (round(middle, places), round(low, places), fives):
+            if low <= number < high:
+                return number
+    return low
+
+
+def _beside(low: float, high: float) -> float:
+    """A round number in a range with one infinite end, which does not hold 0."""
+    if math.isinf(low) and math.isinf(high):
+        return math.copysign(1e300, low)
+    return roundest(low, 2 * low + 1) if math.isinf(high) else roundest(2 * high - 1, high)

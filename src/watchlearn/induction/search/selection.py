@@ -1,0 +1,202 @@
+"""Forward selection with restarts: a cue is added only if it helps on rows that it was not fitted on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+
+import numpy as np
+
+from watchlearn._base.progress import track
+from watchlearn.induction.search.additions import Additions, ranked_features
+from watchlearn.induction.search.cross_validation import CrossValidator, CVResult
+from watchlearn.induction.search.oblique import with_sums
+from watchlearn.programs.costs import cost
+from watchlearn.programs.cue import Cue
+
+_RESTARTS = 5
+_LEAST_PROGRESS = 1.0  # nats, for one cue to replace another
+_CARRIED = 2  # runners-up of earlier rounds, which later cues may be built on
+_PENALISED_LOSS = attrgetter("penalised_loss")
+
+Choice = Callable[[CVResult, list[CVResult]], CVResult]  # among the results that beat a base
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """The sets of cues that a search found."""
+
+    memoryless: CVResult  # the present alone
+    observed: CVResult  # with the best cues on observations
+    best: CVResult  # with cues on earlier actions too, where they help
+    plain: CVResult  # the shortest that gives most of the best's gain
+    runners_up: tuple[Cue, ...]  # cues that screened well but were not kept
+
+
+def select_cues(
+    validator: CrossValidator, random: np.random.Generator, given: Sequence[Cue] = ()
+) -> SearchResult:
+    """Search for the cues that best explain a sample's labels, starting from any that are given."""
+    return _ForwardSelection(validator, random).run(given)
+
+
+class _ForwardSelection:
+    """Greedy, with restarts, since one wrong early cue can hide the right ones. One success ends it."""
+
+    def __init__(self, validator: CrossValidator, random: np.random.Generator) -> None:
+        self._validator = validator
+        self._settings = validator.settings
+        self._budget = validator.budget
+        self._random = random
+        self._memoryless = with_sums(validator, validator.validate(()))
+        self._rounds: dict[tuple[CVResult, bool], Additions] = {}
+        self._runners_up: dict[Cue, None] = {}
+        self._found: list[CVResult] = []
+
+    def run(self, given: Sequence[Cue]) -> SearchResult:
+        start = self._validator.validate([*self._memoryless.cues, *given])
+        self._found.append(start)
+        for result in track(self._restarts(start), "Searching for what the expert remembers", _RESTARTS):
+            self._found.append(result)
+        best = self._best(self._found)
+        observed = self._best(each for each in self._found if each is start or not each.uses_actions)
+        runners_up = tuple(cue for cue in self._runners_up if cue not in best.cues)
+        return SearchResult(self._memoryless, observed, best, self._plainest(start, best), runners_up)
+
+    def _restarts(self, start: CVResult) -> Iterator[CVResult]:
+        settings = self._settings
+        yield self._grow(start, self._by_gain_per_nat, settings.until_by_ratio)
+        if not self._is_done():
+            yield self._grow(start, _by_loss, settings.until_by_loss)
+        if not self._is_done():
+            yield self._swap(self._best(self._found), settings.until_swapped)
+        best = self._best(self._found)
+        if best.uses_actions and not best.is_exact:
+            until = self._budget.spent + settings.observations_share
+            yield self._grow(start, self._by_gain_per_nat, until, with_actions=False)
+        if settings.until_joined and not self._is_done():
+            joined = self._validator.validate(cue for each in self._found for cue in each.cues)
+            yield self._grow(self._refine(self._prune(joined)), _by_loss, settings.until_joined)
+
+    def _is_done(self) -> bool:
+        """Whether the budget is gone, or a few plain cues leave nothing but slips."""
+        if self._budget.is_spent():
+            return True
+        best = self._best(self._found)
+        is_few = len(best.cues) <= self._settings.plain_cues
+        is_plain = all(cost(cue) <= self._settings.plain_cost for cue in best.cues)
+        return is_few and is_plain and (best.is_exact or self._validator.errors_look_random(best))
+
+    def _grow(self, result: CVResult, choose: Choice, until: float, with_actions: bool = True) -> CVResult:
+        """Add cues while one helps, and until some share of the budget is spent."""
+        while not result.is_exact and len(result.cues) < self._settings.most_cues:
+            if self._budget.is_spent(until):
+                break
+            better = self._better(result, with_actions, until)
+            if not better:
+                return self._refine(result, widely=True)
+            result = self._refine(self._prune(with_sums(self._validator, choose(result, better))))
+        return result
+
+    def _better(self, base: CVResult, with_actions: bool, until: float) -> list[CVResult]:
+        """The results with one more cue, or with one and its companions, that beat the base."""
+        additions = self._additions(base, with_actions)
+
+        def is_decisive(result: CVResult) -> bool:
+            is_far_better = result.clipped_loss < self._settings.decisive_share * base.clipped_loss
+            return (result.is_exact or is_far_better) and self._validator.beats(result, base)
+
+        additions.deepen(
+            lambda: self._budget.is_spent(max(until, 1)) or any(map(is_decisive, additions.tried))
+        )
+        self._runners_up.update(dict.fromkeys(reversed(additions.runners_up())))
+        return [each for each in additions.tried if self._validator.beats(each, base)]
+
+    def _by_gain_per_nat(self, base: CVResult, better: list[CVResult]) -> CVResult:
+        """The result with the most gain for its cost, unless another leaves next to nothing to explain."""
+
+        def gain_per_nat(result: CVResult) -> float:
+            added = max(result.description_length - base.description_length, 0)
+            return (base.penalised_loss - result.penalised_loss) / (added + self._settings.fixed_cost)
+
+        by_ratio = max(better, key=gain_per_nat)
+        by_loss = _by_loss(base, better)
+        overrules = by_loss.clipped_loss < self._settings.overruling_share * by_ratio.clipped_loss
+        return by_loss if by_loss.is_exact or overrules else by_ratio
+
+    def _refine(self, result: CVResult, widely: bool = False) -> CVResult:
+        """Vary each cue by local search, since one chosen without the later ones may be a little off."""
+        if not self._settings.refines_cues:
+            return result
+        for cue in [cue for cue in result.cues if cue.remembers and cue.inputs]:
+            is_in_doubt = not result.is_exact or cost(cue) > self._settings.plain_cost
+            if is_in_doubt and cue in result.cues and not self._budget.is_spent():
+                variants = self._additions(self._without(result, cue), result.uses_actions).vary(cue, widely)
+                rival = min(variants, key=_PENALISED_LOSS, default=result)
+                if rival.penalised_loss < result.penalised_loss - _LEAST_PROGRESS:
+                    result = self._prune(rival)
+        return result
+
+    def _swap(self, result: CVResult, until: float) -> CVResult:
+        """Take out each cue in turn, the dearest first, and see whether a round now finds a better one."""
+        for cue in sorted((cue for cue in result.cues if cue.remembers), key=cost, reverse=True):
+            if cue in result.cues and not self._budget.is_spent(until):
+                additions = self._additions(self._without(result, cue), with_actions=True)
+                additions.deepen(self._budget.is_spent)
+                rival = self._prune(min(additions.tried, key=_PENALISED_LOSS, default=result))
+                if rival.penalised_loss < result.penalised_loss - _LEAST_PROGRESS:
+                    result = self._refine(rival)
+        return result
+
+    def _prune(self, result: CVResult) -> CVResult:
+        """Backward elimination: drop cues while that lowers the penalised loss."""
+        while result.cues:
+            shorter = min((self._without(result, cue) for cue in result.cues), key=_PENALISED_LOSS)
+            if shorter.penalised_loss > result.penalised_loss:
+                break
+            result = shorter
+        return result
+
+    def _without(self, result: CVResult, cue: Cue) -> CVResult:
+        return self._validator.validate(each for each in result.cues if each != cue)
+
+    def _additions(self, base: CVResult, with_actions: bool) -> Additions:
+        """The round for a base. Restarts often meet the same base, and then go on where the round stopped."""
+        if (base, with_actions) not in self._rounds:
+            carried = [cue for cue in self._runners_up if with_actions or not cue.uses_actions][-_CARRIED:]
+            values = [*carried, *self._ranked_features]
+            additions = Additions(self._validator, base, self._memoryless, values, with_actions, self._random)
+            self._rounds[base, with_actions] = additions
+        return self._rounds[base, with_actions]
+
+    @cached_property
+    def _ranked_features(self) -> list[Cue]:
+        return ranked_features(self._validator, self._memoryless, self._random)
+
+    def _best(self, results: Iterable[CVResult]) -> CVResult:
+        """The first result, unless others beat it; then the best of those."""
+
+        def wary_loss(result: CVResult) -> float:
+            settings = self._settings
+            penalty = settings.action_margin + settings.action_loss_share * result.loss
+            return result.penalised_loss + (penalty if result.uses_actions else 0)
+
+        first, *others = results
+        return min(
+            (each for each in others if self._validator.beats(each, first)), key=wary_loss, default=first
+        )
+
+    def _plainest(self, start: CVResult, best: CVResult) -> CVResult:
+        """The result with the shortest cues among those that give most of the best's gain."""
+        if best.is_exact and best.description_length < self._settings.plain_cost:
+            return best
+        gain = start.penalised_loss - best.penalised_loss
+        limit = start.penalised_loss - self._settings.plainer_share * gain
+        near = [each for each in self._found if each.penalised_loss <= limit]
+        return min([best, *near], key=attrgetter("description_length"))
+
+
+def _by_loss(base: CVResult, better: list[CVResult]) -> CVResult:
+    return min(better, key=_PENALISED_LOSS)

@@ -1,0 +1,138 @@
+"""The values and events from which cues are proposed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations, permutations, product
+
+import numpy as np
+
+from watchlearn.induction.conditions import Conditions, conjunction
+from watchlearn.induction.sample import Sample
+from watchlearn.programs.costs import cost
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.operators.history import delayed
+from watchlearn.programs.operators.logic import negation
+
+_FEW_TESTS = 6  # of a key, whose unions are events too
+_EVEN = 0.01  # the spread of the gaps between steps, over their mean, up to which steps are evenly spaced
+
+
+class Vocabulary(Conditions):
+    """What one round of the search makes cues from. Each list has the likeliest first.
+
+    Args:
+        values: signals worth remembering.
+        paths: the tests on the way to each branch of the model so far.
+        salient: events that the expert is known to care about, which are likely to matter again.
+
+    Attributes:
+        keys, numbers: the values that have few levels, and those that have an order and more than two.
+        atoms: tests of one value.
+        events: the atoms, the salient events, changes, sets of values, and the ends of the paths.
+    """
+
+    def __init__(
+        self, sample: Sample, values: Iterable[Cue], paths: Sequence[Sequence[Cue]], salient: Iterable[Cue]
+    ) -> None:
+        super().__init__(sample)
+        self.settings = settings = sample.settings
+        self._cheapest: dict[bytes, float] = {}
+        varying = [cue for cue in dict.fromkeys(values) if len(self.levels(cue)) > 1]
+        self.values = varying[: settings.most_values]
+        self.keys = [cue for cue in self.values if self.is_key(cue)]
+        self.numbers = [cue for cue in self.values if self.is_number(cue)]
+        self.salient = list(dict.fromkeys(salient))
+        paths = paths[: settings.most_paths]
+        of_keys = [event for cue in self.keys for event in self.tests(cue)]
+        of_numbers = [event for cue in self.values if cue not in self.keys for event in self.tests(cue)]
+        self.atoms = self.distinct([*of_keys, *(path[-1] for path in paths), *of_numbers])[
+            : settings.most_events
+        ]
+        ends = [conjunction(path[-depth:]) for depth in (2, 3) for path in paths if len(path) >= depth]
+        others = self.distinct([*self.salient, *self._changes(), *self._sets(), *ends])
+        self.events = self.atoms + others[: settings.most_events]
+
+    @cached_property
+    def is_uneven(self) -> bool:
+        """Whether the steps have times, unevenly spaced. If not, counting steps tells as much."""
+        times = self.sample.cases.times[self.sample.steps]
+        gaps = np.delete(np.diff(times), self.sample.starts[1:-1] - 1)
+        return len(gaps) > 0 and not np.isnan(times).any() and bool(gaps.std() > _EVEN * gaps.mean())
+
+    @cached_property
+    def observed_events(self) -> list[Cue]:
+        """Events of the present alone: single tests, then those of two keys that tend to go together."""
+        observed = [cue for cue in self.values if not cue.remembers]
+        keys = [cue for cue in observed if cue in self.keys and len(self.levels(cue)) <= _FEW_TESTS]
+        pairs = sorted(combinations(keys, 2), key=lambda pair: -self._mutual_information(*pair))
+        singles = [event for cue in observed for event in self.tests(cue)]
+        doubles = [
+            logic.and_(*both) for a, b in pairs[: len(keys)] for both in product(self.tests(a), self.tests(b))
+        ]
+        happening = [event for event in (*singles, *doubles) if (self.sample.signals[event] > 0).any()]
+        return happening[: self.settings.tallied_events]
+
+    def comparable(self, key: Cue) -> list[Cue]:
+        """The keys whose values are coded as this one's are, itself included. A flag stands alone."""
+        if len(self.levels(key)) <= 2:
+            return [key]
+        feature = self.sample.meanings.feature
+        alike = [cue for cue in self.keys if feature(cue).values == feature(key).values]
+        return list(dict.fromkeys([key, *(cue for cue in alike if len(self.levels(cue)) > 2)]))
+
+    def distinct(self, events: Iterable[Cue]) -> list[Cue]:
+        """The events that hold at some steps only, and differ from every earlier one that is as cheap."""
+        kept = []
+        for event in events:
+            holds = self.sample.signals[event] > 0
+            content = np.packbits(holds).tobytes()
+            if cost(event) < self._cheapest.get(content, np.inf) and 1 < np.count_nonzero(holds) < len(holds):
+                self._cheapest[content] = cost(event)
+                kept.append(event)
+        return kept
+
+    def compounds(self, atoms: Sequence[Cue]) -> list[Cue]:
+        """Two events at once, either of two, an event that has just begun, and one right after another."""
+        pairs = [
+            (a, b) for a, b in combinations(atoms, 2) if a.inputs != b.inputs or a.operator is not logic.is_
+        ]
+        events = [logic.and_(a, b) for a, b in pairs]
+        events += [logic.and_(a, delayed(self.opposite(a))) for a in atoms]
+        events += [logic.and_(delayed(a), b) for a, b in permutations(atoms, 2)]
+        events += [logic.and_(delayed(a), a) for a in atoms]
+        events += [logic.or_(a, b) for a, b in pairs if not a.uses_actions]
+        return self.distinct(sorted(events, key=cost)[: self.settings.compound_events])
+
+    def _changes(self) -> Iterator[Cue]:
+        """That a key changes, and that a number rises or falls."""
+        for cue in self.keys:
+            yield logic.not_(logic.same(cue, delayed(cue)))
+        for cue in self.numbers:
+            yield logic.above(arithmetic.minus(cue, delayed(cue)), 0.0)
+            yield logic.below(arithmetic.minus(cue, delayed(cue)), 0.0)
+
+    def _sets(self) -> Iterator[Cue]:
+        """That a key has any but one of its values, has one of two, or lies past one of its few."""
+        for cue in self.keys:
+            tests = self.tests(cue)
+            if len(tests) > 2:
+                yield from map(negation, tests)
+            if cue in self.numbers:
+                for level in self.levels(cue)[1:-2]:
+                    yield self.above(cue, level)
+                    yield negation(self.above(cue, level))
+            elif 3 < len(tests) <= _FEW_TESTS:
+                yield from (logic.or_(a, b) for a, b in combinations(tests, 2))
+
+    def _mutual_information(self, first: Cue, second: Cue) -> float:
+        a, b = (np.unique(self.sample.signals[cue], return_inverse=True)[1] for cue in (first, second))
+        return _entropy(a) + _entropy(b) - _entropy(a * (b.max() + 1) + b)
+
+
+def _entropy(codes: np.ndarray) -> float:
+    shares = np.bincount(codes) / len(codes)
+    shares = shares[shares > 0]
+    return float(-(shares * np.log(shares)).sum())

@@ -1,0 +1,105 @@
+"""Every tunable number of `auto`'s search. `benchmarks/ablation.py` measures what the heuristics buy."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Losses and costs are in nats. Work is counted in screened cues, so a seed gives one result anywhere."""
+
+    # The sample.
+    sample_steps: int = 20_000  # the most steps that the search scores
+    stretch_steps: int = 2_500  # a longer run is sampled in stretches of at most this length
+    warm_up_steps: int = 256  # unscored steps before a stretch that begins in mid-run
+    folds: int = 4
+    skips_laps: bool = True  # whether a stretch that a run only repeats counts once
+
+    # The budget.
+    work: float = 300_000  # of one search, at budget 1
+    ample_steps: int = 2_000  # fewer steps cannot pay for elaborate cues, and get less work in proportion
+    least_work_share: float = 0.1  # however few they are
+    column_work: float = 12  # of cross-validating one column
+    vocabulary_work: float = 1_000  # of collecting the values and events of one round
+
+    # Cross-validation.
+    validated_values: int = 240_000  # rows times columns; past that, the commonest actions are thinned
+    most_features: int = 40  # that a tree sees beside the cues
+    least_probability: float = 0.002  # left for any action, so that one slip costs a bounded loss
+    clipped_loss: float = (
+        1.5  # the most that a row counts in measuring progress, so that slips do not hide it
+    )
+    margin: float = 2.0  # by which a set of cues must beat another
+    exact_share: float = 0.004  # of held-out errors, up to which they are put down to where thresholds lie
+    slip_share: float = 0.06  # of errors, up to which they may all be slips
+
+    # A clone that leans on its own actions repeats its mistakes, so cues on actions must gain more.
+    action_margin: float = 2.0  # added to the margin for the first such cue
+    action_loss_share: float = 0.05  # of the loss, that they must save over cues on observations
+
+    # Forward selection.
+    most_cues: int = 10
+    plain_cost: float = 16  # up to which a cue is not suspected of standing in for a simpler one
+    plain_cues: int = 3  # with more, the search restarts even if they explain the runs
+    decisive_share: float = 0.5  # a cue that leaves this share of the loss is taken without looking further
+    overruling_share: float = (
+        1 / 3
+    )  # of the loss that the best gain per nat leaves; a cue that leaves less wins
+    fixed_cost: float = 6  # added to a cue's cost in its gain per nat
+    plainer_share: float = 0.8  # of the best cues' gain, that simpler ones must give to be mentioned
+    # The share of the budget at which each restart ends. At 0 it is skipped.
+    until_by_ratio: float = 0.5  # adding the cue with the most gain per nat
+    until_by_loss: float = 0.7  # adding the cue that leaves the least loss
+    until_swapped: float = 0.9  # replacing each cue in turn
+    until_joined: float = 1.0  # starting from all the cues found so far
+    observations_share: float = 0.15  # of the budget, for a restart without cues on actions
+
+    # What cues are made from.
+    few_values: int = 12  # a signal with at most this many has an event for each
+    most_values: int = 16  # signals to remember
+    most_events: int = 160  # tests of one signal, and as many combinations
+    most_paths: int = 24  # of the tree, whose tests become events
+    tier_values: tuple[int, ...] = (16, 6, 4)  # signals that each tier of operators is tried on
+    tier_events: tuple[int, ...] = (320, 24, 12)  # and events
+    compound_events: int = 400  # pairs of events, in the third tier; 0 for none
+    tallied_events: int = 64  # events of the present whose balances are all tried in a last tier; 0 for none
+    paired_cues: int = 120  # plain cues that are screened in pairs; 0 for none
+    tries_siblings: bool = True  # whether a kept cue is tried on other events
+    tries_machines: bool = True
+
+    # Screening and local search.
+    screened_rows: int = 640
+    least_cell: int = 10  # the least mean size of the groups of rows within which a cue is screened
+    greatest_cost: float = 36  # of a candidate
+    kept_per_family: int = 4  # candidates, by net gain and again by gain per nat
+    validated_by_gain: int = 6  # candidates that each tier cross-validates, by net gain
+    validated_by_ratio: int = 4  # and by gain per nat
+    climbing_steps: int = 3  # changes to one candidate in a row; 0 for no local search
+    climbing_events: int = 32  # that a change may bring in
+    refines_cues: bool = True  # whether kept cues are varied again, once later ones have joined them
+
+    # Weighted sums.
+    most_terms: int = 10  # 0 for no weighted sums
+    solved_rows: int = 3_000  # that constants are solved on
+
+    # The last choice: among rules, a tree, a forest and the paper's similarities.
+    forest_trees: int = 24  # in cross-validation
+    forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
+    forest_lead: float = 1.0  # standard errors by which a less simple model must lead
+    noisy_share: float = (
+        0.05  # of errors, past which there is no plain rule to keep, and the least loss decides
+    )
+    weak_cues_share: float = 0.03  # of errors, past which a forest also gets cues that were not kept
+    weak_cues: int = 8
+    similarity_share: float = (
+        0.015  # of errors; with fewer, no similarity could lead on the rows that it gets
+    )
+    similarity_lead: float = 3.0  # standard errors, for one of many similarities
+    balances: tuple[float, ...] = (0.0, 0.125, 0.25, 0.375, 0.5)  # powers of an action's rarity, to pick by
+    balance_accuracy: float = 0.015  # that may be given up for macro F1
+    balance_cost: float = 0.02  # the macro F1 that a power of 1 must gain
+
+    # Numbers as actions. A smooth controller's last output predicts its next one well, and yet a clone
+    # that leans on it drifts. So cues on actions must do far better than others.
+    cues_error_share: float = 0.75  # of the error without cues, that they may leave
+    action_cues_error_share: float = 0.4
+    numbers_budget: float = 1 / 3  # of a second search, for the numbers of an action that also has names

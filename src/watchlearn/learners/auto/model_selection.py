@@ -1,0 +1,189 @@
+"""The last choice for one target: a tree, a forest or a similarity, with cues or without."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from watchlearn._base.progress import track
+from watchlearn.induction.search.additions import earlier_actions
+from watchlearn.induction.search.cross_validation import CrossValidator, CVResult
+from watchlearn.induction.search.selection import SearchResult
+from watchlearn.induction.trees.leaves import leaf_shares, votes
+from watchlearn.learners.auto.heads import trees_of
+from watchlearn.learners.auto.plan import NamePlan, TreePlan
+from watchlearn.learners.auto.similarities import held_out_votes
+from watchlearn.programs.operators.history import delayed
+from watchlearn.programs.operators.logic import NEVER
+from watchlearn.validation.metrics import macro_f1
+from watchlearn.validation.significance import SIGNIFICANT, paired_z
+
+_MOST_USED = 12  # columns of the tree, for a forest that is spared the others' noise
+_DELAYED_COLUMNS = 6  # of those, whose last values a forest gets as weak cues
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A plan, and how it did on held-out rows."""
+
+    plan: NamePlan
+    probabilities: np.ndarray  # of each label at each row; NaN at a row that was not tried
+    losses: np.ndarray  # each row's Brier loss, times its weight
+
+    def lead(self, other: Rival) -> float:
+        """By how many standard errors its loss is below another's."""
+        differences = other.losses - self.losses
+        return paired_z(differences[~np.isnan(differences)])
+
+
+class ModelSelection:
+    """Compares plans on the folds of a finished search.
+
+    Attributes:
+        weights: of each row. The rows keep rare labels in preference; these restore the true frequencies.
+        memoryless: the best rival that uses the present alone.
+        winner: the best of all. Memory must win clearly.
+        rivals: all of them, the winner first and then by loss.
+    """
+
+    def __init__(self, validator: CrossValidator, search: SearchResult, seed: int) -> None:
+        self.validator = validator
+        self.search = search
+        self._settings = validator.settings
+        self._seed = seed
+        sample = validator.sample
+        labels = sample.labels[validator.rows]
+        self.weights = np.bincount(sample.labels[sample.counted])[labels] / np.bincount(labels)[labels]
+        self.rivals = [*self._trees(), *self._forests()]
+        margin = 0.0 if self._is_noisy else self._settings.forest_lead
+        self.memoryless = _best([each for each in self.rivals if not each.plan.remembers], margin)
+        remembering = _best(
+            [each for each in self.rivals if each.plan.remembers] or [self.memoryless], margin
+        )
+        self.winner = remembering if self._memory_wins(remembering) else self.memoryless
+        self._try_similarities()
+        self.rivals.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
+
+    @cached_property
+    def blind(self) -> Rival:
+        """The labels' frequencies, whatever the situation."""
+        return self._cross_validated(TreePlan((NEVER,)))
+
+    @cached_property
+    def similarities(self) -> dict[str, Rival]:
+        """The paper's similarities by name, each tried on some of the rows."""
+        used = self.validator.fit(self.search.best.columns).used
+        rivals = {
+            p.spec.partition(":")[0]: self._rival(p, v) for p, v in held_out_votes(self.validator, used)
+        }
+        return {name: each for name, each in rivals.items() if not np.isnan(each.losses).all()}
+
+    def plans(self) -> list[NamePlan]:
+        """The rivals' plans, the best first."""
+        first, *others = (each.plan for each in self.rivals)
+        return [replace(first, balance=self._balance()) if isinstance(first, TreePlan) else first, *others]
+
+    @property
+    def _is_noisy(self) -> bool:
+        return self.search.best.error_rate > self._settings.noisy_share
+
+    def _memory_wins(self, rival: Rival) -> bool:
+        is_exact = self.search.best.is_exact and rival.losses.sum() < self.memoryless.losses.sum()
+        return is_exact or rival.lead(self.memoryless) > SIGNIFICANT
+
+    def _try_similarities(self) -> None:
+        """A similarity answers whole actions, so it is a rival only where there is one output."""
+        has_room = self.search.best.error_rate > self._settings.similarity_share
+        if has_room and len(self.validator.sample.cases.schema.actions.outputs) == 1:
+            for rival in self.similarities.values():
+                self.rivals.append(rival)
+                if rival.lead(self.winner) > self._settings.similarity_lead:
+                    self.winner = rival
+
+    def _balance(self) -> float:
+        """The power of a label's rarity that raises macro F1, if one does so at little cost in accuracy."""
+        settings = self._settings
+        labels = self.validator.labels
+        frequencies = np.bincount(labels, self.weights)
+        picks = {
+            power: (self.winner.probabilities / frequencies**power).argmax(axis=1)
+            for power in settings.balances
+        }
+        accuracies = {
+            power: np.average(each == labels, weights=self.weights) for power, each in picks.items()
+        }
+        fair = [power for power in picks if accuracies[power] > accuracies[0.0] - settings.balance_accuracy]
+        return max(
+            fair, key=lambda each: macro_f1(labels, picks[each], self.weights) - settings.balance_cost * each
+        )
+
+    def _trees(self) -> list[Rival]:
+        """A tree for each set of cues that the search found, the shortest first."""
+        cued = sorted((self.search.observed, self.search.best), key=lambda each: each.description_length)
+        return [self._best_tree(result) for result in dict.fromkeys([self.search.memoryless, *cued])]
+
+    def _best_tree(self, result: CVResult) -> Rival:
+        """Pruned or not. Pruning guards against slips, but without those it only forgets rare cases."""
+        plans = [TreePlan(result.columns, pruning=0.0), TreePlan(result.columns, pruning=1.0)]
+        used = self.validator.fit(result.columns).used
+        # Without the columns that the pruned tree ignores, an unpruned one cannot learn noise from them.
+        if 0 < len(used) < len(result.columns):
+            plans.insert(0, TreePlan(tuple(cue for cue in result.columns if cue in used), pruning=0.0))
+        return min(map(self._cross_validated, plans), key=lambda each: each.losses.sum())
+
+    def _forests(self) -> list[Rival]:
+        if self.search.best.is_exact or self.validator.n_classes > self._settings.forest_classes:
+            return []
+        return [self._cross_validated(plan) for plan in track(list(self._forest_plans()), "Comparing models")]
+
+    def _forest_plans(self) -> Iterator[TreePlan]:
+        best = self.search.best
+        min_leaf = max(3, int(np.sqrt(len(best.losses)) / 16)) if self._is_noisy else 1
+        for result in dict.fromkeys([self.search.memoryless, best]):
+            yield TreePlan(result.columns, min_leaf=min_leaf)
+        if best is self.search.memoryless or best.error_rate < self._settings.weak_cues_share:
+            return
+        # An expert that no few cues explain may still be predicted by many weak ones.
+        used = self.validator.fit(best.columns).used
+        actions = earlier_actions(self.validator) if best.uses_actions else []
+        recent = [*actions, *map(delayed, actions), *(delayed(each, 2) for each in actions[:1])]
+        recent += [delayed(cue) for cue in used[:_DELAYED_COLUMNS] if not cue.remembers]
+        runners_up = [cue for cue in self.search.runners_up if not cue.needs_time][
+            -self._settings.weak_cues :
+        ]
+        for present in (self.validator.present, used[:_MOST_USED]):
+            yield TreePlan(
+                tuple(dict.fromkeys([*present, *best.cues, *runners_up, *recent])), min_leaf=min_leaf
+            )
+
+    def _cross_validated(self, plan: TreePlan) -> Rival:
+        validator = self.validator
+        grower = validator.grower(plan.columns)
+        probabilities = np.full((len(validator.rows), validator.n_classes), 1 / validator.n_classes)
+        for held in validator.held_out:
+            if held.all():
+                continue
+            trees = trees_of(plan, grower, ~held, self._settings.forest_trees, self._seed)
+            known = grower.values.compress(~held, axis=1)
+            shares = leaf_shares(
+                trees, known, validator.labels[~held], self.weights[~held], validator.n_classes
+            )
+            probabilities[held] = votes(trees, shares, grower.values.compress(held, axis=1))
+        return self._rival(plan, probabilities)
+
+    def _rival(self, plan: NamePlan, probabilities: np.ndarray) -> Rival:
+        right = probabilities[np.arange(len(probabilities)), self.validator.labels]
+        brier = (probabilities**2).sum(axis=1) - 2 * right + 1
+        return Rival(plan, probabilities, brier * self.weights)
+
+
+def _best(rivals: Sequence[Rival], margin: float) -> Rival:
+    """The best of rivals that come simplest first. A later one must lead by the margin."""
+    best = rivals[0]
+    for rival in rivals[1:]:
+        if rival.lead(best) > margin:
+            best = rival
+    return best

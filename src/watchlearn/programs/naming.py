@@ -1,0 +1,122 @@
+"""Names for a program's cues, as a person would give them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from watchlearn.programs.cue import OPERATORS, Cue
+from watchlearn.programs.kinds import State
+from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.printer import is_plain_name, text_of
+from watchlearn.programs.program import Program, RuleList
+
+_LONGEST_NAME = 24
+_SHORT = 22  # characters of a cue that is as clear where it is used as under a name
+_VAGUE = {
+    "0",
+    "1",
+    "true",
+    "false",
+    "yes",
+    "no",
+    "on",
+    "off",
+    "none",
+    "open",
+    "shut",
+}  # labels that need their feature
+_SIDES = {logic.above: "high", logic.at_least: "high", logic.below: "low", logic.at_most: "low"}
+
+
+def named(outputs: Sequence[RuleList], taken: Collection[str] = ()) -> Program:
+    """A program of some rules, with names for its long cues. `taken` are the features' names."""
+    names: dict[Cue, str] = {}
+    for cue in _worth_a_name(outputs):
+        names[cue] = _unique(_title(cue), {*taken, *names.values()})
+    return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
+
+
+def _worth_a_name(outputs: Sequence[RuleList]) -> list[Cue]:
+    """The cues to name, each after its parts."""
+    tested = {cue for each in outputs for cue in each.tested()}
+    uses: Counter[Cue] = Counter()
+    inner_first: list[Cue] = []
+
+    def visit(cue: Cue) -> None:
+        uses[cue] += 1
+        if uses[cue] == 1:
+            for operand in cue.operands:
+                visit(operand)
+            inner_first.append(cue)
+
+    for rule in (rule for each in outputs for rule in each.rules):
+        visit(rule.condition)
+        if isinstance(rule.result, Cue):
+            visit(rule.result)
+
+    def is_worth(cue: Cue) -> bool:
+        is_long = len(text_of(cue)) > _SHORT
+        if cue.operator.state is not State.NONE:
+            return is_long or (cue in tested and cue.reach > 1)
+        return bool(cue.operands) and is_long and uses[cue] > 1 and not _is_test(cue)
+
+    return [cue for cue in inner_first if is_worth(cue)]
+
+
+def _is_test(cue: Cue) -> bool:
+    """Whether a cue only compares one value with a constant, which reads best as it stands."""
+    return (
+        len(cue.operands) == 1
+        and cue.is_event
+        and (cue.operator is not logic.not_ or _is_test(cue.inputs[0]))
+    )
+
+
+def _title(cue: Cue) -> str:
+    """A few words for a cue, joined by underscores."""
+    operator = cue.operator
+    if operator.source:
+        return _words(" ".join(str(each) for each in cue.constants if each) or operator.name)
+    if cue.is_event and operator.state is State.NONE:
+        return _event_title(cue)
+    terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
+    if terms != [cue] and (len(terms) != 2 or operator is not arithmetic.minus):
+        return _title(terms[0]) if terms else "constant"
+    operands = dict(zip(operator.operands, map(_title, cue.operands), strict=True))
+    subject = next(iter(operands.values()), "")
+    title = operator.title.format_map(operands) or f"{operator.name}_{subject}".rstrip("_")
+    return title if len(title) <= _LONGEST_NAME else subject
+
+
+def _event_title(event: Cue) -> str:
+    if not event.operands:
+        return "step"
+    subject = _title(event.operands[0])
+    if event.operator is logic.is_:
+        label = _words(text_of(event).rpartition(" == ")[2])
+        if label in ("1", "true", "yes"):
+            return subject
+        if label in ("0", "false", "no"):
+            return f"not_{subject}"
+        is_clear = label[:1].isalpha() and label not in _VAGUE
+        return label if is_clear else f"{subject}_{label}"
+    if event.operator in _SIDES:
+        return f"{subject}_{_SIDES[event.operator]}"
+    if event.operator is logic.not_:
+        if event.inputs[0].operator is logic.same:
+            return f"{_title(event.inputs[0].inputs[0])}_change"
+        return subject.removeprefix("not_") if subject.startswith("not_") else f"not_{subject}"
+    return f"no_{subject}" if event.operator is logic.missing else subject
+
+
+def _words(text: str) -> str:
+    """Any text as lower-case words joined by underscores."""
+    return "_".join(re.findall(r"[^\W_]+", text.lower()))[:_LONGEST_NAME].strip("_")
+
+
+def _unique(title: str, taken: Iterable[str]) -> str:
+    """The title as a name that the parser reads, and that nothing else has."""
+    stem = title if is_plain_name(f"{title}_") and title else "cue"
+    used = {*taken, *OPERATORS}
+    numbered = (f"{stem}_{number}" for number in range(2, len(used) + 3))
+    return next(name for name in (stem, *numbered) if name not in used and is_plain_name(name))
