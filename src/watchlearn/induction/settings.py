@@ -65,6 +65,7 @@ class Settings:
     paired_cues: int = 120  # plain cues that are screened in pairs; 0 for none
     tries_siblings: bool = True  # whether a kept cue is tried on other events
     tries_machines: bool = True
+    tries_registers: bool = True  # whose constants are solved for
 
     # Screening and local search.
     screened_rows: int = 640

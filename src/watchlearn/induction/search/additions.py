@@ -14,6 +14,7 @@ from watchlearn.induction.search.machines import machines_for
 from watchlearn.induction.search.oblique import with_sums
 from watchlearn.induction.search.pairs import best_pairs
 from watchlearn.induction.search.pool import GAIN_PER_NAT, Candidate, CandidatePool
+from watchlearn.induction.search.registers import registers_for
 from watchlearn.induction.search.screen import Residual, Screen
 from watchlearn.induction.search.vocabulary import Vocabulary
 from watchlearn.programs import inputs
@@ -89,6 +90,7 @@ class Additions:
             if tier == 0 and not any(each.is_exact for each in self.tried):
                 self._try_pairs()
                 self._try_machines()
+                self._try_registers()
             yield True
 
     def _validate(self, candidates: Sequence[Candidate]) -> None:
@@ -107,6 +109,13 @@ class Additions:
     def _try_machines(self) -> None:
         found = machines_for(self._validator, self.base, self._vocabulary, self._with_actions, self._random)
         self.tried += map(self._with, found)
+
+    def _try_registers(self) -> None:
+        if self._validator.settings.tries_registers and not any(each.is_exact for each in self.tried):
+            found = registers_for(
+                self._validator, self.base, self._vocabulary, self._with_actions, self._random
+            )
+            self.tried += [self._with(*together) for together in found]
 
     def _with(self, *cues: Cue) -> CVResult:
         return self._validator.validate([*self.base.cues, *cues])

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from watchlearn.induction.logistic import logistic_fit
 from watchlearn.induction.search.cross_validation import CrossValidator, CVResult
+from watchlearn.induction.solvers.logistic import logistic_fit
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.operators import arithmetic
