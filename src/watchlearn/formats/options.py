@@ -10,6 +10,8 @@ from watchlearn._base.messages import InputError, unknown
 
 OPTIONAL = "?"  # after a name: the log need not have that column
 AS_IS = "as-is"
+DAY_FIRST = "day-first"
+MONTH_FIRST = "month-first"
 KINDS = ("category", "number", "angle")
 
 
@@ -44,6 +46,7 @@ class Options:
     header: str | None = _option(None, "LINE", "The line that names the columns, or 0 for none.")
     separator: str | None = _option(None, "CHAR", "What parts the cells: a character, 'tab' or 'space'.")
     decimal: str | None = _option(None, "CHAR", "The decimal mark: '.' or ','.")
+    dates: str | None = _option(None, "ORDER", "How to read 01/03/2024: 'day-first' or 'month-first'.")
     encoding: str | None = _option(None, "NAME", "The text's encoding, if not UTF-8.")
     directions: str | None = _option(None, "FROM", "Soccer: measure directions from the 'body' or 'neck'.")
 
@@ -65,6 +68,11 @@ class Options:
                 values[name] = str(_whole(name, value) if name == "header" else value)
         return cls(**values)
 
+    @property
+    def day_first(self) -> bool | None:
+        """What --dates says, if it is given."""
+        return None if self.dates is None else self.dates == DAY_FIRST
+
     def __post_init__(self) -> None:
         if self.separator in ('"', "'", "\n", "\r"):
             raise InputError(f"{self.separator!r} cannot be the separator. Give another character.")
@@ -78,6 +86,8 @@ class Options:
             raise InputError(f"--rows is {self.rows!r}. Give {AS_IS}, or leave it out.")
         if self.directions not in (None, "body", "neck"):
             raise InputError(f"--directions is {self.directions!r}. Give 'body' or 'neck'.")
+        if self.dates not in (None, DAY_FIRST, MONTH_FIRST):
+            raise InputError(f"--dates is {self.dates!r}. Give {DAY_FIRST} or {MONTH_FIRST}.")
         if len(self.long) not in (0, 2):
             raise InputError("--long takes two columns: the tags' names and their values. Give TAG,VALUE.")
         for name in ("run_starts", "where"):

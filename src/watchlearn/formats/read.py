@@ -20,6 +20,7 @@ from watchlearn.formats.tables.roles import assign_roles
 from watchlearn.formats.tables.run_ids import add_run_ids
 from watchlearn.formats.tables.splitting import group_by_ids, split_into_runs, without_last_observations
 from watchlearn.formats.tables.steps import check_actions, runs_in, settle_kinds, steps_in
+from watchlearn.formats.tables.time_columns import add_timelines
 from watchlearn.runs.run import Run
 
 
@@ -45,6 +46,7 @@ def read_queries(paths: Any, options: Mapping[str, Any]) -> list[Run]:
 def _read(paths: Any, options: Options, actions_needed: bool) -> list[Run]:
     tables, options = _with_a_step_a_row(logs_in(paths, options), options)
     logs = _grouped_by_ids(tables, options, actions_needed)
+    add_timelines(logs, options.day_first)
     clocks = find_clocks(logs)
     logs = [split_into_runs(each) for each in logs]
     if actions_needed and not options.action_shift:

@@ -40,6 +40,8 @@ class Stamps:
     seconds: np.ndarray  # on the wall clock: since 1970 if `dated`, and else since midnight
     offsets: np.ndarray  # seconds by which the wall clock is ahead of UTC
     dated: bool
+    day_first: bool | None = None  # None: no date depends on the order of day and month
+    is_guess: bool = False  # the dates fit the other order as well
 
 
 def are_stamps(values: Sequence[object]) -> bool:
@@ -48,8 +50,8 @@ def are_stamps(values: Sequence[object]) -> bool:
     return 2 * sum(isinstance(each, str) and bool(_STAMP.match(each)) for each in sample) > len(sample)
 
 
-def parse_stamps(texts: Sequence[str]) -> Stamps:
-    """The seconds of some stamps, which are given in the order of the log."""
+def parse_stamps(texts: Sequence[str], day_first: bool | None = None) -> Stamps:
+    """The seconds of some stamps, given in the order of the log. Without `day_first`, the dates tell it."""
     every = np.array(texts, object)
     dates = every.copy()
     clock = np.zeros(len(texts))
@@ -66,9 +68,16 @@ def parse_stamps(texts: Sequence[str]) -> Stamps:
     codes = np.array([distinct[date] for date in dates])
     words = [_words(date) for date in distinct]
     has_date = np.array([bool(each) for each in words])
-    dated = bool(2 * np.count_nonzero(has_date[codes]) > len(texts))
-    days = _midnights(words, day_first="." in dates[0]) if dated else np.where(has_date, np.nan, 0)
-    return Stamps(days[codes] + clock, offsets, dated)
+    if 2 * np.count_nonzero(has_date[codes]) <= len(texts):
+        return Stamps(np.where(has_date[codes], np.nan, clock), offsets, dated=False)
+    readings = {True: _midnights(words, _DAY_FIRST), False: _midnights(words, _MONTH_FIRST)}
+    if np.array_equal(readings[True], readings[False], equal_nan=True):
+        return Stamps(readings[True][codes] + clock, offsets, dated=True)
+    misfits = {order: _misfit(days) for order, days in readings.items()}
+    is_guess = day_first is None and misfits[True] == misfits[False]
+    if day_first is None:
+        day_first = "." in dates[0] if is_guess else misfits[True] < misfits[False]
+    return Stamps(readings[day_first][codes] + clock, offsets, True, day_first, is_guess)
 
 
 def _by_shape(texts: Sequence[str]) -> dict[bytes, list[int]]:
@@ -107,11 +116,14 @@ def _words(date: str) -> list[str]:
     return [word for word in re.findall(r"[A-Za-z]+|\d+", _WEEKDAY.sub("", date)) if word != "T"]
 
 
-def _midnights(dates: Sequence[list[str]], day_first: bool) -> np.ndarray:
-    """Each date's start in seconds. Of day-first and month-first, the reading that jumps less is taken."""
-    orders = (_DAY_FIRST, _MONTH_FIRST) if day_first else (_MONTH_FIRST, _DAY_FIRST)
-    readings = [np.array([_midnight(each, (*_UNAMBIGUOUS, *order)) for each in dates]) for order in orders]
-    return min(readings, key=lambda days: (np.isnan(days).sum(), np.nansum(np.abs(np.diff(days)))))
+def _midnights(dates: Sequence[list[str]], layouts: Sequence[str]) -> np.ndarray:
+    """Each date's start in seconds, or NaN."""
+    return np.array([_midnight(each, (*_UNAMBIGUOUS, *layouts)) for each in dates])
+
+
+def _misfit(days: np.ndarray) -> tuple[int, float]:
+    """How badly a reading fits: the dates that it cannot read, and then how far the others jump."""
+    return int(np.isnan(days).sum()), float(np.nansum(np.abs(np.diff(days))))
 
 
 def _midnight(date: list[str], layouts: Sequence[str]) -> float:

@@ -41,6 +41,15 @@ def test_a_date_and_a_time_of_day_make_one_clock(read):
     assert read(table(Date=dates, Time=hours)).times.tolist() == SECONDS
 
 
+def test_a_date_that_fits_either_order_is_read_like_the_other_logs(save, caplog):
+    doubtful = save(table(time=["01/03/2024 22:00"]), "a.csv")
+    runs = wl.read([doubtful, save(table(time=["13/03/2024 22:00"]), "b.csv")])
+    assert runs[0].times[0] == wl.read(doubtful, **steps_of(runs[0]).reading)[0].times[0] == SECONDS[0]
+    assert "--dates" not in caplog.text
+    assert wl.read(doubtful)[0].times[0] == START.replace(month=1, day=3).timestamp()
+    assert "--dates day-first" in caplog.text
+
+
 def test_a_time_of_day_counts_on_past_midnight(read):
     assert read(table(time=["23:59:58", "23:59:59", "00:00:01"])).times.tolist() == [86398, 86399, 86401]
 
@@ -186,5 +195,7 @@ def test_a_spreadsheets_day_numbers_are_dates(read):
     days = [round(45352 + 5 * step / 86400, 10) for step in range(20)]
     midnight = datetime(2024, 3, 1, tzinfo=UTC).timestamp()
     assert read(table(time=days)).times.tolist() == [midnight + 5 * step for step in range(20)]
+    uneven = [round(45352 + minutes / 1440, 10) for minutes in (0, 30, 116, 266)]
+    assert np.diff(read(table(timestamp=uneven)).times).tolist() == [1800, 5160, 9000]
     seconds = [45352 + step / 30 for step in range(20)]
     assert read(table(time=seconds)).times.tolist() == seconds

@@ -5,44 +5,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from watchlearn._base.messages import InputError, listing
-from watchlearn.formats.log import TIME, words_of
+from watchlearn._base.messages import InputError
 from watchlearn.formats.tables.grouped import GroupedLog
 from watchlearn.formats.tables.run_ids import names_an_episode
-from watchlearn.formats.tables.timelines import Form, Timeline, may_be_absolute, timeline_of
+from watchlearn.formats.tables.time_columns import COUNTER_NAME, ELAPSED_NAME, TIME_NAME, leads_without_header
+from watchlearn.formats.tables.timelines import Form
 from watchlearn.formats.tables.trends import ENOUGH, Trend
 
 STAMP = "a time stamp"
 COUNTER = "a step counter"
 
-_UNIT = (
-    r"( ?(in )?(s|secs?|seconds|ms|msec|millis|milliseconds|us|μs|micros|ns|nanos|min|minutes|h|hours|utc))?"
-)
-_KIND = r"((sim|simulation|game|wall|unix|epoch|elapsed|log|sample|real|system|event|local|utc) ?)?"
-_TIME_NAME = re.compile(
-    rf"{_KIND}(t|ts|time|date|date ?time|clock|elapsed|uptime|millis|micros|seconds|epoch){_UNIT}"
-    rf"|(.+ )?time ?stamp{_UNIT}"
-)
 # Names that only a clock has. Under the others, a column may be a countdown or a duration.
 _SURE_NAME = re.compile(r"stamp|date|unix|uptime|\b(ts|wall|system|utc)\b")
 _UPWARD_NAME = re.compile(r"elapsed|\b(sim|simulation|log|epoch|millis|micros)")
 _COUNTDOWN_NAME = re.compile(r"clock|timer|\b(seconds|left|remaining|countdown)\b")
-# Features that give the run its times if they never go back.
-_ELAPSED_NAME = re.compile(rf"(elapsed .+|.+ (time|elapsed)|secs?|ms|minutes|hours|time of day){_UNIT}")
 _TIME_WORD = re.compile(r"time|date|stamp|clock|\b(ts|t|at|when|epoch|created|start|begin|end|logged)\b")
-_COUNTER_NAME = re.compile(
-    r"((time|global|sim|game|episode|env) ?)?"
-    r"(step|frame|tick|cycle|iter|iteration|row|sample|seq|index|idx|id|#)"
-    r"( ?(s|no|nr|num|number|id|idx|index|count|counter))?|unnamed 0( \d+)?"
-)
 _STEP_WORD = re.compile(r"step|frame|tick|cycle|iter|seq")
 _TIMER_RESETS = 3  # in an average episode, from which a column is a timer and not the episode's clock
 
 
 def find_clocks(logs: Sequence[GroupedLog]) -> dict[str, str]:
     """Give each log its clock and its step counter. Returns what each such column is, chosen or not."""
-    for each in logs:
-        each.timelines = _timelines(each)
     names = dict.fromkeys(name for each in logs for name in each.timelines)
     columns = [Trend.of(logs, name) for name in names]
     given = {name: STAMP for each in logs for name in each.roles.time}
@@ -53,50 +36,6 @@ def find_clocks(logs: Sequence[GroupedLog]) -> dict[str, str]:
         each.roles.time = each.roles.time or _clock(own, purposes)
         each.roles.counter = each.roles.counter or _counter(own, purposes)
     return purposes
-
-
-def _timelines(grouped: GroupedLog) -> dict[str, Timeline]:
-    """The columns that the options name as times, and those whose names or first values suggest it."""
-    log = grouped.log
-    roles = grouped.roles
-    if TIME in log.columns and not roles.time:
-        roles.time = [TIME]
-    timelines = {}
-    for name in (*roles.time, *roles.counter, *roles.time_of_day):
-        timeline = timeline_of(name, log.plain(name))
-        if timeline is None:
-            timeline = _unknown_times(grouped, name)
-        timelines[name] = timeline
-    never_clocks = set(roles.after) - roles.outcomes
-    if log.timing_known:
-        never_clocks |= log.stated_features
-    for name in roles.unassigned(log):
-        if name in timelines or name in never_clocks or not _may_tell_time(grouped, name):
-            continue
-        if timeline := timeline_of(name, log.plain(name)):
-            timelines[name] = timeline
-    return timelines
-
-
-def _unknown_times(grouped: GroupedLog, name: str) -> Timeline:
-    """The timeline of an empty column. One with other text in it is refused."""
-    column = grouped.log.plain(name)
-    if isinstance(column, np.ndarray):
-        return Timeline(Form.NUMBER, np.full(len(column), np.nan))
-    raise InputError(
-        f"{grouped.log.name}: {name!r} holds {listing(column.values[:2])}, which cannot be read as a time. "
-        "Write seconds, or dates such as 2024-03-01 08:30:00."
-    )
-
-
-def _may_tell_time(grouped: GroupedLog, name: str) -> bool:
-    words = words_of(name)
-    is_named = any(pattern.fullmatch(words) for pattern in (_TIME_NAME, _COUNTER_NAME, _ELAPSED_NAME))
-    return is_named or _leads_without_header(grouped, name) or may_be_absolute(grouped.log.plain(name))
-
-
-def _leads_without_header(grouped: GroupedLog, name: str) -> bool:
-    return not grouped.log.has_header and grouped.log.headers[:1] == [name]
 
 
 def _purposes(columns: Sequence[Trend], every: Sequence[Trend]) -> dict[str, str]:
@@ -138,13 +77,11 @@ def _purpose(column: Trend, other_rises: bool) -> str | None:
     if column.form == Form.EPOCH:
         is_steady = column.along >= ENOUGH and not column.against
         return STAMP if is_steady or _TIME_WORD.search(column.words) else None
-    if _TIME_NAME.fullmatch(column.words) and column.words != "epoch":
+    if TIME_NAME.fullmatch(column.words) and column.words != "epoch":
         return STAMP if _is_clock(column, other_rises) else None
-    if _COUNTER_NAME.fullmatch(column.words) or column.words == "epoch":
+    if COUNTER_NAME.fullmatch(column.words) or column.words == "epoch":
         return COUNTER if _is_counter(column, other_rises) else None
-    return (
-        COUNTER if _leads_without_header(column.parts[0][0], column.name) and column.counts_rows() else None
-    )
+    return COUNTER if leads_without_header(column.parts[0][0], column.name) and column.counts_rows() else None
 
 
 def _is_time_of_day(column: Trend, other_rises: bool) -> bool:
@@ -213,7 +150,7 @@ def _clock(columns: Sequence[Trend], purposes: dict[str, str]) -> list[str]:
 
 
 def _date_and_time(stamps: Sequence[Trend]) -> list[str]:
-    named = [each for each in stamps if each.is_ordered or _TIME_NAME.fullmatch(each.words)]
+    named = [each for each in stamps if each.is_ordered or TIME_NAME.fullmatch(each.words)]
     named += [each for each in stamps if not each.along]
     dates = [each.name for each in named if each.is_whole_days]
     times = [each.name for each in stamps if each.form == Form.TIME_OF_DAY and _TIME_WORD.search(each.words)]
@@ -228,18 +165,18 @@ def _can_order_rows(column: Trend) -> bool:
         return False
     if column.form == Form.NUMBER:
         return column.moves >= ENOUGH or bool(_SURE_NAME.search(column.words))
-    is_named = _TIME_NAME.fullmatch(column.words)
+    is_named = TIME_NAME.fullmatch(column.words)
     return bool(is_named or (_TIME_WORD.search(column.words) and not column.is_whole_days))
 
 
 def _is_elapsed_time(column: Trend) -> bool:
     is_steady = column.is_rising and not column.against and column.along >= max(ENOUGH, column.level)
-    return is_steady and bool(_ELAPSED_NAME.fullmatch(column.words))
+    return is_steady and bool(ELAPSED_NAME.fullmatch(column.words))
 
 
 def _merit(column: Trend) -> tuple[bool, bool, bool, int, bool, str]:
     """The best clock moves, is in order, has a clock's name, is fine-grained, and tells the date."""
-    is_named = bool(_TIME_NAME.fullmatch(column.words))
+    is_named = bool(TIME_NAME.fullmatch(column.words))
     return (
         column.along > 0,
         column.is_ordered,

@@ -46,7 +46,7 @@ def widen(log: Log, options: Options, tag: str, value: str) -> Log:
     if not times:
         raise InputError(f"{log.name}: no column tells when each tag was read. Name it with --time.")
     ids = _id_columns(log, options)
-    log, steps = _in_steps(log, ids, times)
+    log, steps = _in_steps(log, ids, times, options.day_first)
     tags = as_categories(log.plain(tag))
     check_size(log.name, int(steps[-1]) + 1, len(tags.values))
     firsts = np.flatnonzero(np.append(True, np.diff(steps) > 0))
@@ -87,11 +87,11 @@ def _id_columns(log: Log, options: Options) -> list[str]:
     return named or [name for name in log.columns if rank_of(name) in (Rank.RUN, Rank.CASE)]
 
 
-def _in_steps(log: Log, ids: list[str], times: list[str]) -> tuple[Log, np.ndarray]:
+def _in_steps(log: Log, ids: list[str], times: list[str], day_first: bool | None) -> tuple[Log, np.ndarray]:
     """The log sorted by run and time, and each row's step."""
     positions = np.zeros(len(log))
     for name in times:
-        timeline = timeline_of(name, log.plain(name))
+        timeline = timeline_of(name, log.plain(name), day_first)
         positions += np.nan if timeline is None else timeline.positions
     if np.isnan(positions).any():
         raise InputError(

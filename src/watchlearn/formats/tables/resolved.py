@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from watchlearn.formats.options import KINDS, OPTIONAL, Options
+from watchlearn.formats.options import DAY_FIRST, KINDS, MONTH_FIRST, OPTIONAL, Options
 from watchlearn.formats.tables.grouped import GroupedLog
+from watchlearn.formats.tables.time_columns import proven_day_first
 from watchlearn.runs.action import NAME
 
 _AS_GIVEN = ("action_shift", "rows", "header", "separator", "decimal", "encoding", "directions")
@@ -21,6 +22,7 @@ def resolved_options(
         "action": [] if is_default_action and not options.action else roles.action,
         "run_starts": ["=".join(pair) for pair in roles.run_starts],
         "where": ["=".join(pair) for pair in roles.where],
+        "dates": options.dates or _date_order(logs),
         "missing": _missing_words(logs),
     }
     reading |= {option: getattr(options, option) for option in _AS_GIVEN}
@@ -68,6 +70,13 @@ def _columns_by_option(
         "exact": sorted({name for each in logs for name in each.log.exact}),
         **{kind: [name for name in declared if declared[name] == kind] for kind in KINDS},
     }
+
+
+def _date_order(logs: Sequence[GroupedLog]) -> str | None:
+    day_first = proven_day_first(logs)
+    if day_first is None:
+        return None
+    return DAY_FIRST if day_first else MONTH_FIRST
 
 
 def _missing_words(logs: Sequence[GroupedLog]) -> list[str]:

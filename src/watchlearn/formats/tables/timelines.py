@@ -43,6 +43,8 @@ class Timeline:
     seconds: np.ndarray  # on the wall clock
     offsets: np.ndarray | None = None  # from UTC, if they are not the same on all rows
     unit: float = 0.0  # the seconds in one of the column's numbers; 0 if it is read as text
+    day_first: bool | None = None  # as in `Stamps`
+    is_guess: bool = False
 
     @property
     def is_absolute(self) -> bool:
@@ -77,21 +79,22 @@ def may_be_absolute(column: Plain) -> bool:
     return _epoch_scale(column[:100]) is not None or _all_within(column[:100], *_DIGITS_OF_A_TIME)
 
 
-def timeline_of(name: str, column: Plain) -> Timeline | None:
+def timeline_of(name: str, column: Plain, day_first: bool | None = None) -> Timeline | None:
     """The column as times, or None if most of it cannot be read as such."""
     if isinstance(column, Categories) and are_stamps(column.values):
-        timeline = _of_stamps(column)
+        timeline = _of_stamps(column, day_first)
     else:
         timeline = _of_numbers(name, _numbers(column))
     present = np.count_nonzero(column.codes >= 0) if isinstance(column, Categories) else 1
     return timeline if 2 * np.count_nonzero(~np.isnan(timeline.seconds)) > present else None
 
 
-def _of_stamps(column: Categories) -> Timeline:
-    stamps = parse_stamps([str(value) for value in column.values])
+def _of_stamps(column: Categories, day_first: bool | None = None) -> Timeline:
+    stamps = parse_stamps([str(value) for value in column.values], day_first)
     seconds = np.append(stamps.seconds, np.nan)[column.codes]
     offsets = np.append(stamps.offsets, 0.0)[column.codes] if np.ptp(stamps.offsets) else None
-    return Timeline(Form.DATE if stamps.dated else Form.TIME_OF_DAY, seconds, offsets)
+    form = Form.DATE if stamps.dated else Form.TIME_OF_DAY
+    return Timeline(form, seconds, offsets, day_first=stamps.day_first, is_guess=stamps.is_guess)
 
 
 def _numbers(column: Plain) -> np.ndarray:
@@ -120,12 +123,13 @@ def _move_by_fractions_of_a_day(numbers: np.ndarray) -> bool:
     """Whether the numbers' steps are round only when taken as days, as a spreadsheet writes times."""
     steps = np.abs(np.diff(numbers[:1000]))
     steps = steps[steps > 0]
-    if not len(steps):
+    if not len(steps) or np.allclose(steps, steps.round(4), rtol=0, atol=1e-9):
         return False
-    usual = float(np.median(steps)) * DAY
-    are_round_as_given = np.allclose(steps, steps.round(4), rtol=0, atol=1e-9)
-    # A thirtieth or a sixtieth of a second would pass for 48 or 24 minutes, at which nobody samples.
-    return not are_round_as_given and (usual < 600 or round(usual) in (600, 900, 1200, 1800, 3600))
+    seconds = steps * DAY
+    # Sixtieths of a second would pass for multiples of 24 minutes, at which nobody samples.
+    are_frames = not (seconds.round() % 1440).any()
+    are_whole = np.allclose(seconds, seconds.round(), rtol=0, atol=0.01)
+    return not are_frames and bool(are_whole or np.median(seconds) < 60)
 
 
 def _epoch_scale(numbers: np.ndarray) -> float | None:
