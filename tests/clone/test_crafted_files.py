@@ -35,7 +35,7 @@ def test_it_is_refused_on_loading(where, value, saved, tmp_path):
     *above, key = where.split()
     for each in above:
         holder = holder[int(each) if each.isdigit() else each]
-    holder[key] = value
+    holder[int(key) if key.isdigit() else key] = value
     container.write(tmp_path / "crafted.wl", document)
     with pytest.raises(wl.InputError, match=r"crafted\.wl"):
         wl.load(tmp_path / "crafted.wl")

@@ -110,6 +110,8 @@ DEFINITIONS = {
     "(a, k) == (1, 2)": lambda s: (s[-1]["a"], s[-1]["k"]) == (1, 2),
     "float32(k / 10)": lambda s: np.float32(s[-1]["k"] / 10),
     "low_byte(100 * k)": lambda s: 100 * s[-1]["k"] % 256,
+    "begins(a)": lambda s: len(in_a_row(s, lambda step: step["a"])) == 1,
+    "ends(a)": lambda s: [step["a"] for step in s[-2:]] == [1, 0],
     "held(a)": lambda s: len(in_a_row(s, lambda step: step["a"])),
     "streak(k)": lambda s: len(in_a_row(s, same_key(s))),
     "seconds_since(a)": lambda s: seconds_since(s, s[-1], lambda step: step["a"]),

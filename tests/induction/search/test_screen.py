@@ -14,7 +14,7 @@ from watchlearn.programs.parser import parse
 
 EVENTS = [parse("event == 'a'"), parse("digit > 0")]
 FAMILIES = [
-    Grid(counters.cycle, EVENTS, EVENTS, (2, 5)),
+    Grid(counters.cycle, EVENTS, [logic.NEVER, *EVENTS], (2, 5)),
     Grid(history.last, [parse("digit")], EVENTS).against(logic.same, parse("digit")),
     Grid(history.recent, EVENTS, (3, 4)).against(arithmetic.minus, parse("digit")),
     Listed([parse("action"), parse("last(digit, event == 'b')")]),
@@ -39,19 +39,31 @@ def saving(values, labels, names):
     return max(code_length(labels.tolist(), names) - min(splits) - 1, 0)
 
 
+def of_many_pasts(dice):
+    """An expert of whom each family tells something."""
+    events, kept = [], None
+    while True:
+        event, digit = dice.choice("aab"), dice.randrange(2)
+        events.append(event)
+        kept = digit if event == "a" else kept
+        votes = events[-3:].count("a") + 2 * (kept == digit) + (events.count("a") % 2) * 2
+        yield {"event": event, "digit": digit}, str(votes // 3)
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_screen_saves_what_the_cues_that_it_stands_for_would(family):
-    validator = validator_of(scripts.record(scripts.two_digits))
-    result = validator.validate([parse("last(digit, event == 'a')")])
+    validator = validator_of(scripts.record(of_many_pasts))
+    result = validator.validate([])
     screen = screen_of(validator, result, [], np.random.default_rng(0))
     leaves = validator.fit(result.columns).leaves[screen.steps]
     labels = validator.labels[screen.steps]
     savings = screen.gains(family)
+    assert savings.max() > 10
     for index, delay in np.ndindex(len(family), 2):
         cue = family.cue(index, bool(delay))
         values = np.nan_to_num(validator.sample.signals[cue][screen.steps], nan=-99)
         cells = [leaves == leaf for leaf in np.unique(leaves)]
-        expected = sum(saving(values[cell], labels[cell], validator.n_classes) for cell in cells)
+        expected = sum(saving(values[cell], labels[cell], len(set(labels))) for cell in cells)
         assert savings[index, delay, 0] == pytest.approx(expected)
         assert family.costs(frozenset())[index] == pytest.approx(cost(family.cue(index, False)))
 

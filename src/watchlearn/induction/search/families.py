@@ -45,7 +45,7 @@ class Grid:
 
     def cue(self, index: int, is_delayed: bool) -> Cue:
         picks = np.unravel_index(index, [len(each) for each in self._choices])
-        cue = self._operator(*(each[pick] for each, pick in zip(self._choices, picks, strict=True)))
+        cue = self._operator(*(each[int(pick)] for each, pick in zip(self._choices, picks, strict=True)))
         cue = delayed(cue) if is_delayed else cue
         return self.comparison.operator(self.comparison.present, cue) if self.comparison else cue
 

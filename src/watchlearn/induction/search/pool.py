@@ -56,19 +56,23 @@ class CandidatePool:
         if self._settings.tries_siblings:
             keys = vocabulary.keys[: self._settings.tier_values[1]]
             self.add(proposals.siblings(self._cues, self._promising(vocabulary.events, second), keys), 1)
-        yield self._climb_from_the_best()
+        self._climb_from_the_best()
+        yield
         self.add(proposals.second_tier(vocabulary, self._promising(vocabulary.events, second)), 2)
-        yield self._climb_from_the_best()
+        self._climb_from_the_best()
+        yield
         compounds = vocabulary.compounds(self._promising(vocabulary.atoms, (second + third) // 2))
         self.add(proposals.third_tier(vocabulary, self._promising(vocabulary.events, third), compounds), 2)
-        yield self._climb_from_the_best()
+        self._climb_from_the_best()
+        yield
         if self._settings.tallied_events:
             resets = [NEVER, *vocabulary.salient[:2]]
             tallies = self.add(proposals.tallies(vocabulary.observed_events, resets), 1)
             # Half of a tally screens no better than many a chance one, so several are improved.
             for candidate in sorted(tallies, key=NET_GAIN, reverse=True)[: self._settings.validated_by_gain]:
                 self.climb(candidate, widely=True)
-            yield self._climb_from_the_best(widely=True)
+            self._climb_from_the_best(widely=True)
+            yield
 
     def add(self, families: Iterable[Family], n_partitions: int | None = None) -> list[Candidate]:
         """Screen some families, and keep the best of each. Returns those."""

@@ -22,7 +22,7 @@ _LATER_CONSTANTS = 2  # of an operator's usual constants, that are tried again w
 def of_operators(vocabulary: Vocabulary, tier: int, events: Sequence[Cue]) -> Iterator[Family]:
     """Each operator of a tier on all operands of its kinds. Resets come one tier after their operator."""
     most = vocabulary.settings.tier_values[tier]
-    choices = {
+    choices: dict[Input, Sequence[Cue]] = {
         Input.EVENT: [ALWAYS, *events],
         Input.NUMBER: vocabulary.numbers[:most],
         Input.VALUE: vocabulary.values[:most],

@@ -13,7 +13,6 @@ from watchlearn.learners.auto.plan import NumberPlan
 from watchlearn.learners.model import Learned
 from watchlearn.learners.neighbours.parameters import Adapter
 from watchlearn.programs.circuit import Circuit
-from watchlearn.programs.kinds import LARGEST
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 
@@ -123,4 +122,4 @@ def _restored(learned: Learned, cases: Arrays, n_columns: int) -> dict[int, tupl
 
 def _usable(values: np.ndarray) -> np.ndarray:
     """Values for a linear fit, in which an infinite one says nothing about a slope."""
-    return np.where(np.abs(values) < LARGEST, values, np.nan)
+    return np.where(np.isfinite(values), values, np.nan)

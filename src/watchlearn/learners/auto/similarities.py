@@ -54,9 +54,7 @@ def _with_labels(cases: Arrays, labels: np.ndarray) -> Arrays:
         keys = tuple((label,) for label in range(labels.max() + 1))
         actions = replace(actions, naming=("label",), keys=keys, name_columns={})
         codes = labels.astype(cases.labels.dtype)
-        cases = replace(
-            cases, done=codes, labels=codes, done_outputs=codes[:, None], label_outputs=codes[:, None]
-        )
+        cases = replace(cases, done=codes, labels=codes)
     none = np.empty((len(cases), 0))
     return replace(
         cases, schema=replace(cases.schema, actions=actions), done_parameters=none, label_parameters=none

@@ -30,6 +30,7 @@ Rate = Annotated[float, Real((0.05, 0.1, 0.2, 0.4), "The rate", least=0, most=1)
 # A window keeps its values in a ring after these cells.
 PLACE, FULL, TOTAL, KNOWN = range(HEADER)
 _WINDOW: dict[str, Any] = {"cells": lambda length, steps: int(steps), "reach": lambda steps: steps - 1}
+_EDGE: dict[str, Any] = {"memory": RECENCY, "reach": lambda: 1}
 _FROM_MISSING: dict[str, Any] = {"start": lambda *constants: math.nan}
 
 
@@ -38,6 +39,20 @@ def start(cells: Cells) -> bool:
     is_first = cells[FULL] == 0
     cells[FULL] = 1.0
     return is_first
+
+
+@operator("it becomes true that {event}", 1.0, title="{event}_start", **_EDGE)
+def begins(cells: Cells, event: Event) -> bool:
+    has_begun = event & (cells[FULL] == 0)
+    cells[FULL] = 1.0 if event else 0.0
+    return has_begun
+
+
+@operator("it ceases to be true that {event}", 1.0, title="{event}_end", **_EDGE)
+def ends(cells: Cells, event: Event) -> bool:
+    has_ended = (not event) & (cells[FULL] > 0)
+    cells[FULL] = 1.0 if event else 0.0
+    return has_ended
 
 
 @operator(
