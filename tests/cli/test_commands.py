@@ -59,7 +59,7 @@ def test_the_cap_is_announced_and_can_be_lifted(command, toggling):
 def test_evaluate_shows_tables_in_which_markup_stays_text(command):
     Path("log.csv").write_text("x,action\n" + "0,[bold]a[/bold]\n1,:smile:\n" * 10)
     rows = [row.split() for row in command("evaluate", "log.csv", "--learner", "reactive").out.splitlines()]
-    assert ["reactive", "1.000", "1.000", "1.000", "1.000"] in rows
+    assert ["reactive", "1.000", "1.000", "1.000", "0.000", "1.000"] in rows
     assert ["[bold]a[/bold]", "10", "0"] in rows and [":smile:", "0", "10"] in rows
 
 

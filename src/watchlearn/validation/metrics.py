@@ -44,3 +44,12 @@ def absolute_error(truth: np.ndarray, predicted: np.ndarray, period: float | Non
     """How far each number is from the truth; the shorter way round for an angle of the given period."""
     error = np.abs(truth - predicted)
     return error if period is None else np.minimum(error % period, -error % period)
+
+
+def relative_error(truth: np.ndarray, predicted: np.ndarray, period: float | None = None) -> np.ndarray:
+    """Each error as a share of the truth's range or period, at most 1; 0 where the truth is unknown."""
+    known = np.isfinite(truth)
+    if not known.any():
+        return np.zeros(len(truth))
+    span = period or np.ptp(truth[known]) or 1.0
+    return np.where(known, np.fmin(absolute_error(truth, predicted, period) / span, 1), 0)

@@ -39,6 +39,20 @@ def sample_stretches(
     return steps[within < room[stretches]]
 
 
+def with_earlier_steps(
+    chosen: np.ndarray, positions: np.ndarray, eligible: np.ndarray, most: int
+) -> np.ndarray:
+    """The chosen steps, each after up to `most` ineligible ones that come straight before it in its run.
+
+    `positions` is each step's place within its run.
+    """
+    earlier = np.arange(chosen[-1] + 1)
+    following = chosen[np.searchsorted(chosen, earlier)]
+    is_near = following - earlier <= np.minimum(positions[following], most)
+    eligible_before: np.ndarray = np.cumsum(eligible) - eligible
+    return earlier[is_near & (eligible_before[following] == eligible_before[earlier])]
+
+
 def keeping_rare(
     labels: np.ndarray, eligible: np.ndarray, most: int, random: np.random.Generator
 ) -> np.ndarray:

@@ -278,3 +278,9 @@ def test_the_labs_logs_and_every_protocol_version_open(shared, caplog):
     assert {version for version, count in steps.items() if not count} == {"v3", "v5", "v19"}
     assert "v3.lsf.xz has no steps" in caplog.text
     assert "v9.lsf.xz, line 230: left out" in caplog.text
+
+
+def test_a_player_who_never_acted_gives_an_empty_run_beside_the_others(tmp_path):
+    (tmp_path / "a.lsf").write_text(LOG[: LOG.index("(sense_body")])
+    (tmp_path / "b.lsf").write_text(LOG)
+    assert [len(run) for run in wl.read(tmp_path)] == [0, 2]

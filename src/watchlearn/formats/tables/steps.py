@@ -71,6 +71,9 @@ def check_actions(grouped: GroupedLog, steps: Steps, shift: int, needed: bool) -
 
 def runs_in(grouped: GroupedLog, steps: Steps, shift: int) -> Iterator[Run]:
     """The log's runs, each observation paired with the action `shift` rows below it."""
+    if not len(grouped.log):  # such as the log of a soccer player who never acted
+        yield run_of(steps, grouped.log.name)
+        return
     for seen, done in _spans(grouped, shift):
         run = steps[done]
         if shift:

@@ -146,9 +146,8 @@ def _guess(sample: list[Row], unit: str, options: Options) -> Layout:
         return _under(header, sample, unit)
     full = [(line, cells) for line, cells in sample if len(cells) == width and not is_comment(cells)]
     # A spreadsheet pads a title with empty cells.
-    first, top = next(
-        ((line, cells) for line, cells in full if any(cells[1:]) or is_number(cells[0])), full[0]
-    )
+    untitled = [(line, cells) for line, cells in full if any(cells[1:]) or is_number(cells[0])]
+    first, top = untitled[0] if untitled and width > 1 else full[0]
     below = [cells for line, cells in full if line > first]
     if may_have_header and _is_header(top, below, options):
         return _under((first, top), sample, unit)

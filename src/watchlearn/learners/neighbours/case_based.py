@@ -12,6 +12,7 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_choice, check_whole
+from watchlearn.learners.cross_validation import CrossValidation
 from watchlearn.learners.decisions import Decision, Joint, Predictions
 from watchlearn.learners.model import (
     NO_PARAMETERS,
@@ -33,7 +34,6 @@ from watchlearn.learners.neighbours.parameters import ADAPTATIONS, Adapter, best
 from watchlearn.learners.neighbours.similarities import SIMILARITIES, Method
 from watchlearn.learners.neighbours.terms import Terms
 from watchlearn.learners.neighbours.voting import nearest_named, tally
-from watchlearn.learners.validation import Validation
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
 from watchlearn.retrieval.retriever import Best, Retriever
@@ -142,7 +142,7 @@ class CaseBased(Recipe["Retrieval"]):
         """The way to adapt parameters that errs least on held-out steps."""
         errors: dict[str, list[float]] = {method: [] for method in ADAPTATIONS}
         if np.count_nonzero(cases.weights) >= _LEAST_TO_VALIDATE:
-            for train, queries in Validation(cases, self, _ADAPTATION_STEPS).folds[:_ADAPTATION_FOLDS]:
+            for train, queries in CrossValidation(cases, self, _ADAPTATION_STEPS).folds[:_ADAPTATION_FOLDS]:
                 model = self.restore(train, {})
                 for query in queries:
                     for method, error in model.adaptation_errors(query):

@@ -10,8 +10,8 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_choice, check_number
+from watchlearn.learners.cross_validation import CrossValidation
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
-from watchlearn.learners.validation import Validation
 from watchlearn.learners.wrappers import feature_search
 from watchlearn.learners.wrappers.feature_search import Weights
 from watchlearn.runs.arrays import Arrays
@@ -68,7 +68,7 @@ class Selecting(Recipe["_Selected"]):
             )
         if len(names) < 2 or np.count_nonzero(cases.weights) < 2:
             return dict.fromkeys(names, 1.0)
-        validation = Validation(cases, self.recipe)
+        validation = CrossValidation(cases, self.recipe)
 
         @cache
         def score(kept: frozenset[tuple[str, float]]) -> float | np.ndarray:

@@ -1,4 +1,4 @@
-"""Scoring a recipe on parts of its own training runs that it is kept from."""
+"""Cross-validation of recipes on their own training cases, as `select=` and `adapt=` use it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,8 +11,8 @@ from watchlearn.learners.model import Recipe
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 from watchlearn.validation.copies import find_copies
-from watchlearn.validation.metrics import absolute_error, macro_f1
-from watchlearn.validation.sampling import sample_stretches
+from watchlearn.validation.metrics import macro_f1, relative_error
+from watchlearn.validation.sampling import sample_stretches, with_earlier_steps
 from watchlearn.validation.significance import bootstrap_weights
 from watchlearn.validation.splits import FOLDS, contiguous_folds
 
@@ -20,7 +20,7 @@ MOST_STEPS = 5_000
 STRETCH = 250  # steps that are sampled together, for a learner that looks back
 
 
-class Validation:
+class CrossValidation:
     """Cross-validation on a sample of the cases: by runs and their copies, or by blocks of a single one.
 
     The score is macro F1. Where actions are only numbers, it is minus their mean error as a share of their
@@ -58,8 +58,9 @@ class Validation:
             codes = np.where(codes < 0, len(self._actions.keys), codes)  # a combination never seen
             return np.array([macro_f1(self._labels, codes, weights) for weights in weightings])
         parameters = np.concatenate([each.parameters for each in answers])
-        columns = zip(self._parameters.T, parameters.T, self._actions.kinds, strict=True)
-        errors = np.mean([_relative_errors(*column) for column in columns], axis=0)
+        periods = [PERIODS.get(kind) for kind in self._actions.kinds]
+        columns = zip(self._parameters.T, parameters.T, periods, strict=True)
+        errors = np.mean([relative_error(*column) for column in columns], axis=0)
         return -(weightings @ errors) / weightings.sum(axis=1)
 
     def _predictions(self, recipe: Recipe) -> Iterator[Predictions]:
@@ -76,13 +77,7 @@ def _sampled(cases: Arrays, most: int, with_past: bool) -> np.ndarray:
     has_weight = cases.weights > 0
     length = STRETCH if with_past else 1
     chosen = sample_stretches(cases.starts, has_weight, most, length, np.random.default_rng(0), cases.labels)
-    if not with_past:
-        return chosen
-    earlier = np.arange(chosen[-1] + 1)
-    following = chosen[np.searchsorted(chosen, earlier)]
-    is_near = following - earlier <= np.minimum(cases.positions[following], STRETCH)
-    weighted_before: np.ndarray = np.cumsum(has_weight) - has_weight
-    return earlier[is_near & (weighted_before[following] == weighted_before[earlier])]
+    return with_earlier_steps(chosen, cases.positions, has_weight, STRETCH) if with_past else chosen
 
 
 def _queries(sample: Arrays, held: np.ndarray, with_past: bool) -> Iterator[Arrays]:
@@ -100,13 +95,3 @@ def _without_parameters(cases: Arrays) -> Arrays:
     schema = replace(cases.schema, actions=replace(cases.schema.actions, parameters=(), kinds=()))
     none = cases.label_parameters[:, :0]
     return replace(cases, schema=schema, done_parameters=none, label_parameters=none)
-
-
-def _relative_errors(truth: np.ndarray, predicted: np.ndarray, kind: str) -> np.ndarray:
-    """Each step's error as a share of the range; 0 where the truth is unknown."""
-    known = np.isfinite(truth)
-    if not known.any():
-        return np.zeros(len(truth))
-    period = PERIODS.get(kind)
-    span = period or np.ptp(truth[known]) or 1.0
-    return np.where(known, np.fmin(absolute_error(truth, predicted, period) / span, 1), 0)
