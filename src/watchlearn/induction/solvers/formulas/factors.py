@@ -1,0 +1,102 @@
+"""The roundest factors that cut off the same region.
+
+A beam search rounds one factor at a time, and moves the others to make up for it as the fit's covariance
+says. What it ends with is judged by its digits and by the rows that it puts on the wrong side.
+"""
+
+import numpy as np
+
+_BEAM = 240
+_JUDGED_ROWS = 300  # nearest the boundary
+_DIGIT_COST = 2.3  # nats
+_MANTISSAS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 1.5, 2.5])  # that the first factor is tried with
+_UNITS = np.array([1, 0.5, 0.1, 0.05, 0.01, 0.001, 0.0001])  # of the last digit, as shares of the first
+_UNIT_COSTS = _DIGIT_COST * (1 - np.log10(_UNITS))
+_POWER_OF_TEN_COST = 1.0  # of a factor such as 1 or 100
+_INVERSE_COST = 1.5  # added for a factor that is round only as a divisor
+_TIE = 1e-9  # the share of a sum's size within which a row is on the boundary
+
+
+def round_factors(
+    factors: np.ndarray, columns: np.ndarray, information: np.ndarray, gains: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Round versions of a boundary's factors at any scale, best first; and the nats of their digits.
+
+    Args:
+        columns: the terms' values, as (terms, rows).
+        information, gains: each row's Fisher information, and what it saves by being inside.
+    """
+    sizes = np.sqrt((columns**2).mean(axis=1)) + 1e-300
+    scaled = columns / sizes[:, None]
+    precision = (scaled * information) @ scaled.T + 1e-14 * np.eye(len(sizes))
+    order = np.argsort(-np.abs(factors) * columns.std(axis=1), kind="stable")
+    covariance = np.linalg.inv(precision) / np.outer(sizes, sizes)
+    beams = [_beam(factors, covariance, [first, *order[order != first]]) for first in _firsts(order)]
+    candidates, costs = map(np.concatenate, zip(*beams, strict=True))
+    near = np.argsort(np.abs(factors @ columns))[:_JUDGED_ROWS]
+    margins = candidates @ columns[:, near]
+    ties = _TIE * (np.abs(candidates) @ sizes)[:, None]
+    gained = np.maximum((margins > ties) @ gains[near], (margins >= -ties) @ gains[near])
+    best = np.argsort(costs - gained, kind="stable")
+    return candidates[best], costs[best]
+
+
+def _firsts(order: np.ndarray) -> list[int]:
+    """The factors that set the scale: those of the two terms that vary most."""
+    return order[:2].tolist()
+
+
+def _beam(factors: np.ndarray, covariance: np.ndarray, order: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Rounded factors, and their costs. A cost has a little of the distance from the fit, to settle ties."""
+    first, *others = order
+    scales = _MANTISSAS / (abs(factors[first]) or 1)
+    candidates = np.outer(scales, factors)
+    costs = np.where(_MANTISSAS == 1, _POWER_OF_TEN_COST, _UNIT_COSTS[(_MANTISSAS % 1 > 0).astype(int)])
+    distances = np.zeros(len(scales))
+    covariance = _given(covariance, first)
+    for place in others:
+        options, option_costs = _roundings(candidates[:, place])
+        shifts = options - candidates[:, place, None]
+        variance = max(covariance[place, place], 1e-300)
+        farther = (
+            distances[:, None] + np.minimum(np.abs(shifts / scales[:, None]) / variance**0.5, 1e6) ** 2 / 2
+        )
+        dearer = costs[:, None] + option_costs
+        kept = np.unravel_index(np.argsort(farther + dearer, axis=None, kind="stable")[:_BEAM], shifts.shape)
+        candidates = candidates[kept[0]] + np.outer(shifts[kept], covariance[place] / variance)
+        candidates[:, place] = options[kept]
+        scales = scales[kept[0]]
+        distances = farther[kept]
+        costs = dearer[kept]
+        covariance = _given(covariance, place)
+    return candidates, costs + distances / 4
+
+
+def _given(covariance: np.ndarray, place: int) -> np.ndarray:
+    """The covariance once one factor is fixed."""
+    rest = covariance - np.outer(covariance[place], covariance[place] / max(covariance[place, place], 1e-300))
+    rest[place] = 0
+    rest[:, place] = 0
+    return rest
+
+
+def _roundings(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Round numbers on both sides of each value, with 0 and some inverses of round ones; and their costs."""
+    sizes = np.maximum(np.abs(values), 1e-100)
+    plain, plain_costs = _neighbours(sizes, len(_UNITS))
+    divisors, divisor_costs = _neighbours(1 / sizes, 2)
+    zeros = np.zeros((len(values), 1))
+    options = np.hstack([zeros, plain, 1 / divisors]) * np.sign(values)[:, None]
+    costs = np.hstack([zeros, plain_costs, divisor_costs + _INVERSE_COST])
+    is_same = np.isclose(options[:, :, None], options[:, None], rtol=1e-9, atol=0)
+    return options, np.where(np.tril(is_same, -1).any(axis=2), np.inf, costs)
+
+
+def _neighbours(sizes: np.ndarray, n_units: int) -> tuple[np.ndarray, np.ndarray]:
+    magnitudes = 10 ** np.floor(np.log10(sizes))[:, None]
+    units = np.repeat(_UNITS[:n_units], 2)
+    mantissas = (np.floor(sizes[:, None] / magnitudes / units + 1e-9) + np.tile([0, 1], n_units)) * units
+    is_power_of_ten = np.isclose(mantissas, 1) | np.isclose(mantissas, 10)
+    return mantissas * magnitudes, np.where(
+        is_power_of_ten, _POWER_OF_TEN_COST, np.repeat(_UNIT_COSTS[:n_units], 2)
+    )
