@@ -84,6 +84,10 @@ def register(value, step):
     return min(max(0.5 * (3 if step["r"] else value) + (step["x"] or 0), -1), 4)
 
 
+def decaying(value, step):
+    return min((3 if step["r"] else value) * (1 if step["x"] is None else step["x"]) + step["a"], 4)
+
+
 def follow(steps):
     """The outputs of a machine whose state 1 lasts from a 2 until a 0."""
     state, outputs = 0, []
@@ -125,6 +129,7 @@ DEFINITIONS = {
     "time_of_day()": lambda s: datetime.fromtimestamp(s[-1]["t"], UTC).hour + s[-1]["t"] % 3600 / 3600,
     "weekday()": lambda s: datetime.fromtimestamp(s[-1]["t"], UTC).weekday(),
     "register(x, r, start=3, low=-1, high=4, decay=0.5)": lambda s: folded(s, register, 3),
+    "decaying(a, x, r, start=3, high=4)": lambda s: folded(s, decaying, 3),
     "register_by(x, k, r, start=3, low=-1, high=4, decay=0.5)": lambda s: folded(
         filter(same_key(s), s), register, 3
     ),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from watchlearn.programs.operators.logic import NEVER, negation
 
 # The ranges of quantiles in which a number's first thresholds are placed.
 _QUANTILES = np.add.outer((0.1, 0.25, 0.5, 0.75, 0.9), (-0.06, 0.06))
+_EVEN = 0.01  # the spread of the gaps between steps, over their mean, up to which steps are evenly spaced
 
 
 class Conditions:
@@ -23,6 +25,13 @@ class Conditions:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self._levels: dict[Cue, np.ndarray] = {}
+
+    @cached_property
+    def is_uneven(self) -> bool:
+        """Whether the steps have times, unevenly spaced. If not, counting steps tells as much."""
+        times = self.sample.cases.times[self.sample.steps]
+        gaps = np.delete(np.diff(times), self.sample.starts[1:-1] - 1)
+        return len(gaps) > 0 and not np.isnan(times).any() and bool(gaps.std() > _EVEN * gaps.mean())
 
     def levels(self, cue: Cue) -> np.ndarray:
         """A signal's distinct values, in order."""

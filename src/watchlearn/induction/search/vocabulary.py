@@ -17,7 +17,6 @@ from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import negation
 
 _FEW_TESTS = 6  # of a key, whose unions are events too
-_EVEN = 0.01  # the spread of the gaps between steps, over their mean, up to which steps are evenly spaced
 
 
 class Vocabulary(Conditions):
@@ -54,13 +53,6 @@ class Vocabulary(Conditions):
         ends = [conjunction(path[-depth:]) for depth in (2, 3) for path in paths if len(path) >= depth]
         others = self.distinct([*self.salient, *self._changes(), *self._sets(), *ends])
         self.events = self.atoms + others[: settings.most_events]
-
-    @cached_property
-    def is_uneven(self) -> bool:
-        """Whether the steps have times, unevenly spaced. If not, counting steps tells as much."""
-        times = self.sample.cases.times[self.sample.steps]
-        gaps = np.delete(np.diff(times), self.sample.starts[1:-1] - 1)
-        return len(gaps) > 0 and not np.isnan(times).any() and bool(gaps.std() > _EVEN * gaps.mean())
 
     @cached_property
     def observed_events(self) -> list[Cue]:

@@ -37,6 +37,27 @@ def register(
     return min(max(total, low), high)
 
 
+@operator(
+    "a register that keeps {share} of itself and adds {value}{since_reset}",
+    3.0,
+    start=lambda start, *others: start,
+    title="{value}_level",
+    **_COUNTS,
+)
+def decaying(
+    previous: Previous,
+    value: Number,
+    share: Number,
+    reset: Reset,
+    start: Amount = 0.0,
+    low: Amount = -math.inf,
+    high: Amount = math.inf,
+) -> float:
+    kept = (start if reset else previous) * (share if abs(share) < LARGEST else 1.0)
+    total = kept + (value if abs(value) < LARGEST else 0.0)
+    return min(max(total, low, -LARGEST), high, LARGEST)
+
+
 @operator("the number of steps when {event}{since_reset}", 2.0, tier=0, title="{event}_count", **_COUNTS)
 def count(previous: Previous, event: Event, reset: Reset) -> float:
     return previous * (not reset) + event
