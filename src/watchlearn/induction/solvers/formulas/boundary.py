@@ -5,7 +5,6 @@ So a slip costs a bounded loss, and a step outside that another rule explains co
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,6 +20,8 @@ _SCORING_STEPS = 24
 _HALVINGS = 4  # of a step that does not lower the loss
 _TOLERANCE = 0.1  # nats; a step that gains less is the last
 _NEAR = 2.0  # log odds, within which a row is near the boundary
+_EDGE_ROWS = 40  # on each side, by which the blur of a boundary is measured
+_CRISP = 0.28  # the blur up to which a boundary is crisp
 _STEP_WORK = 3.5  # of one step of a fit
 
 
@@ -50,6 +51,10 @@ class Rates(NamedTuple):
         chances = self.outside + (self.inside - self.outside) * _sigmoid(margins)
         return -float((weights * np.log(np.where(agrees, chances, 1 - chances))).sum())
 
+    def least_loss(self, agrees: np.ndarray) -> float:
+        """The loss of a boundary with every row on its right side."""
+        return float(-agrees.sum() * np.log(self.inside) - (~agrees).sum() * np.log(1 - self.outside))
+
     def derivatives(self, margins: np.ndarray, agrees: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's slope of the log likelihood in its margin, and its Fisher information."""
         inside = _sigmoid(margins)
@@ -57,6 +62,9 @@ class Rates(NamedTuple):
         slopes = (self.inside - self.outside) * inside * (1 - inside)
         scaled = slopes / (chances * (1 - chances))
         return scaled * (agrees - chances), scaled * slopes
+
+
+SYMMETRIC = Rates(0.015, 0.985)  # for one boundary that parts all rows, but for slips
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +90,24 @@ class Boundary:
         """Its loss and its description length."""
         return rates.loss(self.margins(rows), self.agrees(rows)) + sum(map(rows.cost, self.terms[1:]))
 
-    def n_near(self, rows: Rows) -> int:
-        """The number of rows whose side is in doubt."""
-        return int((np.abs(self.margins(rows)) < _NEAR).sum())
+    def vagueness(self, rows: Rows) -> float:
+        """The rows whose side is in doubt, as a share of those on the smaller side."""
+        margins = self.margins(rows)
+        smaller = min((margins > 0).sum(), (margins <= 0).sum())
+        return float((np.abs(margins) < _NEAR).sum() / smaller) if smaller else np.inf
+
+    def blur(self, rows: Rows) -> float:
+        """The share of errors among the nearest rows of both sides: a half, unless the answer jumps there."""
+        margins = self.margins(rows)
+        agrees = self.agrees(rows)
+        is_inside = margins > 0
+        inside = _nearest(margins[is_inside], agrees[is_inside])
+        outside = _nearest(-margins[~is_inside], agrees[~is_inside])
+        return (1 - _share(inside) + _share(outside)) / 2 if len(outside) else 0.5
+
+    def is_crisp(self, rows: Rows) -> bool:
+        """Whether it is one of the expert's own boundaries, as far as the rows can tell."""
+        return self.blur(rows) < _CRISP
 
     def softened(self, rows: Rows, n_near: int) -> Boundary:
         """The same region, with factors so small that at least some number of rows are near its boundary."""
@@ -130,8 +153,10 @@ def standardised(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (columns - means[:, None]) / scales[:, None], restore
 
 
-def cheapest(boundaries: Sequence[Boundary], rows: Rows, rates: Rates) -> Boundary:
-    return min(boundaries, key=lambda each: each.price(rows, rates))
+def _nearest(distances: np.ndarray, flags: np.ndarray) -> np.ndarray:
+    if len(distances) <= _EDGE_ROWS:
+        return flags
+    return flags[distances <= np.partition(distances, _EDGE_ROWS)[_EDGE_ROWS]]
 
 
 def _sigmoid(margins: np.ndarray) -> np.ndarray:

@@ -6,10 +6,12 @@ says. What it ends with is judged by its digits and by the rows that it puts on 
 
 import numpy as np
 
-_BEAM = 240
+_BEAM = 60
 _JUDGED_ROWS = 300  # nearest the boundary
 _DIGIT_COST = 2.3  # nats
-_MANTISSAS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 9, 1.5, 2.5])  # that the first factor is tried with
+_MANTISSAS = np.array([2, 3, 4, 5, 6, 7, 8, 9, 1.5, 2.5])  # of the first factor, if none is 1
+_FIRSTS = 3  # terms, of those that vary most, that are tried with a factor of 1
+_NO_UNIT_COST = 2.0
 _UNITS = np.array([1, 0.5, 0.1, 0.05, 0.01, 0.001, 0.0001])  # of the last digit, as shares of the first
 _UNIT_COSTS = _DIGIT_COST * (1 - np.log10(_UNITS))
 _POWER_OF_TEN_COST = 1.0  # of a factor such as 1 or 100
@@ -17,10 +19,19 @@ _INVERSE_COST = 1.5  # added for a factor that is round only as a divisor
 _TIE = 1e-9  # the share of a sum's size within which a row is on the boundary
 
 
+def number_cost(value: float) -> float:
+    """The nats for a number's digits. A last digit of 5 is rounder than the others."""
+    mantissa = f"{abs(value):.8e}".partition("e")[0].replace(".", "").rstrip("0")
+    if mantissa in ("", "1"):
+        return _POWER_OF_TEN_COST * len(mantissa)
+    is_half = len(mantissa) > 1 and mantissa.endswith("5")
+    return _DIGIT_COST * (len(mantissa) - 0.7 * is_half)
+
+
 def round_factors(
     factors: np.ndarray, columns: np.ndarray, information: np.ndarray, gains: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Round versions of a boundary's factors at any scale, best first; and the nats of their digits.
+) -> np.ndarray:
+    """Round versions of a boundary's factors at any scale, best first.
 
     Args:
         columns: the terms' values, as (terms, rows).
@@ -31,27 +42,30 @@ def round_factors(
     precision = (scaled * information) @ scaled.T + 1e-14 * np.eye(len(sizes))
     order = np.argsort(-np.abs(factors) * columns.std(axis=1), kind="stable")
     covariance = np.linalg.inv(precision) / np.outer(sizes, sizes)
-    beams = [_beam(factors, covariance, [first, *order[order != first]]) for first in _firsts(order)]
+    # Most formulas have a term whose factor is 1, or some other power of ten.
+    starts = [(first, np.ones(1)) for first in order[:_FIRSTS] if first] + [(order[0], _MANTISSAS)]
+    beams = [_beam(factors, covariance, [first, *order[order != first]], own) for first, own in starts]
     candidates, costs = map(np.concatenate, zip(*beams, strict=True))
     near = np.argsort(np.abs(factors @ columns))[:_JUDGED_ROWS]
     margins = candidates @ columns[:, near]
     ties = _TIE * (np.abs(candidates) @ sizes)[:, None]
     gained = np.maximum((margins > ties) @ gains[near], (margins >= -ties) @ gains[near])
-    best = np.argsort(costs - gained, kind="stable")
-    return candidates[best], costs[best]
+    return candidates[np.argsort(costs - gained, kind="stable")]
 
 
-def _firsts(order: np.ndarray) -> list[int]:
-    """The factors that set the scale: those of the two terms that vary most."""
-    return order[:2].tolist()
+def _beam(
+    factors: np.ndarray, covariance: np.ndarray, order: list[int], mantissas: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rounded factors, and their costs. A cost has a little of the distance from the fit, to settle ties.
 
-
-def _beam(factors: np.ndarray, covariance: np.ndarray, order: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Rounded factors, and their costs. A cost has a little of the distance from the fit, to settle ties."""
+    Args:
+        order: in which the factors are rounded.
+        mantissas: the sizes that the first is given.
+    """
     first, *others = order
-    scales = _MANTISSAS / (abs(factors[first]) or 1)
+    scales = mantissas / (abs(factors[first]) or 1)
     candidates = np.outer(scales, factors)
-    costs = np.where(_MANTISSAS == 1, _POWER_OF_TEN_COST, _UNIT_COSTS[(_MANTISSAS % 1 > 0).astype(int)])
+    costs = np.array([number_cost(each) + _NO_UNIT_COST * (each != 1) for each in mantissas])
     distances = np.zeros(len(scales))
     covariance = _given(covariance, first)
     for place in others:

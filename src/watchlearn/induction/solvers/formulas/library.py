@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.induction.solvers.formulas.rows import Rows
-from watchlearn.induction.solvers.formulas.terms import powers_of, shifted, times, variables_of
+from watchlearn.induction.solvers.formulas.terms import powers_of, shifted, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.operators.arithmetic import ONE, minus, plus
@@ -51,8 +51,7 @@ class Library:
     ) -> None:
         self._rows = rows
         self._places = places
-        in_use = {each for term in present for each in variables_of(term)}
-        used = [cue for cue in rows.numbers if in_use.issuperset(variables_of(cue))]
+        used = rows.numbers_in(present)
         self._blocks = [
             self._listed([*self._of_one(used or rows.paired), *self._quotients(present), *further]),
             *self._products(present, used),

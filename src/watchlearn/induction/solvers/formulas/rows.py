@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from watchlearn.induction.sample import Sample
+from watchlearn.induction.solvers.formulas.terms import origin_of, variables_of
 from watchlearn.programs.costs import Known, cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
@@ -19,6 +20,7 @@ _MOST_PAIRED = 10  # numbers of which every pair is tried
 _RANKED_ROWS = 1_000  # on which the numbers are ranked
 _BINS = 8  # of a number, in ranking it
 _FACTOR_COST = 5.0  # nats for a term's sign and factor, before the factor's digits are known
+_ORIGIN_COST = 4.0  # for a constant inside a term
 _VARIABLE_COST = 1.0  # added to the language's own cost of a variable, since many are tried
 
 
@@ -66,8 +68,11 @@ class Rows:
 
     def cost(self, term: Cue) -> float:
         """The nats that a term adds to a formula."""
-        variables = sum(part in self._known for part in term.parts())
-        return cost(term, self._known) + _VARIABLE_COST * variables + _FACTOR_COST
+        return _cost(term, self._known)
+
+    def numbers_in(self, terms: Sequence[Cue]) -> list[Cue]:
+        used = {each for term in terms for each in variables_of(term)}
+        return [cue for cue in self.numbers if used.issuperset(variables_of(cue))]
 
     @cached_property
     def numbers(self) -> list[Cue]:
@@ -128,6 +133,13 @@ class Rows:
     @cached_property
     def _known(self) -> Known:
         return frozenset(self.values)
+
+
+@lru_cache(1 << 14)
+def _cost(term: Cue, known: Known) -> float:
+    n_variables = len(list(variables_of(term)))
+    n_origins = sum(bool(origin_of(part)[1]) for part in term.parts())
+    return cost(term, known) + _FACTOR_COST + _VARIABLE_COST * n_variables + _ORIGIN_COST * n_origins
 
 
 def subsample(priorities: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

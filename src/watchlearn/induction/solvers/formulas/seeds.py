@@ -13,6 +13,7 @@ from watchlearn.programs.operators.arithmetic import ONE
 
 _SEEDED_ROWS = 600
 _INTRUDERS = (0, 0.004, 0.015, 0.04, 0.1)  # shares of the rows of the other answer that a cut may take in
+_COMMONEST = 0.88  # the share of the rows past which an answer is no sign of a region
 _SHARPNESS = 100.0  # log odds per standard deviation of a seed's term
 _SEED_WORK = 250  # besides the library
 
@@ -25,7 +26,7 @@ class Seed(NamedTuple):
 def best_seed(rows: Rows, tested: Cue | None = None) -> Seed:
     """The best cut by one term, one event or a given value."""
     rows.spend(_SEED_WORK)
-    places, weights = rows.balanced(_SEEDED_ROWS)
+    places = rows.balanced(_SEEDED_ROWS)[0]
     events = [*rows.events, *map(logic.missing, rows.gapped)]
     library = Library(rows, places, further=[*events, *([tested] if tested else [])])
     wanted = rows.wanted[places]
@@ -35,7 +36,10 @@ def best_seed(rows: Rows, tested: Cue | None = None) -> Seed:
     counts = {answer: (rows.wanted == answer).sum() / ordered[answer].shape[1] for answer in ordered}
     seeds = []
     for answer in (True, False):
-        rates = Rates.expected((rows.wanted == answer).mean())
+        share = (rows.wanted == answer).mean()
+        if share > _COMMONEST:
+            continue
+        rates = Rates.expected(share)
         worths = rates.gains(np.array([True, False])) * (counts[answer], counts[not answer])
         for sign in (1, -1):
             own = sign * ordered[answer][:, ::sign]

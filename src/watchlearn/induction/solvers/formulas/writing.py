@@ -4,54 +4,77 @@ Forms that are equal on paper differ in the last bit, which decides the rows tha
 several are computed, and the one with the fewest errors is taken.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from watchlearn.induction.rounding import roundest
 from watchlearn.induction.solvers.formulas.boundary import Boundary
-from watchlearn.induction.solvers.formulas.factors import round_factors
+from watchlearn.induction.solvers.formulas.factors import number_cost, round_factors
 from watchlearn.induction.solvers.formulas.rows import Rows
-from watchlearn.induction.solvers.formulas.terms import powers_of, times
+from watchlearn.induction.solvers.formulas.terms import is_formula, origin_of, powers_of, shifted, times
 from watchlearn.programs.constants import digits
-from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import ONE, linear, number
 from watchlearn.programs.printer import text_of
 
 _NEAR_ROWS = 24  # that a boundary is softened to hold, for the covariance of its factors
-_WRITTEN = 3  # roundings whose forms are computed
+_WRITTEN = 2  # roundings whose forms are computed
 _CHARACTER_COST = 0.01  # nats; it settles ties between forms
-_WRITING_WORK = 500
+_VARIABLE_COST = 2.5
+_NEGATIVE_COST = 1.0  # of a threshold below 0
+_CUTS = 3  # thresholds whose digits are counted
+_WRITING_WORK = 400
 
 Sum = dict[Cue, float]  # the factor of each term
 Group = tuple[Cue, Cue]  # a category, and the term that its constants multiply
 
 
-def written(boundary: Boundary, rows: Rows) -> Cue:
-    """The number on which one threshold gives a boundary's region."""
-    rows.spend(_WRITING_WORK)
-    rates = boundary.rates(rows)
-    soft = boundary.softened(rows, _NEAR_ROWS)
-    gains = rates.gains(boundary.agrees(rows))
-    information = rates.derivatives(soft.margins(rows), boundary.agrees(rows))[1]
-    columns, factors = _by_category(soft, rows)
-    candidates, costs = round_factors(factors, columns, information, gains)
+def written(finalists: Sequence[Boundary], rows: Rows) -> Cue | None:
+    """The number on which one threshold gives a region, from the boundary that is best once it is rounded."""
+    rates = finalists[0].rates(rows)
+    gains = rates.gains(finalists[0].agrees(rows))
     prices: dict[Cue, float] = {}
-    for rounded, digit_cost in zip(candidates[:_WRITTEN], costs, strict=False):
-        for form in _forms(dict(zip(boundary.terms, rounded.tolist(), strict=True)), rows):
-            length = cost(form) / 4 + _CHARACTER_COST * len(text_of(form))
-            prices.setdefault(form, digit_cost + length - _best_gain(rows.signal(form), gains))
-    return min(prices, key=prices.__getitem__)
+    for boundary in finalists:
+        rows.spend(_WRITING_WORK)
+        soft = boundary.softened(rows, _NEAR_ROWS)
+        information = rates.derivatives(soft.margins(rows), soft.agrees(rows))[1]
+        columns, factors = _by_category(soft, rows)
+        for rounded in round_factors(factors, columns, information, gains)[:_WRITTEN]:
+            for form in forms(dict(zip(boundary.terms, rounded.tolist(), strict=True)), rows):
+                if form not in prices:
+                    prices[form] = _length(form) + _threshold_price(rows.signal(form), gains)
+    return min(prices, key=prices.__getitem__, default=None)
 
 
-def _best_gain(values: np.ndarray, gains: np.ndarray) -> float:
-    """The most that the rows on one side of a threshold save."""
+def _length(form: Cue) -> float:
+    """A formula's description length, with its digits at their full price."""
+    total = _CHARACTER_COST * len(text_of(form))
+    for part in form.parts():
+        total += part.operator.cost if is_formula(part) else _VARIABLE_COST
+        if part.operator is number:
+            total += number_cost(part.constants[0])
+        if part.operator is arithmetic.table:
+            total += sum(number_cost(score) for _, score in part.constants[0])
+    return total
+
+
+def _threshold_price(values: np.ndarray, gains: np.ndarray) -> float:
+    """The cost of the best threshold on some values, less what the rows on one side of it save."""
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    ordered = values[order]
     below = np.cumsum(gains[order])
-    cuts = below[:-1][values[order][1:] > values[order][:-1]]
-    return float(np.maximum(cuts, below[-1:] - cuts).max(initial=0))
+    cuts = np.flatnonzero(ordered[1:] > ordered[:-1])
+    saved = np.maximum(below[cuts], below[-1:] - below[cuts])
+    prices = [0.0]
+    for best in np.argsort(-saved)[:_CUTS]:
+        low, high = ordered[cuts[best] :][:2].tolist()
+        threshold = roundest(low, math.nextafter(high, math.inf))
+        prices.append(number_cost(threshold) + _NEGATIVE_COST * (threshold < 0) - saved[best])
+    return min(prices)
 
 
 def _groups(terms: tuple[Cue, ...]) -> dict[Group, dict[Cue, object]]:
@@ -78,8 +101,11 @@ def _by_category(boundary: Boundary, rows: Rows) -> tuple[np.ndarray, np.ndarray
     return columns, factors
 
 
-def _forms(factors: Sum, rows: Rows) -> Iterator[Cue]:
+def forms(factors: Sum, rows: Rows) -> Iterator[Cue]:
     """Ways to write a sum without its constant: scaled so that some term has no factor, or as a ratio."""
+    kept = [term for term, factor in factors.items() if factor and term is not ONE]
+    if len(kept) == 1:
+        yield from _turned(kept[0], rows)
     plain = [abs(factor) for term, factor in factors.items() if factor and term is not ONE]
     for unit in dict.fromkeys([*plain, 1.0]):
         for sign in (1, -1):
@@ -94,6 +120,16 @@ def _forms(factors: Sum, rows: Rows) -> Iterator[Cue]:
             yield from _sums(terms)
             if not constant:
                 yield from _ratios(terms, rows)
+
+
+def _turned(term: Cue, rows: Rows) -> Iterator[Cue]:
+    """Terms that fall where a given one rises: its inverse, and a cosine from the opposite side."""
+    if term.operator is arithmetic.ratio and rows.column(term).min() > 0:
+        yield times(ONE, term, -1)
+    for base in powers_of(term):
+        if base.operator is arithmetic.cos:
+            angle, phase = origin_of(base.inputs[0])
+            yield term.replaced(base, arithmetic.cos(shifted(angle, (phase + 180) % 360)))
 
 
 def _with_tables(factors: Sum) -> Sum:
