@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from watchlearn._base.messages import InputError
 
 MAX_TRANSITIONS = 1_000_000  # states times symbols
+CONCENTRATION = 2.0  # the prior's pseudo-count for what a symbol does, over all outputs or all targets
 
 
 class Transition(NamedTuple):
@@ -75,6 +79,51 @@ class MealyMachine:
         symbols[other] = [...]
         for (output, target), shared in symbols.items():
             yield shared, self.outputs[output], target
+
+    def in_order(self) -> MealyMachine:
+        """The states that can be reached, numbered breadth first, in the order of the machine's text."""
+        order = [0]
+        numbers = {0: 0}
+        table: dict[int, dict[Any, tuple[Any, int]]] = {}
+        for state in order:
+            row = table[numbers[state]] = {}
+            for symbols, output, target in self.edges(state):
+                if target not in numbers:
+                    numbers[target] = len(order)
+                    order.append(target)
+                row |= dict.fromkeys(symbols, (output, numbers[target]))
+        return MealyMachine.of(table)
+
+
+def table_cost(outputs: np.ndarray, targets: np.ndarray, n_outputs: int) -> float:
+    """The nats to encode a machine's arrays by state and symbol. A negative output is left out.
+
+    A transition is cheap if other states do the same on its symbol, where staying counts as one target.
+    Either the output is sent first and the target given it, or the reverse, whichever is shorter.
+    """
+    n_states = len(targets)
+    states, symbols = np.nonzero(outputs >= 0)
+    outputs = outputs[states, symbols]
+    targets = targets[states, symbols]
+    aims = np.where(targets == states, n_states, targets)
+    aim_shares = np.append(np.full(n_states, 0.5 / max(n_states - 1, 1)), 0.5 if n_states > 1 else 1.0)
+    output_shares = np.full(n_outputs, 1 / n_outputs)
+    output_first = _adaptive_cost(symbols, outputs, output_shares)
+    output_first += _adaptive_cost(symbols * n_outputs + outputs, aims, aim_shares)
+    target_first = _adaptive_cost(symbols, aims, aim_shares) + _adaptive_cost(targets, outputs, output_shares)
+    # Any numbering of the states after the first would do.
+    shortest = min(output_first, target_first) - math.lgamma(n_states)
+    return max(shortest, 0.0) + math.log(2 * n_states * (n_states + 1))
+
+
+def _adaptive_cost(contexts: np.ndarray, values: np.ndarray, shares: np.ndarray) -> float:
+    """The nats of some values, each given the earlier ones in its context, under a Dirichlet prior."""
+    keys = np.sort(contexts * len(shares) + values)
+    places = np.arange(len(keys))
+    same_value = places - np.searchsorted(keys, keys)
+    same_context = places - np.searchsorted(keys, keys - keys % len(shares))
+    chances = (same_value + CONCENTRATION * shares[keys % len(shares)]) / (same_context + CONCENTRATION)
+    return float(-np.log(chances).sum())
 
 
 def _order(value: Any) -> tuple[Any, ...]:

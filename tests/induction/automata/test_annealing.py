@@ -3,9 +3,14 @@ import math
 import numpy as np
 import pytest
 
-from watchlearn.induction.automata.annealing import RUN_START, Annealer, Traces, description_length
+from watchlearn.induction.automata.annealing import (
+    RUN_START,
+    TRANSITION_COST,
+    Annealer,
+    Traces,
+    description_length,
+)
 from watchlearn.induction.likelihood import CONCENTRATION, log_tables
-from watchlearn.programs.operators.machines import TRANSITION_COST
 
 TARGETS = np.array([[0, 1, 2], [1, 2, 0], [0, 0, 2]], np.int32)
 SYMBOLS = np.where(np.arange(600) % 50, np.random.default_rng(0).integers(1, 3, 600), RUN_START).astype(

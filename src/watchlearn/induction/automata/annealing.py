@@ -9,8 +9,8 @@ import numpy as np
 
 from watchlearn._base.compiled import kernel
 from watchlearn.induction.likelihood import code_length
-from watchlearn.programs.operators.machines import TRANSITION_COST
 
+TRANSITION_COST = 1.5  # nats for a transition to another state
 RUN_START = -1  # in place of a symbol
 MOVES = 2_500  # of one annealing
 _HEAT = 0.01  # the first temperature, as a share of the description length

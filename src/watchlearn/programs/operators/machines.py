@@ -12,10 +12,9 @@ from watchlearn.programs.constants import Constant, alternatives, literal_text
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.definition import operator
 from watchlearn.programs.kinds import HIDDEN_MACHINE, Cells, Result, Value
-from watchlearn.programs.mealy import MealyMachine
+from watchlearn.programs.mealy import MealyMachine, table_cost
 from watchlearn.runs.schema import Feature
 
-TRANSITION_COST = 1.5  # nats for a transition to another state
 _BASE = 65_537.0  # above every code of a category
 _MISSING = -0.25  # in a pair
 STATE = 0  # a machine's one cell
@@ -46,8 +45,8 @@ class Transitions(Constant):
         return "{\n" + "\n".join(lines) + "\n}"
 
     def cost(self, value: MealyMachine) -> float:
-        moves = sum(each.target != state for state, row in enumerate(value.transitions) for each in row[:-1])
-        return TRANSITION_COST * moves
+        transitions = np.array(value.transitions)
+        return table_cost(transitions[..., 0], transitions[..., 1], len(value.outputs))
 
     def encode(self, value: MealyMachine, meaning: Feature) -> np.ndarray:
         """A column a symbol, in order of code, and one for any other value.

@@ -1,0 +1,91 @@
+"""Drivers: the signals whose values, alone or together, are a machine's symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from watchlearn.induction.likelihood import code_length, log_tables
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import machines
+from watchlearn.programs.signals import Signals
+
+MOST_SYMBOLS = 100
+_FEW_NUMBERS = 40  # values of a whole number, up to which they may be symbols
+_GLANCE = 2_000  # steps that are enough to rule out most signals
+_MOST_KEYS = 6  # that are tried together
+_MOST_JOINED = 3  # keys in one driver; the code of a pair has room for no more
+
+
+@dataclass(frozen=True, eq=False)
+class Driver:
+    """Some keys together.
+
+    Attributes:
+        symbols: each step's, as a place in `values`.
+    """
+
+    keys: tuple[Cue, ...]
+    symbols: np.ndarray
+    values: list[Any]
+
+    @classmethod
+    def of(cls, key: Cue, signals: Signals) -> Driver | None:
+        """One key, unless it is constant, has too many values or is a measurement."""
+        signal = signals[key]
+        most = MOST_SYMBOLS if signals.meanings.is_nominal(key) else _FEW_NUMBERS
+        if len(np.unique(signal[:_GLANCE])) > most:
+            return None
+        codes, symbols = np.unique(signal, return_inverse=True)
+        if not 1 < len(codes) <= most or (np.nan_to_num(codes, posinf=0.5, neginf=0.5) % 1).any():
+            return None
+        return cls((key,), symbols, [signals.meanings.decode(key, code) for code in codes.tolist()])
+
+    @property
+    def cue(self) -> Cue:
+        return reduce(machines.pair, self.keys)
+
+    def joined(self, other: Driver) -> Driver:
+        """The pairs of its values and another's that occur."""
+        width = len(other.values)
+        codes, symbols = np.unique(self.symbols * width + other.symbols, return_inverse=True)
+        values = [(self.values[code // width], other.values[code % width]) for code in codes.tolist()]
+        return Driver(self.keys + other.keys, symbols, values)
+
+    def takes(self, other: Driver) -> bool:
+        """Whether another may join it, which adds symbols, but not too many."""
+        n_symbols = np.count_nonzero(np.bincount(self.symbols * len(other.values) + other.symbols))
+        is_new = n_symbols > max(len(self.values), len(other.values))
+        return len(self.keys) < _MOST_JOINED and is_new and n_symbols <= MOST_SYMBOLS
+
+
+def ranked_drivers(keys: Sequence[Driver], labels: np.ndarray) -> list[Driver]:
+    """Keys alone and together, by how well the last two symbols and the last label tell a label from 0."""
+    n_labels = int(labels.max()) + 1
+    tables = log_tables(len(labels), n_labels)
+
+    def length(driver: Driver) -> float:
+        recent = driver.symbols * n_labels + np.roll(labels, 1)
+        longer = recent * len(driver.values) + np.roll(driver.symbols, 1)
+        lengths = []
+        for contexts in (recent, longer):
+            groups = np.unique(contexts, return_inverse=True)[1]
+            n_groups = int(groups.max()) + 1
+            counts = np.bincount(groups * n_labels + labels, minlength=n_groups * n_labels)
+            lengths.append(code_length(counts.astype(np.int32), n_groups, n_labels, tables))
+        return min(lengths)
+
+    if len(keys) < 2:
+        return list(keys)
+    keys = sorted(keys, key=length)[:_MOST_KEYS]
+    drivers = list(keys)
+    for first, second in combinations(range(len(keys)), 2):
+        if keys[first].takes(keys[second]):
+            pair = keys[first].joined(keys[second])
+            drivers += [pair, *(pair.joined(third) for third in keys[second + 1 :] if pair.takes(third))]
+    return sorted(drivers, key=length)

@@ -1,0 +1,81 @@
+"""The best machine among some drivers, with its errors on steps that it was not learned from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from watchlearn.induction.automata.drivers import Driver
+from watchlearn.induction.automata.hypothesis import Hypothesis
+from watchlearn.induction.automata.learning import MachineLearner
+from watchlearn.induction.automata.pieces import in_pieces, on_whole_runs
+from watchlearn.induction.automata.traces import UNKNOWN, Traces
+
+_HELD_OUT = 0.15  # of the runs, or of each run's steps if they are few
+_FEW_RUNS = 10
+_FIRST_STEPS = 60_000  # about the most that a machine is learned from, before it is repaired on all
+_ACTION_SHARE = 0.8  # of the description length without the previous action, that one with it must beat
+_USELESS = 0.5  # of the held-out errors of one state, past which a machine is given up
+_LAST_EFFORT = 0.3  # of the usual repair, once the held-out steps have joined
+
+
+class Fit(NamedTuple):
+    driver: Driver
+    hypothesis: Hypothesis  # on all steps
+    held_out_error: float  # the error rate of its forerunner, on the steps that that had not seen
+
+
+class _Attempt:
+    """Learning with one driver, at first from only the beginning of each run, up to `stops`."""
+
+    def __init__(self, driver: Driver, traces: Traces, stops: np.ndarray, random: np.random.Generator):
+        self.driver = driver
+        self.traces = traces
+        is_used = stops > traces.starts[:-1]
+        self.training = traces.stretches(traces.starts[:-1][is_used], stops[is_used])
+        self.learner = MachineLearner(in_pieces(self.training), random)
+
+    def length(self) -> float:
+        """The draft's description length for a step, which is infinite if there is none."""
+        draft = self.learner.draft
+        if draft is None:
+            return np.inf
+        share = _ACTION_SHARE if self.driver.cue.uses_actions else 1
+        return draft.description_length / draft.traces.n_scored / share
+
+    def learned(self) -> Hypothesis:
+        assert self.learner.draft
+        best = self.learner.repaired(self.learner.draft)
+        return best if best.traces is self.training else on_whole_runs(best, self.training)
+
+
+def fit_machine(
+    drivers: Sequence[Driver], labels: np.ndarray, starts: np.ndarray, random: np.random.Generator
+) -> Fit | None:
+    """The best machine of several states, if it does far better on held-out steps than one state does."""
+    stops = _training_stops(starts, random)
+    attempts = (_Attempt(each, Traces.of(each.symbols, labels, starts), stops, random) for each in drivers)
+    attempt = min(attempts, key=_Attempt.length, default=None)
+    if attempt is None or attempt.learner.draft is None:
+        return None
+    first = attempt.learned()
+    traces = attempt.traces
+    is_held = np.arange(len(traces)) >= np.repeat(stops, np.diff(starts))
+    held = replace(traces, labels=np.where(is_held, traces.labels, UNKNOWN))
+    n_errors = first.is_wrong(held).sum()
+    if n_errors >= _USELESS * Hypothesis.of_one_state(attempt.training).is_wrong(held).sum():
+        return None
+    best = MachineLearner(traces, random).repaired(Hypothesis(traces, first.completed[1]), _LAST_EFFORT)
+    return Fit(attempt.driver, best, float(n_errors / held.n_scored)) if len(best) > 1 else None
+
+
+def _training_stops(starts: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Where the held-out part of each run begins."""
+    sizes = np.diff(starts)
+    share = min(1 - _HELD_OUT, _FIRST_STEPS / starts[-1])
+    if len(sizes) * share < _FEW_RUNS:
+        return starts[:-1] + np.ceil(share * sizes).astype(np.int64)
+    return np.where(random.permutation(len(sizes)) < share * len(sizes), starts[1:], starts[:-1])

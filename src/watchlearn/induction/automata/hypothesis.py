@@ -1,0 +1,145 @@
+"""A table of transitions, with the outputs that some traces give it and its description length."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from watchlearn.induction.automata.traces import UNKNOWN, Traces
+from watchlearn.programs.mealy import MealyMachine, table_cost
+
+_UNLIKE = 4  # what an output that differs takes off the likeness of two states
+
+
+class Hypothesis:
+    """A machine on some traces. Arrays are by state and symbol, and states are in breadth-first order.
+
+    Attributes:
+        targets, outputs: `UNKNOWN` where no step, or no scored step, took the transition.
+        origins: each state's number in the table that was given.
+        counts: of each transition's labels.
+        n_errors: the scored steps whose label is not their transition's output.
+    """
+
+    def __init__(self, traces: Traces, targets: np.ndarray) -> None:
+        self.traces = traces
+        taken = traces.transitions(targets)
+        visits = np.bincount(taken, minlength=targets.size).reshape(targets.shape)
+        staying = np.arange(len(targets))[:, None]
+        targets = np.where(visits > 0, np.where(targets == UNKNOWN, staying, targets), UNKNOWN)
+        order = breadth_first(targets)
+        self.targets = renumbered(targets, order)
+        self.origins = np.array(order)
+        self.visits = visits[order]
+        self.counts = traces.count(taken, targets.size).reshape(*targets.shape, -1)[order]
+        # A tie goes to the symbol's commoner label.
+        likeliest = (self.counts - 1e-3 * traces.surprises).argmax(axis=2)
+        hits = self.counts.max(axis=2)
+        self.outputs = np.where(hits > 0, likeliest, UNKNOWN)
+        self.n_errors = traces.n_scored - int(hits.sum())
+
+    @classmethod
+    def of_one_state(cls, traces: Traces) -> Hypothesis:
+        return cls(traces, np.zeros((1, traces.n_symbols), np.int32))
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    @property
+    def error_rate(self) -> float:
+        return self.n_errors / max(self.traces.n_scored, 1)
+
+    @cached_property
+    def cost(self) -> float:
+        """The nats to encode the transitions that were seen."""
+        return table_cost(self.outputs, self.targets, self.traces.n_labels)
+
+    @property
+    def description_length(self) -> float:
+        """The nats to encode the machine, and then the labels."""
+        return self.cost + errors_cost(self.n_errors, self.traces.n_scored, self.traces.n_labels)
+
+    @cached_property
+    def taken(self) -> np.ndarray:
+        """The transition of each step, as a flat index."""
+        return self.traces.transitions(self.targets)
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        """For each pair of states, the outputs and targets that they share, less the outputs that differ."""
+        is_seen = self.outputs != UNKNOWN
+        is_shared = is_seen[:, None] & is_seen
+        is_same = self.outputs[:, None] == self.outputs
+        aims = np.where(self.targets == np.arange(len(self))[:, None], len(self), self.targets)
+        scores = np.where(is_same, 1 + (aims[:, None] == aims), -_UNLIKE)
+        return (scores * is_shared).sum(axis=2)
+
+    @cached_property
+    def completed(self) -> tuple[np.ndarray, np.ndarray]:
+        """Outputs and targets, where a transition that was never seen is that of the most similar state."""
+        is_seen = self.outputs != UNKNOWN
+        states, symbols = np.nonzero(~is_seen)
+        outputs = self.outputs.copy()
+        targets = self.targets.copy()
+        if len(states):
+            models = np.where(is_seen.T[symbols], self.likeness[states], -np.inf).argmax(axis=1)
+            outputs[states, symbols] = np.maximum(self.outputs[models, symbols], 0)
+            aims = self.targets[models, symbols]
+            aims = np.where((aims == models) | (aims == UNKNOWN), states, aims)
+            targets[states, symbols] = np.where(self.visits[states, symbols], targets[states, symbols], aims)
+        return outputs, targets
+
+    def is_wrong(self, traces: Traces) -> np.ndarray:
+        """Whether the completed machine errs at each step of any traces."""
+        outputs, targets = self.completed
+        return traces.is_scored & (outputs.ravel()[traces.transitions(targets)] != traces.labels)
+
+    def machine(self, symbols: Sequence[Any], values: Sequence[Any], other: bool = True) -> MealyMachine:
+        """The completed machine, given what the symbols and labels stand for.
+
+        Args:
+            other: whether any other symbol takes a state's commonest transition. If not, it is passed over.
+        """
+        outputs, targets = self.completed
+        table = {}
+        for state in range(len(self)):
+            pairs = zip(outputs[state].tolist(), targets[state].tolist(), strict=True)
+            row = [(values[output], target) for output, target in pairs]
+            table[state] = dict(zip(symbols, row, strict=True))
+            if other:
+                # A symbol that only starts a run says nothing of other states, and need not be listed there.
+                is_seen = (self.visits[state] > 0) | (self.visits[1:] > 0).any(axis=0)
+                seen = {each: row[place] for place, each in enumerate(symbols) if is_seen[place]}
+                table[state] = seen | {...: Counter(seen.values() or row).most_common(1)[0][0]}
+        return MealyMachine.of(table).in_order()
+
+
+def errors_cost(n_errors: int, n_steps: int, n_labels: int) -> float:
+    """The nats to say how many steps are errors, which they are, and what their labels were."""
+    which = math.lgamma(n_steps + 1) - math.lgamma(n_errors + 1) - math.lgamma(n_steps - n_errors + 1)
+    return math.log((n_errors + 1) * (n_errors + 2)) + which + n_errors * math.log(n_labels - 1)
+
+
+def breadth_first(targets: np.ndarray, start: int = 0) -> list[int]:
+    """The states that can be reached from one, in the order of their discovery."""
+    rows = targets.tolist()
+    order = [start]
+    found = {start, UNKNOWN}
+    for state in order:
+        for target in rows[state]:
+            if target not in found:
+                found.add(target)
+                order.append(target)
+    return order
+
+
+def renumbered(targets: np.ndarray, order: list[int]) -> np.ndarray:
+    """The table of some states, in a new order."""
+    numbers = np.full(len(targets) + 1, UNKNOWN, np.int32)
+    numbers[order] = range(len(order))
+    return numbers[targets[order]]

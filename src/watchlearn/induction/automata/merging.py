@@ -1,0 +1,269 @@
+"""Red-blue state merging (Lang, Pearlmutter and Price, 1998) for Mealy machines, through slips.
+
+The runs form a prefix tree, which hangs from the transitions that are known already. Red nodes are the
+machine's states, and their other children are blue. The most visited blue node is merged into the red one
+with the most evidence, or turns red if each has more conflicts with it than slips explain.
+
+`children[node, symbol]` is an edge's row in `edges`. An edge of the tree leads to the node of its own number.
+It keeps its commonest label, and that label's lead over the rest, as in Boyer and Moore's majority vote.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from watchlearn._base.compiled import in_place
+from watchlearn.induction.automata.hypothesis import Hypothesis
+from watchlearn.induction.automata.traces import UNKNOWN, Traces
+
+TARGET, LABEL, LEAD, VISITS = range(4)  # the columns of `edges`
+NO_EDGE = -1
+NO_BAN = (UNKNOWN, UNKNOWN, UNKNOWN)
+REFUSED = -math.inf  # the evidence for a merge with too many conflicts
+
+_LEAST_EVIDENCE = -6.0  # nats; with less, a new state is the better explanation
+_STAYING = 0.5  # the pseudo-count of a transition that stays in its state; all moves share as much
+
+
+class Criteria(NamedTuple):
+    """What decides a merge."""
+
+    slip_rate: float
+    tolerance: float = 6.0  # the nats by which its conflicts may be more surprising than slips
+    banned: tuple[int, int, int] = NO_BAN  # a state, a symbol and a target
+
+
+class Merger:
+    """Completes machines for some traces. Its arrays serve again and again."""
+
+    def __init__(self, traces: Traces, most_states: int) -> None:
+        self.traces = traces
+        size = len(traces) + most_states
+        self._children = np.empty((size, traces.n_symbols), np.int32)
+        self._edges = np.empty((size, 4), np.int32)
+        self._scratch = np.empty((size, 6), np.int32)
+        self._reds = np.empty(most_states, np.int32)
+
+    def slip_rate(self) -> float:
+        """Of the steps whose symbols an earlier run began with too, the share with another label."""
+        disagreeing, compared = self._grow(np.full((1, self.traces.n_symbols), UNKNOWN, np.int32))
+        return disagreeing / max(compared, 1)
+
+    def complete(self, known: np.ndarray, criteria: Criteria) -> Hypothesis | None:
+        """`known[state, symbol]` with a target for each transition taken. None if the states run out."""
+        if len(known) > len(self._reds):
+            return None
+        self._grow(known)
+        is_reached = (self._children[: len(known)] != NO_EDGE).any(axis=1) | np.isin(range(len(known)), known)
+        reached = np.flatnonzero(is_reached)
+        self._reds[: len(reached)] = reached
+        numbers = np.full(len(self._edges), UNKNOWN, np.int32)
+        numbers[reached] = range(len(reached))
+        n_states = _merge_all(
+            self._children,
+            self._edges,
+            self._scratch,
+            self._reds,
+            len(reached),
+            numbers,
+            np.empty(len(self._reds)),
+            self.traces.surprises,
+            criteria,
+        )
+        if not n_states:
+            return None
+        edges = self._children[self._reds[:n_states]]
+        nodes = np.where(edges == NO_EDGE, 0, self._edges[edges, TARGET])
+        return Hypothesis(self.traces, np.where(edges == NO_EDGE, UNKNOWN, numbers[nodes]))
+
+    def _grow(self, known: np.ndarray) -> tuple[int, int]:
+        self._children[: len(known)] = NO_EDGE
+        traces = self.traces
+        return _grow_tree(self._children, self._edges, known, traces.symbols, traces.labels, traces.starts)
+
+
+@in_place
+def _grow_tree(
+    children: np.ndarray,
+    edges: np.ndarray,
+    known: np.ndarray,
+    symbols: np.ndarray,
+    labels: np.ndarray,
+    starts: np.ndarray,
+) -> tuple[int, int]:
+    """Enter the runs. Gives how many labels disagreed with their edge's, and how many were compared."""
+    size = len(known)
+    disagreeing = 0
+    compared = 0
+    for run in range(len(starts) - 1):
+        node = 0
+        for step in range(starts[run], starts[run + 1]):
+            symbol = symbols[step]
+            if children[node, symbol] == NO_EDGE:
+                children[node, symbol] = size
+                is_known = node < len(known) and known[node, symbol] != UNKNOWN
+                edges[size, TARGET] = known[node, symbol] if is_known else size
+                edges[size, LABEL] = UNKNOWN
+                edges[size, LEAD] = 0
+                edges[size, VISITS] = 0
+                for each in range(children.shape[1]):
+                    children[size, each] = NO_EDGE
+                size += 1
+            edge = children[node, symbol]
+            edges[edge, VISITS] += 1
+            node = edges[edge, TARGET]
+            if labels[step] != UNKNOWN:
+                if edges[edge, LEAD]:
+                    compared += 1
+                else:
+                    edges[edge, LABEL] = labels[step]
+                agrees = edges[edge, LABEL] == labels[step]
+                edges[edge, LEAD] += 1 if agrees else -1
+                disagreeing += not agrees
+    return disagreeing, compared
+
+
+@in_place
+def _merge_all(
+    children: np.ndarray,
+    edges: np.ndarray,
+    scratch: np.ndarray,
+    reds: np.ndarray,
+    n_reds: int,
+    numbers: np.ndarray,
+    precedents: np.ndarray,
+    surprises: np.ndarray,
+    criteria: Criteria,
+) -> int:
+    """Merge or promote until no node is blue. Gives the number of states, or 0 past the limit.
+
+    `reds` has each state's node, and `numbers` each red node's state.
+    """
+    while True:
+        visits = 0
+        source = 0
+        symbol = 0
+        for state in range(n_reds):
+            for each in range(children.shape[1]):
+                edge = children[reds[state], each]
+                if edge != NO_EDGE and edges[edge, VISITS] > visits and numbers[edges[edge, TARGET]] < 0:
+                    visits = edges[edge, VISITS]
+                    source = state
+                    symbol = each
+        if not visits:
+            return n_reds
+        edge = children[reds[source], symbol]
+        blue = edges[edge, TARGET]
+
+        # A transition tends to lead where others with its symbol and label do.
+        for state in range(n_reds):
+            precedents[state] = _STAYING if state == source else _STAYING / n_reds
+        for state in range(n_reds):
+            other = children[reds[state], symbol]
+            if other != NO_EDGE and edges[other, LABEL] == edges[edge, LABEL]:
+                target = numbers[edges[other, TARGET]]
+                if target >= 0:
+                    precedents[source if target == state else target] += 1
+
+        best = blue
+        most = _LEAST_EVIDENCE - math.log(n_reds)
+        # The last turn repeats the best merge, and keeps it.
+        for state in range(n_reds + 1):
+            is_trial = state < n_reds
+            red = reds[state] if is_trial else best
+            edges[edge, TARGET] = red
+            banned_source, banned_symbol, banned_red = criteria.banned
+            is_banned = reds[source] == banned_source and symbol == banned_symbol and red == banned_red
+            if red != blue and not is_banned:
+                evidence = _fold(children, edges, scratch, red, blue, surprises, criteria, is_trial)
+                if is_trial and evidence + math.log(precedents[state]) > most:
+                    most = evidence + math.log(precedents[state])
+                    best = red
+        if best == blue:
+            if n_reds == len(reds):
+                return 0
+            reds[n_reds] = blue
+            numbers[blue] = n_reds
+            n_reds += 1
+
+
+@in_place
+def _fold(
+    children: np.ndarray,
+    edges: np.ndarray,
+    scratch: np.ndarray,
+    red: int,
+    blue: int,
+    surprises: np.ndarray,
+    criteria: Criteria,
+    is_trial: bool,
+) -> float:
+    """Fold a blue node's subtree into a red node, breadth first. Gives the evidence.
+
+    The evidence is the log likelihood ratio of the labels. `scratch` has the queue of pairs in its first two
+    columns, and in the others what a trial must undo: a place in `children`, and its edge's old content.
+    """
+    n_symbols = children.shape[1]
+    slip_cost = math.log((surprises.shape[1] - 1) / criteria.slip_rate)
+    scratch[0, 0] = red
+    scratch[0, 1] = blue
+    n_pairs = 1
+    n_done = 0
+    n_changes = 0
+    evidence = 0.0
+    expected = criteria.slip_rate
+    conflicts = 0
+    repeated = 0
+    while n_done < n_pairs and evidence != REFUSED:
+        kept = scratch[n_done, 0]
+        folded = scratch[n_done, 1]
+        n_done += 1
+        for symbol in range(n_symbols):
+            new = children[folded, symbol]
+            if new == NO_EDGE:
+                continue
+            old = children[kept, symbol]
+            scratch[n_changes, 2] = kept * n_symbols + symbol
+            n_changes += 1
+            if old == NO_EDGE:
+                scratch[n_changes - 1, 2 + VISITS] = 0
+                children[kept, symbol] = new
+                continue
+            for column in range(LABEL, VISITS + 1):
+                scratch[n_changes - 1, 2 + column] = edges[old, column]
+            scratch[n_pairs, 0] = edges[old, TARGET]
+            scratch[n_pairs, 1] = edges[new, TARGET]
+            n_pairs += 1
+            edges[old, VISITS] += edges[new, VISITS]
+            old_lead = edges[old, LEAD]
+            new_lead = edges[new, LEAD]
+            weaker = old_lead if old_lead < new_lead else new_lead
+            if weaker:
+                expected += criteria.slip_rate * ((old_lead == 1) + (new_lead == 1))
+                evidence += surprises[symbol, edges[old if old_lead < new_lead else new, LABEL]]
+            if edges[old, LABEL] == edges[new, LABEL]:
+                edges[old, LEAD] += new_lead
+                continue
+            edges[old, LEAD] += new_lead - 2 * weaker
+            if new_lead > old_lead:
+                edges[old, LABEL] = edges[new, LABEL]
+            if weaker:
+                evidence -= weaker * slip_cost
+                conflicts += 1
+                repeated += weaker - 1
+                # The Poisson deviance of so many slips, and the cost of the same slip coming again.
+                excess = conflicts * math.log(conflicts / expected) - conflicts + expected
+                if (excess if conflicts > expected else 0.0) + repeated * slip_cost > criteria.tolerance:
+                    evidence = REFUSED
+    for change in range(n_changes - 1 if is_trial else -1, -1, -1):
+        kept = scratch[change, 2] // n_symbols
+        symbol = scratch[change, 2] % n_symbols
+        if scratch[change, 2 + VISITS]:
+            for column in range(LABEL, VISITS + 1):
+                edges[children[kept, symbol], column] = scratch[change, 2 + column]
+        else:
+            children[kept, symbol] = NO_EDGE
+    return evidence
