@@ -45,7 +45,7 @@ def _parts(value: Any, seen: set[FunctionType]) -> list[Any] | None:
         case np.ndarray():
             return [str(value.dtype), value.shape, value.tobytes()]
         case numba.types.BaseTuple():
-            return [getattr(value, "instance_class", None), *value.types]
+            return [getattr(value, "instance_class", None), *value.types]  # type: ignore[attr-defined]
         case tuple() | list():
             return [repr(getattr(value, "_fields", type(value))), *value]
         case dict():

@@ -57,7 +57,7 @@ class Episode:
         self._transcript = Transcript(schema, kept)
         no_outputs = [NO_ACTION] * len(schema.actions.outputs)
         self._not_done: Done = (NO_ACTION, no_outputs, np.full(len(schema.actions.parameters), nan), None)
-        self._done = self._not_done
+        self._done: Done = self._not_done
         self._latest_time = -inf
         self._last: tuple[Moment, Decision, np.ndarray] | None = None
         is_numeric = not schema.sets and all(map(_keeps_numbers, schema.features))

@@ -127,7 +127,7 @@ class Separate(Decision):
         return np.array([each.code for each in self.outputs]).T
 
     @property
-    def code(self) -> Any:  # type: ignore[override]
+    def code(self) -> Any:
         codes = self.codes
         if codes.ndim == 1:
             return self.actions.joint_code(codes.tolist())

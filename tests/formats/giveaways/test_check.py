@@ -90,3 +90,12 @@ def test_the_pumps_flow_is_named_first_in_the_water_network(shared):
 @pytest.mark.parametrize("expert", ["blackjack_counter", "tutor", "vending_machine"])
 def test_controllers_whose_inputs_go_with_some_actions_are_read(shared, expert):
     assert wl.read(shared / "controllers" / expert / "train.csv.xz")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("lamp", ["On", "Off"]), ("won", [1, 0]), ("score_delta", [3, -1]), ("kW", [2, 0])]
+)
+def test_a_random_expert_is_not_explained_by_its_own_words_or_by_a_result(name, values):
+    chosen = np.random.default_rng(0).integers(0, 2, 100)
+    with pytest.raises(wl.InputError, match=f"--after {name}"):
+        check(wl.Run({name: np.array(values)[chosen].tolist()}, np.array(["on", "off"])[chosen].tolist()))

@@ -177,8 +177,9 @@ def test_a_countdown_or_a_duration_is_a_feature_whatever_its_name(save, name, co
     assert [value for run in runs for value in column(run, name)] == list(columns[name])
 
 
-def test_a_falling_time_that_may_be_either_is_asked_about(save):
-    path = save(table(run="1" * 20 + "2" * 20, time=[*range(50, 30, -1), *range(45, 25, -1)]))
+@pytest.mark.parametrize("second", [range(45, 25, -1), range(50, 30, -1)])
+def test_a_falling_time_that_may_be_either_is_asked_about(save, second):
+    path = save(table(run="1" * 20 + "2" * 20, time=[*range(50, 30, -1), *second]))
     with pytest.raises(wl.InputError, match=r"--time time.*--keep time"):
         wl.read(path)
     assert column(wl.read(path, time="time")[0])[0] == 19

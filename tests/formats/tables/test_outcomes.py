@@ -80,3 +80,14 @@ def test_a_json_observation_holds_no_outcomes_but_may_hold_the_clock(read):
     run = read("\n".join(map(json.dumps, steps)), "log.jsonl")
     assert (run.features, run.times.tolist()) == (("next_piece",), [0, 1, 2])
     assert column(run, "next_piece") == [0, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["speed_next", "newSpeed", "speed after", "speed'"])
+def test_the_later_value_of_another_column_is_seen_a_step_late(read, name):
+    assert column(read(table(speed=[4, 5, 6], **{name: [5, 6, 7]})), name) == [None, 5, 6]
+    assert column(read(table(**{name: [5, 6, 7]})), name) == [5, 6, 7]
+
+
+def test_who_did_an_event_is_known_only_after_it(save):
+    path = save("case,activity,resource\n1,open,Sue\n1,check,Pete\n1,pay,Sue\n")
+    assert column(wl.read(path, action="activity")[0], "resource") == [None, "Sue", "Pete"]

@@ -21,14 +21,15 @@ _DEVICES = _set(
 _RIVALS = _set("rival opponent opp their other partner enemy adversary computer cpu bot p2")
 _SENSED = _RIVALS | _set(
     "is has can at sensor seen sees visible detected present alarm alert warning button switch sign signal "
-    "cue stimulus prompt command order bump bumper wall obstacle blocked dirt junction ball leader price "
+    "cue hint arrow shown input stimulus prompt command order "
+    "bump bumper wall obstacle blocked dirt junction ball leader price "
     "market distance dist range error err errors queue queued waiting arrivals rain weight "
     "fault trip emergency estop high low full empty ready ok occupied motion presence dark night limit float "
     "near hot cold seq sequence version heartbeat pulse pulses clock time hour day"
 )
 _OUTCOMES = _set(
     "outcome result payoff payout points score scored win wins won winner correct accuracy acc success hit "
-    "gain profit pnl earnings money feedback"
+    "gain profit pnl earnings money feedback return returns"
 )
 _OUTCOME_VALUES = _set("win won loss lose lost tie draw correct incorrect")
 _GENERIC = _set("cmd command state status on set")  # in the name of an action's column
@@ -67,7 +68,8 @@ def is_rival(name: str) -> bool:
 
 def _words(name: str) -> set[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return set(re.findall(r"[^\W_]+", spaced.casefold()))
+    words = set(re.findall(r"[^\W_]+", spaced.casefold()))
+    return words | set(re.findall(r"\bkwh?\b", name.casefold().replace("_", " ")))  # "kW" is one word
 
 
 def _derived(actions: Iterable[object]) -> set[str]:

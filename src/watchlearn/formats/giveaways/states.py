@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.formats.giveaways.finding import Finding
-from watchlearn.formats.giveaways.names import Hint
+from watchlearn.formats.giveaways.names import Hint, is_outcome
 from watchlearn.formats.giveaways.predicting import (
     best_threshold,
     counts,
@@ -49,7 +49,8 @@ def state_findings(
     for signal, division in sorted(divisions.items(), key=lambda pair: not pair[1].is_conclusive):
         is_one_to_one = _is_one_to_one(signal, action)
         is_named = hints[signal.name] is Hint.EFFECT and division.pattern != _EMPTY
-        if is_named and (is_one_to_one or _has_few(action)):
+        is_copy = is_one_to_one and (is_named or _reads_like_a_result(signal, action))
+        if is_copy or (is_named and _has_few(action)):
             is_giveaway = True
         elif _has_common_cause(division, others):
             continue
@@ -76,6 +77,13 @@ def _division(signal: Signal, action: Signal) -> _Division | None:
         if _follows(division.flags, action[rows]) and not _is_rule_on(signal[rows], division.flags):
             return division._replace(rows=rows)
     return None
+
+
+def _reads_like_a_result(signal: Signal, action: Signal) -> bool:
+    """Whether the column is named like an outcome, or holds the action's own words."""
+    words = {each.casefold() for each in signal.categories or () if isinstance(each, str)}
+    actions = {each.casefold() for each in action.categories or () if isinstance(each, str)}
+    return is_outcome(signal.name, words) or (len(words) > 1 and words == actions)
 
 
 def _has_few(action: Signal) -> bool:

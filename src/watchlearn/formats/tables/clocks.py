@@ -119,7 +119,7 @@ def _is_newest_first(column: Trend) -> bool:
     if column.words == "t":
         return column.name == "t" and column.along >= ENOUGH and not column.level
     follow_one_another = (np.sort(lasts)[1:] >= np.sort(firsts)[:-1]).all()
-    if follow_one_another or np.ptp(lasts) == 0:
+    if follow_one_another or np.ptp(lasts) == 0 < np.ptp(firsts):
         return True
     typed = repr(column.name)[1:-1]
     raise InputError(

@@ -57,7 +57,7 @@ def split_by_source(grouped: GroupedLog) -> GroupedLog:
     if positions is None or grouped.log.marks_runs:
         return grouped
     falls = grouped.moves(positions) < 0
-    most = min(_CHANGES_A_FALL * np.count_nonzero(falls), len(positions) / _CHANGES_A_FALL)
+    most = min(_CHANGES_A_FALL * int(np.count_nonzero(falls)), len(positions) / _CHANGES_A_FALL)
     for name, column in grouped.log.columns.items():
         if not most or isinstance(column, Objects) or name in (*grouped.timelines, *grouped.roles.action):
             continue

@@ -16,6 +16,7 @@ _REWARD = re.compile(
 _NEXT = re.compile(
     r"next .+|next(state|obs).*|(states?|obs|observations?|s) (next|prime|tp1)( .+)?|new obs( .+)?"
 )
+_LATER = re.compile(r"new (.+)|(.+) (?:next|new|after|prime|tp1)")  # of the column that the rest names
 _END = re.compile(
     r"((is|next|episode|time limit|info time limit) ?)?"
     r"(dones?|terminated|truncated|terminals?|terminations?|truncations?)"
@@ -23,6 +24,8 @@ _END = re.compile(
 )
 _DISCOUNT = re.compile(r"(steps )?discount")  # an outcome only in RLDS
 _EVENT_ATTRIBUTE = re.compile(r"(org|lifecycle|cost):")  # who did an event of XES, and how
+_EVENT_DETAIL = re.compile(r"(org )?resource|performer|originator|lifecycle( transition)?|costs?|duration")
+_ACTIVITY = re.compile(r"(activity|event|task|concept)( (name|type))?")
 # The flags of RLDS, d3rlpy and Stable-Baselines3, which are there only to mark runs.
 _FIRST_MARK = re.compile(r"(steps )?is first|episode starts?")
 _LAST_MARK = re.compile(r"(steps )?is last|episode terminals?")
@@ -32,6 +35,11 @@ _EPISODE_ID = re.compile(r".*\b(episode|ep|eps)\b.*")
 def _is_flag_name(name: str) -> bool:
     """Whether the name is that of a flag at the start or the end of a run."""
     return any(pattern.fullmatch(words_of(name)) for pattern in (_END, _FIRST_MARK, _LAST_MARK))
+
+
+def is_event_log(roles: Roles) -> bool:
+    """Whether the action is named as in process mining."""
+    return any(_ACTIVITY.fullmatch(words_of(name)) for name in roles.action)
 
 
 def truths(column: Plain) -> np.ndarray | None:
@@ -84,9 +92,21 @@ def _ends_runs(flag: np.ndarray) -> bool:
 
 def _delay_outcomes(log: Log, roles: Roles, ends: list[str], has_marks: bool) -> None:
     exempt = {*roles.keep, *roles.after, *roles.resolved}
-    outcomes = [name for name in roles.features(log) if _is_outcome(name, log, has_marks)]
+    features = roles.features(log)
+    outcomes = [name for name in features if _is_outcome(name, log, has_marks)]
+    outcomes += _later_values(features)
+    if is_event_log(roles):
+        outcomes += [name for name in features if _EVENT_DETAIL.fullmatch(words_of(name))]
     roles.outcomes = {name for name in (*outcomes, *ends) if name not in exempt}
     roles.after += sorted(roles.outcomes)
+
+
+def _later_values(features: list[str]) -> list[str]:
+    """The columns named as the later value of another, such as `x_next` or `x'` beside `x`."""
+    spelled = {words_of(name) for name in features}
+    matches = {name: _LATER.fullmatch(words_of(name)) for name in features}
+    later = [name for name, match in matches.items() if match and (match[1] or match[2]) in spelled]
+    return later + [name for name in features if name.endswith("'") and name[:-1] in matches]
 
 
 def _is_outcome(name: str, log: Log, has_marks: bool) -> bool:

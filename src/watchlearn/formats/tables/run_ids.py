@@ -8,7 +8,7 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.formats.log import Log, missing_in, words_of
-from watchlearn.formats.tables.outcomes import truths
+from watchlearn.formats.tables.outcomes import is_event_log, truths
 from watchlearn.formats.tables.roles import Roles
 from watchlearn.runs.columns import Categories, as_categories
 
@@ -25,17 +25,19 @@ class Rank(IntEnum):
 
 _ID = r"(id|idx|index|no|nr|num|number|uuid|guid|key|#)"
 _CASE = r"(run|episode|ep|eps|game|match|session|case|trial|trace|traj|trajectory|rollout|demo|demonstration)"
+_CASE_WITH_ID = r"(hand|battle|race|flight|trip|mission|playthrough)"  # alone, these words are features
 _OWNER = r"(user|subject|subj|participant|log)"
 _ENVIRONMENT = rf"env ?{_ID}"  # one of several that ran side by side
 _NAMES = {
     Rank.RUN: re.compile(r"run|episode"),
-    Rank.CASE: re.compile(rf"(.+ )?{_CASE} ?{_ID}|id {_CASE}|{_ENVIRONMENT}|case concept name"),
+    Rank.CASE: re.compile(
+        rf"(.+ )?{_CASE} ?{_ID}|id {_CASE}|{_CASE_WITH_ID} id|{_ENVIRONMENT}|case concept name"
+    ),
     Rank.WORD: re.compile(rf"{_CASE}( name)?|episodes"),
     Rank.OWNER: re.compile(rf"{_OWNER}( ?{_ID})?|id|uuid|guid"),
     Rank.OTHER: re.compile(r".+ (id|uuid|guid)"),
 }
 _EPISODE = re.compile(r"\b(episode|ep|eps|case|trace)")
-_ACTIVITY = re.compile(r"(activity|event|task|concept)( (name|type))?")
 
 
 def rank_of(name: str) -> Rank | None:
@@ -46,11 +48,6 @@ def rank_of(name: str) -> Rank | None:
 def names_an_episode(name: str) -> bool:
     """Whether the id is that of one episode, and not of a session or a person with many."""
     return bool(_EPISODE.search(words_of(name)) or re.search(r"\b(run|game|match)", words_of(name)))
-
-
-def is_event_log(roles: Roles) -> bool:
-    """Whether the action is named as in process mining."""
-    return any(_ACTIVITY.fullmatch(words_of(name)) for name in roles.action)
 
 
 def add_run_ids(logs: Sequence[Log], roles: Sequence[Roles]) -> None:

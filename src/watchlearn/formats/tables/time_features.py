@@ -6,7 +6,7 @@ import numpy as np
 
 from watchlearn.formats.log import missing_in
 from watchlearn.formats.tables.grouped import GroupedLog
-from watchlearn.formats.tables.run_ids import is_event_log
+from watchlearn.formats.tables.outcomes import is_event_log
 from watchlearn.formats.tables.timelines import Form, Timeline
 from watchlearn.runs.columns import Categories, Objects, Plain, as_categories, join_plain
 from watchlearn.runs.stamps import DAY
