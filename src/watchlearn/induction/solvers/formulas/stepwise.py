@@ -35,9 +35,11 @@ def improved(boundary: Boundary, rows: Rows, fixed_rates: Rates | None = None) -
         boundary = _priced(boundary, rows, rates, lambda soft, *_: [soft])[0][1]
         rivals = _priced(boundary, rows, rates, moves)
         if rivals[0][1] is boundary and _may_have_other_form(boundary, rows):
-            rivals = sorted(rivals[1:] + _priced(boundary, rows, rates, other_forms), key=lambda pair: pair[0])
+            rivals = sorted(
+                rivals[1:] + _priced(boundary, rows, rates, other_forms), key=lambda pair: pair[0]
+            )
         if rivals[0][1] is boundary:
-            return [each for price, each in rivals if price < rivals[0][0] + _FINALIST_SLACK][:_FINALISTS]
+            return _finalists(rivals)
         boundary = rivals[0][1]
     return [boundary]
 
@@ -64,6 +66,15 @@ def _priced(boundary: Boundary, rows: Rows, rates: Rates, propose: Proposer) -> 
         if own < price + _FINALIST_SLACK and rival.blur(rows) <= most_blur:
             priced.append((own, rival))
     return sorted(priced, key=lambda pair: pair[0])
+
+
+def _finalists(rivals: list[tuple[float, Boundary]]) -> list[Boundary]:
+    """The cheapest boundary of each number of terms."""
+    by_size: dict[int, Boundary] = {}
+    for price, boundary in rivals:
+        if price < rivals[0][0] + _FINALIST_SLACK:
+            by_size.setdefault(len(boundary.terms), boundary)
+    return list(by_size.values())[:_FINALISTS]
 
 
 def _may_have_other_form(boundary: Boundary, rows: Rows) -> bool:

@@ -15,7 +15,7 @@ from watchlearn.induction.solvers.formulas.boundary import Boundary
 from watchlearn.induction.solvers.formulas.factors import number_cost, round_factors
 from watchlearn.induction.solvers.formulas.rows import Rows
 from watchlearn.induction.solvers.formulas.terms import is_formula, origin_of, powers_of, shifted, times
-from watchlearn.programs.constants import digits
+from watchlearn.programs.constants import digits, literal_text
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import ONE, linear, number
@@ -24,6 +24,7 @@ from watchlearn.programs.printer import text_of
 _NEAR_ROWS = 24  # that a boundary is softened to hold, for the covariance of its factors
 _WRITTEN = 2  # roundings whose forms are computed
 _CHARACTER_COST = 0.01  # nats; it settles ties between forms
+_OPERATOR_COST = 1.2
 _VARIABLE_COST = 2.5
 _NEGATIVE_COST = 1.0  # of a threshold below 0
 _CUTS = 3  # thresholds whose digits are counted
@@ -54,7 +55,7 @@ def _length(form: Cue) -> float:
     """A formula's description length, with its digits at their full price."""
     total = _CHARACTER_COST * len(text_of(form))
     for part in form.parts():
-        total += part.operator.cost if is_formula(part) else _VARIABLE_COST
+        total += _OPERATOR_COST if is_formula(part) else _VARIABLE_COST
         if part.operator is number:
             total += number_cost(part.constants[0])
         if part.operator is arithmetic.table:
@@ -73,7 +74,8 @@ def _threshold_price(values: np.ndarray, gains: np.ndarray) -> float:
     for best in np.argsort(-saved)[:_CUTS]:
         low, high = ordered[cuts[best] :][:2].tolist()
         threshold = roundest(low, math.nextafter(high, math.inf))
-        prices.append(number_cost(threshold) + _NEGATIVE_COST * (threshold < 0) - saved[best])
+        length = _CHARACTER_COST * len(literal_text(threshold)) + _NEGATIVE_COST * (threshold < 0)
+        prices.append(number_cost(threshold) + length - saved[best])
     return min(prices)
 
 
@@ -133,13 +135,16 @@ def _turned(term: Cue, rows: Rows) -> Iterator[Cue]:
 
 
 def _with_tables(factors: Sum) -> Sum:
-    terms = dict(factors)
+    terms: Sum = defaultdict(float)
+    for term, factor in factors.items():
+        for own, part in arithmetic.terms_of(term, factor):
+            terms[part] += own
     for (category, rest), own in _groups(tuple(factors)).items():
         entries = [(label, terms.pop(term)) for term, label in own.items()] + [(..., terms.pop(rest, 0.0))]
         sign = 1 if sum(value for _, value in entries) > 0 else -1
         scores = tuple((label, _tidy(sign * value)) for label, value in entries)
         terms[times(rest, arithmetic.table(category, scores))] = sign
-    return terms
+    return dict(terms)
 
 
 def _sums(terms: Sum) -> Iterator[Cue]:
