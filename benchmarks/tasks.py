@@ -88,4 +88,4 @@ def _read(train: Path) -> tuple[list[wl.Run], list[wl.Run]]:
 
 def _scripted(seed: int) -> Iterator[Task]:
     for name, expert in experts.EXPERTS.items():
-        yield Task(expert.group, f"scripted-{name}", partial(experts.runs, name, seed))
+        yield Task(expert.group, name, partial(experts.runs, name, seed))

@@ -6,11 +6,13 @@ runs, so a perfect clone scores 1.
 
 import watchlearn as wl
 
-from . import controllers, players, protocols, unseen
+from . import agents, assorted, controllers, devices, plants, players, protocols, services
 from .script import Expert
 
-# The group says how an expert is reported. The experts in unseen.py were written without sight of the
-# learners; those of them with memory form the group "unseen".
+_LONGER = {"runs": 20, "steps": 300}
+
+# The group says how an expert is reported. All are model-written. The author of "development" and "held-out"
+# saw neither the search nor any other expert. Only those of "held-out" were never studied to improve it.
 EXPERTS = {
     expert.script.__name__: expert
     for expert in (
@@ -27,20 +29,44 @@ EXPERTS = {
         Expert(players.shooter, "memory", "scripted", slips=0.01),
         Expert(players.card_counter, "memory", "scripted"),
         Expert(players.trailing_stop, "memory", "scripted", runs=4, steps=1000),
-        Expert(unseen.umpire, "memory", "scripted"),
-        Expert(unseen.door_keypad, "memory", "scripted", runs=50, steps=70),
-        Expert(unseen.tag_checker, "memory", "scripted"),
-        Expert(unseen.heat_pump, "memory", "scripted", slips=0.01, runs=1, steps=4000),
-        Expert(unseen.sentry, "memory", "scripted"),
-        Expert(unseen.voter, "memory", "scripted", slips=0.02, runs=15, steps=200),
-        Expert(unseen.autoscaler, "memory", "scripted"),
+        Expert(assorted.umpire, "memory", "scripted"),
+        Expert(assorted.door_keypad, "memory", "scripted", runs=50, steps=70),
+        Expert(assorted.tag_checker, "memory", "scripted"),
+        Expert(assorted.heat_pump, "memory", "scripted", slips=0.01, runs=1, steps=4000),
+        Expert(assorted.sentry, "memory", "scripted"),
+        Expert(assorted.voter, "memory", "scripted", slips=0.02, runs=15, steps=200),
+        Expert(assorted.autoscaler, "memory", "scripted"),
         Expert(controllers.irrigation, "reactive", "scripted"),
         Expert(protocols.firewall, "reactive", "scripted", slips=0.02),
         Expert(players.paddle, "reactive", "scripted", runs=4),
-        Expert(unseen.parcel_sorter, "reactive", "scripted"),
+        Expert(assorted.parcel_sorter, "reactive", "scripted"),
         Expert(players.rock_paper_scissors, "random", "random", runs=4),
         Expert(players.villager, "random", "random"),
-        Expert(unseen.fuzzer, "random", "random"),
+        Expert(assorted.fuzzer, "random", "random"),
+        Expert(devices.camera_flash, "reactive", "development", **_LONGER),
+        Expert(devices.battery_charger, "memory", "development", **_LONGER),
+        Expert(devices.windscreen_wipers, "memory", "development", **_LONGER),
+        Expert(devices.bathroom_scale, "memory", "development", **_LONGER),
+        Expert(devices.espresso_machine, "memory", "development", slips=0.02, **_LONGER),
+        Expert(devices.insulin_pump, "memory", "development", **_LONGER),
+        Expert(services.parcel_router, "reactive", "development", **_LONGER),
+        Expert(services.replica_scaler, "memory", "development", **_LONGER),
+        Expert(services.incident_pager, "memory", "development", **_LONGER),
+        Expert(services.loyalty_till, "memory", "development", slips=0.02, **_LONGER),
+        Expert(services.video_player, "memory", "development", **_LONGER),
+        Expert(services.flashcard_tutor, "memory", "development", **_LONGER),
+        Expert(plants.tower_crane, "reactive", "held-out", **_LONGER),
+        Expert(plants.sewage_station, "memory", "held-out", slips=0.02, **_LONGER),
+        Expert(plants.wind_turbine, "memory", "held-out", **_LONGER),
+        Expert(plants.milk_pasteuriser, "memory", "held-out", **_LONGER),
+        Expert(plants.lot_inspector, "memory", "held-out", **_LONGER),
+        Expert(plants.orchard_irrigation, "memory", "held-out", **_LONGER),
+        Expert(agents.golf_caddie, "reactive", "held-out", **_LONGER),
+        Expert(agents.robot_vacuum, "memory", "held-out", **_LONGER),
+        Expert(agents.auction_bidder, "memory", "held-out", **_LONGER),
+        Expert(agents.arena_mage, "memory", "held-out", slips=0.02, **_LONGER),
+        Expert(agents.breakout_trader, "memory", "held-out", **_LONGER),
+        Expert(agents.pit_strategist, "memory", "held-out", **_LONGER),
     )
 }
 

@@ -1,7 +1,8 @@
 """How an expert is written, and how its runs are recorded.
 
 A script plays both the world and the expert, for ever: `done = yield observation, action`. `done` differs
-from `action` at a slip. Scripts go on from `done`, so the log holds all that the expert's next choice needs.
+from `action` at a slip. A script that ignores it goes on from its own action, as if the log were at fault.
+An observation's "time" is the step's time in seconds, and no feature.
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -28,14 +29,17 @@ class Expert:
         return [self._run(Random(f"{seed} {place}"), actions) for place in range(self.runs)]
 
     def _run(self, rng: Random, actions: Sequence[str]) -> wl.Run:
-        play, observations, done = self.script(rng), [], []
+        play = self.script(rng)
+        observations = []
+        done = []
         for _ in range(self.steps):
             observation, action = play.send(done[-1]) if done else next(play)
             if actions and rng.random() < self.slips:
                 action = rng.choice([other for other in actions if other != action])
             observations.append(observation)
             done.append(action)
-        return wl.Run(observations, done)
+        times = [each.pop("time") for each in observations if "time" in each]
+        return wl.Run(observations, done, times=times or None)
 
 
 def pick(rng: Random, **odds: float) -> str:

@@ -1,6 +1,8 @@
 """The shortest decimal that the data allow."""
 
 import math
+from decimal import Decimal
+from functools import lru_cache
 
 _DIGITS = 17  # that a float holds
 
@@ -27,3 +29,21 @@ def _beside(low: float, high: float) -> float:
     if math.isinf(low) and math.isinf(high):
         return math.copysign(1e300, low)
     return roundest(low, 2 * low + 1) if math.isinf(high) else roundest(2 * high - 1, high)
+
+
+@lru_cache(1 << 12)
+def roundest_between(low: float, high: float, prefers_low: bool = False) -> float:
+    """The same, except that `high` itself may be taken. It is, unless another is rounder or `prefers_low`."""
+    below = roundest(low, high)
+    if math.isinf(high) or _roundness(below) > _roundness(high):
+        return below
+    is_tie = _roundness(below) == _roundness(high)
+    return below if is_tie and (prefers_low or below > low) else high
+
+
+def _roundness(number: float) -> float:
+    """The power of ten of a number's last digit, and a half more if that is a 5."""
+    if not number:
+        return math.inf
+    _, digits, exponent = Decimal(repr(number)).normalize().as_tuple()
+    return int(exponent) + (digits[-1] == 5) / 2

@@ -57,6 +57,7 @@ class Settings:
     few_values: int = 12  # a signal with at most this many has an event for each
     most_values: int = 16  # signals to remember
     most_events: int = 160  # tests of one signal, and as many combinations
+    most_modes: int = 24  # actions and sets of actions that get timers; 0 for none
     most_paths: int = 24  # of the tree, whose tests become events
     tier_values: tuple[int, ...] = (16, 6, 4)  # signals that each tier of operators is tried on
     tier_events: tuple[int, ...] = (320, 24, 12)  # and events
@@ -82,10 +83,23 @@ class Settings:
     most_terms: int = 10  # 0 for no weighted sums
     solved_rows: int = 3_000  # that constants are solved on
 
+    # Rules.
+    rules_budget: float = 1.0  # for rules and their cues, over that of forward selection
+    rules_share: float = 0.2  # of a tree's errors, past which no cues are sought for rules
+    most_new_cues: int = 30  # that are offered to a list at once
+    most_rules: int = 40
+    most_tests: int = 6  # in one rule, as it is grown
+    rule_nats: float = 1.5  # to state a rule, besides its result and its tests
+    test_nats: float = 2.0  # to state a test, besides its comparison and its value
+    inexact_nats: float = 3.0  # for erring at all, since many experts never slip
+    continued_error_share: float = 0.4  # of an error's price, for one that follows another
+    error_nats: float = 6.0  # roughly that price, for ranking tests
+
     # The last choice: among rules, a tree, a forest and the paper's similarities.
     forest_trees: int = 24  # in cross-validation
     forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
     forest_lead: float = 1.0  # standard errors by which a less simple model must lead
+    test_optimism: float = 1.0  # the Brier loss by which each of a program's tests flatters it
     noisy_share: float = (
         0.05  # of errors, past which there is no plain rule to keep, and the least loss decides
     )

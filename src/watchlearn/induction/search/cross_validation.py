@@ -12,6 +12,7 @@ from watchlearn.induction import laps
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.likelihood import code_length, log_tables
 from watchlearn.induction.sample import Sample
+from watchlearn.induction.settings import Settings
 from watchlearn.induction.trees.growing import Grower, SortedColumn
 from watchlearn.induction.trees.trees import Trees
 from watchlearn.programs import inputs
@@ -133,22 +134,7 @@ class CrossValidator:
         return result.is_exact or paired_z(other.losses - result.losses) > SIGNIFICANT
 
     def errors_look_random(self, result: CVResult) -> bool:
-        """Whether errors are few, and spread evenly. A missing cue's would gather, or lie in small leaves."""
-        if result.error_rate > self.settings.slip_share:
-            return False
-        leaves = self.fit(result.columns).leaves
-        sizes = np.log(np.bincount(leaves)[leaves])
-        shortfalls = sizes.mean() - sizes[result.is_wrong]
-        if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)):
-            return False
-        n_leaves = int(leaves.max()) + 1
-        by_leaf = np.bincount(2 * leaves + result.is_wrong, minlength=2 * n_leaves).astype(np.int32)
-        pooled = by_leaf.reshape(-1, 2).sum(axis=0, dtype=np.int32)
-        tables = log_tables(len(leaves), 2)
-        return (
-            code_length(pooled, 1, 2, tables)
-            < code_length(by_leaf, n_leaves, 2, tables) + self.settings.margin
-        )
+        return errors_look_random(self.fit(result.columns).leaves, result.is_wrong, self.settings)
 
     def confusions(self, result: CVResult) -> list[tuple[int, int]]:
         """Pairs of labels, by how often one was taken for the other."""
@@ -221,6 +207,24 @@ class CrossValidator:
             kept += taken
             cues = [cue for cue in cues if cue not in taken]
         return kept[:most]
+
+
+def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settings) -> bool:
+    """Whether errors are few, and spread evenly over some cells of rows, as slips are.
+
+    Those of a missing cue would gather in some cells, or lie in small ones.
+    """
+    if is_wrong.mean() > settings.slip_share:
+        return False
+    sizes = np.log(np.bincount(cells)[cells])
+    shortfalls = sizes.mean() - sizes[is_wrong]
+    if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)):
+        return False
+    n_cells = int(cells.max()) + 1
+    by_cell = np.bincount(2 * cells + is_wrong, minlength=2 * n_cells).astype(np.int32)
+    pooled = by_cell.reshape(-1, 2).sum(axis=0, dtype=np.int32)
+    tables = log_tables(len(cells), 2)
+    return code_length(pooled, 1, 2, tables) < code_length(by_cell, n_cells, 2, tables) + settings.margin
 
 
 def _observed(sample: Sample) -> list[Cue]:

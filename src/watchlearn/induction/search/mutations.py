@@ -92,6 +92,8 @@ def _other_events(event: Cue, events: Sequence[Cue], is_nested: bool) -> Iterato
         return
     yield negation(event)
     yield delayed(event)
+    yield history.begins(event)
+    yield history.ends(event)
     yield from (operand for operand in event.operands if operand.is_event)
     yield from (logic.and_(event, other) for other in events)
     if not is_nested:

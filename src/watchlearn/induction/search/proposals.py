@@ -72,6 +72,7 @@ def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
     yield from of_operators(vocabulary, 0, vocabulary.events)
     yield from _answers(vocabulary, vocabulary.events, values)
     yield Listed(each for each in values if each.remembers)
+    yield Listed(mode_timers(vocabulary))
     yield Grid(history.last, values, [START])
     yield Grid(counters.count, [ALWAYS], vocabulary.events)
     yield Grid(counters.cycle, [ALWAYS], [NEVER], _PERIODS)
@@ -79,6 +80,20 @@ def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
     yield Grid(arithmetic.modulo, whole, arithmetic.modulo.constants["modulus"].usual)
     yield Listed(arithmetic.minus(a, b) for a, b in combinations(numbers, 2))
     yield Listed(logic.same(a, b) for a in vocabulary.keys for b in vocabulary.comparable(a) if a != b)
+
+
+def mode_timers(vocabulary: Vocabulary) -> list[Cue]:
+    """How long a mode has lasted, and how long ago it began, ended or last held: minimum times and cooldowns."""
+    in_steps = (timers.held, timers.since)
+    durations = (
+        [in_steps, (timers.seconds_held, timers.seconds_since)] if vocabulary.is_uneven else [in_steps]
+    )
+    return [
+        cue
+        for mode in vocabulary.modes
+        for held, since in durations
+        for cue in (held(mode), since(mode), since(history.begins(mode)), since(history.ends(mode)))
+    ]
 
 
 def second_tier(vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Family]:

@@ -16,7 +16,7 @@ from watchlearn.induction.search.oblique import with_sums
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 
-_RESTARTS = 5
+RESTARTS = 5
 _LEAST_PROGRESS = 1.0  # nats, for one cue to replace another
 _CARRIED = 2  # runners-up of earlier rounds, which later cues may be built on
 _PENALISED_LOSS = attrgetter("penalised_loss")
@@ -39,27 +39,40 @@ def select_cues(
     validator: CrossValidator, random: np.random.Generator, given: Sequence[Cue] = ()
 ) -> SearchResult:
     """Search for the cues that best explain a sample's labels, starting from any that are given."""
-    return _ForwardSelection(validator, random).run(given)
+    selection = ForwardSelection(validator, random, given)
+    for _ in track(selection.restarts(), "Searching for what the expert remembers", RESTARTS):
+        pass
+    return selection.result()
 
 
-class _ForwardSelection:
+class ForwardSelection:
     """Greedy, with restarts, since one wrong early cue can hide the right ones. One success ends it."""
 
-    def __init__(self, validator: CrossValidator, random: np.random.Generator) -> None:
+    def __init__(
+        self, validator: CrossValidator, random: np.random.Generator, given: Sequence[Cue] = ()
+    ) -> None:
         self._validator = validator
         self._settings = validator.settings
         self._budget = validator.budget
         self._random = random
         self._memoryless = with_sums(validator, validator.validate(()))
+        self._start = validator.validate([*self._memoryless.cues, *given])
         self._rounds: dict[tuple[CVResult, bool], Additions] = {}
         self._runners_up: dict[Cue, None] = {}
-        self._found: list[CVResult] = []
+        self._found = [self._start]
 
-    def run(self, given: Sequence[Cue]) -> SearchResult:
-        start = self._validator.validate([*self._memoryless.cues, *given])
-        self._found.append(start)
-        for result in track(self._restarts(start), "Searching for what the expert remembers", _RESTARTS):
+    def restarts(self) -> Iterator[CVResult]:
+        """The result of each restart. The caller may stop after any."""
+        for result in self._restarts(self._start):
             self._found.append(result)
+            yield result
+
+    def offer(self, cues: Sequence[Cue]) -> None:
+        """Count some cues that were found in another way among the results."""
+        self._found.append(self._prune(self._validator.validate(cues)))
+
+    def result(self) -> SearchResult:
+        start = self._start
         best = self._best(self._found)
         observed = self._best(each for each in self._found if each is start or not each.uses_actions)
         runners_up = tuple(cue for cue in self._runners_up if cue not in best.cues)
@@ -166,13 +179,14 @@ class _ForwardSelection:
         """The round for a base. Restarts often meet the same base, and then go on where the round stopped."""
         if (base, with_actions) not in self._rounds:
             carried = [cue for cue in self._runners_up if with_actions or not cue.uses_actions][-_CARRIED:]
-            values = [*carried, *self._ranked_features]
+            values = [*carried, *self.ranked_features]
             additions = Additions(self._validator, base, self._memoryless, values, with_actions, self._random)
             self._rounds[base, with_actions] = additions
         return self._rounds[base, with_actions]
 
     @cached_property
-    def _ranked_features(self) -> list[Cue]:
+    def ranked_features(self) -> list[Cue]:
+        """The observation's values, the likeliest to be remembered first."""
         return ranked_features(self._validator, self._memoryless, self._random)
 
     def _best(self, results: Iterable[CVResult]) -> CVResult:

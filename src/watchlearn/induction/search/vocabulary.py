@@ -51,7 +51,7 @@ class Vocabulary(Conditions):
             : settings.most_events
         ]
         ends = [conjunction(path[-depth:]) for depth in (2, 3) for path in paths if len(path) >= depth]
-        others = self.distinct([*self.salient, *self._changes(), *self._sets(), *ends])
+        others = self.distinct([*self.salient, *self._changes(), *self._sets(), *self.modes, *ends])
         self.events = self.atoms + others[: settings.most_events]
 
     @cached_property
@@ -66,6 +66,34 @@ class Vocabulary(Conditions):
         ]
         happening = [event for event in (*singles, *doubles) if (self.sample.signals[event] > 0).any()]
         return happening[: self.settings.tallied_events]
+
+    @cached_property
+    def modes(self) -> list[Cue]:
+        """That the previous action is one of a few, for the sets of actions that the expert stays in longest."""
+        previous = self.sample.target.previous
+        if previous not in self.keys:
+            return []
+        levels = self.levels(previous)
+        signal = self.sample.signals[previous]
+        is_known = ~np.isnan(signal[:-1] + signal[1:])
+        moves = np.zeros((len(levels), len(levels)))
+        np.add.at(
+            moves, tuple(np.searchsorted(levels, each[is_known]) for each in (signal[:-1], signal[1:])), 1
+        )
+        common = np.sort(np.argsort(-moves.sum(axis=1), kind="stable")[: self.settings.few_values]).tolist()
+
+        def stickiness(members: tuple[int, ...]) -> float:
+            """How much of the leaving that chance would bring about does not happen."""
+            inside = moves[list(members)].sum()
+            left = inside - moves[np.ix_(members, members)].sum()
+            return 1 - left / max(inside * (1 - inside / moves.sum()), 1)
+
+        sets = [each for size in (2, 3) if size < len(levels) for each in combinations(common, size)]
+        chosen = [*combinations(common, 1), *sorted(sets, key=stickiness, reverse=True)]
+        return [
+            logic.any_of(self.equal(previous, levels[each]) for each in members)
+            for members in chosen[: self.settings.most_modes]
+        ]
 
     def comparable(self, key: Cue) -> list[Cue]:
         """The keys whose values are coded as this one's are, itself included. A flag stands alone."""

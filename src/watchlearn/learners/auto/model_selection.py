@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn._base.progress import track
+from watchlearn.induction.induce import Induced
+from watchlearn.induction.rules.writing import written
 from watchlearn.induction.search.additions import earlier_actions
 from watchlearn.induction.search.cross_validation import CrossValidator, CVResult
-from watchlearn.induction.search.selection import SearchResult
 from watchlearn.induction.trees.leaves import leaf_shares, votes
 from watchlearn.learners.auto.heads import trees_of
-from watchlearn.learners.auto.plan import NamePlan, TreePlan
+from watchlearn.learners.auto.plan import NamePlan, RulePlan, TreePlan
 from watchlearn.learners.auto.similarities import held_out_votes
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import NEVER
@@ -49,9 +50,10 @@ class ModelSelection:
         rivals: all of them, the winner first and then by loss.
     """
 
-    def __init__(self, validator: CrossValidator, search: SearchResult, seed: int) -> None:
+    def __init__(self, validator: CrossValidator, induced: Induced, seed: int) -> None:
         self.validator = validator
-        self.search = search
+        self.induced = induced
+        self.search = induced.cues
         self._settings = validator.settings
         self._seed = seed
         sample = validator.sample
@@ -65,6 +67,7 @@ class ModelSelection:
         )
         self.winner = remembering if self._memory_wins(remembering) else self.memoryless
         self._try_similarities()
+        self._try_rules()
         self.rivals.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
 
     @cached_property
@@ -96,12 +99,27 @@ class ModelSelection:
 
     def _try_similarities(self) -> None:
         """A similarity answers whole actions, so it is a rival only where there is one output."""
-        has_room = self.search.best.error_rate > self._settings.similarity_share
+        has_room = (
+            self.search.best.error_rate > self._settings.similarity_share and not self.induced.is_solved
+        )
         if has_room and len(self.validator.sample.cases.schema.actions.outputs) == 1:
             for rival in self.similarities.values():
                 self.rivals.append(rival)
                 if rival.lead(self.winner) > self._settings.similarity_lead:
                     self.winner = rival
+
+    def _try_rules(self) -> None:
+        """A program wins if it solves the log, or unless another model is clearly ahead."""
+        rules = self.induced.rules
+        rival = self._rival(RulePlan(written(rules)), rules.held_out_shares())
+        # Its tests were chosen on all rows, which flatters it by about one error for each.
+        handicap = self._settings.test_optimism * len(rules.tests) / len(rival.losses)
+        self.rivals.append(rival)
+        is_behind = (
+            self.winner.lead(replace(rival, losses=rival.losses + handicap)) > self._settings.forest_lead
+        )
+        if self.induced.is_solved or not is_behind:
+            self.winner = rival
 
     def _balance(self) -> float:
         """The power of a label's rarity that raises macro F1, if one does so at little cost in accuracy."""
@@ -135,7 +153,11 @@ class ModelSelection:
         return min(map(self._cross_validated, plans), key=lambda each: each.losses.sum())
 
     def _forests(self) -> list[Rival]:
-        if self.search.best.is_exact or self.validator.n_classes > self._settings.forest_classes:
+        if (
+            self.induced.is_solved
+            or self.search.best.is_exact
+            or self.validator.n_classes > self._settings.forest_classes
+        ):
             return []
         return [self._cross_validated(plan) for plan in track(list(self._forest_plans()), "Comparing models")]
 

@@ -11,6 +11,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.budget import Budget
+from watchlearn.induction.induce import induce
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.induction.search.selection import select_cues
@@ -68,7 +69,8 @@ class Auto(Recipe["AutoModel"]):
         """The search for what explains a target, and the choice among its results."""
         random = np.random.default_rng(self.seed)
         validator = self._validator(cases, target, self.settings, self.budget, random)
-        return ModelSelection(validator, select_cues(validator, random), self.seed)
+        budget = Budget(self.budget * self.settings.rules_budget, len(validator.sample), self.settings)
+        return ModelSelection(validator, induce(validator, budget, random), self.seed)
 
     def _number_plans(self, cases: Arrays, of_names: Sequence[Cue]) -> list[NumberPlan]:
         """A second search, for what explains the size of the action's numbers."""

@@ -1,0 +1,126 @@
+"""Tests of some columns, found by the rows that they are to tell apart, and written with round bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+import numpy as np
+
+from watchlearn.induction.rounding import roundest_between
+from watchlearn.induction.rules import splits
+from watchlearn.induction.rules.table import Rows, Table
+from watchlearn.programs.costs import cost, parts_of
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic, timers
+from watchlearn.programs.operators.logic import negation
+from watchlearn.runs.columns import offsets_of
+
+_KIND_COSTS = np.array([2.4, 2.4, 1.0, 1.5, 4.0])  # roughly, by the kinds in `splits`
+_MOST_AMONG = 12  # values in a set
+_VALUES_PER_WORK = 25_000  # that the kernel counts
+_CALL_WORK = 3
+
+
+class Columns:
+    """The features and cues that rules may test, and the results that they may give besides labels."""
+
+    def __init__(self, table: Table, cues: Iterable[Cue]) -> None:
+        self.table = table
+        self.cues = tuple(dict.fromkeys(cues))
+        self.results = [cue for cue in self.cues if self._gives_labels(cue)]
+        ranked = [table.ranked(cue) for cue in self.cues]
+        sizes = np.array([len(each.levels) for each in ranked])
+        is_nominal = np.array([table.sample.meanings.is_nominal(cue) for cue in self.cues])
+        self._ranks = np.array([each.ranks for each in ranked])
+        self._offsets = offsets_of(sizes + 1)
+        self._is_ordered = ~is_nominal & (sizes > 2)
+        self._is_key = is_nominal | (sizes <= 2 * table.settings.few_values)
+        self._logs = np.log(np.maximum(np.arange(table.size + 1), 1))
+        self._counts = np.empty((2, self._offsets[-1]), np.int64)
+        self._found = np.empty((len(self.cues), len(splits.KINDS), len(splits.FIELDS)))
+        self._costs = lru_cache(64)(self._costs_beside)
+
+    def without(self, cues: Collection[Cue]) -> Columns:
+        return Columns(self.table, [cue for cue in self.cues if cue not in cues] or [logic.NEVER])
+
+    def best_tests(
+        self, wanted: Rows, unwanted: Rows, penalty: float, known: frozenset[Cue], count: int = 1
+    ) -> list[Cue]:
+        """The events with the most merit for their cost, as `splits.best_splits` measures it.
+
+        Args:
+            known: values that are paid for already.
+        """
+        table = self.table
+        if not wanted or not unwanted:
+            return []
+        places = table.places(wanted), table.places(unwanted)
+        table.budget.spend(_CALL_WORK + len(self.cues) * sum(map(len, places)) / _VALUES_PER_WORK)
+        arrays = self._ranks, self._offsets, self._is_ordered, self._is_key
+        splits.best_splits(*arrays, *places, float(penalty), self._logs, self._counts, self._found)
+        nats = 1.0 if penalty == splits.INFORMATION else table.settings.error_nats
+        merits = (nats * self._found[:, :, splits.MERIT] - self._costs(known)).ravel()
+        best = [place for place in np.argsort(-merits, kind="stable")[:count] if merits[place] > -np.inf]
+        ratio = penalty or len(places[0]) / len(places[1])
+        return [self._event(*divmod(int(place), len(splits.KINDS)), ratio) for place in best]
+
+    def _costs_beside(self, known: frozenset[Cue]) -> np.ndarray:
+        parts = parts_of(known)
+        costs = [0.0 if cue in known else cost(cue, parts) for cue in self.cues]
+        return np.add.outer(costs, _KIND_COSTS)
+
+    def _event(self, column: int, kind: int, ratio: float) -> Cue:
+        """The test that was just found. A set takes the values with over `ratio` wanted rows per unwanted."""
+        cue = self.cues[column]
+        _, low, high, with_missing = self._found[column, kind].tolist()
+        if kind == splits.AMONG:
+            good, bad = self._counts[:, self._offsets[column] : self._offsets[column + 1]]
+            is_inside = good > ratio * bad
+            return self._among(cue, np.flatnonzero(is_inside), np.flatnonzero(~is_inside & (bad > 0)))
+        if kind == splits.EQUAL:
+            return self._equal(cue, int(low))
+        if kind == splits.UNEQUAL:
+            return self._unequal(cue, int(low))
+        levels = self.table.ranked(cue).levels
+        above = _above(cue, float(levels[int(low) - 1]), float(levels[int(high) - 1]))
+        inside, outside = (above, negation(above)) if kind == splits.ABOVE else (negation(above), above)
+        return logic.not_(outside) if with_missing else inside
+
+    def _equal(self, cue: Cue, rank: int) -> Cue:
+        if rank == 0:
+            return logic.missing(cue)
+        code = self.table.ranked(cue).levels[rank - 1]
+        if cue.is_event:
+            return cue if code else logic.not_(cue)
+        return logic.is_(cue, self.table.sample.meanings.feature(cue).decode(code))
+
+    def _unequal(self, cue: Cue, rank: int) -> Cue:
+        levels, ranks = self.table.ranked(cue)
+        if rank and len(levels) == 2 and ranks.all():
+            return self._equal(cue, 3 - rank)
+        return negation(self._equal(cue, rank))
+
+    def _among(self, cue: Cue, inside: np.ndarray, outside: np.ndarray) -> Cue:
+        """That a cue has one of the ranks inside, or none of those outside, whichever is shorter."""
+        listed = min(inside, outside, key=len)[:_MOST_AMONG]
+        event = logic.any_of(self._equal(cue, rank) for rank in listed.tolist())
+        return event if len(inside) <= len(outside) else negation(event)
+
+    def _gives_labels(self, cue: Cue) -> bool:
+        """Whether a cue's values are the output's own, as those of the previous action are."""
+        target = self.table.sample.target
+        meaning = self.table.sample.meanings.feature(cue)
+        if not target.previous or cue.is_event or cue.operator.name == "pair":
+            return False
+        levels = self.table.ranked(cue).levels
+        if meaning.kind != "category" and len(levels) > 2 * len(target.values):
+            return False
+        return sum(meaning.decode(level) in target.values for level in levels) > 1
+
+
+def _above(cue: Cue, low: float, high: float) -> Cue:
+    """The event that a cue is above `low`, and so at least `high`, with the roundest bound between them."""
+    # People count the steps after an event up to the last, and anything else up to the first that is too many.
+    bound = roundest_between(low, high, prefers_low=cue.operator is timers.since)
+    return logic.at_least(cue, bound) if bound == high else logic.above(cue, bound)

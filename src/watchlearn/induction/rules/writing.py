@@ -1,0 +1,68 @@
+"""A decision list as the rules of a program, laid out as a person would."""
+
+from collections.abc import Sequence
+
+from watchlearn.induction.rules.decision_list import Clause, DecisionList
+from watchlearn.induction.rules.table import Result, Table
+from watchlearn.programs.costs import cost
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic
+from watchlearn.programs.operators.history import START
+from watchlearn.programs.program import Rule, RuleList
+
+_MOST_JOINED = 5  # tests in a rule that joins several clauses
+
+
+def written(rules: DecisionList) -> RuleList:
+    """Neighbouring clauses with one result become one rule, while that stays short."""
+    table = rules.table
+    groups: list[list[Clause]] = []
+    for clause in _grouped(rules).clauses:
+        if groups and groups[-1][0].result == clause.result and _is_short([*groups[-1], clause]):
+            groups[-1].append(clause)
+        else:
+            groups.append([clause])
+    joined = [Rule(_value(table, group[0].result), _condition(table, group)) for group in groups]
+    return RuleList(table.sample.target.name, (*joined, Rule(_value(table, rules.default))))
+
+
+def _grouped(rules: DecisionList) -> DecisionList:
+    """The list with each clause moved up to another with its result, where that changes no answer."""
+    for place in range(2, len(rules.clauses)):
+        clause = rules.clauses[place]
+        alike = [other for other in range(place) if rules.clauses[other].result == clause.result]
+        if alike:
+            passed = rules.reaching[alike[-1] + 1] ^ rules.reaching[place]
+            if not rules.table.where(clause.tests, passed):
+                rules = rules.replacing(place).inserting(alike[-1] + 1, clause)
+    return rules
+
+
+def _is_short(clauses: Sequence[Clause]) -> bool:
+    return len({test for clause in clauses for test in clause.tests}) <= _MOST_JOINED
+
+
+def _condition(table: Table, clauses: Sequence[Clause]) -> Cue:
+    """That any of some clauses applies, with the tests that they share in front."""
+    ordered = [sorted(clause.tests, key=_reading_order) for clause in clauses]
+    shared = [test for test in ordered[0] if all(test in tests for tests in ordered)]
+    rests = [[test for test in tests if test not in shared] for tests in ordered]
+    if all(rests):
+        either = (part for rest in rests for part in logic.chained(logic.all_of(rest), logic.or_))
+        shared.append(logic.any_of(either))
+    result = clauses[0].result
+    if not shared and isinstance(result, Cue):
+        return logic.not_(START if result is table.sample.target.previous else logic.missing(result))
+    return logic.all_of(shared)
+
+
+def _reading_order(test: Cue) -> tuple[bool, bool, float]:
+    """The mode first, then the present, then what is remembered."""
+    is_mode = test.uses_actions and test.reach == 1
+    return not is_mode, test.remembers, cost(test)
+
+
+def _value(table: Table, result: Result) -> object:
+    if isinstance(result, Cue):
+        return result
+    return table.sample.target.values[table.validator.classes[result]]
