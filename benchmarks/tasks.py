@@ -24,6 +24,11 @@ class Task:
     name: str
     load: Callable[[], tuple[list[wl.Run], list[wl.Run]]]  # the training runs, and the test runs
 
+    @property
+    def names(self) -> set[str]:
+        """What the command line may call it."""
+        return {self.group, self.name, f"{self.group}/{self.name}"}
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -69,10 +74,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def chosen(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[Task]:
     """The tasks that the arguments of `add_arguments` ask for."""
     tasks = [*_in_folders(options.data), *_scripted(options.seed)]
-    known = {name for task in tasks for name in (task.group, task.name)}
+    known = {name for task in tasks for name in task.names}
     if unknown := set(options.names) - known:
         parser.error(f"There is no group or expert {unknown.pop()!r}. Is --data missing?")
-    named = [task for task in tasks if not options.names or {task.group, task.name} & set(options.names)]
+    named = [task for task in tasks if not options.names or task.names & set(options.names)]
     return named[:: options.every]
 
 

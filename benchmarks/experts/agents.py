@@ -223,10 +223,7 @@ def pit_strategist(rng: Random) -> Play:
             moisture += 0.06 * (25 - moisture) + rng.gauss(0, 8)
             damp = min(100, max(0, round(moisture)))
             gap = round(rng.uniform(0.2, 4), 1)
-            if flag == "green":
-                flag = pick(rng, green=16, safety_car=1)
-            else:
-                flag = pick(rng, green=1, safety_car=1)
+            flag = pick(rng, green=16, safety_car=1) if flag == "green" else pick(rng, green=1, safety_car=1)
             needs_wets = damp > 30 if tyre == "wet" else damp >= 50
             limit = life[tyre] if flag == "green" else life[tyre] / 2
             if needs_wets != (tyre == "wet") or wear >= limit:

@@ -54,9 +54,7 @@ def sewage_station(rng: Random) -> Play:
         elif running > 0 and level <= 0.8:
             running = 0
             duty = "pump_b" if duty == "pump_a" else "pump_a"
-        elif running == 2 and level <= 2:
-            running = 1
-        elif running == 0 and level >= 2:
+        elif (running == 2 and level <= 2) or (running == 0 and level >= 2):
             running = 1
         observation = {
             "level": level,
@@ -183,9 +181,7 @@ def lot_inspector(rng: Random) -> Play:
             regime = "tightened"
         elif regime == "normal" and streak >= 10:
             regime = "reduced"
-        elif regime == "tightened" and streak >= 5:
-            regime = "normal"
-        elif regime == "reduced" and defects >= 2:
+        elif (regime == "tightened" and streak >= 5) or (regime == "reduced" and defects >= 2):
             regime = "normal"
         if regime != before:
             rejected.clear()

@@ -38,11 +38,16 @@ def induce(validator: CrossValidator, budget: Budget, random: np.random.Generato
     """
     selection = ForwardSelection(validator, random)
     search = RuleSearch(validator, selection.ranked_features, budget, random)
+    if validator.settings.rules_first:
+        search.start_from(selection.result().memoryless)
+        search.extend()
+        selection.offer(cues_of(search.best))
+        return Induced(selection.result(), search.best, search.is_solved)
     for result in track(selection.restarts(), "Searching for the expert's rules", RESTARTS):
         search.start_from(result)
         if result.error_rate < validator.settings.rules_share:
             search.extend()
         selection.offer(cues_of(search.best))
-        if search.is_solved:
+        if search.is_done:
             break
     return Induced(selection.result(), search.best, search.is_solved)

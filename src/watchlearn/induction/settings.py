@@ -86,7 +86,10 @@ class Settings:
     # Rules.
     rules_budget: float = 1.0  # for rules and their cues, over that of forward selection
     rules_share: float = 0.2  # of a tree's errors, past which no cues are sought for rules
-    most_new_cues: int = 30  # that are offered to a list at once
+    short_length: float = 120  # past which even an exact list is suspected of being a patchwork
+    rules_first: bool = False
+    plainest_cost: float = 10  # of the cues that are offered to a list first
+    most_new_cues: int = 80  # that are offered to a list at once
     most_rules: int = 40
     most_tests: int = 6  # in one rule, as it is grown
     rule_nats: float = 1.5  # to state a rule, besides its result and its tests

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from watchlearn.induction.conditions import Conditions, conjunction
-from watchlearn.induction.rules.decision_list import Clause, DecisionList
+from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.splits import INFORMATION
-from watchlearn.induction.rules.table import Result, Rows, Table
+from watchlearn.induction.rules.table import Clause, Result, Rows, Table
 from watchlearn.induction.rules.tests import Columns
 from watchlearn.induction.search.cross_validation import FittedTree
 from watchlearn.induction.trees.trees import LEAF
@@ -105,7 +105,7 @@ def _best_clause(columns: Columns, rules: DecisionList, result: Result) -> tuple
 
     best = max(grown(columns, wanted, unwanted, PURE, rules.values), key=worth)
     best = max(best, refitted(columns, best, wanted, unwanted, PURE, rules.values), key=worth)
-    return worth(best), Clause(result, best)
+    return worth(best), table.clause(result, best)
 
 
 def of_tree(table: Table, fitted: FittedTree) -> DecisionList | None:
@@ -119,7 +119,7 @@ def of_tree(table: Table, fitted: FittedTree) -> DecisionList | None:
     if len(leaves) > table.settings.most_rules:
         return None
     clauses = (
-        Clause(int(fitted.answers[node]), tuple(logic.chained(conjunction(path), logic.and_)))
+        table.clause(int(fitted.answers[node]), tuple(logic.chained(conjunction(path), logic.and_)))
         for node, path in leaves
     )
     return DecisionList(table, clauses, default)

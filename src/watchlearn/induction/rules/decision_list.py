@@ -3,30 +3,17 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.rules.table import Result, Rows, Table
+from watchlearn.induction.rules.table import Clause, Rows, Table
 from watchlearn.programs.cue import Cue
 
-_WORK_PER_RULE = 0.15
-
-
-class Clause(NamedTuple):
-    """A rule whose condition is that all of some tests hold."""
-
-    result: Result
-    tests: tuple[Cue, ...]
-
-    def without(self, test: Cue) -> Clause:
-        return Clause(self.result, tuple(each for each in self.tests if each is not test))
-
-    def with_test(self, test: Cue, in_place_of: Cue | None = None) -> Clause:
-        tests = [test if each is in_place_of else each for each in self.tests]
-        return Clause(self.result, tuple(dict.fromkeys([*tests, test])))
+_WORK_PER_CLAUSE = 0.1
+_WORK_PER_CHANGE = 0.25
 
 
 class DecisionList:
@@ -38,6 +25,9 @@ class DecisionList:
     Attributes:
         reaching: the rows to which no earlier clause applies: for each clause, and then for the default.
         wrong: the rows at which the list differs from the expert.
+        values: the features and cues that it tests or gives.
+        own_length: the nats that it takes to state it. A test or a cue that recurs is spelled out once.
+        length: with the nats of its errors. This is what the search minimises.
     """
 
     def __init__(
@@ -48,59 +38,55 @@ class DecisionList:
         self.default = default
         self.error_weight = error_weight
         left = table.everywhere
-        right = 0
         self.reaching = [left]
-        for result, tests in self.clauses:
-            covered = table.where(tests, left & table.defined(result))
-            right |= covered & table.right(result)
-            left ^= covered
+        self.wrong = 0
+        for clause in self.clauses:
+            self.wrong |= left & clause.wrong
+            left &= ~clause.applies
             self.reaching.append(left)
-        self.wrong = table.everywhere ^ (right | (left & table.labelled[default]))
-        table.budget.spend(_WORK_PER_RULE * (len(self.clauses) + 1))
+        self.wrong |= left & ~table.labelled[default]
+        self._test_uses = Counter([test for clause in self.clauses for test in clause.tests])
+        self._value_uses = Counter([value for clause in self.clauses for value in clause.values])
+        self.values = frozenset(self._value_uses)
+        self._rules_length = sum([each.cost for each in (*self.clauses, *map(table.test, self._test_uses))])
+        self.own_length = self._rules_length + table.values_cost(self.values)
+        self.length = self._with_errors(self.own_length, self.wrong)
+        table.budget.spend(_WORK_PER_CLAUSE * (len(self.clauses) + 4))
 
     @property
     def errors(self) -> int:
         return self.wrong.bit_count()
 
-    @cached_property
-    def tests(self) -> tuple[Cue, ...]:
+    @property
+    def tests(self) -> list[Cue]:
         """Its distinct tests, in order."""
-        return tuple(dict.fromkeys(test for clause in self.clauses for test in clause.tests))
+        return list(self._test_uses)
 
-    @cached_property
-    def values(self) -> frozenset[Cue]:
-        """The features and cues that it tests or gives."""
-        given = (clause.result for clause in self.clauses if isinstance(clause.result, Cue))
-        return frozenset(given).union(*(self.table.test(each).values for each in self.tests))
+    def length_with(self, place: int, clause: Clause | None, is_new: bool = False) -> float:
+        """The length that it would have with one clause replaced, taken out or, if `is_new`, put in.
 
-    @cached_property
-    def own_length(self) -> float:
-        """The nats that it takes to state the list. A test or a cue that recurs is spelled out once."""
+        It takes constant time, and the search spends most of its own here.
+        """
         table = self.table
-        settings = table.settings
-        per_clause = settings.rule_nats + math.log(len(table.labelled))
-        length = sum(per_clause + settings.test_nats * len(clause.tests) for clause in self.clauses)
-        return length + sum(table.test(each).cost for each in self.tests) + table.values_cost(self.values)
-
-    @cached_property
-    def error_length(self) -> float:
-        """The nats that it takes to say where the list errs, and what the expert did there."""
-        if not self.wrong:
-            return 0.0
-        table = self.table
-        # One cause often makes several errors in a row. At full price, a cue that hit one by luck would pay.
-        continued = (self.wrong & (self.wrong << 1) & table.continuing).bit_count()
-        errors = self.errors - (1 - table.settings.continued_error_share) * continued
-        # Past the errors of a random guess, more of them must not look like a pattern.
-        others = max(len(table.labelled) - 1, 1)
-        errors = min(errors, table.size * others / (others + 1))
-        places = math.lgamma(table.size + 1) - math.lgamma(errors + 1) - math.lgamma(table.size - errors + 1)
-        return table.settings.inexact_nats + places + errors * math.log(others)
-
-    @cached_property
-    def length(self) -> float:
-        """What the search minimises. It is rounded, so that the order of a sum decides no tie."""
-        return round(self.own_length + self.error_weight * self.error_length, 6)
+        table.budget.spend(_WORK_PER_CHANGE)
+        old = table.no_clause if is_new else self.clauses[place]
+        new = clause or table.no_clause
+        length = self._rules_length + new.cost - old.cost
+        for test in old.tests:
+            if self._test_uses[test] == 1 and test not in new.tests:
+                length -= table.test(test).cost
+        for test in new.tests:
+            if test not in self._test_uses:
+                length += table.test(test).cost
+        values = self.values
+        if new.values != old.values:
+            values = (
+                values.difference([each for each in old.values if self._value_uses[each] == 1]) | new.values
+            )
+        rows = self.reaching[place]
+        wrong_later = self._wrong_from[place if is_new else place + 1]
+        wrong = (self.wrong & ~rows) | (rows & (new.wrong | (wrong_later & ~new.applies)))
+        return self._with_errors(length + table.values_cost(values), wrong)
 
     def covered(self, place: int) -> Rows:
         """The rows that one clause decides, or the default at the place after the last."""
@@ -114,11 +100,13 @@ class DecisionList:
         Rows at which the later clauses give the same answer, or another wrong one, are in neither set.
         """
         table = self.table
-        result, tests = self.clauses[place]
-        rows = table.where(set(tests).difference(ignored), self.reaching[place] & table.defined(result))
-        right = table.right(result)
-        right_later = self._right_from[place + 1]
-        return rows & right & ~right_later, rows & right_later & ~right
+        clause = self.clauses[place]
+        rows = table.where(
+            set(clause.tests).difference(ignored), self.reaching[place] & table.defined(clause.result)
+        )
+        right = table.right(clause.result)
+        wrong_later = self._wrong_from[place + 1]
+        return rows & right & wrong_later, rows & ~(right | wrong_later)
 
     def cells(self) -> np.ndarray:
         """A number for each row, which those share that get the same answer from the same clause."""
@@ -150,9 +138,9 @@ class DecisionList:
             self.table, clauses, self.default if default is None else default, self.error_weight
         )
 
-    def replacing(self, place: int, *clauses: Clause) -> DecisionList:
-        """The list with one clause replaced by none, one or several."""
-        return self.with_clauses((*self.clauses[:place], *clauses, *self.clauses[place + 1 :]))
+    def replacing(self, place: int, clause: Clause | None) -> DecisionList:
+        """The list with one clause replaced by another, or by none."""
+        return self.with_clauses(filter(None, (*self.clauses[:place], clause, *self.clauses[place + 1 :])))
 
     def inserting(self, place: int, clause: Clause) -> DecisionList:
         return self.with_clauses((*self.clauses[:place], clause, *self.clauses[place:]))
@@ -160,15 +148,31 @@ class DecisionList:
     def weighing_errors(self, weight: float) -> DecisionList:
         return DecisionList(self.table, self.clauses, self.default, weight)
 
+    def _with_errors(self, length: float, wrong: Rows) -> float:
+        """Rounded, so that the order of a sum decides no tie."""
+        return round(length + self.error_weight * error_length(self.table, wrong), 6)
+
     @cached_property
-    def _right_from(self) -> list[Rows]:
-        """For each place, the rows at which the list would be right if it began there."""
-        table = self.table
-        right = [table.labelled[self.default]]
-        for result, tests in reversed(self.clauses):
-            applies = table.where(tests, table.defined(result))
-            right.append((applies & table.right(result)) | (right[-1] & ~applies))
-        return right[::-1]
+    def _wrong_from(self) -> list[Rows]:
+        """For each place, the rows at which the list would be wrong if it began there."""
+        wrong = [self.table.everywhere ^ self.table.labelled[self.default]]
+        for clause in reversed(self.clauses):
+            wrong.append(clause.wrong | (wrong[-1] & ~clause.applies))
+        return wrong[::-1]
+
+
+def error_length(table: Table, wrong: Rows) -> float:
+    """The nats that it takes to say at which rows a list errs, and what the expert did there."""
+    if not wrong:
+        return 0.0
+    # One cause often makes several errors in a row. At full price, a cue that hit one by luck would pay.
+    continued = (wrong & (wrong << 1) & table.continuing).bit_count()
+    errors = wrong.bit_count() - (1 - table.settings.continued_error_share) * continued
+    # Past the errors of a random guess, more of them must not look like a pattern.
+    others = max(len(table.labelled) - 1, 1)
+    errors = min(errors, table.size * others / (others + 1))
+    places = math.lgamma(table.size + 1) - math.lgamma(errors + 1) - math.lgamma(table.size - errors + 1)
+    return table.settings.inexact_nats + places + errors * math.log(others)
 
 
 def shortest(lists: Iterable[DecisionList]) -> DecisionList:

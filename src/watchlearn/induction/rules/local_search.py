@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from watchlearn.induction.rules.covering import covered_from, grown, refitted
-from watchlearn.induction.rules.decision_list import Clause, DecisionList, shortest
-from watchlearn.induction.rules.table import Result
+from watchlearn.induction.rules.decision_list import DecisionList, shortest
+from watchlearn.induction.rules.table import Clause, Result
 from watchlearn.induction.rules.tests import Columns
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
@@ -16,10 +16,11 @@ from watchlearn.programs.operators import logic
 
 _RIVALS = 3  # tests that are tried in each one's place
 _CONFUSIONS = 6  # of a clause and a label, for which a new clause is sought
+_NOTHING = 1e-4  # nats, as rounding may gain or lose
 _HOPELESS = 1.25  # times the length to beat
 _OVERDRAFT = 1.25  # times the budget, past which a list stays as it is
 
-Changes = Callable[[DecisionList, int], Iterator[DecisionList]]  # of the clause at one place
+Changes = Callable[[DecisionList, int], Iterator[Clause | None]]  # what may stand at one place
 
 
 def improved(columns: Columns, rules: DecisionList, to_beat: float = math.inf) -> DecisionList:
@@ -27,13 +28,14 @@ def improved(columns: Columns, rules: DecisionList, to_beat: float = math.inf) -
     while True:
         before = rules
         rules = _swept(pruned(rules), partial(_with_other_tests, columns))
-        while (longer := shortest([rules, *_with_a_new_clause(columns, rules)])) is not rules:
+        while (longer := _with_a_new_clause(columns, rules)) is not rules:
             rules = longer
             if rules.own_length > _HOPELESS * to_beat:
                 return rules
         if rules is before:
-            rules = _swept(rules, _moved)
             rules = shortest([rules, *(substituted(columns, rules, value) for value in cues_of(rules))])
+        if rules is before:
+            rules = _reordered(_merged(columns, rules))
         if rules is before or columns.table.budget.is_spent(_OVERDRAFT):
             return rules
 
@@ -51,7 +53,13 @@ def rebuilt(columns: Columns, rules: DecisionList, is_enough: Callable[[], bool]
 
 def pruned(rules: DecisionList) -> DecisionList:
     """A list without the clauses and tests that do not pay."""
-    return _swept(rules, _shortened)
+    rules = _swept(rules, _shortened)
+    last = rules.clauses[-1].result if rules.clauses else rules.default
+    labels = {*rules.table.commonest(rules.reaching[-1])[:1], last} - {rules.default}
+    others = (
+        rules.with_clauses(rules.clauses, each) for each in sorted(x for x in labels if isinstance(x, int))
+    )
+    return shortest([rules, *(_swept(each, _shortened) for each in others)])
 
 
 def cues_of(rules: DecisionList) -> list[Cue]:
@@ -76,39 +84,35 @@ def substituted(columns: Columns, rules: DecisionList, value: Cue) -> DecisionLi
 
 def without_value(rules: DecisionList, value: Cue) -> DecisionList:
     """A list without the clauses that read a value."""
-    table = rules.table
-    return rules.with_clauses(
-        clause
-        for clause in rules.clauses
-        if clause.result is not value and not any(value in table.test(each).values for each in clause.tests)
-    )
+    return rules.with_clauses(clause for clause in rules.clauses if value not in clause.values)
 
 
 def _swept(rules: DecisionList, changes: Changes) -> DecisionList:
     """A list after taking the best change of each clause in turn, from the last, for as long as any helps."""
     place = len(rules.clauses) - 1
     while place >= 0:
-        best = shortest([rules, *changes(rules, place)])
-        place = place - 1 if best is rules else min(place, len(best.clauses) - 1)
-        rules = best
+        lengths = {each: rules.length_with(place, each) for each in changes(rules, place)}
+        best = min(lengths, key=lengths.__getitem__, default=None)
+        if lengths and lengths[best] < rules.length - _NOTHING:
+            rules = rules.replacing(place, best)
+            place -= best is None
+        else:
+            place -= 1
     return rules
 
 
-def _shortened(rules: DecisionList, place: int) -> Iterator[DecisionList]:
+def _shortened(rules: DecisionList, place: int) -> Iterator[Clause | None]:
     clause = rules.clauses[place]
-    yield rules.replacing(place)
-    if not isinstance(clause.result, Cue):
-        yield rules.with_clauses(rules.clauses[:place], default=clause.result)
+    yield None
     for test in clause.tests:
-        yield rules.replacing(place, clause.without(test))
+        yield clause.without(test)
         if test.operator is logic.or_:
             members = logic.chained(test, logic.or_)
             for member in members:
-                fewer = logic.any_of(each for each in members if each is not member)
-                yield rules.replacing(place, clause.with_test(fewer, test))
+                yield clause.with_test(logic.any_of(each for each in members if each is not member), test)
 
 
-def _with_other_tests(columns: Columns, rules: DecisionList, place: int) -> Iterator[DecisionList]:
+def _with_other_tests(columns: Columns, rules: DecisionList, place: int) -> Iterator[Clause]:
     """A clause with one test replaced or added, with two replaced by one, or with another result."""
     table = rules.table
     clause = rules.clauses[place]
@@ -117,36 +121,49 @@ def _with_other_tests(columns: Columns, rules: DecisionList, place: int) -> Iter
         for found in columns.best_tests(wanted, unwanted, 1, rules.values, _RIVALS):
             if found is not test:
                 changed = clause.with_test(found, test)
-                yield rules.replacing(place, changed)
-                yield from (rules.replacing(place, changed.without(each)) for each in changed.tests)
+                yield changed
+                yield from map(changed.without, changed.tests)
         # A test that the list has elsewhere costs less.
         for other in rules.tests if test else ():
             if other is not test and table.test(other).values == table.test(test).values:
-                yield rules.replacing(place, clause.with_test(other, test))
+                yield clause.with_test(other, test)
     for result in (*table.commonest(rules.covered(place))[:1], *columns.results):
-        if result != clause.result:
-            yield rules.replacing(place, clause._replace(result=result))
+        yield table.clause(result, clause.tests)
 
 
-def _with_a_new_clause(columns: Columns, rules: DecisionList) -> Iterator[DecisionList]:
-    """A list with one more clause, above one that is often wrong."""
+def _with_a_new_clause(columns: Columns, rules: DecisionList) -> DecisionList:
+    """A list with one more clause above one that is often wrong, if that shortens it."""
     table = rules.table
-    if len(rules.clauses) >= table.settings.most_rules:
-        return
-    if labels := table.commonest(rules.reaching[-1]):
-        yield rules.with_clauses(rules.clauses, labels[0])
-    for place, result in _confusions(columns, rules):
+    lengths: dict[tuple[int, Clause], float] = {}
+    for place, result in (
+        _confusions(columns, rules) if len(rules.clauses) < table.settings.most_rules else ()
+    ):
         rows = rules.reaching[place] & table.defined(result)
         wanted = rows & table.right(result) & rules.wrong
         unwanted = rows & ~table.right(result) & ~rules.wrong
-        longer = (
-            rules.inserting(place, Clause(result, tests))
-            for tests in grown(columns, wanted, unwanted, 1, rules.values)
-        )
-        best = shortest(longer)
-        tests = refitted(columns, best.clauses[place].tests, wanted, unwanted, 1, rules.values)
-        yield best
-        yield rules.inserting(place, Clause(result, tests))
+        length_with = partial(rules.length_with, place, is_new=True)
+        conditions = grown(columns, wanted, unwanted, 1, rules.values)
+        first = min((table.clause(result, tests) for tests in conditions), key=length_with)
+        second = table.clause(result, refitted(columns, first.tests, wanted, unwanted, 1, rules.values))
+        lengths |= {(place, each): length_with(each) for each in (first, second)}
+    if not lengths or min(lengths.values()) > rules.length - _NOTHING:
+        return rules
+    return rules.inserting(*min(lengths, key=lengths.__getitem__))
+
+
+def _merged(columns: Columns, rules: DecisionList) -> DecisionList:
+    """A list in which one clause has been widened to do the work of another with its result, if that pays."""
+    for place, clause in enumerate(rules.clauses):
+        rest = rules.replacing(place, None)
+        for other, sibling in enumerate(rest.clauses):
+            if sibling.result == clause.result:
+                shared = [test for test in sibling.tests if test in clause.tests]
+                wanted, unwanted = rest.contested(other, set(sibling.tests).difference(shared))
+                for tests in grown(columns, wanted, unwanted, 1, rest.values):
+                    widened = rules.table.clause(clause.result, tuple(dict.fromkeys([*shared, *tests])))
+                    if rest.length_with(other, widened) < rules.length - _NOTHING:
+                        return rest.replacing(other, widened)
+    return rules
 
 
 def _confusions(columns: Columns, rules: DecisionList) -> list[tuple[int, Result]]:
@@ -161,13 +178,17 @@ def _confusions(columns: Columns, rules: DecisionList) -> list[tuple[int, Result
     return sorted(counts, key=lambda each: -counts[each])[:_CONFUSIONS]
 
 
-def _moved(rules: DecisionList, place: int) -> Iterator[DecisionList]:
-    """A clause at the places where it does best, and the list without the tests that are then needless."""
-    rest = rules.replacing(place)
-    moved = [rest.inserting(other, rules.clauses[place]) for other in range(len(rules.clauses))]
-    least = min(each.errors for each in moved)
-    best = [other for other, each in enumerate(moved) if each.errors == least]
-    yield from (pruned(moved[other]) for other in dict.fromkeys([best[0], best[-1]]) if other != place)
+def _reordered(rules: DecisionList) -> DecisionList:
+    """A list with a clause moved as far as it can go, if that makes some tests needless."""
+    for place, clause in enumerate(rules.clauses):
+        rest = rules.replacing(place, None)
+        lengths = [rest.length_with(other, clause, is_new=True) for other in range(len(rules.clauses))]
+        best = [other for other, length in enumerate(lengths) if length < min(lengths) + _NOTHING]
+        for other in sorted({best[0], best[-1]} - {place}):
+            moved = _swept(rest.inserting(other, clause), _shortened)
+            if moved.length < rules.length - _NOTHING:
+                return moved
+    return rules
 
 
 def _torn_down(columns: Columns, rules: DecisionList) -> Iterator[tuple[Columns, DecisionList]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -17,11 +18,16 @@ from watchlearn.induction.search.additions import earlier_actions
 from watchlearn.induction.search.pool import GAIN_PER_NAT, CandidatePool
 from watchlearn.induction.search.screen import Residual, Screen
 from watchlearn.induction.search.vocabulary import Vocabulary
+from watchlearn.induction.solvers.formulas import solve_formulas
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic
 
 _BY_GAIN = 10  # candidates of each tier
-_BY_RATIO = 4
+_BY_RATIO = 6
+_PLAIN = 30
+_PER_OPERATOR = 4
+_SOLVED = 3  # contrasts of one round, for each solver
 _MOST_CONTRASTS = 4  # of one value
 _MOST_CELLS = 24  # of the screen
 
@@ -33,22 +39,77 @@ class NewCues:
         features: the observation's values, the likeliest to be remembered first.
     """
 
-    def __init__(self, rules: DecisionList, features: Sequence[Cue], random: np.random.Generator) -> None:
+    def __init__(
+        self,
+        rules: DecisionList,
+        features: Sequence[Cue],
+        posed: set[tuple[Rows, Rows]],
+        random: np.random.Generator,
+    ) -> None:
+        self._posed = posed
         self._rules = rules
         self._table = rules.table
         self._features = features
         self._random = random
 
     def batches(self) -> Iterator[list[Cue]]:
-        """Candidates from ever dearer sources."""
-        yield self.variants()
+        """Candidates from ever dearer sources. Plain ones come first, since they are often pieces of the truth."""
+        yield [*self.variants(), *self._relatives(), *self._formulas()]
         if not self._rules.wrong:
             return
         screen = self._screen()
         pool = CandidatePool(screen, self._vocabulary, cues_of(self._rules))
-        for _ in pool.tiers() if screen else ():
+        plain = self._table.settings.plainest_cost
+        for tier, _ in enumerate(pool.tiers() if screen else ()):
+            if tier == 0:
+                yield [each.cue for each in pool.best(_PLAIN, GAIN_PER_NAT, _PER_OPERATOR, plain)]
             found = (*pool.best(_BY_GAIN, per_operator=3), *pool.best(_BY_RATIO, GAIN_PER_NAT))
-            yield [cue for each in found for cue in (each.cue, *screen.companions[each.partition][:1])]
+            yield [each.cue for each in found]
+
+    def _relatives(self) -> Iterator[Cue]:
+        """The parts of the list's cues, and one cue in place of two of a kind."""
+        cues = [cue for cue in cues_of(self._rules) if cue.operands]
+        yield from (part for cue in cues for part in cue.parts() if part.operator.memory and part.operands)
+        for first, second in combinations(cues, 2):
+            for place, (one, other) in enumerate(zip(first.operands, second.operands, strict=False)):
+                if one is not other and one.is_event and other.is_event and first.operator is second.operator:
+                    operands = list(first.operands)
+                    operands[place] = logic.or_(one, other)
+                    yield first.with_operands(operands)
+
+    def _formulas(self) -> Iterator[Cue]:
+        """Formulas for telling each of the results that take several clauses, or that err, from the rest."""
+        rules = self._rules
+        table = self._table
+        values = list(dict.fromkeys([*table.validator.present, *reversed(cues_of(rules))]))
+        for place in self._doubtful()[:_SOLVED]:
+            result = rules.clauses[place].result
+            tests = rules.clauses[place].tests
+            of_keys = [test for test in tests if not self._compares_quantity(test)]
+            rows = table.where(of_keys, rules.reaching[place])
+            wanted = rows & table.right(result)
+            if wanted and wanted != rows and len(of_keys) < len(tests):
+                yield from self._solved(wanted, rows ^ wanted, values)
+
+    def _solved(self, wanted: Rows, unwanted: Rows, values: Sequence[Cue]) -> list[Cue]:
+        table = self._table
+        if (wanted, unwanted) in self._posed:
+            return []
+        self._posed.add((wanted, unwanted))
+        return solve_formulas(table.sample, self._contrast(wanted, unwanted, None), values, table.budget)
+
+    def _compares_quantity(self, test: Cue) -> bool:
+        return any(self._vocabulary.is_number(value) for value in self._table.test(test).values)
+
+    def _doubtful(self) -> list[int]:
+        """The places of the clauses that share their result with a later one or err, the most doubtful first."""
+        rules = self._rules
+        doubts = {}
+        for place, result in enumerate(clause.result for clause in rules.clauses):
+            alike = sum(other.result == result for other in rules.clauses[place + 1 :])
+            errors = rules.reaching[place] & rules.wrong & (rules.covered(place) | self._table.right(result))
+            doubts[place] = 2 * alike + errors.bit_count()
+        return sorted(filter(doubts.get, doubts), key=lambda place: -doubts[place])
 
     def variants(self) -> list[Cue]:
         """For each cue, the best that local search and the timers of modes offer in its place."""

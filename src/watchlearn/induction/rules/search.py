@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class RuleSearch:
         self._random = random
         self._table = Table(validator, budget)
         self._offered: list[Cue] = []
+        self._posed: set[tuple[int, int]] = set()
         self._exhausted: set[frozenset[Cue]] = set()
         self.constant = DecisionList(self._table, [], self._table.commonest(self._table.everywhere)[0])
         self.best = self.constant
@@ -49,9 +51,14 @@ class RuleSearch:
             best.cells(), self._table.flags(best.wrong), self._settings
         )
 
+    @property
+    def is_done(self) -> bool:
+        """Whether the best list solves the log, and is too short to be a patchwork."""
+        return self.best.own_length < self._settings.short_length and self.is_solved
+
     def start_from(self, result: CVResult) -> None:
         """Try lists on the cues of a tree's result."""
-        self._offered = list(result.cues)
+        self._offer(result.cues)
         columns = self.columns(self.best)
         of_the_tree = of_tree(self._table, self._validator.fit(result.columns))
         for start in dict.fromkeys([covered_from(columns, self.constant), self.best, of_the_tree]):
@@ -65,46 +72,51 @@ class RuleSearch:
             self.best = self._with_new_cues(self.best)
             if self.best is before:
                 self.best = rebuilt(self.columns(before), before, self._budget.is_spent)
-            if self.best is before:
-                self.best = self._with_a_cue_exchanged(before)
+            if self.best is before and not self.is_done:
+                self.best = self._with_a_value_exchanged(before)
             if self.best is before:
                 return
 
-    def columns(self, rules: DecisionList, further: Iterable[Cue] = ()) -> Columns:
-        """The observation, the previous action, a list's cues, and some more."""
+    def columns(self, rules: DecisionList) -> Columns:
+        """The observation, the previous action, a list's cues, and those that were offered last."""
         previous = earlier_actions(self._validator)[:1]
-        cues = [*self._validator.present, *previous, *reversed(cues_of(rules)), *self._offered, *further]
-        return Columns(self._table, cues)
+        return Columns(
+            self._table, [*self._validator.present, *previous, *reversed(cues_of(rules)), *self._offered]
+        )
 
-    def _with_new_cues(self, rules: DecisionList) -> DecisionList:
+    def _offer(self, cues: Iterable[Cue]) -> None:
+        self._offered = list(dict.fromkeys([*cues, *self._offered]))[: self._settings.most_new_cues]
+
+    def _with_new_cues(
+        self, rules: DecisionList, barred: Collection[Cue] = (), depth: int | None = None
+    ) -> DecisionList:
         """A list after one round of proposals. No set of values gets a second."""
         if rules.values in self._exhausted:
             return rules
         self._exhausted.add(rules.values)
         best = rules
-        found: list[Cue] = []
-        for batch in NewCues(rules, self._features, self._random).batches():
-            found = list(dict.fromkeys([*batch, *found]))[: self._settings.most_new_cues]
-            best = improved(self.columns(best, found), best)
+        for batch in islice(NewCues(rules, self._features, self._posed, self._random).batches(), depth):
+            if set(batch) <= {*self._offered, *best.values}:
+                continue
+            self._offer(batch)
+            columns = self.columns(best).without(barred)
+            best = improved(columns, best, self.best.length)
             if best.length < (1 - _DECISIVE) * rules.length or self._budget.is_spent():
                 break
+        if best.values != rules.values:
+            best = shortest([best, improved(columns, self.constant, best.length)])
         return best
 
-    def _with_a_cue_exchanged(self, rules: DecisionList) -> DecisionList:
-        """Take out each cue that bears little or costs much, and see whether a round then finds a better one."""
-        for cue in cues_of(rules):
+    def _with_a_value_exchanged(self, rules: DecisionList) -> DecisionList:
+        """Take out each value in turn, and see whether a round then finds a better one."""
+        for value in cues_of(rules):
             if self._budget.is_spent():
                 break
-            if cue.inputs and self._is_in_doubt(rules, cue):
-                lacking = improved(
-                    self.columns(rules).without({cue}), without_value(rules, cue), rules.length
-                )
-                rival = self._with_new_cues(lacking)
+            if value.inputs:
+                in_use = self.columns(rules)
+                in_use = in_use.without({value, *set(in_use.cues) - rules.values})
+                lacking = improved(in_use, without_value(rules, value), rules.own_length / 2)
+                rival = self._with_new_cues(lacking, {value}, depth=3)
                 if rival.length < rules.length:
                     return rival
         return rules
-
-    def _is_in_doubt(self, rules: DecisionList, cue: Cue) -> bool:
-        from watchlearn.programs.costs import cost
-
-        return bool(rules.wrong) and not self.is_solved or cost(cue) > self._settings.plain_cost

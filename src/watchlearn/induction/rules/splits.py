@@ -79,7 +79,7 @@ def best_splits(
                 good_below += good[rank]
                 bad_below += bad[rank]
                 before = rank
-        if is_key[column]:
+        if is_key[column] and not is_ordered[column]:
             best[AMONG, MERIT] = _merit(good_among, bad_among, penalty, prior, logs)
 
 

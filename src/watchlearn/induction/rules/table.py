@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +14,7 @@ from watchlearn.induction.budget import Budget
 from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic
 from watchlearn.programs.program import tested_in
 from watchlearn.runs.schema import Feature
 
@@ -19,6 +22,7 @@ Rows = int
 Result = int | Cue  # a label, or a cue that gives one
 
 _CACHED = 1 << 14
+_MOST_CHOICES = 16  # of a constant; its digits pay for the rest
 
 
 class Ranked(NamedTuple):
@@ -36,6 +40,26 @@ class Test(NamedTuple):
     cost: float  # without those values' own
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Clause:
+    """A rule whose condition is that all of some tests hold. `Table.clause` makes one."""
+
+    table: Table
+    result: Result
+    tests: tuple[Cue, ...]
+    values: frozenset[Cue]  # that it tests or gives
+    cost: float  # without its tests' and values' own
+    applies: Rows
+    wrong: Rows  # where it applies
+
+    def without(self, test: Cue) -> Clause:
+        return self.table.clause(self.result, tuple(each for each in self.tests if each is not test))
+
+    def with_test(self, test: Cue, in_place_of: Cue | None = None) -> Clause:
+        tests = [test if each is in_place_of else each for each in self.tests]
+        return self.table.clause(self.result, tuple(dict.fromkeys([*tests, test])))
+
+
 class Table:
     """The validator's rows and labels, and where any event holds and any result is right."""
 
@@ -50,7 +74,9 @@ class Table:
         follows = np.diff(validator.rows, prepend=-2) == 1
         self.continuing = self.rows_of(follows & ~np.isin(validator.rows, self.sample.starts))
         self.test = lru_cache(_CACHED)(self._test)
-        self.ranked = lru_cache(_CACHED // 64)(self._ranked)
+        self.clause = lru_cache(_CACHED)(self._clause)
+        self.no_clause = Clause(self, 0, (), frozenset(), 0.0, 0, 0)
+        self.ranked = lru_cache(_CACHED // 32)(self._ranked)
         self.values_cost = lru_cache(_CACHED)(joint_cost)
         self._answers = lru_cache(_CACHED)(self._answers_of)
 
@@ -97,8 +123,23 @@ class Table:
 
     def _test(self, event: Cue) -> Test:
         values = tested_in(event)
-        own = cost(event) - sum(map(cost, values))
+        own = cost(event) - sum(map(cost, values)) + sum(map(self._choice_cost, tests_in(event)))
         return Test(self.rows_of(self.signal(event) > 0), frozenset(values), own)
+
+    def _choice_cost(self, test: Cue) -> float:
+        """The nats to pick a test's constant among a number's levels. A near bound serves almost as well."""
+        if not test.constants or self.sample.meanings.is_nominal(test.inputs[0]):
+            return 0.0
+        n_levels = len(self.ranked(test.inputs[0]).levels)
+        nats = math.log(min(max(n_levels / 2, 1), _MOST_CHOICES))
+        return nats * 1.5 if test.operator is logic.is_ else nats / 2
+
+    def _clause(self, result: Result, tests: tuple[Cue, ...]) -> Clause:
+        given = [result] if isinstance(result, Cue) else []
+        values = frozenset(given).union(*(self.test(each).values for each in tests))
+        own = self.settings.rule_nats + math.log(len(self.labelled)) + self.settings.test_nats * len(tests)
+        applies = self.where(tests, self.defined(result))
+        return Clause(self, result, tests, values, own, applies, applies & ~self.right(result))
 
     def _ranked(self, cue: Cue) -> Ranked:
         signal = self.signal(cue)
@@ -111,3 +152,10 @@ class Table:
     def _answers_of(self, cue: Cue) -> tuple[Rows, Rows]:
         codes = self.codes(cue)
         return self.rows_of(codes == self.sample.labels[self.validator.rows]), self.rows_of(codes >= 0)
+
+
+def tests_in(event: Cue) -> list[Cue]:
+    """The comparisons that an event joins by logic."""
+    if event.operator in (logic.not_, logic.and_, logic.or_):
+        return [test for each in event.inputs for test in tests_in(each)]
+    return [event] if event.operator in (logic.is_, *logic.OPPOSITES) else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +13,7 @@ from watchlearn.induction.rules import splits
 from watchlearn.induction.rules.table import Rows, Table
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import logic, timers
+from watchlearn.programs.operators import logic, machines, timers
 from watchlearn.programs.operators.logic import negation
 from watchlearn.runs.columns import offsets_of
 
@@ -38,11 +39,16 @@ class Columns:
         self._is_key = is_nominal | (sizes <= 2 * table.settings.few_values)
         self._logs = np.log(np.maximum(np.arange(table.size + 1), 1))
         self._counts = np.empty((2, self._offsets[-1]), np.int64)
-        self._found = np.empty((len(self.cues), len(splits.KINDS), len(splits.FIELDS)))
+        self._is_barred = np.zeros(len(self.cues), bool)
         self._costs = lru_cache(64)(self._costs_beside)
+        # Most of a list stays as it is from one change to the next, and so do the rows that its tests decide.
+        self._splits = lru_cache(1 << 11)(self._splits_of)
 
     def without(self, cues: Collection[Cue]) -> Columns:
-        return Columns(self.table, [cue for cue in self.cues if cue not in cues] or [logic.NEVER])
+        fewer = copy(self)
+        fewer._is_barred = self._is_barred | np.array([cue in cues for cue in self.cues])
+        fewer.results = [cue for cue in self.results if cue not in cues]
+        return fewer
 
     def best_tests(
         self, wanted: Rows, unwanted: Rows, penalty: float, known: frozenset[Cue], count: int = 1
@@ -52,38 +58,45 @@ class Columns:
         Args:
             known: values that are paid for already.
         """
-        table = self.table
         if not wanted or not unwanted:
             return []
-        places = table.places(wanted), table.places(unwanted)
-        table.budget.spend(_CALL_WORK + len(self.cues) * sum(map(len, places)) / _VALUES_PER_WORK)
+        found = self._splits(wanted, unwanted, float(penalty))
+        nats = 1.0 if penalty == splits.INFORMATION else self.table.settings.error_nats
+        merits = nats * found[:, :, splits.MERIT] - self._costs(known)
+        merits[self._is_barred] = -np.inf
+        events = []
+        for _ in range(count):
+            column, kind = divmod(int(merits.argmax()), len(splits.KINDS))
+            if merits[column, kind] == -np.inf:
+                break
+            merits[column, kind] = -np.inf
+            if kind == splits.AMONG:
+                events.append(self._among(self.cues[column], wanted, unwanted, penalty))
+            else:
+                events.append(self._event(self.cues[column], kind, *map(int, found[column, kind, 1:])))
+        return events
+
+    def _splits_of(self, wanted: Rows, unwanted: Rows, penalty: float) -> np.ndarray:
+        places = self.table.places(wanted), self.table.places(unwanted)
+        counted = len(self.cues) * sum(map(len, places)) + 2 * self._offsets[-1]
+        self.table.budget.spend(_CALL_WORK + counted / _VALUES_PER_WORK)
+        found = np.empty((len(self.cues), len(splits.KINDS), len(splits.FIELDS)), np.float32)
         arrays = self._ranks, self._offsets, self._is_ordered, self._is_key
-        splits.best_splits(*arrays, *places, float(penalty), self._logs, self._counts, self._found)
-        nats = 1.0 if penalty == splits.INFORMATION else table.settings.error_nats
-        merits = (nats * self._found[:, :, splits.MERIT] - self._costs(known)).ravel()
-        best = [place for place in np.argsort(-merits, kind="stable")[:count] if merits[place] > -np.inf]
-        ratio = penalty or len(places[0]) / len(places[1])
-        return [self._event(*divmod(int(place), len(splits.KINDS)), ratio) for place in best]
+        splits.best_splits(*arrays, *places, penalty, self._logs, self._counts, found)
+        return found
 
     def _costs_beside(self, known: frozenset[Cue]) -> np.ndarray:
         parts = parts_of(known)
         costs = [0.0 if cue in known else cost(cue, parts) for cue in self.cues]
         return np.add.outer(costs, _KIND_COSTS)
 
-    def _event(self, column: int, kind: int, ratio: float) -> Cue:
-        """The test that was just found. A set takes the values with over `ratio` wanted rows per unwanted."""
-        cue = self.cues[column]
-        _, low, high, with_missing = self._found[column, kind].tolist()
-        if kind == splits.AMONG:
-            good, bad = self._counts[:, self._offsets[column] : self._offsets[column + 1]]
-            is_inside = good > ratio * bad
-            return self._among(cue, np.flatnonzero(is_inside), np.flatnonzero(~is_inside & (bad > 0)))
+    def _event(self, cue: Cue, kind: int, low: int, high: int, with_missing: int) -> Cue:
         if kind == splits.EQUAL:
-            return self._equal(cue, int(low))
+            return self._equal(cue, low)
         if kind == splits.UNEQUAL:
-            return self._unequal(cue, int(low))
+            return self._unequal(cue, low)
         levels = self.table.ranked(cue).levels
-        above = _above(cue, float(levels[int(low) - 1]), float(levels[int(high) - 1]))
+        above = _above(cue, float(levels[low - 1]), float(levels[high - 1]))
         inside, outside = (above, negation(above)) if kind == splits.ABOVE else (negation(above), above)
         return logic.not_(outside) if with_missing else inside
 
@@ -101,8 +114,16 @@ class Columns:
             return self._equal(cue, 3 - rank)
         return negation(self._equal(cue, rank))
 
-    def _among(self, cue: Cue, inside: np.ndarray, outside: np.ndarray) -> Cue:
-        """That a cue has one of the ranks inside, or none of those outside, whichever is shorter."""
+    def _among(self, cue: Cue, wanted: Rows, unwanted: Rows, penalty: float) -> Cue:
+        """That a cue has one of the values with merit, or none of those without, whichever is shorter."""
+        levels, ranks = self.table.ranked(cue)
+        good, bad = (
+            np.bincount(ranks[self.table.flags(rows)], minlength=len(levels) + 1)
+            for rows in (wanted, unwanted)
+        )
+        has_merit = good > (penalty or good.sum() / bad.sum()) * bad
+        inside = np.flatnonzero(has_merit)
+        outside = np.flatnonzero(~has_merit & (bad > 0))
         listed = min(inside, outside, key=len)[:_MOST_AMONG]
         event = logic.any_of(self._equal(cue, rank) for rank in listed.tolist())
         return event if len(inside) <= len(outside) else negation(event)
@@ -111,7 +132,7 @@ class Columns:
         """Whether a cue's values are the output's own, as those of the previous action are."""
         target = self.table.sample.target
         meaning = self.table.sample.meanings.feature(cue)
-        if not target.previous or cue.is_event or cue.operator.name == "pair":
+        if not target.previous or cue.is_event or cue.operator is machines.pair:
             return False
         levels = self.table.ranked(cue).levels
         if meaning.kind != "category" and len(levels) > 2 * len(target.values):

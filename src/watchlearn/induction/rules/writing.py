@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from watchlearn.induction.rules.decision_list import Clause, DecisionList
-from watchlearn.induction.rules.table import Result, Table
+from watchlearn.induction.rules.decision_list import DecisionList
+from watchlearn.induction.rules.table import Clause, Result, Table
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
@@ -34,7 +34,7 @@ def _grouped(rules: DecisionList) -> DecisionList:
         if alike:
             passed = rules.reaching[alike[-1] + 1] ^ rules.reaching[place]
             if not rules.table.where(clause.tests, passed):
-                rules = rules.replacing(place).inserting(alike[-1] + 1, clause)
+                rules = rules.replacing(place, None).inserting(alike[-1] + 1, clause)
     return rules
 
 

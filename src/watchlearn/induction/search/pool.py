@@ -101,7 +101,9 @@ class CandidatePool:
         screened = max(self.add([Listed([cue])]), key=NET_GAIN, default=Candidate(cue))
         self.climb(screened._replace(cue=cue), widely)
 
-    def best(self, count: int, merit: Merit = NET_GAIN, per_operator: int = 2) -> list[Candidate]:
+    def best(
+        self, count: int, merit: Merit = NET_GAIN, per_operator: int = 2, greatest_cost: float = np.inf
+    ) -> list[Candidate]:
         """The best candidates whose signals differ, with few of any one operator."""
         chosen: dict[bytes, Candidate] = {}
         shapes: Counter[object] = Counter()
@@ -109,7 +111,7 @@ class CandidatePool:
             if len(chosen) == count or candidate.net_gain <= 0:
                 break
             shape = undelayed(candidate.cue).operator, candidate.partition > 0
-            if shapes[shape] < per_operator:
+            if shapes[shape] < per_operator and cost(candidate.cue, self._known) <= greatest_cost:
                 content = self._vocabulary.sample.signals[candidate.cue].tobytes()
                 shapes[shape] += content not in chosen
                 chosen.setdefault(content, candidate)
