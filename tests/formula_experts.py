@@ -28,9 +28,7 @@ EXPERTS = {
     ),
     "axle_limit": (
         {"load": (0, 45, 1), "kind": ["van", "bus", "lorry", "tanker"]},
-        {
-            "stop": "load > 3.5 * (kind=='van') + 18 * (kind=='bus') + 32 * (kind=='lorry') + 40 * (kind=='tanker')"
-        },
+        {"stop": "load > np.select([kind == 'van', kind == 'bus', kind == 'lorry'], [3.5, 18, 32], 40)"},
     ),
     "margin": (
         {"price": (40, 120, 2), "cost": (20, 80, 2), "fee": (0, 15, 2), "stock": (0, 200, 0)},
@@ -87,6 +85,10 @@ EXPERTS = {
     "both_needed": (
         {"a": (0, 100, 1), "b": (0, 100, 1), "c": (1, 10, 2), "d": (1, 10, 2), "e": (0, 50, 1)},
         {"yes": "(a - 0.5 * b > 10) & (c * d + e > 40)"},
+    ),
+    "rare_overlap": (
+        {"a": (0, 100, 1), "b": (0, 100, 1), "c": (1, 10, 2), "d": (1, 10, 2), "e": (0, 50, 1)},
+        {"yes": "(a - b > 25) & (c / d > 1.5) & (e < 20)"},
     ),
 }
 OTHERWISE = "none"

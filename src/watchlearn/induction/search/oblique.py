@@ -31,7 +31,7 @@ _WASTE_SHARE = 0.08
 
 @dataclass
 class _Attempts:
-    """The formulas of each contrast that a search has solved, and the share of its budget that was in vain."""
+    """The formulas of each contrast that a search has solved, and the share of its budget spent in vain."""
 
     formulas: dict[tuple[object, ...], list[Cue]] = field(default_factory=dict)
     waste: float = 0.0
@@ -62,6 +62,7 @@ def _with_formulas(validator: CrossValidator, result: CVResult) -> CVResult:
     if not any(_is_quantity(validator, cue) for cue in values):
         return result
     posed: set[tuple[int, int]] = set()
+    offered: list[Cue] = []
     failures = 0
     while failures < _MOST_FAILURES and attempts.waste <= _FIRST_WASTE + _WASTE_SHARE * budget.spent:
         pair = next((each for each in _confusions(validator, result) if each not in posed), None)
@@ -72,8 +73,10 @@ def _with_formulas(validator: CrossValidator, result: CVResult) -> CVResult:
         contrast = _contrast(validator, pair, _confused_rows(validator, result, pair))
         key = values, hash(contrast.steps.tobytes()), pair
         if key not in attempts.formulas:
-            attempts.formulas[key] = solve_formulas(validator.sample, contrast, values, budget)
-        better = _with_best(validator, result, attempts.formulas[key])
+            attempts.formulas[key] = solve_formulas(validator.sample, contrast, result.columns, budget)
+        # A tree may have no use for one formula until it has the others.
+        offered += attempts.formulas[key]
+        better = _with_best(validator, result, offered) if attempts.formulas[key] else result
         if better is result:
             failures += 1
             attempts.waste += budget.spent - spent

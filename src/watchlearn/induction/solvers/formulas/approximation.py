@@ -56,9 +56,15 @@ class Approximation:
         blurred = self._explained * (np.sqrt(self._explained / np.maximum(explained, 1e-300)) - 1)
         return np.where(explained > self._explained, (self._explained - explained) / 2, blurred)
 
-    def nearest(self, terms: Sequence[Cue]) -> Boundary:
-        """The boundary of some terms that is nearest the present one, to start a fit from."""
-        design = self._rows.columns([ONE, *terms], self.places) * self._roots
+    def nearest(self, terms: Sequence[Cue], divisor: Cue = ONE) -> Boundary:
+        """The boundary of some terms that is nearest the present one, to start a fit from.
+
+        Args:
+            divisor: a positive term, by which the present margins are divided first.
+        """
+        divisors = self._rows.column(divisor)[self.places]
+        design = self._rows.columns([ONE, *terms], self.places) * self._roots * divisors
         norms = np.linalg.norm(design, axis=1) + 1e-300
         factors = np.linalg.lstsq(design.T / norms, self._margins, rcond=None)[0] / norms
+        factors *= np.median(divisors)
         return replace(self._soft, terms=(ONE, *terms), factors=factors)

@@ -21,7 +21,9 @@ _HALVINGS = 4  # of a step that does not lower the loss
 _TOLERANCE = 0.1  # nats; a step that gains less is the last
 _NEAR = 2.0  # log odds, within which a row is near the boundary
 _EDGE_ROWS = 40  # on each side, by which the blur of a boundary is measured
-_CRISP = 0.28  # the blur up to which a boundary is crisp
+_LEAST_JUMP = 0.5  # in the share of the region's answer between those rows, for a boundary to be crisp
+_PURE_EDGE = 0.9  # with a greater share inside, any jump will do that is significant
+_LEAST_JUMP_Z = 3.3
 _STEP_WORK = 3.5  # of one step of a fit
 
 
@@ -98,16 +100,26 @@ class Boundary:
 
     def blur(self, rows: Rows) -> float:
         """The share of errors among the nearest rows of both sides: a half, unless the answer jumps there."""
+        inside, outside = self._edge_shares(rows)
+        return (1 - inside + outside) / 2
+
+    def is_crisp(self, rows: Rows) -> bool:
+        """Whether the answer jumps at the boundary, as it does at one of the expert's own."""
+        inside, outside = self._edge_shares(rows)
+        mean = (inside + outside) / 2
+        error = np.sqrt(2 * mean * (1 - mean) / _EDGE_ROWS)
+        return inside - outside > (_LEAST_JUMP_Z * error if inside > _PURE_EDGE else _LEAST_JUMP)
+
+    def _edge_shares(self, rows: Rows) -> tuple[float, float]:
+        """How many of the nearest rows have the region's answer: inside, and outside."""
         margins = self.margins(rows)
         agrees = self.agrees(rows)
         is_inside = margins > 0
+        if is_inside.all() or not is_inside.any():
+            return 0.5, 0.5
         inside = _nearest(margins[is_inside], agrees[is_inside])
         outside = _nearest(-margins[~is_inside], agrees[~is_inside])
-        return (1 - _share(inside) + _share(outside)) / 2 if len(outside) else 0.5
-
-    def is_crisp(self, rows: Rows) -> bool:
-        """Whether it is one of the expert's own boundaries, as far as the rows can tell."""
-        return self.blur(rows) < _CRISP
+        return _share(inside), _share(outside)
 
     def softened(self, rows: Rows, n_near: int) -> Boundary:
         """The same region, with factors so small that at least some number of rows are near its boundary."""

@@ -15,10 +15,15 @@ from watchlearn.induction.solvers.formulas.terms import is_formula, variables_of
 from watchlearn.induction.solvers.formulas.writing import written
 from watchlearn.programs.cue import Cue
 
-_MOST_REGIONS = 5
+_MOST_REGIONS = 7
 _LEAST_ROWS = 8  # of each answer
 _LEAST_GAIN = 5.0  # nats, of a seed
 _MOST_VAGUENESS = 0.3  # of a formula that is worth writing down
+# A region that narrows the search for a rare answer: the shares of all rows that have the common one, of
+# all rows that are inside, and of those inside that have the common one.
+_COMMON_SHARE = 0.75
+_LARGE_SHARE = 0.25
+_PURE_SHARE = 0.965
 
 Region = list[Boundary]  # the best boundary of a region, and its runners-up
 
@@ -30,7 +35,8 @@ def solve_formulas(
 
     Args:
         contrast: its `tested` value, if any, is a place to start, and may come back simpler or more exact.
-        values: features and cues of any kind. A formula among them stands for its variables.
+        values: features and cues of any kind. A formula among them stands for its variables, and is
+            preferred to other forms of itself.
         budget: is charged for the work, but does not stop it.
     """
     given = [*values, *([contrast.tested] if contrast.tested else [])]
@@ -39,42 +45,42 @@ def solve_formulas(
     rows = Rows(sample, contrast.steps, contrast.wanted.astype(bool), variables, spend)
     with np.errstate(all="ignore"):
         regions = _regions(rows, contrast.tested)
-        formulas = [_formula(regions, place, rows) for place in range(len(regions))]
+        formulas = [_formula(regions, place, rows, values) for place in range(len(regions))]
     return [cue for cue in dict.fromkeys(formulas) if cue and not _is_plain(cue)]
 
 
 def _regions(rows: Rows, tested: Cue | None) -> list[Region]:
-    """A decision list: each region has the rows that no earlier one has. Only the last may be blurred."""
+    """A decision list: each region has the rows that no earlier one has."""
     regions: list[Region] = []
     while len(regions) < _MOST_REGIONS and _is_open(rows):
         gain, seed = best_seed(rows, tested)
         if gain < _LEAST_GAIN:
             break
-        region = [seed] if seed.terms[-1].is_event else _grown(seed, rows)
-        is_crisp = seed.terms[-1].is_event or region[0].is_crisp(rows)
-        if is_crisp or region[0].vagueness(rows) < _MOST_VAGUENESS:
-            regions.append(region)
-        if not is_crisp:
-            break
+        is_settled = seed.terms[-1].is_event or _narrows(seed, rows)
+        region = [seed] if is_settled else improved(seed, rows)
+        if not (is_settled or region[0].is_crisp(rows)):
+            whole = improved(flattened(seed), rows, SYMMETRIC)
+            if not whole[0].is_crisp(rows):
+                best = min(region, whole, key=lambda each: each[0].price(rows, SYMMETRIC))
+                return [*regions, best] if best[0].vagueness(rows) < _MOST_VAGUENESS else regions
+            region = whole
+        regions.append(region)
         rows = rows.where(region[0].margins(rows) <= 0)
     return regions
 
 
-def _grown(seed: Boundary, rows: Rows) -> Region:
-    """The pure region that a seed grows into; or else one boundary for all rows, if that is crisp."""
-    pure = improved(seed, rows)
-    if pure[0].is_crisp(rows):
-        return pure
-    whole = improved(flattened(seed, rows), rows, SYMMETRIC)
-    if whole[0].is_crisp(rows):
-        return whole
-    return min(pure, whole, key=lambda region: region[0].price(rows, SYMMETRIC))
+def _narrows(boundary: Boundary, rows: Rows) -> bool:
+    """Whether a cut rules out a rare answer on many rows. Its boundaries show better among the others."""
+    agrees = boundary.agrees(rows)
+    is_inside = boundary.margins(rows) > 0
+    is_large = agrees.mean() > _COMMON_SHARE and is_inside.mean() > _LARGE_SHARE
+    return is_large and agrees[is_inside].mean() > _PURE_SHARE
 
 
-def _formula(regions: list[Region], place: int, rows: Rows) -> Cue | None:
+def _formula(regions: list[Region], place: int, rows: Rows, known: Sequence[Cue]) -> Cue | None:
     """The formula of one region, fitted again on the rows whose answer it alone decides."""
     boundary = regions[place][0]
-    if len(boundary.terms) == 2 and _is_plain(boundary.terms[1]):
+    if boundary.terms[-1].is_event and len(boundary.terms) == 2:
         return None
     is_reached = np.ones(len(rows), bool)
     for earlier, *_ in regions[:place]:
@@ -83,10 +89,15 @@ def _formula(regions: list[Region], place: int, rows: Rows) -> Cue | None:
     for later, *_ in reversed(regions[place + 1 :]):
         otherwise[later.margins(rows) > 0] = later.answer
     own = rows.where(is_reached & (otherwise != boundary.answer))
-    if place == len(regions) - 1 or not _is_open(own):
-        return written(regions[place], rows.where(is_reached))
-    regions[place] = improved(boundary, own)
-    return written(regions[place], own)
+    if not _is_open(own):
+        return None
+    if place < len(regions) - 1 or not boundary.is_crisp(own):
+        regions[place] = improved(boundary, own)
+    boundary = regions[place][0]
+    is_plain = len(boundary.terms) == 2 and _is_plain(boundary.terms[1])
+    if is_plain or not (boundary.is_crisp(own) or boundary.vagueness(own) < _MOST_VAGUENESS):
+        return None
+    return written(regions[place], own, known)
 
 
 def _is_open(rows: Rows) -> bool:

@@ -75,6 +75,9 @@ class Library:
     def _of_one(self, numbers: Sequence[Cue]) -> Iterator[Cue]:
         for cue in numbers:
             yield arithmetic.abs_(cue) if self._rows.column(cue).min() < 0 else times(ONE, cue, 0.5)
+        for cue, centre in self._rows.centres.items():
+            if cue not in self._rows.angles:
+                yield times(ONE, shifted(cue, centre), 2)
 
     def _quotients(self, present: Sequence[Cue]) -> list[Cue]:
         divisors = [term for term in present if self._rows.column(term).min() > 0]

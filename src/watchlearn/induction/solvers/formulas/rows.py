@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from watchlearn.induction.rounding import roundest
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.solvers.formulas.terms import origin_of, variables_of
 from watchlearn.programs.costs import Known, cost
@@ -19,6 +20,7 @@ _MOST_CATEGORIES = 12  # of a value that may have a constant for each
 _MOST_PAIRED = 10  # numbers of which every pair is tried
 _RANKED_ROWS = 1_000  # on which the numbers are ranked
 _BINS = 8  # of a number, in ranking it
+_CENTRE_LEEWAY = 0.1  # standard deviations
 _FACTOR_COST = 5.0  # nats for a term's sign and factor, before the factor's digits are known
 _ORIGIN_COST = 4.0  # for a constant inside a term
 _VARIABLE_COST = 1.0  # added to the language's own cost of a variable, since many are tried
@@ -95,6 +97,16 @@ class Rows:
     def moments(self) -> dict[Cue, tuple[float, float]]:
         """The mean and the standard deviation of each number."""
         return {cue: (self.column(cue).mean(), self.column(cue).std()) for cue in self.numbers}
+
+    @cached_property
+    def centres(self) -> dict[Cue, float]:
+        """For each paired number, a round value amid the rows of the answer that gathers more closely."""
+        centres = {}
+        for cue in self.paired:
+            closer = min(self.column(cue)[self.wanted], self.column(cue)[~self.wanted], key=np.std)
+            leeway = _CENTRE_LEEWAY * closer.std()
+            centres[cue] = roundest(float(closer.mean() - leeway), float(closer.mean() + leeway))
+        return centres
 
     @cached_property
     def divisors(self) -> list[Cue]:

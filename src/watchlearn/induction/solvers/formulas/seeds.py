@@ -12,8 +12,10 @@ from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import ONE
 
 _SEEDED_ROWS = 600
-_INTRUDERS = (0, 0.004, 0.015, 0.04, 0.1)  # shares of the rows of the other answer that a cut may take in
-_COMMONEST = 0.88  # the share of the rows past which an answer is no sign of a region
+_INTRUDERS = np.array(
+    [0, 0.004, 0.015, 0.03, 0.05, 0.1]
+)  # shares of the other answer's rows that a cut takes in
+_MOST_INTRUDERS = 0.7
 _SHARPNESS = 100.0  # log odds per standard deviation of a seed's term
 _SEED_WORK = 250  # besides the library
 
@@ -36,24 +38,27 @@ def best_seed(rows: Rows, tested: Cue | None = None) -> Seed:
     counts = {answer: (rows.wanted == answer).sum() / ordered[answer].shape[1] for answer in ordered}
     seeds = []
     for answer in (True, False):
-        share = (rows.wanted == answer).mean()
-        if share > _COMMONEST:
-            continue
-        rates = Rates.expected(share)
+        agrees = rows.wanted == answer
+        rates = Rates.expected(agrees.mean())
         worths = rates.gains(np.array([True, False])) * (counts[answer], counts[not answer])
+        without_cut = max(rates.gains(agrees).sum(), 0)
+        # The slips among a common answer's rows are a large share of a rare one's.
+        shares = np.minimum(_INTRUDERS * max(agrees.sum() / (~agrees).sum() / 2, 1), _MOST_INTRUDERS)
         for sign in (1, -1):
             own = sign * ordered[answer][:, ::sign]
             other = sign * ordered[not answer][:, ::sign]
-            gains, thresholds = _cuts(own, other, worths)
+            gains, thresholds = _cuts(own, other, worths, shares)
             place = int(np.argmax(gains - library.costs))
             boundary = _cut(rows, answer, library.term(place), sign, float(thresholds[place]))
-            seeds.append(Seed(float(gains[place] - library.costs[place]), boundary))
+            seeds.append(Seed(float(gains[place] - library.costs[place] - without_cut), boundary))
     return max(seeds, key=lambda seed: seed.gain)
 
 
-def _cuts(own: np.ndarray, other: np.ndarray, worths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _cuts(
+    own: np.ndarray, other: np.ndarray, worths: np.ndarray, shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each term's best gain and threshold, from its sorted values at the rows of each answer."""
-    intruders = np.unique((np.array(_INTRUDERS) * other.shape[1]).astype(int))
+    intruders = np.unique((shares * other.shape[1]).astype(int))
     thresholds = other[:, -1 - intruders]
     covered = (own[:, None] > thresholds[..., None]).sum(axis=2, dtype=np.int16)
     gains = worths[0] * covered + worths[1] * intruders

@@ -12,6 +12,7 @@ import numpy as np
 
 from watchlearn.induction.solvers.formulas.approximation import COLLINEAR, Approximation
 from watchlearn.induction.solvers.formulas.boundary import Boundary, Rates
+from watchlearn.induction.solvers.formulas.rearranging import rearranged
 from watchlearn.induction.solvers.formulas.rows import Rows
 from watchlearn.induction.solvers.formulas.terms import powers_of, shifted, times
 from watchlearn.programs.cue import Cue
@@ -41,7 +42,8 @@ def other_forms(soft: Boundary, rows: Rows, rates: Rates) -> list[Boundary]:
     found = list(_subsets(approximation, approximation.normalised(values), costs))
     limit = min((price for price, _ in found), default=0) + _SLACK
     chosen = [[terms[place] for place in subset] for price, subset in found if price <= limit]
-    return [approximation.nearest(each) for each in chosen if {ONE, *each} != set(soft.terms)]
+    searched = [approximation.nearest(each) for each in chosen if {ONE, *each} != set(soft.terms)]
+    return searched + rearranged(soft, rows, approximation)
 
 
 def _products(boundary: Boundary, rows: Rows) -> dict[Cue, Product]:
