@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,10 @@ from watchlearn.induction.solvers.registers.model import Model
 from watchlearn.induction.solvers.registers.problem import Problem, Recursion
 from watchlearn.induction.solvers.registers.recursion import RATE
 
-ITERATIONS = 12
+_ITERATIONS = 14
+_PATIENCE = 6  # iterations like the last, in which a fit must be able to reach its bar
+_TRUSTED_LOSS = 25.0  # nats, past which a loss counts ever less
+_MARGIN = 0.2  # log odds on the right side, for a row to count as separated
 _TOLERANCE = 0.2  # nats that an iteration must gain
 _FLIPS = (0.001, 0.25)  # the least and the most of a label's rows that may be wrong
 _FIRST_FLIPS = (0.02, 0.02)
@@ -37,7 +41,7 @@ class Likelihood:
         spread = 1 - sum(flips)
         likely = flips[0] + spread * self._above
         self._given = np.where(wanted, likely, 1 - likely)
-        self.loss = -float(np.log(self._given).sum())
+        self.loss = len(scores) * math.log1p(-_FLIPS[0]) - float(np.log(self._given).sum())
         slopes = spread * self._above * (1 - self._above)
         scaled = slopes / (likely * (1 - likely))
         self.residuals = scaled * (wanted - likely)
@@ -59,41 +63,72 @@ class Fit(NamedTuple):
     """A model with fitted constants.
 
     Attributes:
-        length: the description length of the model and of the labels given it.
+        loss: 0 if the scores separate the labels.
+        cost: the model's description length.
         covariance: of all constants, by Laplace's approximation.
-        promise: the nats that one more iteration is expected to gain.
+        promise: the loss that one more iteration is expected to save.
     """
 
     model: Model
     loss: float
-    length: float
+    cost: float
     flips: Flips
     scores: np.ndarray
     covariance: np.ndarray
     promise: float
+
+    @property
+    def length(self) -> float:
+        """What the search minimises."""
+        return tempered(self.loss) + self.cost
+
+    @property
+    def hoped_length(self) -> float:
+        return tempered(max(self.loss - self.promise, self.loss / 2)) + self.cost
+
+    @property
+    def temperature(self) -> float:
+        """The loss that counts as one nat of length."""
+        return math.sqrt(1 + self.loss / _TRUSTED_LOSS)
+
+
+def tempered(loss: float) -> float:
+    """A loss as evidence. One slip in a register's input makes many errors, so a large loss counts less."""
+    return 2 * _TRUSTED_LOSS * (math.sqrt(1 + loss / _TRUSTED_LOSS) - 1)
 
 
 def fit(
     problem: Problem,
     model: Model,
     flips: Flips = _FIRST_FLIPS,
-    iterations: int = ITERATIONS,
+    iterations: int = _ITERATIONS,
     directions: np.ndarray | None = None,
+    bar: float = math.inf,
+    is_thorough: bool = False,
 ) -> Fit:
-    """Improve a model's constants, along some `directions` of (constants, directions) or else freely."""
+    """Improve a model's constants.
+
+    Args:
+        directions: (constants, directions), along which they may move; by default the free ones do.
+        bar: a length. The fit is given up once it is not on its way below that.
+        is_thorough: whether to go on once the labels are separated, to the middle of the gap.
+    """
     recursion = Recursion(problem, model)
     constants = model.constants
+    cost = problem.cost(model)
     if directions is None:
         directions = np.eye(len(constants))[:, model.free]
     scores, slopes = recursion.scores(constants)
     likelihood = Likelihood(scores, problem.wanted, flips)
-    gain = np.inf
+    gain = math.inf
     for iteration in range(iterations + 1):
         along = slopes @ directions
         covariance = inverse((along.T * likelihood.weights) @ along)
         gradient = likelihood.residuals @ along
         step = covariance @ gradient
-        if iteration == iterations or gain < _TOLERANCE:
+        is_separated = np.where(problem.wanted, scores, -scores).min() > _MARGIN
+        is_hopeless = tempered(max(likelihood.loss - _PATIENCE * gain, 0)) + cost > bar
+        if iteration == iterations or gain < _TOLERANCE or is_hopeless or (is_separated and not is_thorough):
             break
         gain = 0.0
         flips = likelihood.next_flips()
@@ -109,10 +144,9 @@ def fit(
                 slopes = new_slopes
                 likelihood = new
                 break
-    model = model.with_constants(constants)
-    length = likelihood.loss + problem.cost(model)
+    loss = 0.0 if is_separated else likelihood.loss
     covariance = directions @ covariance @ directions.T
-    return Fit(model, likelihood.loss, length, likelihood.flips, scores, covariance, gradient @ step / 2)
+    return Fit(model.with_constants(constants), loss, cost, flips, scores, covariance, gradient @ step / 2)
 
 
 def inverse(information: np.ndarray) -> np.ndarray:

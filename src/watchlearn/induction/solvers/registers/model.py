@@ -78,5 +78,8 @@ class Model(NamedTuple):
         return self._replace(inputs=dict(inputs), present=dict(present))
 
 
+EMPTY = Model({}, {CONSTANT: 0.0})
+
+
 def is_solved(limit: float) -> bool:
     return limit != 0 and math.isfinite(limit)

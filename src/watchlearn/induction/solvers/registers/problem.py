@@ -13,7 +13,7 @@ from watchlearn.induction.solvers.registers.track import Track
 from watchlearn.programs.kinds import LONG_AGO, MICROSECONDS
 
 CONSTANT_COST = 4.0  # nats, of a constant that is not rounded yet
-_LIMIT_COST = 1.5  # of having a bound, a decay or a window at all
+_LIMIT_COST = 1.5  # of having a bound, a decay or a gate at all; a window costs three times as much
 _KEY_COST = 4.0
 _STEP_WORK = 40  # what a pass costs at each step besides its terms, in terms
 
@@ -31,6 +31,7 @@ class Problem:
     Attributes:
         rows: their places on the track.
         wanted: whether the test ought to hold at each.
+        present_terms: what a register may be set against.
     """
 
     def __init__(self, track: Track, contrast: Contrast, meter: Meter) -> None:
@@ -42,6 +43,7 @@ class Problem:
         self.rows = np.flatnonzero(labels[track.order] >= 0)
         self.steps = track.order[self.rows]
         self.wanted = labels[self.steps] > 0
+        self.present_terms = self.terms.present
         self._places = np.full(len(track), -1, np.int32)
         self._places[self.rows] = np.arange(len(self.rows))
         self._present: dict[Term, np.ndarray] = {CONSTANT: np.ones(len(self.rows))}
@@ -64,7 +66,12 @@ class Problem:
         """A model's description length, before its constants are rounded."""
         events = [(event,) for event in (*model.resets, *model.gates)]
         named = sum(map(self.terms.cost, (*model.inputs, *model.present, *events, model.pace)))
-        limits = np.isfinite([model.low, model.high]).sum() + is_solved(model.rate) + 2 * (model.window > 0)
+        limits = (
+            np.isfinite([model.low, model.high]).sum()
+            + is_solved(model.rate)
+            + 3 * (model.window > 0)
+            + len(model.gates)
+        )
         return (
             named + _LIMIT_COST * limits + CONSTANT_COST * len(model.free) + _KEY_COST * bool(self.track.key)
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -10,28 +9,34 @@ import numpy as np
 
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.contrast import Contrast
-from watchlearn.induction.rounding import roundest
-from watchlearn.induction.solvers.registers.climbing import LENGTH, climb, pruned
+from watchlearn.induction.solvers.registers import climbing
+from watchlearn.induction.solvers.registers.climbing import LENGTH, climb, pruned, rewritten
 from watchlearn.induction.solvers.registers.decimals import rounded
-from watchlearn.induction.solvers.registers.fitting import calibrated, fit, softened
-from watchlearn.induction.solvers.registers.model import CONSTANT, Model
+from watchlearn.induction.solvers.registers.fitting import Fit, calibrated, fit, softened
+from watchlearn.induction.solvers.registers.model import EMPTY, Model
 from watchlearn.induction.solvers.registers.problem import Meter, Problem
-from watchlearn.induction.solvers.registers.seeds import Seed, seed
+from watchlearn.induction.solvers.registers.reading import model_of
+from watchlearn.induction.solvers.registers.schedules import schedules
+from watchlearn.induction.solvers.registers.seeds import best_seeds, seed
 from watchlearn.induction.solvers.registers.terms import Terms
+from watchlearn.induction.solvers.registers.thresholds import best_side, count_errors, length_of
 from watchlearn.induction.solvers.registers.track import Track
 from watchlearn.induction.solvers.registers.writing import cues_of
-from watchlearn.programs.costs import cost
+from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.kinds import FREQUENCY
+from watchlearn.programs.operators import timers
 
 _LEAST_ROWS = 8  # of each label
 _SCREENED_ROWS = 800
 _CLIMBED_ROWS = 2_000
-_RATES = (0.25, 0.05)  # of the decays that are screened, at each step
-_WINDOWS = (4, 10, 25)  # that are screened, in steps of mean length
-_LEAST_GAIN = 10.0  # nats over the present alone, for a seed to be followed
-_SEEDS = 3  # that get one round of moves
-_WORK = 4e8  # of the local search from all seeds, as `Meter` counts it
-_EMPTY = Model({}, {CONSTANT: 0.0})
+_KEYS = 3  # that are tried for a register each
+_TIMERS = (timers.since, timers.held, timers.streak, timers.seconds_since, timers.seconds_held)
+_MOST_TIMERS = 2  # that are tried against a count
+# Of the local search, as `Meter` counts it.
+_SEED_WORK = 6e7  # from each seed
+_CLIMB_WORK = 2e8  # from the best of those
+_REWRITE_WORK = 1.5e8
 
 
 class RegisterSolver:
@@ -47,67 +52,100 @@ class RegisterSolver:
 
     def __init__(self, conditions: Conditions, values: Sequence[Cue], salient: Sequence[Cue] = ()) -> None:
         self._conditions = conditions
+        self._sample = conditions.sample
         self._values = values
         self._salient = salient
         self.meter = Meter()
 
     def solve(self, contrast: Contrast) -> list[Cue]:
-        """A few numbers of which each, against one threshold, separates the contrast; the best first."""
+        """A few numbers of which each, against one threshold, separates the contrast; the best first.
+
+        Each does better than `contrast.tested` by description length, in which a cue in use is cheap.
+        """
         n_wanted = np.count_nonzero(contrast.wanted)
-        if min(n_wanted, len(contrast.steps) - n_wanted) < _LEAST_ROWS or not self._track.terms.present:
+        if min(n_wanted, len(contrast.steps) - n_wanted) < _LEAST_ROWS or not self._terms.present:
             return []
+        found = []
         with np.errstate(all="ignore"):
-            seeds = self._seeds(_thinned(contrast, _SCREENED_ROWS))
-            return self._solved(contrast, seeds) if seeds else []
+            for ways in self._solutions(contrast):
+                found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
+                if not count_errors(self._sample, found[-1], contrast):
+                    break
+        limit = self._length(contrast.tested, contrast) if contrast.tested else np.inf
+        better = {cue: self._length(cue, contrast) for cue in found if cue.remembers}
+        return sorted((cue for cue in better if better[cue] < limit), key=better.__getitem__)
 
     @cached_property
-    def _track(self) -> Track:
-        return Track(Terms(self._conditions, self._values, self._salient))
+    def _terms(self) -> Terms:
+        return Terms(self._conditions, self._values, self._salient)
 
-    def _seeds(self, contrast: Contrast) -> list[Seed]:
-        problem = Problem(self._track, contrast, self.meter)
-        present = problem.terms.present
-        limit = seed(problem, _EMPTY, present, has_inputs=False).length - _LEAST_GAIN
-        decayed = [seed(problem, _EMPTY._replace(rate=rate), present) for rate in _RATES]
-        others = sorted((seed(problem, frame, present) for frame in self._frames()), key=LENGTH)
-        best = [min(decayed, key=LENGTH), *others[: _SEEDS - 1]]
-        return sorted((each for each in best if each.length < limit), key=LENGTH)
-
-    def _frames(self) -> Iterator[Model]:
-        terms = self._track.terms
-        yield _EMPTY
-        yield from (_EMPTY._replace(resets=(event,)) for event in terms.resets)
-        if self._conditions.is_uneven:
-            gap = float(self._track.signal(terms.drifts[-1]).mean())
-            yield from (_EMPTY._replace(window=roundest(0.8 * n * gap, 1.2 * n * gap)) for n in _WINDOWS)
-
-    def _solved(self, contrast: Contrast, seeds: list[Seed]) -> list[Cue]:
-        problem = Problem(self._track, _thinned(contrast, _CLIMBED_ROWS), self.meter)
-        until = self.meter.work + _WORK
-        fits = []
-        for each in seeds:
-            fitted = pruned(problem, fit(problem, calibrated(problem, each.model)))
-            fits.append(climb(problem, fitted, self.meter.work + _WORK / 6, 1))
-        best = climb(problem, min(fits, key=LENGTH), until, 4)
-        whole = Problem(self._track, contrast, self.meter)
-        best = fit(whole, softened(best), best.flips)
-        if not any(best.model.inputs):
-            return []
-        cues = cues_of(self._track, rounded(whole, best).model)
-        return [min(cues, key=lambda cue: self._length(cue, contrast))]
+    @cached_property
+    def _tracks(self) -> list[Track]:
+        return [Track(self._terms, key) for key in (None, *self._terms.owners[:_KEYS])]
 
     def _length(self, cue: Cue, contrast: Contrast) -> float:
-        values = self._conditions.sample.signals[cue][contrast.steps]
-        errors = fewest_errors(values, contrast.wanted)
-        return cost(cue) + errors * math.log(math.e * len(values) / max(errors, 1))
+        return length_of(self._sample, cue, contrast, self._terms.known)
 
+    def _solutions(self, contrast: Contrast) -> Iterator[list[Cue]]:
+        """The ways to write each solution, those that are cheap to find first."""
+        parts = [part for cue in (contrast.tested, *self._values) if cue for part in cue.parts()]
+        in_use = list(dict.fromkeys(parts))
+        registers = [cue for cue in in_use if cue.operator.memory == FREQUENCY and not cue.is_event]
+        yield from filter(None, [self._against_present(registers, contrast)])
+        for timer in [cue for cue in in_use if cue.operator in _TIMERS][:_MOST_TIMERS]:
+            yield from filter(None, [schedules(self._terms, contrast, timer, self.meter)])
+        yield from filter(None, [self._new_register(contrast)])
 
-def fewest_errors(values: np.ndarray, wanted: np.ndarray) -> int:
-    """The errors of the best threshold, in either direction."""
-    places = np.unique(values, return_inverse=True)[1]
-    below = np.cumsum(np.bincount(places, np.where(wanted, 1, -1)))
-    errors = np.count_nonzero(~wanted) + np.append(below, 0)
-    return int(min(errors.min(), len(values) - errors.max()))
+    def _against_present(self, registers: list[Cue], contrast: Contrast) -> list[Cue]:
+        """A register that is in use, as it stands, set against present values."""
+        if not registers:
+            return []
+        problem = Problem(self._tracks[0], _thinned(contrast, _CLIMBED_ROWS), self.meter)
+        problem.present_terms = [*((cue,) for cue in registers), *problem.present_terms]
+        model = seed(problem, EMPTY, has_inputs=False).model
+        if not parts_of(cue for term in model.present for cue in term).intersection(registers):
+            return []
+        return self._written(problem, self._first_fit(problem, model), contrast)
+
+    def _new_register(self, contrast: Contrast) -> list[Cue]:
+        thinned = _thinned(contrast, _CLIMBED_ROWS)
+        fits = []
+        for track, model in self._starts(contrast):
+            problem = Problem(track, thinned, self.meter)
+            fits.append((self._first_fit(problem, model), problem))
+            if not fits[-1][0].loss:
+                break
+        if not fits:
+            return []
+        best, problem = min(fits, key=lambda each: LENGTH(each[0]))
+        best = climb(problem, best, climbing.ALL_MOVES, self.meter.work + _CLIMB_WORK)
+        return self._written(problem, rewritten(problem, best, self.meter.work + _REWRITE_WORK), contrast)
+
+    def _starts(self, contrast: Contrast) -> Iterator[tuple[Track, Model]]:
+        """The register that is tested now, and then seeds."""
+        if contrast.tested and (model := model_of(contrast.tested)):
+            yield self._tracks[0], model
+        thinned = _thinned(contrast, _SCREENED_ROWS)
+        problems = [Problem(track, thinned, self.meter) for track in self._tracks]
+        answers = None
+        if contrast.tested:
+            answers = np.zeros(len(self._sample))
+            answers[contrast.steps] = best_side(
+                self._sample.signals[contrast.tested][contrast.steps], contrast.wanted
+            )
+        yield from ((each.track, each.model) for each in best_seeds(problems, answers))
+
+    def _first_fit(self, problem: Problem, model: Model) -> Fit:
+        fitted = pruned(problem, fit(problem, calibrated(problem, model)))
+        moves = climbing.FIRST_MOVES if model.inputs else climbing.PRESENT_MOVES
+        return climb(problem, fitted, moves, self.meter.work + _SEED_WORK, 2)
+
+    def _written(self, problem: Problem, fitted: Fit, contrast: Contrast) -> list[Cue]:
+        if not any(fitted.model.inputs or fitted.model.present):
+            return []
+        whole = Problem(problem.track, contrast, self.meter)
+        fitted = fit(whole, softened(fitted), fitted.flips, is_thorough=True)
+        return cues_of(whole.track, rounded(whole, fitted).model)
 
 
 def _thinned(contrast: Contrast, most: int) -> Contrast:
