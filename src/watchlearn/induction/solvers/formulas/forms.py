@@ -69,8 +69,8 @@ def _turned(term: Cue, rows: Rows) -> Iterator[Cue]:
 def _with_tables(factors: Sum) -> Sum:
     terms: Sum = defaultdict(float)
     for term, factor in factors.items():
-        for own, part in arithmetic.terms_of(term, factor):
-            terms[part] += own
+        for share, part in arithmetic.terms_of(term, factor):
+            terms[part] += share
     for (category, rest), own in category_groups(tuple(factors)).items():
         entries = [(label, terms.pop(term)) for term, label in own.items()] + [(..., terms.pop(rest, 0.0))]
         sign = 1 if sum(value for _, value in entries) > 0 else -1

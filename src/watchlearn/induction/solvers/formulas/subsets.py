@@ -4,8 +4,9 @@ Small moves find the variables and the shape, but often not the form: no single 
 `speed / gap - 0.001 * gap` into `gap - speed ** 2 / 12`.
 """
 
+import math
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import combinations, combinations_with_replacement
 
 import numpy as np
@@ -36,7 +37,7 @@ def other_forms(soft: Boundary, rows: Rows, rates: Rates) -> list[Boundary]:
     products = _products(soft, rows)
     bases = dict.fromkeys(base for product in products.values() for base in product)
     columns = {(base, sign): rows.column(base)[approximation.places] ** sign for base, sign in bases}
-    values = np.array([reduce(np.multiply, map(columns.get, each)) for each in products.values()])
+    values = np.array([math.prod(columns[base] for base in each) for each in products.values()])
     terms = list(products)
     costs = np.array([rows.cost(term) for term in terms])
     found = list(_subsets(approximation, approximation.normalised(values), costs))
