@@ -43,7 +43,7 @@ class Move(NamedTuple):
 _BOUNDS_FOR_DECAY = Move(moves.bounds_for_decay, 3, is_small=False)
 _LIMITS = Move(moves.limits, 2)
 _RESETS = Move(moves.resets, 0)
-_TERMS = Move(moves.further_terms, 1, can_shorten=True)
+_TERMS = Move(moves.further_terms, 1, is_small=False, can_shorten=True)
 _THRESHOLDS = Move(moves.thresholds, 0)
 _CONDITIONS = Move(moves.conditions, 1)
 PRESENT_MOVES = (_TERMS,)

@@ -17,9 +17,10 @@ from watchlearn.programs.operators.timers import ELAPSED
 _DIGIT_COST = 2.3  # nats
 _FIVE_COST = 1.0  # of a last digit that is 5
 _FRACTION_COST = 0.4  # of a decimal point
+_DISTANCE_COST = 6.0  # times the share by which it is off; of those that fit, the nearest carries furthest
 _MOST_DIGITS = 4
 _WHOLE_FACTORS = range(1, 11)  # that the unit may get where only events are added up, which have no scale
-_UNITS = 2  # that are tried
+_UNITS = 3  # that are tried
 _TRIED = 4  # decimals that are fitted, for one constant
 _UNLIKELY = 8.0  # nats that a decimal is expected to lose, past which it is not tried
 _QUANTITY_BONUS = 1.5  # nats for a register that keeps the unit of a quantity that it adds up
@@ -65,6 +66,13 @@ def rounded(problem: Problem, fitted: Fit) -> Rounded:
 
     likeliest = sorted(units, key=expected_length)[:_UNITS]
     return min((_rounded(problem, fitted, unit) for unit in likeliest), key=_LENGTH)
+
+
+def coarse(model: Model) -> Model:
+    """A model's register alone, with whole multiples of its least factor in place of long decimals."""
+    least = min(abs(factor) for term, factor in model.inputs.items() if term and factor)
+    inputs = {term: float(round(factor / least)) for term, factor in model.inputs.items()}
+    return model._replace(inputs=inputs, present={})
 
 
 def decimal_cost(decimal: float) -> float:
@@ -130,6 +138,8 @@ def _choices(problem: Problem, fitted: Fit, unit: Unit, place: int) -> list[_Cho
     variance = abs(gradient @ fitted.covariance @ gradient) * fitted.temperature + 1e-300
     losses = {decimal: (decimal - value) ** 2 / (2 * variance) for decimal in near}
     costs = {decimal: decimal_cost(decimal) for decimal in losses}
+    for decimal in costs:
+        costs[decimal] += _DISTANCE_COST * abs(decimal - value) / max(abs(decimal), abs(value), 1e-300)
     if place < RATE:
         costs[0.0] = -1.0
     elif place > RATE:

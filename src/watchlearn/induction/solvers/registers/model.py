@@ -52,6 +52,10 @@ class Model(NamedTuple):
     def threshold_place(self) -> int:
         return N_LIMITS + len(self.inputs) + list(self.present).index(CONSTANT)
 
+    @property
+    def is_unbounded(self) -> bool:
+        return math.isinf(self.low) and math.isinf(self.high)
+
     def with_constants(self, constants: np.ndarray) -> Model:
         low, high, rate, *factors = constants.tolist()
         inputs = dict(zip(self.inputs, factors, strict=False))

@@ -16,8 +16,10 @@ from watchlearn.induction.solvers.registers.score_test import Proposal, ScoreTes
 from watchlearn.induction.solvers.registers.terms import excess
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.operators.history import delayed
 
 _TRIED = 3  # terms or gates that are fitted, of those that the score test ranks first
+_OVERLAP = 0.25  # the share of their steps that two similar events have in common
 _DRIFT = 0.15  # towards a new bound at each step, in standard deviations of what is added
 _SLOW_RATE = 0.03  # of a new decay, at a step of mean length
 _SHIFTS = np.array([0, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2])  # of a threshold, as shares of the steps
@@ -48,7 +50,8 @@ def conditions(problem: Problem, fitted: Fit) -> Iterator[Model]:
     added = test.recursion.added(model.constants)
     gains = test.gains(signals * added[:, None], [(event,) for event in terms.events]) - costs
     likeliest = [terms.events[place] for place in np.argsort(-gains, kind="stable")[:2] if gains[place] > 0]
-    for gate in dict.fromkeys([*terms.switches, *likeliest, *map(terms.conditions.opposite, likeliest)]):
+    negated = map(terms.conditions.opposite, [*likeliest, *(e for e in model.resets if not e.uses_actions)])
+    for gate in dict.fromkeys([*terms.switches, *likeliest, *negated]):
         yield model._replace(gates=(*model.gates, gate))
     proposals = []
     for term in filter(None, model.inputs):
@@ -59,11 +62,14 @@ def conditions(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def resets(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With one more reset."""
+    """With one more reset, or with one a step later or exchanged for a similar event."""
     model = softened(fitted)
     for event in () if model.window else problem.terms.resets:
         if event not in model.resets:
             yield model._replace(resets=(*model.resets, event))
+    for old in model.resets:
+        for event in (delayed(old), *_overlapping(problem, old)):
+            yield model._replace(resets=_swapped(model.resets, old, event))
 
 
 def bounds_for_decay(problem: Problem, fitted: Fit) -> Iterator[Model]:
@@ -111,6 +117,14 @@ def thresholds(problem: Problem, fitted: Fit) -> Iterator[Model]:
             inputs = {_swapped(term, cue, other): factor for term, factor in model.inputs.items()}
             gates = _swapped(model.gates, cue, other)
             yield model._replace(inputs=inputs, gates=gates, resets=_swapped(model.resets, cue, other))
+
+
+def _overlapping(problem: Problem, event: Cue) -> Iterator[Cue]:
+    holds = problem.terms.signal(event)
+    for other in problem.terms.resets:
+        signal = problem.terms.signal(other)
+        if other != event and signal @ holds > _OVERLAP * max(signal.sum(), holds.sum()):
+            yield other
 
 
 def _usual_range(problem: Problem, model: Model) -> list[float]:

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from watchlearn.induction.solvers.registers.fitting import Fit, calibrated, softened
 from watchlearn.induction.solvers.registers.model import CONSTANT, Model, Term, is_solved
-from watchlearn.induction.solvers.registers.problem import Problem
+from watchlearn.induction.solvers.registers.problem import Problem, Recursion
+from watchlearn.induction.solvers.registers.sparse_sums import sparse_sums
 from watchlearn.programs.operators.history import lag
 
 _HALVING = math.log(2)  # the first rate of a decay at an event
@@ -15,7 +16,7 @@ _HALVING = math.log(2)  # the first rate of a decay at an event
 
 def rewrites(problem: Problem, fitted: Fit) -> Iterator[Model]:
     model = softened(fitted)
-    for rewrite in (_undelayed, _as_resets, _as_gates, _merged, _ungated, _as_decays):
+    for rewrite in (_undelayed, _as_resets, _as_gates, _merged, _respelled, _as_decays):
         yield from rewrite(problem, model)
 
 
@@ -78,10 +79,13 @@ def _merged(problem: Problem, model: Model) -> Iterator[Model]:
                 )
 
 
-def _ungated(problem: Problem, model: Model) -> Iterator[Model]:
-    """The gates as part of each term, for which plainer terms may then be exchanged."""
-    if model.gates:
-        yield _with_terms(model, lambda term: (*term, *model.gates))._replace(gates=())
+def _respelled(problem: Problem, model: Model) -> Iterator[Model]:
+    """Cheaper terms, without a gate, that add up to about the same at each step."""
+    n_terms = len(model.inputs) + len(model.gates) - 1
+    if n_terms > 1:
+        for inputs in sparse_sums(problem.track, Recursion(problem, model).added(model.constants), n_terms):
+            if problem.cost(other := model._replace(inputs=inputs, gates=())) < problem.cost(model):
+                yield other
 
 
 def _as_decays(problem: Problem, model: Model) -> Iterator[Model]:

@@ -21,6 +21,7 @@ _NEGLIGIBLE = 1e-4  # of a column's sum of squares; with less left, it repeats t
 _RATES = (0.25, 0.05)  # of the decays that are screened, at each step
 _WINDOWS = (4, 10, 25)  # that are screened, in steps of mean length
 _LEAST_GAIN = 10.0  # nats over the present alone, for a register to be sought
+_KEYED_FRAMES = 2  # no decay, and the fastest
 _SEEDS = 3
 _LEAST_SHARE = 0.5  # of the best seed's gain, for another to be followed
 _PAIRED_RESETS = 5  # that are tried together with the best one
@@ -43,15 +44,20 @@ def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[
     plain = problems[0]
     frames = [EMPTY, *(EMPTY._replace(rate=rate) for rate in _RATES)]
     frames += [EMPTY._replace(rate=_RATES[0], gates=(event,)) for event in plain.terms.switches]
+    if plain.terms.conditions.is_uneven:
+        frames.append(EMPTY._replace(rate=_RATES[0] / _mean_gap(plain), pace=(ELAPSED,)))
     limit = seed(plain, EMPTY, has_inputs=False, answers=answers).length - _LEAST_GAIN
-    first = {each: [seed(each, frame, answers=answers) for frame in frames] for each in problems}
+    frames_of = {each: frames[:_KEYED_FRAMES] if each.track.key else frames for each in problems}
+    first = {each: [seed(each, frame, answers=answers) for frame in frames_of[each]] for each in problems}
     lengths = {problem: min(map(_LENGTH, seeds)) for problem, seeds in first.items()}
     best = min(problems, key=lengths.__getitem__)
     if lengths[best] > limit:
         return []
     seeds = []
     for problem in dict.fromkeys([plain, best]):
-        endless, *decayed = first[problem] if answers is None else [seed(problem, each) for each in frames]
+        endless, *decayed = (
+            first[problem] if answers is None else [seed(problem, each) for each in frames_of[problem]]
+        )
         with_resets = sorted([endless, *_with_resets(problem), *_with_windows(problem)], key=_LENGTH)
         seeds += [min(decayed, key=_LENGTH), *with_resets[:2]]
     seeds.sort(key=_LENGTH)
@@ -98,8 +104,12 @@ def _with_resets(problem: Problem) -> list[Seed]:
 def _with_windows(problem: Problem) -> list[Seed]:
     if problem.track.key or not problem.terms.conditions.is_uneven:
         return []
-    gap = float(problem.track.signal((ELAPSED,)).mean())
+    gap = _mean_gap(problem)
     return [seed(problem, EMPTY._replace(window=roundest(0.8 * n * gap, 1.2 * n * gap))) for n in _WINDOWS]
+
+
+def _mean_gap(problem: Problem) -> float:
+    return float(problem.track.signal((ELAPSED,)).mean())
 
 
 def _forward_selection(

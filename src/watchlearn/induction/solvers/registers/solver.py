@@ -11,7 +11,7 @@ from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.solvers.registers import climbing
 from watchlearn.induction.solvers.registers.climbing import LENGTH, climb, pruned, rewritten
-from watchlearn.induction.solvers.registers.decimals import rounded
+from watchlearn.induction.solvers.registers.decimals import coarse, rounded
 from watchlearn.induction.solvers.registers.fitting import Fit, calibrated, fit, softened
 from watchlearn.induction.solvers.registers.model import EMPTY, Model
 from watchlearn.induction.solvers.registers.problem import Meter, Problem
@@ -22,6 +22,7 @@ from watchlearn.induction.solvers.registers.terms import Terms
 from watchlearn.induction.solvers.registers.thresholds import best_side, count_errors, length_of
 from watchlearn.induction.solvers.registers.track import Track
 from watchlearn.induction.solvers.registers.writing import cues_of
+from watchlearn.programs.constants import digits
 from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import FREQUENCY
@@ -67,10 +68,8 @@ class RegisterSolver:
             return []
         found = []
         with np.errstate(all="ignore"):
-            for ways in self._solutions(contrast):
+            for ways in filter(None, self._solutions(contrast)):
                 found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
-                if not count_errors(self._sample, found[-1], contrast):
-                    break
         limit = self._length(contrast.tested, contrast) if contrast.tested else np.inf
         better = {cue: self._length(cue, contrast) for cue in found if cue.remembers}
         return sorted((cue for cue in better if better[cue] < limit), key=better.__getitem__)
@@ -91,10 +90,18 @@ class RegisterSolver:
         parts = [part for cue in (contrast.tested, *self._values) if cue for part in cue.parts()]
         in_use = list(dict.fromkeys(parts))
         registers = [cue for cue in in_use if cue.operator.memory == FREQUENCY and not cue.is_event]
-        yield from filter(None, [self._against_present(registers, contrast)])
+        cheap = [self._against_present(registers, contrast)]
         for timer in [cue for cue in in_use if cue.operator in _TIMERS][:_MOST_TIMERS]:
-            yield from filter(None, [schedules(self._terms, contrast, timer, self.meter)])
-        yield from filter(None, [self._new_register(contrast)])
+            cheap.append(schedules(self._terms, contrast, timer, self.meter))
+        yield from cheap
+        if any(not count_errors(self._sample, cue, contrast) for ways in cheap for cue in ways):
+            return
+        if found := self._new_register(contrast):
+            track, model = found
+            yield cues_of(track, model)
+            if any(digits(factor) > 1 for factor in model.inputs.values()) and model.is_unbounded:
+                # A long decimal may only make up for a present term that is missing.
+                yield self._against_present(cues_of(track, coarse(model))[:1], contrast)
 
     def _against_present(self, registers: list[Cue], contrast: Contrast) -> list[Cue]:
         """A register that is in use, as it stands, set against present values."""
@@ -105,9 +112,12 @@ class RegisterSolver:
         model = seed(problem, EMPTY, has_inputs=False).model
         if not parts_of(cue for term in model.present for cue in term).intersection(registers):
             return []
-        return self._written(problem, self._first_fit(problem, model), contrast)
+        fitted = self._first_fit(problem, model)
+        if not any(fitted.model.present):
+            return []
+        return cues_of(problem.track, self._rounded(problem, fitted, contrast))
 
-    def _new_register(self, contrast: Contrast) -> list[Cue]:
+    def _new_register(self, contrast: Contrast) -> tuple[Track, Model] | None:
         thinned = _thinned(contrast, _CLIMBED_ROWS)
         fits = []
         for track, model in self._starts(contrast):
@@ -116,10 +126,14 @@ class RegisterSolver:
             if not fits[-1][0].loss:
                 break
         if not fits:
-            return []
+            return None
         best, problem = min(fits, key=lambda each: LENGTH(each[0]))
         best = climb(problem, best, climbing.ALL_MOVES, self.meter.work + _CLIMB_WORK)
-        return self._written(problem, rewritten(problem, best, self.meter.work + _REWRITE_WORK), contrast)
+        best = rewritten(problem, best, self.meter.work + _REWRITE_WORK)
+        if not any(best.model.inputs):
+            return None
+        model = self._rounded(problem, best, contrast)
+        return problem.track, model
 
     def _starts(self, contrast: Contrast) -> Iterator[tuple[Track, Model]]:
         """The register that is tested now, and then seeds."""
@@ -140,12 +154,10 @@ class RegisterSolver:
         moves = climbing.FIRST_MOVES if model.inputs else climbing.PRESENT_MOVES
         return climb(problem, fitted, moves, self.meter.work + _SEED_WORK, 2)
 
-    def _written(self, problem: Problem, fitted: Fit, contrast: Contrast) -> list[Cue]:
-        if not any(fitted.model.inputs or fitted.model.present):
-            return []
+    def _rounded(self, problem: Problem, fitted: Fit, contrast: Contrast) -> Model:
         whole = Problem(problem.track, contrast, self.meter)
         fitted = fit(whole, softened(fitted), fitted.flips, is_thorough=True)
-        return cues_of(whole.track, rounded(whole, fitted).model)
+        return rounded(whole, fitted).model
 
 
 def _thinned(contrast: Contrast, most: int) -> Contrast:
