@@ -1,5 +1,6 @@
 import formula_experts
 import numpy as np
+import pytest
 from searching import validator_of
 
 import watchlearn as wl
@@ -41,3 +42,12 @@ def test_a_vague_boundary_of_many_numbers_gets_a_weighted_sum():
     validator = validator_of([wl.Run(seen, (seen.sum(axis=1) + random.logistic(size=3_000) > 0).tolist())])
     start = validator.validate([])
     assert with_sums(validator, start).error_rate < start.error_rate - 0.04
+
+
+@pytest.mark.parametrize(("bounds", "ratio"), [((0.3, 0.5), "a / b"), ((1 / 3, 0.5), "b / a")])
+def test_a_ratio_is_turned_so_that_all_its_thresholds_are_round(bounds, ratio):
+    random = np.random.default_rng(0)
+    seen = {"a": random.uniform(1, 60, 3_000), "b": random.uniform(30, 90, 3_000)}
+    actions = np.array(["low", "mid", "high"])[np.digitize(seen["a"] / seen["b"], bounds)]
+    validator = validator_of(formula_experts.runs_of(seen, actions))
+    assert with_sums(validator, validator.validate([])).cues == (parse(ratio),)

@@ -3,30 +3,30 @@
 A tree follows such a boundary only in steps. Without formulas, its errors there would pass for memory.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from watchlearn.induction.contrast import Contrast
+from watchlearn.induction.rounding import roundest
+from watchlearn.induction.search.confusions import confused_rows, contrast_of, excess_confusions, is_quantity
 from watchlearn.induction.search.cross_validation import CrossValidator, CVResult
 from watchlearn.induction.solvers.formulas import solve_formulas
-from watchlearn.induction.solvers.formulas.terms import is_formula, variables_of
+from watchlearn.induction.solvers.formulas.factors import number_cost
+from watchlearn.induction.solvers.formulas.terms import is_formula, times, variables_of
 from watchlearn.induction.solvers.sums import solve_sum
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
 
-_LEAST_DISTINCT = 5  # values of a quantity
 _SUMMED_CONFUSIONS = 3  # pairs of actions for which a weighted sum is sought
-_LEAST_CONFUSED = 3  # errors between two actions, beyond slips, for which a formula is sought
-_ERROR_SHARE = 0.9  # of those errors, that their contrast must hold
 _MOST_FAILURES = 2  # contrasts in a row without a formula that helps
 # The share of the budget that failures may take: so much at first, and so much of all that has been spent.
 _FIRST_WASTE = 0.02
 _WASTE_SHARE = 0.08
+_ROUNDING = 1e-12  # the relative error of a ratio
 
 
 @dataclass
@@ -59,18 +59,18 @@ def _with_formulas(validator: CrossValidator, result: CVResult) -> CVResult:
     attempts = _ATTEMPTS.setdefault(validator, _Attempts())
     budget = validator.budget
     values = tuple(dict.fromkeys(each for cue in result.columns for each in variables_of(cue)))
-    if not any(_is_quantity(validator, cue) for cue in values):
+    if not any(is_quantity(validator, cue) for cue in values):
         return result
     posed: set[tuple[int, int]] = set()
     offered: list[Cue] = []
     failures = 0
     while failures < _MOST_FAILURES and attempts.waste <= _FIRST_WASTE + _WASTE_SHARE * budget.spent:
-        pair = next((each for each in _confusions(validator, result) if each not in posed), None)
+        pair = next((each for each in excess_confusions(validator, result) if each not in posed), None)
         if pair is None:
             break
         posed.add(pair)
         spent = budget.spent
-        contrast = _contrast(validator, pair, _confused_rows(validator, result, pair))
+        contrast = contrast_of(validator, pair, confused_rows(validator, result, pair))
         key = values, hash(contrast.steps.tobytes()), pair
         if key not in attempts.formulas:
             attempts.formulas[key] = solve_formulas(validator.sample, contrast, result.columns, budget)
@@ -83,7 +83,32 @@ def _with_formulas(validator: CrossValidator, result: CVResult) -> CVResult:
         else:
             failures = 0
         result = better
+    for formula in [cue for cue in result.cues if cue in offered]:
+        result = _with_rounder_thresholds(validator, result, formula)
     return result
+
+
+def _with_rounder_thresholds(validator: CrossValidator, result: CVResult, formula: Cue) -> CVResult:
+    """A result with a ratio turned upside down, if the tree's thresholds on it are then rounder."""
+    values = validator.sample.signals[formula][validator.rows]
+    if formula.operator is not arithmetic.ratio or not 0 < values.min() <= values.max() < math.inf:
+        return result
+    tree = validator.fit(result.columns).tree
+    thresholds = tree.thresholds[tree.columns == result.columns.index(formula)]
+    levels = np.unique(values)
+    places = np.clip(np.searchsorted(levels, thresholds, side="right"), 1, len(levels) - 1)
+    lows = levels[places - 1]
+    highs = levels[places]
+    if _digits_cost(lows, highs) <= _digits_cost(1 / highs, 1 / lows):
+        return result
+    inverse = times(arithmetic.ONE, formula, -1)
+    return validator.validate(inverse if cue is formula else cue for cue in result.cues)
+
+
+def _digits_cost(lows: np.ndarray, highs: np.ndarray) -> float:
+    """The nats for the roundest number in each of some ranges."""
+    ranges = zip((lows * (1 - _ROUNDING)).tolist(), (highs * (1 + _ROUNDING)).tolist(), strict=True)
+    return sum(number_cost(roundest(low, high)) for low, high in ranges)
 
 
 def _with_weighted_sums(
@@ -91,9 +116,9 @@ def _with_weighted_sums(
 ) -> CVResult:
     columns = [*further, *validator.fit(result.columns).used, *result.columns]
     terms = dict.fromkeys(term for cue in columns for term in _terms(cue))
-    numbers = [cue for cue in terms if _is_quantity(validator, cue)][: validator.settings.most_terms]
+    numbers = [cue for cue in terms if is_quantity(validator, cue)][: validator.settings.most_terms]
     for pair in validator.confusions(result)[:n_confusions]:
-        if weighted := solve_sum(validator.sample, _contrast(validator, pair), numbers):
+        if weighted := solve_sum(validator.sample, contrast_of(validator, pair), numbers):
             better = validator.validate([*result.cues, weighted])
             if validator.beats(better, result):
                 result = better
@@ -119,53 +144,9 @@ def _without_one(validator: CrossValidator, result: CVResult) -> Iterator[CVResu
         yield validator.validate(cue for cue in result.cues if cue is not formula)
 
 
-def _confusions(validator: CrossValidator, result: CVResult) -> Iterable[tuple[int, int]]:
-    """Pairs of labels, by how much more often one was taken for the other than slips would explain."""
-    taken = np.zeros((validator.n_classes,) * 2)
-    np.add.at(taken, (validator.labels, result.answers), 1)
-    answered = taken.sum(axis=0)
-    rates = (taken / np.maximum(answered, 1))[~np.eye(len(taken), dtype=bool) & (answered > 0)]
-    excess = taken - answered * (np.quantile(rates, 0.25) if validator.n_classes > 2 else 0)
-    excesses = {pair: excess[pair] + excess[pair[::-1]] for pair in validator.confusions(result)}
-    return sorted(
-        (pair for pair in excesses if excesses[pair] >= _LEAST_CONFUSED), key=lambda pair: -excesses[pair]
-    )
-
-
-def _confused_rows(validator: CrossValidator, result: CVResult, pair: tuple[int, int]) -> np.ndarray:
-    """Whether each row is in the part of the tree that has most errors between two labels.
-
-    Only tests of categories and events narrow it, since a threshold may be one step of the boundary itself.
-    """
-    fitted = validator.fit(result.columns)
-    is_error = result.is_wrong & np.isin(validator.labels, pair) & np.isin(result.answers, pair)
-    errors = np.bincount(fitted.leaves[is_error], minlength=len(fitted.answers))
-    paths = dict(fitted.tree.paths())
-    totals: Counter[tuple[int, bool]] = Counter()
-    for leaf, path in paths.items():
-        totals.update(dict.fromkeys(path, errors[leaf]))
-    narrowing = {
-        (node, not answer)
-        for (node, answer), total in totals.items()
-        if total >= _ERROR_SHARE * errors.sum()
-        and not _is_quantity(validator, fitted.columns[fitted.tree.columns[node]])
-    }
-    return np.isin(fitted.leaves, [leaf for leaf, path in paths.items() if narrowing.isdisjoint(path)])
-
-
-def _contrast(validator: CrossValidator, pair: tuple[int, int], among: np.ndarray | bool = True) -> Contrast:
-    rows = np.isin(validator.labels, pair) & among
-    return Contrast(validator.rows[rows], validator.labels[rows] == pair[0])
-
-
 def _terms(cue: Cue) -> list[Cue]:
     """The terms of a weighted sum; any other cue is its own."""
     terms = arithmetic.terms_of(cue)
     if all(abs(factor) == 1 for factor, _ in terms):
         return [cue]
     return [term.inputs[0] if term.operator is arithmetic.default else term for _, term in terms]
-
-
-def _is_quantity(validator: CrossValidator, cue: Cue) -> bool:
-    column = validator.column(cue)
-    return column.n_distinct >= _LEAST_DISTINCT and not column.nominal

@@ -45,8 +45,7 @@ class Rates(NamedTuple):
 
     def gains(self, agrees: np.ndarray) -> np.ndarray:
         """The nats that each row saves by being inside, by whether it has the region's answer."""
-        gain = np.log(self.inside / self.outside)
-        return np.where(agrees, gain, np.log((1 - self.inside) / (1 - self.outside)))
+        return np.log(np.where(agrees, self.inside / self.outside, (1 - self.inside) / (1 - self.outside)))
 
     def loss(self, margins: np.ndarray, agrees: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
         chances = self.outside + (self.inside - self.outside) * _sigmoid(margins)
