@@ -19,7 +19,6 @@ _FEW_RUNS = 10
 _FIRST_STEPS = 60_000  # about the most that a machine is learned from, before it is repaired on all
 _ACTION_SHARE = 0.8  # of the description length without the previous action, that one with it must beat
 _USELESS = 0.5  # of the held-out errors of one state, past which a machine is given up
-_LAST_EFFORT = 0.3  # of the usual repair, once the held-out steps have joined
 
 
 class Fit(NamedTuple):
@@ -47,8 +46,7 @@ class _Attempt:
         return draft.description_length / draft.traces.n_scored / share
 
     def learned(self) -> Hypothesis:
-        assert self.learner.draft
-        best = self.learner.repaired(self.learner.draft)
+        best = self.learner.learned()
         return best if best.traces is self.training else on_whole_runs(best, self.training)
 
 
@@ -68,7 +66,7 @@ def fit_machine(
     n_errors = first.is_wrong(held).sum()
     if n_errors >= _USELESS * Hypothesis.of_one_state(attempt.training).is_wrong(held).sum():
         return None
-    best = MachineLearner(traces, random).repaired(Hypothesis(traces, first.completed[1]), _LAST_EFFORT)
+    best = MachineLearner(traces, random).finished(Hypothesis(traces, first.completed[1]))
     return Fit(attempt.driver, best, float(n_errors / held.n_scored)) if len(best) > 1 else None
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn._base.compiled import in_place
 from watchlearn.induction.automata.traces import UNKNOWN, Traces
 from watchlearn.programs.mealy import MealyMachine, table_cost
 
@@ -28,18 +29,18 @@ class Hypothesis:
 
     def __init__(self, traces: Traces, targets: np.ndarray) -> None:
         self.traces = traces
-        taken = traces.transitions(targets)
-        visits = np.bincount(taken, minlength=targets.size).reshape(targets.shape)
+        self._taken, counts = traces.replay(targets)
+        visits = counts.sum(axis=2)
         staying = np.arange(len(targets))[:, None]
         targets = np.where(visits > 0, np.where(targets == UNKNOWN, staying, targets), UNKNOWN)
         order = breadth_first(targets)
         self.targets = renumbered(targets, order)
         self.origins = np.array(order)
         self.visits = visits[order]
-        self.counts = traces.count(taken, targets.size).reshape(*targets.shape, -1)[order]
+        self.counts = counts[order, :, :-1]
         # A tie goes to the symbol's commoner label.
         likeliest = (self.counts - 1e-3 * traces.surprises).argmax(axis=2)
-        hits = self.counts.max(axis=2)
+        hits = np.take_along_axis(self.counts, likeliest[..., None], axis=2)[..., 0]
         self.outputs = np.where(hits > 0, likeliest, UNKNOWN)
         self.n_errors = traces.n_scored - int(hits.sum())
 
@@ -67,17 +68,22 @@ class Hypothesis:
     @cached_property
     def taken(self) -> np.ndarray:
         """The transition of each step, as a flat index."""
-        return self.traces.transitions(self.targets)
+        numbers = np.empty((self.origins.max() + 1, self.traces.n_symbols), np.int32)
+        numbers[self.origins] = np.arange(self.targets.size).reshape(self.targets.shape)
+        return numbers.take(self._taken)
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """The steps that it gets wrong."""
+        return np.flatnonzero(self.traces.is_scored & (self.outputs.take(self.taken) != self.traces.labels))
 
     @cached_property
     def likeness(self) -> np.ndarray:
         """For each pair of states, the outputs and targets that they share, less the outputs that differ."""
-        is_seen = self.outputs != UNKNOWN
-        is_shared = is_seen[:, None] & is_seen
-        is_same = self.outputs[:, None] == self.outputs
         aims = np.where(self.targets == np.arange(len(self))[:, None], len(self), self.targets)
-        scores = np.where(is_same, 1 + (aims[:, None] == aims), -_UNLIKE)
-        return (scores * is_shared).sum(axis=2)
+        likeness = np.zeros((len(self), len(self)))
+        _compare(self.outputs, aims, likeness)
+        return likeness
 
     @cached_property
     def completed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -117,6 +123,18 @@ class Hypothesis:
                 seen = {each: row[place] for place, each in enumerate(symbols) if is_seen[place]}
                 table[state] = seen | {...: Counter(seen.values() or row).most_common(1)[0][0]}
         return MealyMachine.of(table).in_order()
+
+
+@in_place
+def _compare(outputs: np.ndarray, aims: np.ndarray, likeness: np.ndarray) -> None:
+    for one in range(len(outputs)):
+        for other in range(len(outputs)):
+            for symbol in range(outputs.shape[1]):
+                if outputs[one, symbol] != UNKNOWN and outputs[other, symbol] != UNKNOWN:
+                    is_same = outputs[one, symbol] == outputs[other, symbol]
+                    likeness[one, other] += (
+                        1 + (aims[one, symbol] == aims[other, symbol]) if is_same else -_UNLIKE
+                    )
 
 
 def errors_cost(n_errors: int, n_steps: int, n_labels: int) -> float:

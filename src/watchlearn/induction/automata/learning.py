@@ -9,15 +9,21 @@ import numpy as np
 from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.induction.automata.merging import Criteria, Merger
 from watchlearn.induction.automata.repair import Repair
-from watchlearn.induction.automata.traces import UNKNOWN, Traces
+from watchlearn.induction.automata.traces import Traces
 
 MOST_STATES = 200
 _MOST_SLIPS = 0.15  # the share of steps that may disagree with earlier ones after the same symbols
 _NO_SLIPS = 1e-7  # a slip rate at which merging refuses any conflict
 _SOME_SLIPS = 0.005  # one at which it leaves too few states, which is easier to repair than too many
+_LENIENT = Criteria(0.1, 10.0)  # at which it adds hardly any state
+_SPARE = 2  # times a draft's states, with which the first annealing begins
 _SURCHARGE = 10.0  # nats for an error, where no two runs disagree
-_MOST_MOVES = 1_000  # of one repair
-_MOST_WORK = 40_000_000  # moves times steps
+_MOST_ROUNDS = 8
+_MOST_WORK = 250_000  # rounds times steps
+_PATIENCE = 2  # rounds in a row without progress
+_PROGRESS = 0.01  # of the description length
+_MOVES = 30  # splits and joins in a round, at most; fewer states need fewer
+_MERGED_STEPS = 100_000  # of the mergings in a round
 
 
 class MachineLearner:
@@ -29,10 +35,10 @@ class MachineLearner:
 
     def __init__(self, traces: Traces, random: np.random.Generator) -> None:
         self.traces = traces
-        self._random = random
         self._merger = Merger(traces, MOST_STATES)
         self.slip_rate = self._merger.slip_rate()
-        self._tolerant = Repair(self._merger, max(self.slip_rate, _SOME_SLIPS), 0.0, random)
+        self._repair = Repair(random)
+        self._strict = Repair(random, 0.0 if self.slip_rate else _SURCHARGE)
 
     @cached_property
     def draft(self) -> Hypothesis | None:
@@ -40,17 +46,33 @@ class MachineLearner:
         memoryless = Hypothesis.of_one_state(self.traces)
         if self.slip_rate > min(_MOST_SLIPS, memoryless.error_rate / 2) or not memoryless.n_errors:
             return None
-        nothing = np.full((1, self.traces.n_symbols), UNKNOWN, np.int32)
         rates = dict.fromkeys(max(self.slip_rate, least) for least in (_SOME_SLIPS, _NO_SLIPS))
-        merged = [self._merger.complete(nothing, Criteria(rate)) for rate in rates]
-        drafts = [self._tolerant.settled(each) for each in merged if each]
-        best = min([memoryless, *drafts], key=self._tolerant.length)
-        return best if len(best) > 1 else None
+        merged = [self._merger.complete(self._merger.crown(1), Criteria(rate)) for rate in rates]
+        best = min([memoryless, *filter(None, merged)], key=self._repair.length)
+        return self._repair.settled(best) if len(best) > 1 else None
 
-    def repaired(self, start: Hypothesis, effort: float = 1.0) -> Hypothesis:
-        """A hypothesis on these traces after repair. `effort` is a share of the usual moves."""
-        n_moves = int(effort * min(_MOST_MOVES, _MOST_WORK / len(self.traces)))
-        best = self._tolerant.improved(start, n_moves)
-        if self.slip_rate or not best.n_errors:
-            return best
-        return Repair(self._merger, _NO_SLIPS, _SURCHARGE, self._random).improved(best, n_moves)
+    def learned(self) -> Hypothesis:
+        """The draft after repair. A rival begins with a state for each of the runs' commonest beginnings."""
+        best = self.draft
+        assert best
+        crown = self._merger.crown(min(_SPARE * len(best), MOST_STATES // 2))
+        if rival := self._merger.complete(crown, _LENIENT):
+            best = min(best, self._repair.annealed(rival), key=self._repair.length)
+        failures = 0
+        for _ in range(min(_MOST_ROUNDS, _MOST_WORK // len(self.traces))):
+            before = best.description_length
+            rival = self._repair.annealed(self._repair.shaken(best))
+            best = self._climbed(min(best, rival, key=self._repair.length), self._repair)
+            failures = failures + 1 if best.description_length > (1 - _PROGRESS) * before else 0
+            if failures == (_PATIENCE if best.n_errors else 1):
+                break
+        return best
+
+    def finished(self, hypothesis: Hypothesis) -> Hypothesis:
+        """A hypothesis after a last climb, in which errors count for more if the expert has no slips."""
+        return self._climbed(self._strict.settled(hypothesis), self._strict)
+
+    def _climbed(self, best: Hypothesis, repair: Repair) -> Hypothesis:
+        best = repair.split_and_joined(best, min(_MOVES, 2 * len(best)))
+        n_mergings = min(_MERGED_STEPS // len(self.traces), 2 * len(best))
+        return repair.merged_again(best, n_mergings, self._merger, max(self.slip_rate, _NO_SLIPS))

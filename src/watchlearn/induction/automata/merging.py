@@ -10,6 +10,7 @@ It keeps its commonest label, and that label's lead over the rest, as in Boyer a
 
 from __future__ import annotations
 
+import heapq
 import math
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ NO_BAN = (UNKNOWN, UNKNOWN, UNKNOWN)
 REFUSED = -math.inf  # the evidence for a merge with too many conflicts
 
 _LEAST_EVIDENCE = -6.0  # nats; with less, a new state is the better explanation
+_COMMON = 3  # visits, for a node to be a state unasked
 _STAYING = 0.5  # the pseudo-count of a transition that stays in its state; all moves share as much
 
 
@@ -51,6 +53,23 @@ class Merger:
         """Of the steps whose symbols an earlier run began with too, the share with another label."""
         disagreeing, compared = self._grow(np.full((1, self.traces.n_symbols), UNKNOWN, np.int32))
         return disagreeing / max(compared, 1)
+
+    def crown(self, n_states: int) -> np.ndarray:
+        """The most visited nodes of the prefix tree as states, with only the transitions between them."""
+        known = np.full((n_states, self.traces.n_symbols), UNKNOWN, np.int32)
+        if n_states > 1:
+            self._grow(known[:1])
+        queue: list[tuple[int, int, int, int]] = []
+        node = 0
+        for state in range(1, n_states):
+            for symbol, edge in enumerate(self._children[node].tolist()):
+                if edge != NO_EDGE and self._edges[edge, VISITS] >= _COMMON:
+                    heapq.heappush(queue, (-int(self._edges[edge, VISITS]), state - 1, symbol, edge))
+            if not queue:
+                return known[:state]
+            _, source, symbol, node = heapq.heappop(queue)
+            known[source, symbol] = state
+        return known
 
     def complete(self, known: np.ndarray, criteria: Criteria) -> Hypothesis | None:
         """`known[state, symbol]` with a target for each transition taken. None if the states run out."""

@@ -1,4 +1,4 @@
-"""Re-aiming: each transition in turn gets the target with the shortest description, the outputs staying."""
+"""Re-aiming each transition in turn while the outputs stay: at the best target, or by Gibbs sampling."""
 
 from __future__ import annotations
 
@@ -10,35 +10,55 @@ from watchlearn._base.compiled import in_place
 from watchlearn.induction.automata.hypothesis import Hypothesis
 
 _HOPELESS = 3  # more errors than now, at which a target is given up
-_PSEUDO_COUNT = 1.0  # of staying in a state; all moves share as much
+_UNSEEN = 0.5  # of an error, for a wrong output that was only a guess
+_PSEUDO_COUNT = 1.0  # of staying in a state; all moves share as much, by how many lead to each target
+_UNREACHED = 0.3  # added to the number that lead to each target
+_LIGHT = 30  # visits; a transition with more is sampled less often, as it is slow and seldom changes
 _END = -1  # of a list of steps
 
 
-def reaimed(hypothesis: Hypothesis, error_cost: float, focus: np.ndarray) -> np.ndarray | None:
-    """The targets after one sweep, or None if none changed.
+def reaimed(hypothesis: Hypothesis, error_cost: float, focus: np.ndarray) -> Hypothesis:
+    """The hypothesis after one sweep, or itself if nothing changed.
 
     Args:
         error_cost: in nats.
         focus: whether each state is of interest. A change must begin or end at one that is.
     """
+    is_near = focus[:, None] | focus[hypothesis.completed[1]]
+    return _swept(hypothesis, error_cost, np.where(is_near.reshape(-1, 1) | focus, 0.0, -np.inf))
+
+
+def resampled(hypothesis: Hypothesis, error_cost: float, random: np.random.Generator) -> Hypothesis:
+    """The hypothesis after one sweep that draws each target by its posterior, with the Gumbel-max trick."""
+    visits = hypothesis.visits.ravel()
+    is_drawn = random.random(len(visits)) * visits < _LIGHT
+    bonuses = np.full((len(visits), len(hypothesis)), -np.inf)
+    bonuses[is_drawn] = -np.log(random.standard_exponential((is_drawn.sum(), len(hypothesis))))
+    return _swept(hypothesis, error_cost, bonuses)
+
+
+def _swept(hypothesis: Hypothesis, error_cost: float, bonuses: np.ndarray) -> Hypothesis:
     traces = hypothesis.traces
-    outputs, targets = hypothesis.completed
-    targets = targets.copy()
-    n_changes = _sweep(
+    outputs, before = hypothesis.completed
+    targets = before.copy()
+    moves = targets[targets != np.arange(len(targets))[:, None]]
+    shares = np.bincount(moves, minlength=len(targets)) + _UNREACHED
+    _sweep(
         outputs,
         targets,
         hypothesis.visits,
-        focus,
         error_cost,
+        bonuses,
+        _PSEUDO_COUNT * shares / shares.sum(),
         traces.symbols,
         traces.labels,
         traces.is_last,
         hypothesis.taken.copy(),
-        np.full(targets.size, _END, np.int32),
-        np.empty(len(traces), np.int32),
+        np.full(targets.size + len(traces), _END, np.int32),
+        np.zeros(targets.size, np.int32),
         np.empty(len(targets)),
     )
-    return targets if n_changes else None
+    return hypothesis if np.array_equal(targets, before) else Hypothesis(traces, targets)
 
 
 @in_place
@@ -46,54 +66,54 @@ def _sweep(
     outputs: np.ndarray,
     targets: np.ndarray,
     visits: np.ndarray,
-    focus: np.ndarray,
     error_cost: float,
+    bonuses: np.ndarray,
+    pseudo_counts: np.ndarray,
     symbols: np.ndarray,
     labels: np.ndarray,
     is_last: np.ndarray,
     taken: np.ndarray,
-    firsts: np.ndarray,
-    nexts: np.ndarray,
+    links: np.ndarray,
+    arrivals: np.ndarray,
     precedents: np.ndarray,
-) -> int:
-    """Change `targets`, keep `taken` up to date, and count the changes.
+) -> None:
+    """Change `targets`, and keep `taken` up to date. `bonuses[transition, target]` are in nats.
 
-    `firsts` and `nexts` link the steps that took each transition at the start. From each, the run is
-    followed only until it rejoins its path.
+    `links` has for each step the next that took its transition, and then each transition's first. From each,
+    the run is followed only until it rejoins its path. Steps that arrive at a transition later are not in its
+    list, so one with many `arrivals` waits for the next sweep.
     """
     n_states, n_symbols = targets.shape
-    for step in range(len(taken) - 1, -1, -1):
-        nexts[step] = firsts[taken[step]]
-        firsts[taken[step]] = step
-    n_changes = 0
-    for transition in range(len(firsts)):
+    n_steps = len(taken)
+    for step in range(n_steps - 1, -1, -1):
+        links[step] = links[n_steps + taken[step]]
+        links[n_steps + taken[step]] = step
+    for transition in range(len(bonuses)):
         source = transition // n_symbols
         symbol = transition % n_symbols
-        if firsts[transition] == _END:
+        if 2 * arrivals[transition] >= visits[source, symbol]:
             continue
         # A transition tends to lead where others with its symbol and output do.
         for state in range(n_states):
-            precedents[state] = _PSEUDO_COUNT if state == source else _PSEUDO_COUNT / n_states
+            precedents[state] = _PSEUDO_COUNT if state == source else pseudo_counts[state]
         for state in range(n_states):
-            if (
-                state != source
-                and visits[state, symbol]
-                and outputs[state, symbol] == outputs[source, symbol]
-            ):
+            is_alike = visits[state, symbol] > 0 and outputs[state, symbol] == outputs[source, symbol]
+            if is_alike and state != source:
                 precedents[source if targets[state, symbol] == state else targets[state, symbol]] += 1
 
         present = targets[source, symbol]
         best = np.int64(present)
-        least = -math.log(precedents[present]) - 1e-6
+        bonus = bonuses[transition, present]
+        most = math.log(precedents[present]) + (0.0 if bonus == -math.inf else bonus) + 1e-6
         # The last turn repeats the best change, and keeps it.
         for turn in range(n_states + 1):
             is_trial = turn < n_states
             target = turn if is_trial else best
             targets[source, symbol] = target
-            if target == present or not (focus[source] or focus[present] or focus[target]):
+            if target == present or bonuses[transition, target] == -math.inf:
                 continue
             added = 0.0
-            step = firsts[transition]
+            step = links[n_steps + transition]
             later = 0
             while step != _END and added < _HOPELESS:
                 if step >= later and taken[step] == transition:
@@ -103,18 +123,18 @@ def _sweep(
                         each = symbols[later]
                         if state * n_symbols + each == taken[later]:
                             break
-                        if is_trial and labels[later] >= 0:
-                            if outputs[state, each] != labels[later]:
-                                added += 1.0 if visits[state, each] else 0.5
-                            added -= outputs[taken[later] // n_symbols, each] != labels[later]
-                        elif not is_trial:
+                        if not is_trial:
                             taken[later] = state * n_symbols + each
+                            arrivals[taken[later]] += 1
+                        elif labels[later] >= 0:
+                            if outputs[state, each] != labels[later]:
+                                added += 1.0 if visits[state, each] else _UNSEEN
+                            added -= outputs.flat[taken[later]] != labels[later]
                         state = targets[state, each]
                         later += 1
-                step = nexts[step]
-            if not is_trial:
-                n_changes += 1
-            elif added < _HOPELESS and added * error_cost - math.log(precedents[target]) < least:
-                least = added * error_cost - math.log(precedents[target])
-                best = target
-    return n_changes
+                step = links[step]
+            if is_trial and added < _HOPELESS:
+                score = math.log(precedents[target]) + bonuses[transition, target] - added * error_cost
+                if score > most:
+                    most = score
+                    best = target

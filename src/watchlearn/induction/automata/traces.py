@@ -58,14 +58,17 @@ class Traces:
     @cached_property
     def surprises(self) -> np.ndarray:
         """The nats of each label given the symbol alone, of shape (symbols, labels)."""
-        counts = self.count(self.symbols, self.n_symbols) + 0.5
+        counts = self.replay(np.zeros((1, self.n_symbols), np.int32))[1][0, :, :-1] + 0.5
         return -np.log(counts / counts.sum(axis=1, keepdims=True))
 
-    def count(self, groups: np.ndarray, n_groups: int) -> np.ndarray:
-        """How often each label is in each of some groups of steps, of shape (groups, labels)."""
-        width = self.n_labels + 1
-        counts = np.bincount(groups * width + (self.labels + 1), minlength=n_groups * width)
-        return counts.reshape(n_groups, width)[:, 1:]
+    def replay(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A machine's transition at each step, and its counts by state, symbol and label, the unscored last."""
+        taken = np.empty(len(self), np.int32)
+        counts = np.zeros((*targets.shape, self.n_labels + 1), np.int32)
+        _replay(
+            targets.ravel(), self.n_symbols, self.symbols, self.labels, self.starts, taken, counts.ravel()
+        )
+        return taken, counts
 
     def stretches(self, firsts: np.ndarray, stops: np.ndarray) -> Traces:
         """Some ranges of steps, each as a run."""
@@ -75,16 +78,26 @@ class Traces:
 
     def transitions(self, targets: np.ndarray) -> np.ndarray:
         """The transition that a machine takes at each step, as `state * n_symbols + symbol`."""
-        taken = np.empty(len(self), np.int32)
-        _replay(targets, self.symbols, self.starts, taken)
-        return taken
+        return self.replay(targets)[0]
 
 
 @in_place
-def _replay(targets: np.ndarray, symbols: np.ndarray, starts: np.ndarray, taken: np.ndarray) -> None:
+def _replay(
+    targets: np.ndarray,
+    n_symbols: int,
+    symbols: np.ndarray,
+    labels: np.ndarray,
+    starts: np.ndarray,
+    taken: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Fill `taken` and `counts`. An unknown target stays in its state. Unsigned indices need no checks."""
+    width = len(counts) // len(targets)
     for run in range(len(starts) - 1):
         state = 0
-        for step in range(starts[run], starts[run + 1]):
-            taken[step] = state * targets.shape[1] + symbols[step]
-            if targets[state, symbols[step]] != UNKNOWN:
-                state = targets[state, symbols[step]]
+        for step in range(np.uint64(starts[run]), np.uint64(starts[run + 1])):
+            transition = state * n_symbols + symbols[step]
+            taken[step] = transition
+            counts[np.uint64(transition * width + (labels[step] if labels[step] >= 0 else width - 1))] += 1
+            if targets[np.uint64(transition)] != UNKNOWN:
+                state = targets[np.uint64(transition)]
