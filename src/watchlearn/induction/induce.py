@@ -1,4 +1,4 @@
-"""From a sample to what explains it: the cues that help a tree, and the shortest program."""
+"""From cases to what explains a target: the cues that help a tree, and the shortest program."""
 
 from __future__ import annotations
 
@@ -7,12 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from watchlearn._base.progress import track
+from watchlearn.induction import slips
 from watchlearn.induction.budget import Budget
-from watchlearn.induction.rules.decision_list import DecisionList
+from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import cues_of
 from watchlearn.induction.rules.search import RuleSearch
+from watchlearn.induction.rules.table import Table
+from watchlearn.induction.rules.tests import Columns
+from watchlearn.induction.sample import Sample
+from watchlearn.induction.search.additions import earlier_actions
 from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.search.machines import whole_machine
 from watchlearn.induction.search.selection import RESTARTS, ForwardSelection, SearchResult
+from watchlearn.induction.settings import Settings
+from watchlearn.induction.target import Target
+from watchlearn.runs.arrays import Arrays
 
 
 @dataclass(frozen=True)
@@ -22,32 +31,73 @@ class Induced:
     Attributes:
         cues: the sets of cues that did best in trees.
         rules: the list with the least description length.
-        is_solved: whether that leaves nothing to explain but slips.
+        columns: all that lists could test at the end.
+        is_solved: whether the rules leave nothing to explain but slips.
+        optimism: the errors that the rules would make on new runs, beyond those on the validator's rows.
     """
 
+    validator: CrossValidator
     cues: SearchResult
     rules: DecisionList
+    columns: Columns
     is_solved: bool
+    optimism: float
 
 
-def induce(validator: CrossValidator, budget: Budget, random: np.random.Generator) -> Induced:
-    """Select cues for a tree, and make rules from each restart's. The first program that solves it ends it.
+def induce(cases: Arrays, target: Target, settings: Settings, effort: float, seed: int) -> Induced:
+    """Try one machine for it all. Then select cues for a tree, and make rules from each restart's.
 
     Args:
-        budget: for the rules. The validator has that of the selection.
+        effort: multiplies the budgets.
     """
+    random = np.random.default_rng(seed)
+    machine = whole_machine(cases, target, random) if effort and settings.tries_machines else None
+    if machine and machine.is_conclusive:
+        effort *= 0 if _is_protocol(cases, settings) else settings.machine_effort
+    validator, slip_rate = _validator(Sample(cases, target, settings, random), effort, seed)
+    budget = Budget(effort * settings.rules_budget, len(validator.sample), settings)
     selection = ForwardSelection(validator, random)
-    search = RuleSearch(validator, selection.ranked_features, budget, random)
-    if validator.settings.rules_first:
-        search.start_from(selection.result().memoryless)
-        search.extend()
-        selection.offer(cues_of(search.best))
-        return Induced(selection.result(), search.best, search.is_solved)
-    for result in track(selection.restarts(), "Searching for the expert's rules", RESTARTS):
+    search = RuleSearch(
+        Table(validator, validator.sample, budget, slip_rate), selection.ranked_features, random
+    )
+    for restart, result in enumerate(
+        track(selection.restarts(), "Searching for the expert's rules", RESTARTS)
+    ):
         search.start_from(result)
-        if result.error_rate < validator.settings.rules_share:
-            search.extend()
+        if result.error_rate < settings.rules_share:
+            search.extend(settings.until_plain_rules if restart == 0 else 1, is_plain=restart == 0)
         selection.offer(cues_of(search.best))
         if search.is_done:
             break
-    return Induced(selection.result(), search.best, search.is_solved)
+    rules = search.most_exact()
+    is_solved = rules.is_solved
+    optimism = settings.test_optimism * len(rules.tests)
+    if machine:
+        of_machine = rules.with_clauses([rules.table.clause(machine.cue, ())])
+        if shortest([rules, of_machine]) is of_machine:
+            rules = of_machine
+            is_solved = machine.is_conclusive
+            optimism = max(machine.held_out_error * rules.table.size - rules.errors, 0)
+            selection.offer([machine.cue])
+    return Induced(validator, selection.result(), rules, search.columns(rules), is_solved, optimism)
+
+
+def _is_protocol(cases: Arrays, settings: Settings) -> bool:
+    """Whether all that the expert sees is one of many messages. Cues would then not be shorter than a machine."""
+    features = cases.schema.features
+    return len(features) == 1 and len(features[0].values) >= settings.protocol_symbols
+
+
+def _validator(sample: Sample, effort: float, seed: int) -> tuple[CrossValidator, float]:
+    """A validator whose past lacks the plain slips, and the rate of slips."""
+    budget = Budget(effort, len(sample), sample.settings)
+    validator = CrossValidator(sample, budget, np.random.default_rng(seed))
+    if not (effort and sample.target.previous and sample.settings.mends_slips):
+        return validator, 0.0
+    leaves = validator.fit((*validator.present, *earlier_actions(validator)[:1])).leaves
+    rate = slips.slip_rate(leaves, validator.labels, sample.settings)
+    if not rate:
+        return validator, 0.0
+    done = sample.done.copy()
+    done[validator.rows] = validator.classes[slips.without_plain_slips(leaves, validator.labels, rate)]
+    return CrossValidator(sample.with_past(done), budget, np.random.default_rng(seed)), rate

@@ -32,13 +32,16 @@ def _beside(low: float, high: float) -> float:
 
 
 @lru_cache(1 << 12)
-def roundest_between(low: float, high: float, prefers_low: bool = False) -> float:
-    """The same, except that `high` itself may be taken. It is, unless another is rounder or `prefers_low`."""
+def roundest_between(low: float, high: float, leaning: float = 0.0) -> float:
+    """The same, except that `high` itself may be taken. It is, unless `low` is rounder by over `leaning`.
+
+    Roundness is counted in digits, of which a last 5 is half.
+    """
     below = roundest(low, high)
-    if math.isinf(high) or _roundness(below) > _roundness(high):
+    if math.isinf(high):
         return below
-    is_tie = _roundness(below) == _roundness(high)
-    return below if is_tie and (prefers_low or below > low) else high
+    lead = _roundness(below) - _roundness(high)
+    return below if (lead >= 0 if below > low else lead > leaning) else high
 
 
 def _roundness(number: float) -> float:

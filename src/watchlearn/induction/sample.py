@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 import numpy as np
 
 from watchlearn.induction.settings import Settings
@@ -27,6 +29,7 @@ class Sample:
         starts: where each stretch begins among the sample's steps, and where the last ends.
         is_resumed: whether each stretch begins in mid-run.
         labels, folds: of each step. Copies of a run share a fold.
+        done: the labels as the past has them. `with_past` makes a sample with others.
         counted: whether each step is scored. The others are only the past of later ones.
         signals: each cue's value at each step, as `signals[cue]`.
     """
@@ -45,6 +48,7 @@ class Sample:
         self.starts = offsets_of(stops - firsts)
         self.is_resumed = ~np.isin(firsts, cases.starts)
         self.labels = target.labels[self.steps]
+        self.done = self.labels
         self.counted = counted[self.steps]
         self.folds = step_folds(cases.starts, counted, copies, settings.folds)[self.steps]
         self.signals = Signals(self.meanings, self.starts, self._given)
@@ -63,8 +67,20 @@ class Sample:
         cases = self.cases.part(self.steps, self.starts)
         return cases.with_weights(cases.weights * self.counted)
 
+    def with_past(self, done: np.ndarray) -> Sample:
+        """The same sample, in which cues on the target's earlier values read other labels than the logged."""
+        other = copy(self)
+        other.done = done
+        other.signals = Signals(self.meanings, self.starts, other._given)
+        return other
+
     def _given(self, cue: Cue) -> np.ndarray | None:
         """The signal of a cue that the sample's own steps are not enough for."""
+        if cue is self.target.previous and self.done is not self.labels:
+            signal = self.meanings.source(cue).column(self.cases)[self.steps]
+            changed = np.setdiff1d(np.flatnonzero(self.done != self.labels) + 1, self.starts)
+            signal[changed] = self.done[changed - 1]
+            return signal
         if cue.operator.source:
             return self.meanings.source(cue).column(self.cases)[self.steps]
         if (

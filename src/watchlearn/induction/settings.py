@@ -38,7 +38,7 @@ class Settings:
 
     # Forward selection.
     most_cues: int = 10
-    plain_cost: float = 16  # up to which a cue is not suspected of standing in for a simpler one
+    plain_cost: float = 15  # up to which a cue is not suspected of standing in for a simpler one
     plain_cues: int = 3  # with more, the search restarts even if they explain the runs
     decisive_share: float = 0.5  # a cue that leaves this share of the loss is taken without looking further
     overruling_share: float = (
@@ -47,8 +47,9 @@ class Settings:
     fixed_cost: float = 6  # added to a cue's cost in its gain per nat
     plainer_share: float = 0.8  # of the best cues' gain, that simpler ones must give to be mentioned
     # The share of the budget at which each restart ends. At 0 it is skipped.
-    until_by_ratio: float = 0.5  # adding the cue with the most gain per nat
-    until_by_loss: float = 0.7  # adding the cue that leaves the least loss
+    until_plain: float = 0.3  # adding only plain cues, and those that are solved for
+    until_by_ratio: float = 0.6  # adding the cue with the most gain per nat
+    until_by_loss: float = 0.8  # adding the cue that leaves the least loss
     until_swapped: float = 0.9  # replacing each cue in turn
     until_joined: float = 1.0  # starting from all the cues found so far
     observations_share: float = 0.15  # of the budget, for a restart without cues on actions
@@ -87,7 +88,16 @@ class Settings:
     rules_budget: float = 1.0  # for rules and their cues, over that of forward selection
     rules_share: float = 0.2  # of a tree's errors, past which no cues are sought for rules
     short_length: float = 120  # past which even an exact list is suspected of being a patchwork
-    rules_first: bool = False
+    until_plain_rules: float = (
+        0.6  # the share of that budget for plain cues and solved ones, which come first
+    )
+    error_scale: float = 150  # of errors, past which the search counts them by their logarithm
+    decisive_nats: float = 25  # whose saving ends a round of proposals
+    mends_slips: bool = True  # whether cues read a past in which likely slips are put right
+    machine_effort: float = (
+        0.3  # of the budgets, to find something shorter than a machine that solves the log
+    )
+    protocol_symbols: int = 6  # of a single feature, from which on nothing shorter is sought
     plainest_cost: float = 10  # of the cues that are offered to a list first
     most_new_cues: int = 80  # that are offered to a list at once
     most_rules: int = 40
@@ -102,7 +112,7 @@ class Settings:
     forest_trees: int = 24  # in cross-validation
     forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
     forest_lead: float = 1.0  # standard errors by which a less simple model must lead
-    test_optimism: float = 1.0  # the Brier loss by which each of a program's tests flatters it
+    test_optimism: float = 0.5  # the errors by which each of a program's tests flatters it
     noisy_share: float = (
         0.05  # of errors, past which there is no plain rule to keep, and the least loss decides
     )

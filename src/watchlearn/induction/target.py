@@ -12,6 +12,7 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.log import ACTION
 from watchlearn.runs.action import NAME
 from watchlearn.runs.arrays import Arrays
+from watchlearn.runs.schema import Feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,11 @@ class Target:
     labels: np.ndarray
     values: tuple[Any, ...]
     previous: Cue | None = None
+
+    @property
+    def meaning(self) -> Feature:
+        """The feature that encodes its values as labels."""
+        return Feature(self.name, "category", self.values)
 
     def name_of(self, label: int) -> str:
         """A label in words."""

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from watchlearn.induction.conditions import Conditions, conjunction
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.splits import INFORMATION
-from watchlearn.induction.rules.table import Clause, Result, Rows, Table
-from watchlearn.induction.rules.tests import Columns
+from watchlearn.induction.rules.table import Clause, Result, Rows
+from watchlearn.induction.rules.tests import Columns, Price
 from watchlearn.induction.search.cross_validation import FittedTree
 from watchlearn.induction.trees.trees import LEAF
 from watchlearn.programs.costs import cost
@@ -21,21 +21,21 @@ _LABELS = 6  # the commonest so many are tried for the next clause
 
 
 def grown(
-    columns: Columns, wanted: Rows, unwanted: Rows, penalty: float, known: frozenset[Cue]
+    columns: Columns, wanted: Rows, unwanted: Rows, penalty: float, price: Price
 ) -> Iterator[tuple[Cue, ...]]:
     """Ever narrower conditions for taking in wanted rows without unwanted ones, as FOIL grows them."""
     table = columns.table
     yield ()
-    yield from ((each,) for each in columns.best_tests(wanted, unwanted, penalty, known))
+    yield from ((each,) for each in columns.best_tests(wanted, unwanted, penalty, price))
     tests: list[Cue] = []
     good = wanted
     bad = unwanted
     while len(tests) < table.settings.most_tests:
-        found = columns.best_tests(good, bad, INFORMATION, known)
+        found = columns.best_tests(good, bad, INFORMATION, price)
         if not found or table.where(found, bad) == bad:
             return
         tests += found
-        known |= table.test(found[0]).values
+        price = price.with_values(table.test(found[0]).values)
         good = table.where(found, good)
         bad = table.where(found, bad)
         if len(tests) > 1:
@@ -48,14 +48,14 @@ def refitted(
     wanted: Rows,
     unwanted: Rows,
     penalty: float,
-    known: frozenset[Cue],
+    price: Price,
 ) -> tuple[Cue, ...]:
     """A condition with each test chosen again beside the others. One grown early is seldom quite right."""
     table = columns.table
     kept = list(tests)
     for test in tests if len(tests) > 1 else ():
         others = [each for each in kept if each is not test]
-        found = columns.best_tests(table.where(others, wanted), table.where(others, unwanted), penalty, known)
+        found = columns.best_tests(table.where(others, wanted), table.where(others, unwanted), penalty, price)
         kept = list(dict.fromkeys(others + found))
     return tuple(kept)
 
@@ -103,18 +103,19 @@ def _best_clause(columns: Columns, rules: DecisionList, result: Result) -> tuple
         is_pure = errors <= settings.slip_share * taken.bit_count()
         return (saved - settings.error_nats * errors) / length * is_pure
 
-    best = max(grown(columns, wanted, unwanted, PURE, rules.values), key=worth)
-    best = max(best, refitted(columns, best, wanted, unwanted, PURE, rules.values), key=worth)
+    price = Price(rules.values, settings.error_nats)
+    best = max(grown(columns, wanted, unwanted, PURE, price), key=worth)
+    best = max(best, refitted(columns, best, wanted, unwanted, PURE, price), key=worth)
     return worth(best), table.clause(result, best)
 
 
-def of_tree(table: Table, fitted: FittedTree) -> DecisionList | None:
-    """A clause for each leaf that does not give the commonest label; None if those are too many."""
-    default = table.commonest(table.everywhere)[0]
+def of_tree(constant: DecisionList, fitted: FittedTree) -> DecisionList | None:
+    """A clause for each leaf that does not give a constant list's label; None if those are too many."""
+    table = constant.table
     leaves = [
         (node, path)
         for node, path in Conditions(table.sample).branches(fitted.tree, fitted.columns)
-        if fitted.tree.columns[node] == LEAF and fitted.answers[node] != default
+        if fitted.tree.columns[node] == LEAF and fitted.answers[node] != constant.default
     ]
     if len(leaves) > table.settings.most_rules:
         return None
@@ -122,4 +123,4 @@ def of_tree(table: Table, fitted: FittedTree) -> DecisionList | None:
         table.clause(int(fitted.answers[node]), tuple(logic.chained(conjunction(path), logic.and_)))
         for node, path in leaves
     )
-    return DecisionList(table, clauses, default)
+    return constant.with_clauses(clauses)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.induction.rules.table import Clause, Rows, Table
+from watchlearn.induction.search.cross_validation import errors_look_random
 from watchlearn.programs.cue import Cue
 
 _WORK_PER_CLAUSE = 0.1
@@ -20,7 +21,8 @@ class DecisionList:
     """Clauses, of which the first that applies decides, and a label for where none does. It is immutable.
 
     Args:
-        error_weight: multiplies the errors' part of the length. Below 1, it favours shorter lists.
+        scale: the nats of errors, besides slips, past which they count by their logarithm. A list is then
+            worth lengthening only to mend a share of its errors. At infinity, every error counts in full.
 
     Attributes:
         reaching: the rows to which no earlier clause applies: for each clause, and then for the default.
@@ -31,12 +33,12 @@ class DecisionList:
     """
 
     def __init__(
-        self, table: Table, clauses: Iterable[Clause], default: int, error_weight: float = 1.0
+        self, table: Table, clauses: Iterable[Clause], default: int, scale: float = math.inf
     ) -> None:
         self.table = table
         self.clauses = tuple(clauses)
         self.default = default
-        self.error_weight = error_weight
+        self.scale = scale
         left = table.everywhere
         self.reaching = [left]
         self.wrong = 0
@@ -56,6 +58,18 @@ class DecisionList:
     @property
     def errors(self) -> int:
         return self.wrong.bit_count()
+
+    @cached_property
+    def error_nats(self) -> float:
+        """About how much one more error would add to its length."""
+        excess = max(self.table.error_length(self.wrong) - self.table.slips_length, 0)
+        return self.table.settings.error_nats / (1 + excess / self.scale)
+
+    @cached_property
+    def is_solved(self) -> bool:
+        """Whether it leaves nothing to explain but slips."""
+        table = self.table
+        return not self.wrong or errors_look_random(self.cells(), table.flags(self.wrong), table.settings)
 
     @property
     def tests(self) -> list[Cue]:
@@ -134,9 +148,7 @@ class DecisionList:
         return ((place, test) for place, clause in enumerate(self.clauses) for test in clause.tests)
 
     def with_clauses(self, clauses: Iterable[Clause], default: int | None = None) -> DecisionList:
-        return DecisionList(
-            self.table, clauses, self.default if default is None else default, self.error_weight
-        )
+        return DecisionList(self.table, clauses, self.default if default is None else default, self.scale)
 
     def replacing(self, place: int, clause: Clause | None) -> DecisionList:
         """The list with one clause replaced by another, or by none."""
@@ -145,12 +157,19 @@ class DecisionList:
     def inserting(self, place: int, clause: Clause) -> DecisionList:
         return self.with_clauses((*self.clauses[:place], clause, *self.clauses[place:]))
 
-    def weighing_errors(self, weight: float) -> DecisionList:
-        return DecisionList(self.table, self.clauses, self.default, weight)
+    def on_scale(self, scale: float) -> DecisionList:
+        return DecisionList(self.table, self.clauses, self.default, scale)
+
+    def on_table(self, table: Table) -> DecisionList:
+        clauses = (table.clause(each.result, each.tests) for each in self.clauses)
+        return DecisionList(table, clauses, self.default, self.scale)
 
     def _with_errors(self, length: float, wrong: Rows) -> float:
-        """Rounded, so that the order of a sum decides no tie."""
-        return round(length + self.error_weight * error_length(self.table, wrong), 6)
+        errors = self.table.error_length(wrong)
+        excess = errors - self.table.slips_length
+        if excess > 0 and self.scale < math.inf:
+            errors += self.scale * math.log1p(excess / self.scale) - excess
+        return round(length + errors, 6)  # so that the order of a sum decides no tie
 
     @cached_property
     def _wrong_from(self) -> list[Rows]:
@@ -159,20 +178,6 @@ class DecisionList:
         for clause in reversed(self.clauses):
             wrong.append(clause.wrong | (wrong[-1] & ~clause.applies))
         return wrong[::-1]
-
-
-def error_length(table: Table, wrong: Rows) -> float:
-    """The nats that it takes to say at which rows a list errs, and what the expert did there."""
-    if not wrong:
-        return 0.0
-    # One cause often makes several errors in a row. At full price, a cue that hit one by luck would pay.
-    continued = (wrong & (wrong << 1) & table.continuing).bit_count()
-    errors = wrong.bit_count() - (1 - table.settings.continued_error_share) * continued
-    # Past the errors of a random guess, more of them must not look like a pattern.
-    others = max(len(table.labelled) - 1, 1)
-    errors = min(errors, table.size * others / (others + 1))
-    places = math.lgamma(table.size + 1) - math.lgamma(errors + 1) - math.lgamma(table.size - errors + 1)
-    return table.settings.inexact_nats + places + errors * math.log(others)
 
 
 def shortest(lists: Iterable[DecisionList]) -> DecisionList:

@@ -9,7 +9,7 @@ from functools import partial
 from watchlearn.induction.rules.covering import covered_from, grown, refitted
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.table import Clause, Result
-from watchlearn.induction.rules.tests import Columns
+from watchlearn.induction.rules.tests import Columns, Price
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
@@ -40,10 +40,10 @@ def improved(columns: Columns, rules: DecisionList, to_beat: float = math.inf) -
             return rules
 
 
-def rebuilt(columns: Columns, rules: DecisionList, is_enough: Callable[[], bool]) -> DecisionList:
+def rebuilt(columns: Columns, rules: DecisionList) -> DecisionList:
     """A shorter list, if tearing down some part of one and building it again gives any."""
     for allowed, torn in _torn_down(columns, rules):
-        if is_enough():
+        if rules.table.budget.is_spent():
             break
         rival = improved(allowed, torn, rules.length)
         if rival.length < rules.length:
@@ -72,12 +72,12 @@ def substituted(columns: Columns, rules: DecisionList, value: Cue) -> DecisionLi
     """A list in which each test of one value has given way to the best test of another, or to none."""
     table = rules.table
     others = columns.without({value})
-    known = rules.values - {value}
+    price = Price(rules.values - {value}, rules.error_nats)
     for place, test in reversed(list(rules.slots())):
         if value in table.test(test).values:
             clause = rules.clauses[place]
-            found = others.best_tests(*rules.contested(place, [test]), 1, known)
-            known = known.union(*(table.test(each).values for each in found))
+            found = others.best_tests(*rules.contested(place, [test]), 1, price)
+            price = price.with_values(table.test(found[0]).values) if found else price
             rules = rules.replacing(place, clause.with_test(found[0], test) if found else clause)
     return pruned(without_value(rules, value))
 
@@ -85,6 +85,10 @@ def substituted(columns: Columns, rules: DecisionList, value: Cue) -> DecisionLi
 def without_value(rules: DecisionList, value: Cue) -> DecisionList:
     """A list without the clauses that read a value."""
     return rules.with_clauses(clause for clause in rules.clauses if value not in clause.values)
+
+
+def _price(rules: DecisionList) -> Price:
+    return Price(rules.values, rules.error_nats)
 
 
 def _swept(rules: DecisionList, changes: Changes) -> DecisionList:
@@ -118,7 +122,7 @@ def _with_other_tests(columns: Columns, rules: DecisionList, place: int) -> Iter
     clause = rules.clauses[place]
     for test in (*clause.tests, None):
         wanted, unwanted = rules.contested(place, [test] if test else [])
-        for found in columns.best_tests(wanted, unwanted, 1, rules.values, _RIVALS):
+        for found in columns.best_tests(wanted, unwanted, 1, _price(rules), _RIVALS):
             if found is not test:
                 changed = clause.with_test(found, test)
                 yield changed
@@ -142,9 +146,9 @@ def _with_a_new_clause(columns: Columns, rules: DecisionList) -> DecisionList:
         wanted = rows & table.right(result) & rules.wrong
         unwanted = rows & ~table.right(result) & ~rules.wrong
         length_with = partial(rules.length_with, place, is_new=True)
-        conditions = grown(columns, wanted, unwanted, 1, rules.values)
+        conditions = grown(columns, wanted, unwanted, 1, _price(rules))
         first = min((table.clause(result, tests) for tests in conditions), key=length_with)
-        second = table.clause(result, refitted(columns, first.tests, wanted, unwanted, 1, rules.values))
+        second = table.clause(result, refitted(columns, first.tests, wanted, unwanted, 1, _price(rules)))
         lengths |= {(place, each): length_with(each) for each in (first, second)}
     if not lengths or min(lengths.values()) > rules.length - _NOTHING:
         return rules
@@ -159,7 +163,7 @@ def _merged(columns: Columns, rules: DecisionList) -> DecisionList:
             if sibling.result == clause.result:
                 shared = [test for test in sibling.tests if test in clause.tests]
                 wanted, unwanted = rest.contested(other, set(sibling.tests).difference(shared))
-                for tests in grown(columns, wanted, unwanted, 1, rest.values):
+                for tests in grown(columns, wanted, unwanted, 1, _price(rules)):
                     widened = rules.table.clause(clause.result, tuple(dict.fromkeys([*shared, *tests])))
                     if rest.length_with(other, widened) < rules.length - _NOTHING:
                         return rest.replacing(other, widened)

@@ -12,13 +12,13 @@ from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import cues_of
 from watchlearn.induction.rules.refining import refinements
+from watchlearn.induction.rules.solving import Solvers
 from watchlearn.induction.rules.table import Rows
 from watchlearn.induction.search import proposals
 from watchlearn.induction.search.additions import earlier_actions
 from watchlearn.induction.search.pool import GAIN_PER_NAT, CandidatePool
 from watchlearn.induction.search.screen import Residual, Screen
 from watchlearn.induction.search.vocabulary import Vocabulary
-from watchlearn.induction.solvers.formulas import solve_formulas
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
@@ -27,7 +27,6 @@ _BY_GAIN = 10  # candidates of each tier
 _BY_RATIO = 6
 _PLAIN = 30
 _PER_OPERATOR = 4
-_SOLVED = 3  # contrasts of one round, for each solver
 _MOST_CONTRASTS = 4  # of one value
 _MOST_CELLS = 24  # of the screen
 
@@ -43,28 +42,33 @@ class NewCues:
         self,
         rules: DecisionList,
         features: Sequence[Cue],
-        posed: set[tuple[Rows, Rows]],
+        solvers: Solvers,
         random: np.random.Generator,
     ) -> None:
-        self._posed = posed
+        self._solvers = solvers
         self._rules = rules
         self._table = rules.table
         self._features = features
         self._random = random
 
-    def batches(self) -> Iterator[list[Cue]]:
-        """Candidates from ever dearer sources. Plain ones come first, since they are often pieces of the truth."""
-        yield [*self.variants(), *self._relatives(), *self._formulas()]
-        if not self._rules.wrong:
+    def batches(self, is_plain: bool) -> Iterator[list[Cue]]:
+        """Candidates from ever dearer sources. Plain ones are often pieces of the truth, and come first."""
+        rules = self._rules
+        settings = self._table.settings
+        yield [*self._variants(), *self._relatives(), *self._solvers.formulas(rules, self._vocabulary)]
+        if not rules.wrong or not (screen := self._screen()):
             return
-        screen = self._screen()
-        pool = CandidatePool(screen, self._vocabulary, cues_of(self._rules))
-        plain = self._table.settings.plainest_cost
-        for tier, _ in enumerate(pool.tiers() if screen else ()):
+        pool = CandidatePool(screen, self._vocabulary, cues_of(rules), is_plain)
+        for tier, _ in enumerate(pool.tiers()):
             if tier == 0:
-                yield [each.cue for each in pool.best(_PLAIN, GAIN_PER_NAT, _PER_OPERATOR, plain)]
+                yield [
+                    each.cue
+                    for each in pool.best(_PLAIN, GAIN_PER_NAT, _PER_OPERATOR, settings.plainest_cost)
+                ]
             found = (*pool.best(_BY_GAIN, per_operator=3), *pool.best(_BY_RATIO, GAIN_PER_NAT))
             yield [each.cue for each in found]
+            if tier == 0 and settings.tries_registers:
+                yield list(self._solvers.registers(rules, self._vocabulary))
 
     def _relatives(self) -> Iterator[Cue]:
         """The parts of the list's cues, and one cue in place of two of a kind."""
@@ -77,41 +81,7 @@ class NewCues:
                     operands[place] = logic.or_(one, other)
                     yield first.with_operands(operands)
 
-    def _formulas(self) -> Iterator[Cue]:
-        """Formulas for telling each of the results that take several clauses, or that err, from the rest."""
-        rules = self._rules
-        table = self._table
-        values = list(dict.fromkeys([*table.validator.present, *reversed(cues_of(rules))]))
-        for place in self._doubtful()[:_SOLVED]:
-            result = rules.clauses[place].result
-            tests = rules.clauses[place].tests
-            of_keys = [test for test in tests if not self._compares_quantity(test)]
-            rows = table.where(of_keys, rules.reaching[place])
-            wanted = rows & table.right(result)
-            if wanted and wanted != rows and len(of_keys) < len(tests):
-                yield from self._solved(wanted, rows ^ wanted, values)
-
-    def _solved(self, wanted: Rows, unwanted: Rows, values: Sequence[Cue]) -> list[Cue]:
-        table = self._table
-        if (wanted, unwanted) in self._posed:
-            return []
-        self._posed.add((wanted, unwanted))
-        return solve_formulas(table.sample, self._contrast(wanted, unwanted, None), values, table.budget)
-
-    def _compares_quantity(self, test: Cue) -> bool:
-        return any(self._vocabulary.is_number(value) for value in self._table.test(test).values)
-
-    def _doubtful(self) -> list[int]:
-        """The places of the clauses that share their result with a later one or err, the most doubtful first."""
-        rules = self._rules
-        doubts = {}
-        for place, result in enumerate(clause.result for clause in rules.clauses):
-            alike = sum(other.result == result for other in rules.clauses[place + 1 :])
-            errors = rules.reaching[place] & rules.wrong & (rules.covered(place) | self._table.right(result))
-            doubts[place] = 2 * alike + errors.bit_count()
-        return sorted(filter(doubts.get, doubts), key=lambda place: -doubts[place])
-
-    def variants(self) -> list[Cue]:
+    def _variants(self) -> list[Cue]:
         """For each cue, the best that local search and the timers of modes offer in its place."""
         rules = self._rules
         vocabulary = self._vocabulary
@@ -135,11 +105,7 @@ class NewCues:
             if value in self._table.test(test).values
         ]
         sides.sort(key=lambda pair: -((pair[0] | pair[1]) & rules.wrong).bit_count())
-        return [self._contrast(*pair, value) for pair in sides if all(pair)][:_MOST_CONTRASTS]
-
-    def _contrast(self, wanted: Rows, unwanted: Rows, tested: Cue | None) -> Contrast:
-        places = self._table.places(wanted | unwanted)
-        return Contrast(self._table.validator.rows[places], self._table.flags(wanted)[places], tested)
+        return [self._table.contrast(*pair, value) for pair in sides if all(pair)][:_MOST_CONTRASTS]
 
     def _screen(self) -> Screen:
         """A screen whose cells each hold errors, and the right rows that are most like them."""

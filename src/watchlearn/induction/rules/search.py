@@ -2,121 +2,139 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
 
 import numpy as np
 
-from watchlearn.induction.budget import Budget
+from watchlearn.induction import slips
 from watchlearn.induction.rules.covering import covered_from, of_tree
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import cues_of, improved, rebuilt, without_value
 from watchlearn.induction.rules.new_cues import NewCues
+from watchlearn.induction.rules.solving import Solvers
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.tests import Columns
+from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.search.additions import earlier_actions
-from watchlearn.induction.search.cross_validation import CrossValidator, CVResult, errors_look_random
+from watchlearn.induction.search.cross_validation import CVResult
 from watchlearn.programs.cue import Cue
-
-_DECISIVE = 0.15  # the share of a length whose saving ends a round
 
 
 class RuleSearch:
     """Keeps the shortest list so far, as `best`.
 
+    Its lists weigh errors on `Settings.error_scale`, so that a missing cue is not made up for by a patchwork.
+
     Args:
         features: the observation's values, the likeliest to be remembered first.
     """
 
-    def __init__(
-        self, validator: CrossValidator, features: Sequence[Cue], budget: Budget, random: np.random.Generator
-    ) -> None:
-        self._validator = validator
-        self._settings = validator.settings
+    def __init__(self, table: Table, features: Sequence[Cue], random: np.random.Generator) -> None:
+        self._table = table
+        self._settings = table.settings
+        self._budget = table.budget
         self._features = features
-        self._budget = budget
         self._random = random
-        self._table = Table(validator, budget)
         self._offered: list[Cue] = []
-        self._posed: set[tuple[int, int]] = set()
-        self._exhausted: set[frozenset[Cue]] = set()
-        self.constant = DecisionList(self._table, [], self._table.commonest(self._table.everywhere)[0])
-        self.best = self.constant
-
-    @property
-    def is_solved(self) -> bool:
-        """Whether the best list leaves nothing to explain but slips."""
-        best = self.best
-        return not best.wrong or errors_look_random(
-            best.cells(), self._table.flags(best.wrong), self._settings
-        )
+        self._solvers = Solvers()
+        self._exhausted: set[tuple[Table, frozenset[Cue], bool]] = set()
+        self.best = self._constant()
 
     @property
     def is_done(self) -> bool:
         """Whether the best list solves the log, and is too short to be a patchwork."""
-        return self.best.own_length < self._settings.short_length and self.is_solved
+        return self.best.own_length < self._settings.short_length and self.best.is_solved
+
+    def offer(self, cues: Iterable[Cue]) -> None:
+        """Let lists test some more cues. Those offered longest ago make room."""
+        self._offered = list(dict.fromkeys([*cues, *self._offered]))[: self._settings.most_new_cues]
 
     def start_from(self, result: CVResult) -> None:
-        """Try lists on the cues of a tree's result."""
-        self._offer(result.cues)
+        """Try new lists, on the cues of a tree's result too."""
+        self.offer(result.cues)
         columns = self.columns(self.best)
-        of_the_tree = of_tree(self._table, self._validator.fit(result.columns))
-        for start in dict.fromkeys([covered_from(columns, self.constant), self.best, of_the_tree]):
-            if start:
-                self.best = shortest([self.best, improved(columns, start, self.best.length)])
+        of_the_tree = of_tree(self._constant(), self._table.validator.fit(result.columns))
+        for start in filter(None, [self.best, covered_from(columns, self._constant()), of_the_tree]):
+            self.best = shortest([self.best, improved(columns, start, self.best.length)])
 
-    def extend(self) -> None:
-        """Find better cues for the best list, until none helps or the budget is spent."""
-        while not self._budget.is_spent():
+    def extend(self, until: float, is_plain: bool) -> None:
+        """Find better cues for the best list, until none helps or some share of the budget is spent.
+
+        Args:
+            is_plain: whether to try only plain cues, and those that are solved for.
+        """
+        while not self._budget.is_spent(until):
+            self._mend_past()
             before = self.best
-            self.best = self._with_new_cues(self.best)
+            self.best = self._with_new_cues(before, is_plain)
             if self.best is before:
-                self.best = rebuilt(self.columns(before), before, self._budget.is_spent)
+                self.best = rebuilt(self.columns(before), before)
             if self.best is before and not self.is_done:
-                self.best = self._with_a_value_exchanged(before)
+                self.best = self._with_a_cue_exchanged(before, until)
             if self.best is before:
                 return
 
-    def columns(self, rules: DecisionList) -> Columns:
-        """The observation, the previous action, a list's cues, and those that were offered last."""
-        previous = earlier_actions(self._validator)[:1]
-        return Columns(
-            self._table, [*self._validator.present, *previous, *reversed(cues_of(rules)), *self._offered]
-        )
+    def most_exact(self) -> DecisionList:
+        """The best list when every error counts in full."""
+        return improved(self.columns(self.best), self.best.on_scale(math.inf))
 
-    def _offer(self, cues: Iterable[Cue]) -> None:
-        self._offered = list(dict.fromkeys([*cues, *self._offered]))[: self._settings.most_new_cues]
+    def columns(self, rules: DecisionList) -> Columns:
+        """The observation, the previous action, a list's cues, and those that were offered."""
+        validator = self._table.validator
+        cues = [
+            *validator.present,
+            *earlier_actions(validator)[:1],
+            *reversed(cues_of(rules)),
+            *self._offered,
+        ]
+        return Columns(self._table, cues)
+
+    def _constant(self) -> DecisionList:
+        table = self._table
+        return DecisionList(table, [], table.commonest(table.everywhere)[0], self._settings.error_scale)
 
     def _with_new_cues(
-        self, rules: DecisionList, barred: Collection[Cue] = (), depth: int | None = None
+        self, rules: DecisionList, is_plain: bool, barred: Collection[Cue] = ()
     ) -> DecisionList:
         """A list after one round of proposals. No set of values gets a second."""
-        if rules.values in self._exhausted:
+        if (self._table, rules.values, is_plain) in self._exhausted:
             return rules
-        self._exhausted.add(rules.values)
+        self._exhausted.add((self._table, rules.values, is_plain))
         best = rules
-        for batch in islice(NewCues(rules, self._features, self._posed, self._random).batches(), depth):
-            if set(batch) <= {*self._offered, *best.values}:
-                continue
-            self._offer(batch)
-            columns = self.columns(best).without(barred)
-            best = improved(columns, best, self.best.length)
-            if best.length < (1 - _DECISIVE) * rules.length or self._budget.is_spent():
+        for batch in NewCues(rules, self._features, self._solvers, self._random).batches(is_plain):
+            if not set(batch) <= {*self._offered, *best.values}:
+                self.offer(batch)
+                columns = self.columns(best).without(barred)
+                best = improved(columns, best, self.best.length)
+            if best.length < rules.length - self._settings.decisive_nats or self._budget.is_spent():
                 break
         if best.values != rules.values:
-            best = shortest([best, improved(columns, self.constant, best.length)])
+            best = shortest([best, improved(columns, self._constant(), best.length)])
         return best
 
-    def _with_a_value_exchanged(self, rules: DecisionList) -> DecisionList:
-        """Take out each value in turn, and see whether a round then finds a better one."""
-        for value in cues_of(rules):
-            if self._budget.is_spent():
-                break
-            if value.inputs:
-                in_use = self.columns(rules)
-                in_use = in_use.without({value, *set(in_use.cues) - rules.values})
-                lacking = improved(in_use, without_value(rules, value), rules.own_length / 2)
-                rival = self._with_new_cues(lacking, {value}, depth=3)
+    def _with_a_cue_exchanged(self, rules: DecisionList, until: float) -> DecisionList:
+        """Take out each cue in turn, and see whether a round then finds a better one."""
+        for cue in cues_of(rules):
+            if cue.operands and not self._budget.is_spent(until):
+                columns = self.columns(rules)
+                others = columns.without({cue, *set(columns.cues) - rules.values})
+                lacking = improved(others, without_value(rules, cue), rules.own_length / 2)
+                rival = self._with_new_cues(lacking, is_plain=True, barred={cue})
                 if rival.length < rules.length:
                     return rival
         return rules
+
+    def _mend_past(self) -> None:
+        """Go on with the past under which the best list errs least, if the log has slips."""
+        best = self.best
+        table = self._table
+        may_have_slips = table.slip_rate or best.errors < self._settings.slip_share * table.size
+        if not (best.wrong and may_have_slips and any(value.uses_actions for value in best.values)):
+            return
+        sample = slips.mended(table.sample, answers(best))
+        if sample is not table.sample:
+            other = Table(table.validator, sample, table.budget, table.slip_rate)
+            if table.slip_rate or best.on_table(other).is_solved:
+                self._table = other
+                self.best = improved(self.columns(best), best.on_table(other))

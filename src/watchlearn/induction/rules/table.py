@@ -11,12 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.induction.budget import Budget
+from watchlearn.induction.contrast import Contrast
+from watchlearn.induction.sample import Sample
 from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
 from watchlearn.programs.program import tested_in
-from watchlearn.runs.schema import Feature
+from watchlearn.validation.significance import SIGNIFICANT
 
 Rows = int
 Result = int | Cue  # a label, or a cue that gives one
@@ -61,18 +63,27 @@ class Clause:
 
 
 class Table:
-    """The validator's rows and labels, and where any event holds and any result is right."""
+    """The validator's rows and labels, and where any event holds and any result is right.
 
-    def __init__(self, validator: CrossValidator, budget: Budget) -> None:
+    Args:
+        sample: the validator's, perhaps with another past.
+        slip_rate: the share of labels that are known to be slips, though not which.
+    """
+
+    def __init__(
+        self, validator: CrossValidator, sample: Sample, budget: Budget, slip_rate: float = 0.0
+    ) -> None:
         self.validator = validator
         self.budget = budget
-        self.sample = validator.sample
+        self.sample = sample
+        self.slip_rate = slip_rate
         self.settings = validator.settings
         self.size = len(validator.rows)
         self.everywhere = (1 << self.size) - 1
         self.labelled = [self.rows_of(validator.labels == label) for label in range(validator.n_classes)]
         follows = np.diff(validator.rows, prepend=-2) == 1
         self.continuing = self.rows_of(follows & ~np.isin(validator.rows, self.sample.starts))
+        self.slips_length = self._length_of(slip_rate * self.size)
         self.test = lru_cache(_CACHED)(self._test)
         self.clause = lru_cache(_CACHED)(self._clause)
         self.no_clause = Clause(self, 0, (), frozenset(), 0.0, 0, 0)
@@ -111,15 +122,36 @@ class Table:
         """A result at each row, as a place among the target's values."""
         if not isinstance(result, Cue):
             return np.full(self.size, self.validator.classes[result])
-        target = self.sample.target
-        return self.signal(
-            self.sample.meanings.recoded(result, Feature(target.name, "category", target.values))
-        )
+        return self.signal(self.sample.meanings.recoded(result, self.sample.target.meaning))
+
+    def beyond_slips(self, wrong: Rows, rows: Rows) -> float:
+        """By how many some errors among some rows clearly exceed what slips would give."""
+        expected = self.slip_rate * rows.bit_count() / max(len(self.labelled) - 1, 1)
+        return max(wrong.bit_count() - expected - SIGNIFICANT * math.sqrt(expected), 0)
+
+    def contrast(self, wanted: Rows, unwanted: Rows, tested: Cue | None = None) -> Contrast:
+        places = self.places(wanted | unwanted)
+        return Contrast(self.validator.rows[places], self.flags(wanted)[places], tested)
 
     def commonest(self, rows: Rows) -> list[int]:
         """The labels that occur at some rows, the commonest first."""
         counts = [(rows & each).bit_count() for each in self.labelled]
         return sorted((label for label, n in enumerate(counts) if n), key=lambda label: -counts[label])
+
+    def error_length(self, wrong: Rows) -> float:
+        """The nats that it takes to say at which rows a list errs, and what the expert did there."""
+        # One cause often makes several errors in a row. At full price, a cue that hit one by luck would pay.
+        continued = (wrong & (wrong << 1) & self.continuing).bit_count()
+        return self._length_of(wrong.bit_count() - (1 - self.settings.continued_error_share) * continued)
+
+    def _length_of(self, errors: float) -> float:
+        if not errors:
+            return 0.0
+        # Past the errors of a random guess, more of them must not look like a pattern.
+        others = max(len(self.labelled) - 1, 1)
+        errors = min(errors, self.size * others / (others + 1))
+        places = math.lgamma(self.size + 1) - math.lgamma(errors + 1) - math.lgamma(self.size - errors + 1)
+        return self.settings.inexact_nats + places + errors * math.log(others)
 
     def _test(self, event: Cue) -> Test:
         values = tested_in(event)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from copy import copy
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,16 @@ _KIND_COSTS = np.array([2.4, 2.4, 1.0, 1.5, 4.0])  # roughly, by the kinds in `s
 _MOST_AMONG = 12  # values in a set
 _VALUES_PER_WORK = 25_000  # that the kernel counts
 _CALL_WORK = 3
+
+
+class Price(NamedTuple):
+    """What a test's cost is weighed against."""
+
+    known: frozenset[Cue]  # values that are paid for already
+    error: float  # the nats of one error
+
+    def with_values(self, values: frozenset[Cue]) -> Price:
+        return Price(self.known | values, self.error)
 
 
 class Columns:
@@ -51,18 +62,14 @@ class Columns:
         return fewer
 
     def best_tests(
-        self, wanted: Rows, unwanted: Rows, penalty: float, known: frozenset[Cue], count: int = 1
+        self, wanted: Rows, unwanted: Rows, penalty: float, price: Price, count: int = 1
     ) -> list[Cue]:
-        """The events with the most merit for their cost, as `splits.best_splits` measures it.
-
-        Args:
-            known: values that are paid for already.
-        """
+        """The events with the most merit for their cost, as `splits.best_splits` measures it."""
         if not wanted or not unwanted:
             return []
         found = self._splits(wanted, unwanted, float(penalty))
-        nats = 1.0 if penalty == splits.INFORMATION else self.table.settings.error_nats
-        merits = nats * found[:, :, splits.MERIT] - self._costs(known)
+        nats = price.error / (self.table.settings.error_nats if penalty == splits.INFORMATION else 1)
+        merits = nats * found[:, :, splits.MERIT] - self._costs(price.known)
         merits[self._is_barred] = -np.inf
         events = []
         for _ in range(count):
@@ -96,7 +103,7 @@ class Columns:
         if kind == splits.UNEQUAL:
             return self._unequal(cue, low)
         levels = self.table.ranked(cue).levels
-        above = _above(cue, float(levels[low - 1]), float(levels[high - 1]))
+        above = _above(cue, float(levels[low - 1]), float(levels[high - 1]), kind == splits.ABOVE)
         inside, outside = (above, negation(above)) if kind == splits.ABOVE else (negation(above), above)
         return logic.not_(outside) if with_missing else inside
 
@@ -140,8 +147,11 @@ class Columns:
         return sum(meaning.decode(level) in target.values for level in levels) > 1
 
 
-def _above(cue: Cue, low: float, high: float) -> Cue:
+def _above(cue: Cue, low: float, high: float, is_wanted: bool) -> Cue:
     """The event that a cue is above `low`, and so at least `high`, with the roundest bound between them."""
-    # People count the steps after an event up to the last, and anything else up to the first that is too many.
-    bound = roundest_between(low, high, prefers_low=cue.operator is timers.since)
-    return logic.at_least(cue, bound) if bound == high else logic.above(cue, bound)
+    # People count the steps after an event up to the last, and all else up to the first that is too many.
+    leaning = -0.5 if cue.operator is timers.since else 0.5 * cue.remembers
+    bound = roundest_between(low, high, leaning)
+    # Where no row lies on the bound: a rule fires past a reading, and at a count or a time.
+    is_strict = bound == low or (bound < high and is_wanted and not cue.remembers)
+    return logic.above(cue, bound) if is_strict else logic.at_least(cue, bound)

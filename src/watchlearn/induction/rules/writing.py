@@ -1,9 +1,12 @@
 """A decision list as the rules of a program, laid out as a person would."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.table import Clause, Result, Table
+from watchlearn.induction.sample import Sample
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
@@ -24,6 +27,13 @@ def written(rules: DecisionList) -> RuleList:
             groups.append([clause])
     joined = [Rule(_value(table, group[0].result), _condition(table, group)) for group in groups]
     return RuleList(table.sample.target.name, (*joined, Rule(_value(table, rules.default))))
+
+
+def answers(rules: DecisionList) -> Callable[[Sample], np.ndarray]:
+    """A function that gives a list's answer at each step of a sample, as a place among the target's values."""
+    sample = rules.table.sample
+    _, answer = written(rules).as_cues(sample.target.meaning, sample.meanings)
+    return lambda other: other.signals[answer].astype(np.int64)
 
 
 def _grouped(rules: DecisionList) -> DecisionList:

@@ -33,6 +33,7 @@ class Additions:
         values: signals to remember besides those that the base uses, the likeliest first.
         memoryless: the result of the present alone, whose tests stay useful as events.
         with_actions: whether cues may read earlier actions.
+        is_plain: whether to try only plain cues, and those that are solved for.
 
     Attributes:
         tried: every result so far.
@@ -45,6 +46,7 @@ class Additions:
         memoryless: CVResult,
         values: Sequence[Cue],
         with_actions: bool,
+        is_plain: bool,
         random: np.random.Generator,
     ) -> None:
         validator.budget.spend(validator.settings.vocabulary_work)
@@ -52,10 +54,11 @@ class Additions:
         self.tried: list[CVResult] = []
         self._validator = validator
         self._with_actions = with_actions
+        self._is_plain = is_plain
         self._random = random
         self._vocabulary = self._collect_vocabulary(memoryless, values)
         self._screen = screen_of(validator, base, self._dividers(), random)
-        self._pool = CandidatePool(self._screen, self._vocabulary, base.cues)
+        self._pool = CandidatePool(self._screen, self._vocabulary, base.cues, is_plain)
         self._tiers = self._try_tiers() if self._screen else iter(())
 
     def deepen(self, is_enough: Callable[[], bool]) -> None:
@@ -89,7 +92,8 @@ class Additions:
             self._validate([*by_gain, *self._pool.best(settings.validated_by_ratio, GAIN_PER_NAT)])
             if tier == 0 and not any(each.is_exact for each in self.tried):
                 self._try_pairs()
-                self._try_machines()
+                if not self._is_plain:
+                    self._try_machines()
                 self._try_registers()
             yield True
 

@@ -37,14 +37,22 @@ GAIN_PER_NAT: Merit = attrgetter("gain_per_nat")
 
 
 class CandidatePool:
-    """The best candidates so far for one residual. `cues` are those of the model that left it."""
+    """The best candidates so far for one residual. `cues` are those of the model that left it.
 
-    def __init__(self, screen: Screen, vocabulary: Vocabulary, cues: Sequence[Cue]) -> None:
+    Args:
+        is_plain: whether to keep only plain cues, from the first two tiers.
+    """
+
+    def __init__(
+        self, screen: Screen, vocabulary: Vocabulary, cues: Sequence[Cue], is_plain: bool = False
+    ) -> None:
         self._screen = screen
         self._vocabulary = vocabulary
         self._settings = vocabulary.settings
         self._cues = cues
-        self._known = parts_of(cues)
+        self._is_plain = is_plain
+        self._known = frozenset() if is_plain else parts_of(cues)
+        self._greatest_cost = self._settings.plain_cost if is_plain else self._settings.greatest_cost
         self._candidates: dict[Cue, Candidate] = {}
         self._climbed: set[tuple[Cue, bool]] = set()
 
@@ -61,6 +69,8 @@ class CandidatePool:
         self.add(proposals.second_tier(vocabulary, self._promising(vocabulary.events, second)), 2)
         self._climb_from_the_best()
         yield
+        if self._is_plain:
+            return
         compounds = vocabulary.compounds(self._promising(vocabulary.atoms, (second + third) // 2))
         self.add(proposals.third_tier(vocabulary, self._promising(vocabulary.events, third), compounds), 2)
         self._climb_from_the_best()
@@ -90,8 +100,9 @@ class CandidatePool:
             if (candidate.cue, widely) in self._climbed:
                 return
             self._climbed.add((candidate.cue, widely))
-            changed = Listed(mutants(undelayed(candidate.cue), self._vocabulary, events))
-            better = max(self.add([changed], candidate.partition + 1), key=NET_GAIN, default=candidate)
+            changed = mutants(undelayed(candidate.cue), self._vocabulary, events)
+            affordable = Listed(each for each in changed if cost(each, self._known) < self._greatest_cost)
+            better = max(self.add([affordable], candidate.partition + 1), key=NET_GAIN, default=candidate)
             if better.net_gain <= candidate.net_gain + _LEAST_PROGRESS:
                 return
             candidate = better
@@ -124,7 +135,7 @@ class CandidatePool:
     def _best_of(self, family: Family, n_partitions: int | None) -> Iterator[Candidate]:
         gains = self._screen.gains(family, n_partitions)
         costs = np.add.outer(family.costs(self._known), (0, history.lag.cost)).ravel()
-        net_gains = np.where(costs < self._settings.greatest_cost, gains.max(axis=2).ravel() - costs, 0)
+        net_gains = np.where(costs < self._greatest_cost, gains.max(axis=2).ravel() - costs, 0)
         gaining = np.flatnonzero(net_gains > 0)
         kept = []
         for merits in (net_gains, net_gains / (costs + self._settings.fixed_cost)):

@@ -16,7 +16,7 @@ from watchlearn.induction.search.oblique import with_sums
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 
-RESTARTS = 5
+RESTARTS = 6
 _LEAST_PROGRESS = 1.0  # nats, for one cue to replace another
 _CARRIED = 2  # runners-up of earlier rounds, which later cues may be built on
 _PENALISED_LOSS = attrgetter("penalised_loss")
@@ -57,9 +57,10 @@ class ForwardSelection:
         self._random = random
         self._memoryless = with_sums(validator, validator.validate(()))
         self._start = validator.validate([*self._memoryless.cues, *given])
-        self._rounds: dict[tuple[CVResult, bool], Additions] = {}
+        self._rounds: dict[tuple[CVResult, bool, bool], Additions] = {}
         self._runners_up: dict[Cue, None] = {}
         self._found = [self._start]
+        self._is_plain = True  # in the first restart
 
     def restarts(self) -> Iterator[CVResult]:
         """The result of each restart. The caller may stop after any."""
@@ -80,7 +81,10 @@ class ForwardSelection:
 
     def _restarts(self, start: CVResult) -> Iterator[CVResult]:
         settings = self._settings
-        yield self._grow(start, self._by_gain_per_nat, settings.until_by_ratio)
+        yield self._grow(start, self._by_gain_per_nat, settings.until_plain)
+        self._is_plain = False
+        if not self._is_done():
+            yield self._grow(start, self._by_gain_per_nat, settings.until_by_ratio)
         if not self._is_done():
             yield self._grow(start, _by_loss, settings.until_by_loss)
         if not self._is_done():
@@ -141,7 +145,7 @@ class ForwardSelection:
 
     def _refine(self, result: CVResult, widely: bool = False) -> CVResult:
         """Vary each cue by local search, since one chosen without the later ones may be a little off."""
-        if not self._settings.refines_cues:
+        if self._is_plain or not self._settings.refines_cues:
             return result
         for cue in [cue for cue in result.cues if cue.remembers and cue.inputs]:
             is_in_doubt = not result.is_exact or cost(cue) > self._settings.plain_cost
@@ -177,12 +181,14 @@ class ForwardSelection:
 
     def _additions(self, base: CVResult, with_actions: bool) -> Additions:
         """The round for a base. Restarts often meet the same base, and then go on where the round stopped."""
-        if (base, with_actions) not in self._rounds:
+        key = base, with_actions, self._is_plain
+        if key not in self._rounds:
             carried = [cue for cue in self._runners_up if with_actions or not cue.uses_actions][-_CARRIED:]
-            values = [*carried, *self.ranked_features]
-            additions = Additions(self._validator, base, self._memoryless, values, with_actions, self._random)
-            self._rounds[base, with_actions] = additions
-        return self._rounds[base, with_actions]
+            values = self.ranked_features if self._is_plain else [*carried, *self.ranked_features]
+            self._rounds[key] = Additions(
+                self._validator, base, self._memoryless, values, with_actions, self._is_plain, self._random
+            )
+        return self._rounds[key]
 
     @cached_property
     def ranked_features(self) -> list[Cue]:

@@ -12,7 +12,7 @@ from watchlearn._base.progress import track
 from watchlearn.induction.induce import Induced
 from watchlearn.induction.rules.writing import written
 from watchlearn.induction.search.additions import earlier_actions
-from watchlearn.induction.search.cross_validation import CrossValidator, CVResult
+from watchlearn.induction.search.cross_validation import CVResult
 from watchlearn.induction.trees.leaves import leaf_shares, votes
 from watchlearn.learners.auto.heads import trees_of
 from watchlearn.learners.auto.plan import NamePlan, RulePlan, TreePlan
@@ -50,8 +50,8 @@ class ModelSelection:
         rivals: all of them, the winner first and then by loss.
     """
 
-    def __init__(self, validator: CrossValidator, induced: Induced, seed: int) -> None:
-        self.validator = validator
+    def __init__(self, induced: Induced, seed: int) -> None:
+        self.validator = validator = induced.validator
         self.induced = induced
         self.search = induced.cues
         self._settings = validator.settings
@@ -112,8 +112,7 @@ class ModelSelection:
         """A program wins if it solves the log, or unless another model is clearly ahead."""
         rules = self.induced.rules
         rival = self._rival(RulePlan(written(rules)), rules.held_out_shares())
-        # Its tests were chosen on all rows, which flatters it by about one error for each.
-        handicap = self._settings.test_optimism * len(rules.tests) / len(rival.losses)
+        handicap = 2 * self.induced.optimism / len(rival.losses)  # an error has a Brier loss of 2
         self.rivals.append(rival)
         is_behind = (
             self.winner.lead(replace(rival, losses=rival.losses + handicap)) > self._settings.forest_lead

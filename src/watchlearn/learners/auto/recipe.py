@@ -67,10 +67,7 @@ class Auto(Recipe["AutoModel"]):
 
     def select(self, cases: Arrays, target: Target) -> ModelSelection:
         """The search for what explains a target, and the choice among its results."""
-        random = np.random.default_rng(self.seed)
-        validator = self._validator(cases, target, self.settings, self.budget, random)
-        budget = Budget(self.budget * self.settings.rules_budget, len(validator.sample), self.settings)
-        return ModelSelection(validator, induce(validator, budget, random), self.seed)
+        return ModelSelection(induce(cases, target, self.settings, self.budget, self.seed), self.seed)
 
     def _number_plans(self, cases: Arrays, of_names: Sequence[Cue]) -> list[NumberPlan]:
         """A second search, for what explains the size of the action's numbers."""
@@ -80,16 +77,10 @@ class Auto(Recipe["AutoModel"]):
         random = np.random.default_rng(self.seed)
         settings = replace(self.settings, sample_steps=self.settings.sample_steps // 2)
         budget = self.budget if len(actions.keys) == 1 else self.budget * settings.numbers_budget
-        validator = self._validator(cases, graded_target(cases), settings, budget, random)
+        sample = Sample(cases, graded_target(cases), settings, random)
+        validator = CrossValidator(sample, Budget(budget, len(sample), settings), random)
         given = [cue for cue in of_names if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
         return number_plans(validator, select_cues(validator, random, given), self.seed)
-
-    @staticmethod
-    def _validator(
-        cases: Arrays, target: Target, settings: Settings, budget: float, random: np.random.Generator
-    ) -> CrossValidator:
-        sample = Sample(cases, target, settings, random)
-        return CrossValidator(sample, Budget(budget, len(sample), settings), random)
 
 
 class AutoModel(Wrapping):

@@ -1,0 +1,87 @@
+"""Slips: logged actions that are not what the expert decided.
+
+A cue on past actions goes wrong after each slip, until its next reset. So the search puts the likely action in
+a slip's place in the past that it reads. The labels that it must explain stay as they were logged.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+import numpy as np
+
+from watchlearn.induction.sample import Sample
+from watchlearn.induction.settings import Settings
+
+_LEAST_CELL = 100  # rows, to tell a rate from
+_QUANTILE = 0.35  # of the rates of wrong labels; the higher ones may be rare rules
+_LIKE_SLIPS = 3  # times the rate of slips, up to which a label is taken for one
+_MOST_TRIALS = 150  # in one run
+
+
+def slip_rate(cells: np.ndarray, labels: np.ndarray, settings: Settings) -> float:
+    """The share of labels that were replaced at random, judged from large cells of like rows.
+
+    Slips take every wrong label alike, and a rare rule takes one. With two labels, they cannot be told apart.
+    """
+    counts = _counts(cells, labels)
+    counts = np.sort(counts[counts.sum(axis=1) >= _LEAST_CELL], axis=1)
+    if counts.shape[1] < 3 or not len(counts):
+        return 0.0
+    wrong = counts[:, :-1].ravel()
+    sizes = np.repeat(counts.sum(axis=1), counts.shape[1] - 1)
+    order = np.argsort(wrong / sizes)
+    typical = order[np.cumsum(sizes[order]).searchsorted(_QUANTILE * sizes.sum())]
+    is_slip = wrong / sizes <= _LIKE_SLIPS * wrong[typical] / sizes[typical]
+    rate = float(wrong[is_slip].sum() / sizes[is_slip].sum()) * (counts.shape[1] - 1)
+    return rate if rate < settings.slip_share else 0.0
+
+
+def without_plain_slips(cells: np.ndarray, labels: np.ndarray, rate: float) -> np.ndarray:
+    """The labels, with each cell's commonest in place of those that are as rare in it as slips are."""
+    counts = _counts(cells, labels)
+    expected = counts.sum(axis=1, keepdims=True) * rate / (counts.shape[1] - 1)
+    is_slip = (counts <= _LIKE_SLIPS * expected + 1) & (10 * counts < counts.sum(axis=1, keepdims=True))
+    return np.where(is_slip[cells, labels], counts.argmax(axis=1)[cells], labels)
+
+
+def mended(sample: Sample, answers_of: Callable[[Sample], np.ndarray]) -> Sample:
+    """The sample with the past under which a program errs least, changed one step at a time.
+
+    Args:
+        answers_of: gives the program's label at each step of a sample.
+    """
+    restored = _with_helpful_changes(sample, answers_of, attrgetter("labels"))
+    return _with_helpful_changes(restored, answers_of, answers_of)
+
+
+def _with_helpful_changes(
+    sample: Sample, answers_of: Callable[[Sample], np.ndarray], offered: Callable[[Sample], np.ndarray]
+) -> Sample:
+    """Tries each offered action that differs from the past, in order. All runs are tried at once."""
+    stretches = sample.stretches
+
+    def errors(each: Sample) -> np.ndarray:
+        return np.bincount(stretches, (answers_of(each) != each.labels) & each.counted)
+
+    is_open = np.ones(len(sample), bool)
+    least = errors(sample)
+    for _ in range(_MOST_TRIALS):
+        actions = offered(sample)
+        differing = np.flatnonzero(is_open & (actions != sample.done))
+        firsts = differing[np.unique(stretches[differing], return_index=True)[1]]
+        if not len(firsts):
+            break
+        is_open[firsts] = False
+        changed = sample.done.copy()
+        changed[firsts] = actions[firsts]
+        counts = errors(sample.with_past(changed))
+        if (counts < least).any():
+            sample = sample.with_past(np.where((counts < least)[stretches], changed, sample.done))
+            least = np.minimum(counts, least)
+    return sample
+
+
+def _counts(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    counts = np.zeros((cells.max() + 1, labels.max() + 1))
+    np.add.at(counts, (cells, labels), 1)
+    return counts
