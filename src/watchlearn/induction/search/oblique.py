@@ -26,7 +26,7 @@ _MOST_FAILURES = 2  # contrasts in a row without a formula that helps
 # The share of the budget that failures may take: so much at first, and so much of all that has been spent.
 _FIRST_WASTE = 0.02
 _WASTE_SHARE = 0.08
-_ROUNDING = 1e-12  # the relative error of a ratio
+_LEEWAY = 2  # values on each side of a threshold, by which a slip or a tie may have moved it
 
 
 @dataclass
@@ -96,9 +96,9 @@ def _with_rounder_thresholds(validator: CrossValidator, result: CVResult, formul
     tree = validator.fit(result.columns).tree
     thresholds = tree.thresholds[tree.columns == result.columns.index(formula)]
     levels = np.unique(values)
-    places = np.clip(np.searchsorted(levels, thresholds, side="right"), 1, len(levels) - 1)
-    lows = levels[places - 1]
-    highs = levels[places]
+    places = np.searchsorted(levels, thresholds, side="right")
+    lows = levels.take(places - _LEEWAY, mode="clip")
+    highs = levels.take(places + _LEEWAY - 1, mode="clip")
     if _digits_cost(lows, highs) <= _digits_cost(1 / highs, 1 / lows):
         return result
     inverse = times(arithmetic.ONE, formula, -1)
@@ -107,7 +107,7 @@ def _with_rounder_thresholds(validator: CrossValidator, result: CVResult, formul
 
 def _digits_cost(lows: np.ndarray, highs: np.ndarray) -> float:
     """The nats for the roundest number in each of some ranges."""
-    ranges = zip((lows * (1 - _ROUNDING)).tolist(), (highs * (1 + _ROUNDING)).tolist(), strict=True)
+    ranges = zip(lows.tolist(), highs.tolist(), strict=True)
     return sum(number_cost(roundest(low, high)) for low, high in ranges)
 
 

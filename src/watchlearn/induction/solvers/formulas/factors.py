@@ -43,7 +43,8 @@ def round_factors(
     order = np.argsort(-np.abs(factors) * columns.std(axis=1), kind="stable")
     covariance = np.linalg.inv(precision) / np.outer(sizes, sizes)
     # Most formulas have a term whose factor is 1, or some other power of ten.
-    starts = [(first, np.ones(1)) for first in order[:_FIRSTS] if first] + [(order[0], _MANTISSAS)]
+    quantities = [place for place in order if not np.isin(columns[place], (0, 1)).all()]
+    starts = [(first, np.ones(1)) for first in quantities[:_FIRSTS]] + [(order[0], _MANTISSAS)]
     beams = [_beam(factors, covariance, [first, *order[order != first]], own) for first, own in starts]
     candidates, costs = map(np.concatenate, zip(*beams, strict=True))
     near = np.argsort(np.abs(factors @ columns))[:_JUDGED_ROWS]

@@ -1,7 +1,8 @@
 """Small changes of a boundary's terms: add one, drop one, or put one in the place of one or two."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -12,6 +13,7 @@ from watchlearn.induction.solvers.formulas.boundary import Boundary, Rates
 from watchlearn.induction.solvers.formulas.library import Library
 from watchlearn.induction.solvers.formulas.origins import shifted_terms
 from watchlearn.induction.solvers.formulas.rows import Rows
+from watchlearn.induction.solvers.formulas.terms import powers_of, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
 
@@ -45,7 +47,16 @@ def moves(soft: Boundary, rows: Rows, rates: Rates) -> Iterator[Boundary]:
                 yield approximation.nearest(changed)
             if len(seen) == enough:
                 break
+    yield from map(approximation.nearest, _without_a_root(terms))
     yield from _by_category(soft, rows, rates)
+
+
+def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
+    """Terms with a whole power in place of a root. Near a boundary the two are hard to tell apart."""
+    for term in terms:
+        for base, exponent in powers_of(term).items():
+            if exponent % 1 and (whole := times(term, base, math.copysign(0.5, exponent))) not in terms:
+                yield [whole if each is term else each for each in terms]
 
 
 def _by_category(soft: Boundary, rows: Rows, rates: Rates) -> Iterator[Boundary]:

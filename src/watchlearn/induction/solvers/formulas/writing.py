@@ -14,7 +14,7 @@ from watchlearn.induction.solvers.formulas.boundary import Boundary
 from watchlearn.induction.solvers.formulas.factors import number_cost, round_factors
 from watchlearn.induction.solvers.formulas.forms import category_groups, forms
 from watchlearn.induction.solvers.formulas.rows import Rows
-from watchlearn.induction.solvers.formulas.terms import is_formula
+from watchlearn.induction.solvers.formulas.terms import is_formula, powers_of
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
@@ -27,6 +27,7 @@ _CHARACTER_COST = 0.01  # nats; it settles ties between forms
 _OPERATOR_COST = 1.2
 _VARIABLE_COST = 2.5
 _NEGATIVE_COST = 1.0  # of a threshold below 0
+_NO_UNIT_COST = 3.0  # of a formula in which every term has a factor
 _CUTS = 3  # thresholds whose digits are counted
 _WRITING_WORK = 400
 
@@ -52,6 +53,8 @@ def written(finalists: Sequence[Boundary], rows: Rows, known: Sequence[Cue]) -> 
 def _length(form: Cue) -> float:
     """A formula's description length, with its digits at their full price."""
     total = _CHARACTER_COST * len(text_of(form))
+    if not any(abs(factor) == 1 and _is_bare(term) for factor, term in arithmetic.terms_of(form)):
+        total += _NO_UNIT_COST
     for part in form.parts():
         total += _OPERATOR_COST if is_formula(part) else _VARIABLE_COST
         if part.operator is number:
@@ -59,6 +62,11 @@ def _length(form: Cue) -> float:
         if part.operator is arithmetic.table:
             total += sum(number_cost(score) for _, score in part.constants[0])
     return total
+
+
+def _is_bare(term: Cue) -> bool:
+    """Whether a term is a quantity without a factor, which gives a formula its unit."""
+    return not any(base.is_event or base.operator in (number, arithmetic.table) for base in powers_of(term))
 
 
 def _threshold_price(values: np.ndarray, gains: np.ndarray) -> float:
