@@ -27,7 +27,7 @@ class Divergence:
 
 @dataclass(frozen=True)
 class Trial:
-    """Some episodes of a clone. What needs an expert is None without one."""
+    """How a clone did in some episodes. The comparisons with an expert are None without one."""
 
     seeds: list[int]  # for `env.reset`
     returns: list[float]
@@ -93,7 +93,7 @@ def choose(
     seed: int = 0,
     clock: Clock = None,
 ) -> Clone:
-    """Of the finalists behind an `auto` clone, the one that acts best.
+    """The clone that acts best, among the finalists behind an `auto` clone.
 
     That is the one with the highest return or, given the expert, that agrees with it most. The clone
     itself, which is best on the logs, stays unless it is beaten by more than chance.

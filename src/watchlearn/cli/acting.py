@@ -12,7 +12,8 @@ import typer
 import watchlearn as wl
 from watchlearn._base.messages import InputError, unknown
 
-SOCCER, VACUUM = "soccer", "vacuum"
+SOCCER = "soccer"
+VACUUM = "vacuum"
 EXPERT_HELP = "A vacuum expert's name, FILE.py:NAME, MODULE:NAME or a clone's file."
 
 Episodes = Annotated[int | None, typer.Option(min=1, metavar="N", help="How many episodes.")]

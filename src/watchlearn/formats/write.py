@@ -56,7 +56,8 @@ def _columns(runs: list[Run]) -> dict[str, Column]:
         columns[TIME] = steps.times
     columns |= steps.columns
     for stem, actions in ((NAME, steps.actions), (LABEL, steps.labels)):
-        for name, part in actions.parts.items() if actions else ():
+        parts = actions.parts if actions else {}
+        for name, part in parts.items():
             if not is_blank(part):
                 columns[stem if name == NAME else f"{stem}.{name.removeprefix(f'{NAME}.')}"] = part
     return columns if steps.weights is None else columns | {WEIGHT: steps.weights}

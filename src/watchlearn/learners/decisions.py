@@ -57,7 +57,7 @@ class Decision(ABC):
 
     @abstractmethod
     def probability_of(self, codes: np.ndarray) -> np.ndarray:
-        """At each of many steps, the probability of an action given as (steps, outputs) codes."""
+        """The probability of an action at each of many steps, given as (steps, outputs) codes."""
 
     @abstractmethod
     def picking(self, codes: Sequence[int]) -> Self:
@@ -194,7 +194,7 @@ class Predictions:
 
     @classmethod
     def of_steps(cls, steps: Sequence[tuple[Decision, np.ndarray]]) -> Predictions:
-        """From each step's decision and parameters."""
+        """The predictions that join each step's decision and parameters."""
         (first, *later), parameters = zip(*steps, strict=True)
         return cls(first.joined(later), np.array(parameters))
 

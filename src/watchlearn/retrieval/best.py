@@ -100,7 +100,8 @@ def _members(
         level = values[at]
         start = found
         while at < len(groups) and values[at] == level:
-            first, stop = offsets[groups[at]], offsets[groups[at] + 1]
+            first = offsets[groups[at]]
+            stop = offsets[groups[at] + 1]
             for member in range(first, stop if all_ties else min(stop, first + count)):
                 chosen[found] = cases[member]
                 scores[found] = level
@@ -136,7 +137,7 @@ class Groups:
 
     @classmethod
     def of(cls, groups: np.ndarray, count: int, votes: np.ndarray) -> "Groups":
-        """From each case's group, the number of groups, and the cases' `votes`."""
+        """The groups, given each case's group, the number of groups, and the cases' `votes`."""
         # NumPy sorts whole numbers many times faster than it finds their order.
         keys = groups.astype(np.int64)
         keys <<= 32

@@ -129,7 +129,8 @@ def _bound(
         weight = terms[f, WEIGHT]
         code = query[f]
         for i in range(len(out)):
-            low, high = widen(lows[f, first + i]), widen(highs[f, first + i])
+            low = widen(lows[f, first + i])
+            high = widen(highs[f, first + i])
             apart = gap(kind, min(max(code, low), high), code)
             if kind == ANGLE:
                 apart = min(apart, gap(kind, low, code), gap(kind, min(high, np.int32(ONE)), code))

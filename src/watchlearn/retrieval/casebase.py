@@ -152,7 +152,7 @@ class CaseBase:
         return self.scores(self.arrays.values(case), self.arrays.objects(case))
 
     def per_case(self, values: np.ndarray) -> np.ndarray:
-        """From a value a distinct observation to a value a case."""
+        """Each case's value, given one for each distinct observation."""
         return values[self.distinct] if self.repeats else values
 
     def _choose(self, place: int, weights: dict[str, int]) -> _Chosen:

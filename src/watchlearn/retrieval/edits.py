@@ -90,18 +90,22 @@ def _distance(
     for at in range(begin, end):
         if stream[at] == NO_SYMBOL:
             continue
-        gained, lost = _ONE, _NONE  # how the cell above a word changed from the last column
+        # How the cell above a word changed from the last column.
+        gained = _ONE
+        lost = _NONE
         for word in range(words):
             up = column[0, word]
             down = column[1, word]
             equal = masks[rows[stream[at]], word] | lost
             level = (((equal & up) + up) ^ up) | equal | down
-            gains, losses = down | ~(level | up), level & up
+            gains = down | ~(level | up)
+            losses = level & up
             gains_above = gains << _ONE | gained
             losses_above = losses << _ONE | lost
             column[0, word] = losses_above | ~(level | gains_above)
             column[1, word] = gains_above & level
             last = np.uint64(min(length - word * _BITS, _BITS) - 1)
-            gained, lost = gains >> last & _ONE, losses >> last & _ONE
+            gained = gains >> last & _ONE
+            lost = losses >> last & _ONE
         distance += np.int64(gained) - np.int64(lost)
     return int(distance)

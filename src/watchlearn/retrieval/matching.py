@@ -68,7 +68,8 @@ def _distance(
             if ours[a, j] != theirs[b, j]:
                 return whole
         elif kind == PLANE:
-            x, y = float(ours[a, j] - theirs[b, j]), float(ours[a, j + 1] - theirs[b, j + 1])
+            x = float(ours[a, j] - theirs[b, j])
+            y = float(ours[a, j + 1] - theirs[b, j + 1])
             total += int(min(np.sqrt(x * x + y * y), ONE))
         elif kind != UNUSED:
             total += gap(kind, ours[a, j], theirs[b, j])
@@ -195,8 +196,10 @@ def subtract_sets(
         for t in range(count):
             if score < best[-1]:
                 break
-            a, b = query_bounds[t], bounds[at + t]
-            n, m = query_bounds[t + 1] - a, bounds[at + t + 1] - b
+            a = query_bounds[t]
+            b = bounds[at + t]
+            n = query_bounds[t + 1] - a
+            m = bounds[at + t + 1] - b
             if n and m:
                 terms = types[t, TERMS]
                 matched = match(matcher, kinds, t, terms * ONE, query, a, n, points, b, m, costs, work)

@@ -136,7 +136,8 @@ def first_leaving(step: int, span: int, low: int, high: int) -> int:
 @kernel
 def run_holding(starts: np.ndarray, case: int) -> int:
     """The run that a case lies in, by bisection."""
-    low, high = 0, len(starts) - 1
+    low = 0
+    high = len(starts) - 1
     while high - low > 1:
         middle = (low + high) // 2
         if starts[middle] <= case:

@@ -140,9 +140,11 @@ class Sets:
         self, query: Sequence[np.ndarray], case: Sequence[np.ndarray]
     ) -> Iterator[tuple[int, int | None, int | None]]:
         """Each pair and each unmatched object, as its set and its places in the query and the case."""
-        ours, theirs = self._place_one(query), self._place_one(case)
+        ours = self._place_one(query)
+        theirs = self._place_one(case)
         for t, place in enumerate(self.places):
-            (a, b) = (ours.bounds[t], theirs.bounds[t])
+            a = ours.bounds[t]
+            b = theirs.bounds[t]
             n = len(query[place])
             m = len(case[place])
             costs = np.empty((n, max(n, m)), np.int64)

@@ -120,7 +120,7 @@ class _Suffixes(Retriever):
                 yield 2 * matched + (1 if alike else score / base.unit), states
 
     def _branches(self) -> Iterator[tuple[int, list[int]]]:
-        """From the longest match down: a number of tokens, and the states whose cases match just so many."""
+        """Pairs of a number of tokens and the states whose cases match just so many, the longest first."""
         states = self._stored.states
         tree = self._stored.tree
         state = self._state

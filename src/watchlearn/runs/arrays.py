@@ -66,7 +66,8 @@ class Arrays:
     def _encode(cls, schema: Schema, steps: Steps, starts: np.ndarray) -> Arrays:
         blank = np.broadcast_to(np.float32(np.nan), len(steps))
         done, done_parameters = schema.actions.encode_column(steps.actions)
-        labels, label_parameters = done, done_parameters
+        labels = done
+        label_parameters = done_parameters
         if steps.labels is not None:
             labels, label_parameters = schema.actions.encode_column(steps.labels)
         return cls(

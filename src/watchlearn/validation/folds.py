@@ -127,7 +127,7 @@ def _against(runs: list[Run], test: list[Run], group: str | None) -> list[Split]
 
 
 def _shared_steps(runs: list[Run], test: list[Run]) -> tuple[np.ndarray, np.ndarray]:
-    """For the steps of `runs`, and for those of `test`: whether it has weight on both sides."""
+    """Which steps of `runs`, and which of `test`, have weight on both sides."""
     originals = find_copies([*runs, *test]).originals
     weighted = has_weight([*runs, *test])
     border = sum(map(len, runs))
@@ -138,6 +138,7 @@ def _shared_steps(runs: list[Run], test: list[Run]) -> tuple[np.ndarray, np.ndar
 
 
 def _cross_validation(runs: list[Run], group: str | None) -> list[Split]:
+    """Splits that leave out groups of runs in turn, or blocks of steps if there is only one group."""
     names = _group_names(runs, group)
     copies = find_copies(runs)
     groups = copies.groups

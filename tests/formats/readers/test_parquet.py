@@ -69,12 +69,13 @@ def test_partitions_read_as_the_table_that_was_written(tmp_path, keys):
     assert [(run.observations, run.actions) for run in wl.read(tmp_path)] == expected
 
 
-def test_partitions_whose_rows_cannot_be_put_in_order_stay_apart(tmp_path):
+def test_partitions_whose_rows_cannot_be_put_in_order_stay_apart(tmp_path, caplog):
     for player in ("ann", "bob"):
         (tmp_path / f"player={player}").mkdir()
         STEPS.to_parquet(tmp_path / f"player={player}" / "log.parquet")
     runs = wl.read(tmp_path, keep="player")
     assert [(len(run), run.observations[0]["player"]) for run in runs] == [(3, "ann")] * 2 + [(3, "bob")] * 2
+    assert "each is read as a log of its own" in caplog.text
     assert (
         wl.read(tmp_path / "player=bob" / "log.parquet", keep="player")[0].observations
         == runs[2].observations

@@ -107,7 +107,7 @@ def _gathered(name: str, runs: Sequence[Steps], places: Sequence[np.ndarray]) ->
 
 
 def _signal(name: str, pairs: Plain, is_first: np.ndarray) -> Signal:
-    """From a column that holds the row before each sampled row, and then that row."""
+    """The signal of a column that holds the row before each sampled row, and then that row."""
     if isinstance(pairs, Categories):
         values = np.where(pairs.codes < 0, np.nan, pairs.codes)
         categories = pairs.values

@@ -132,7 +132,7 @@ def _by_change(change: Signal, action: Signal) -> Iterator[_Division]:
 
 
 def _fixed_steps(change: Signal, action: Signal) -> Iterator[np.ndarray]:
-    """If each action moves the column by a step of its own, unless blocked: the rows of each step."""
+    """The rows of each step, if each action moves the column by a step of its own unless blocked."""
     is_still = change.now == 0
     table = counts(action.codes, change.codes)
     totals = table.sum(axis=1)

@@ -95,6 +95,7 @@ def _steps(text: str, log: Log) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _record(step: dict[str, Any], roles: dict[str | None, Any], log: Log, line: int) -> dict[str, Any]:
+    """One step as a flat record. `roles` holds its observation, action and the like, by their role."""
     observation = roles.get(_OBSERVATION)
     if observation is None:  # a flat record, in which "weight" and "label" are features like any other
         record = {key: value for key, value in step.items() if _role(key) != NAME}

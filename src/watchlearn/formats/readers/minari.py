@@ -50,6 +50,7 @@ def _storage(path: str) -> Any:
 
 
 def _log(storage: Any, path: str) -> Log:
+    """All the episodes of a data set's storage as one log, which marks their starts."""
     from watchlearn.runs.spaces import kinds_of, observation_of, unbatch  # loads Gymnasium
 
     space = storage.observation_space

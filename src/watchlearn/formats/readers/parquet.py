@@ -20,6 +20,10 @@ from watchlearn.runs.cells import fold, value_of
 EXTENSIONS = (".parquet", ".pq")
 _PARTITION = re.compile(r"([^=]+)=(.*)")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_UNORDERED = (
+    "no column orders the rows of all the partitions, so each is read as a log of its own. "
+    "If runs span them, name the column that does with --time or --counter."
+)
 _RUN_RANKS = (Rank.RUN, Rank.CASE, Rank.WORD)
 _ORDER_NAME = re.compile(
     r"(time ?)?(t|ts|time|stamp|step)|date ?time|time:timestamp|tick|(frame )?index|frame|row"
@@ -52,7 +56,10 @@ def read_parquet(path: str, options: Options) -> list[Log]:
             f"{path} is partitioned by {listing(keys)}, so its rows are sorted by the action and their order "
             "is lost. Write it again with a column 'step' that counts the rows, or without that partition."
         )
-    return [read_frame(frame, file, typed=True) for file, frame in frames.items()]
+    logs = [read_frame(frame, file, typed=True) for file, frame in frames.items()]
+    if len(logs) > 1:
+        logs[0].notes.append(_UNORDERED)
+    return logs
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -164,6 +164,7 @@ def _find_action(log: Log, options: Options) -> None:
 
 
 def _roles(log: Log, options: Options) -> Roles:
+    """The roles that the options give to one log's columns."""
     action = _action(log, options)
 
     def present(option: str) -> list[str]:

@@ -184,7 +184,8 @@ class _Classification(Model):
 
     def start(self, state: State | None = None) -> Runner:
         runner = _ClassifierRunner(self)
-        for moment in state.moments if state else ():
+        moments = state.moments if state else ()
+        for moment in moments:
             runner.observe(moment)
         return runner
 

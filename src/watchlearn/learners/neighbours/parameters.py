@@ -178,7 +178,8 @@ def _bounds(ordered: np.ndarray, period: float) -> tuple[float, float]:
     """The range of sorted values. Angles on both sides of a full turn, such as 350 and 10, may reach it."""
     if not len(ordered):
         return np.nan, np.nan
-    low, high = ordered[0], ordered[-1]
+    low = ordered[0]
+    high = ordered[-1]
     if period and np.diff(ordered).max(initial=0) > period - (high - low):
         seam = 0 if low >= 0 else -period / 2
         return min(low, seam), max(high, seam + period)

@@ -51,7 +51,7 @@ def either(names: Sequence[str], score: Score) -> Weights:
 
 
 def climb(names: Sequence[str], score: Score) -> Weights:
-    """From the best subset, change one weight after another, until no change helps."""
+    """Coordinate search: change one weight of the best subset after another, until no change helps."""
     kept = either(names, score)
     for _ in range(_PASSES):
         before = kept

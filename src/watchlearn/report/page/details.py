@@ -36,7 +36,7 @@ class Detail:
 
 
 def mistakes(answers: Answers, held: HeldOut, start: int = 0) -> np.ndarray:
-    """Where the name is wrong or, if there is none, a number is far off. `start` is the first one's place."""
+    """The steps with a wrong name or, without names, a number far off. Steps count from `start`."""
     every = held.truth.labels
     labels = every[start : start + len(answers)]
     if held.schema.naming:

@@ -124,7 +124,9 @@ class Spread:
 
     def _find(self, place: int) -> float:
         """The value at a place, by narrowing a range with samples from the workers."""
-        low, high = -np.inf, np.inf  # the value is above one, and at most the other
+        # The value is above one, and at most the other.
+        low = -np.inf
+        high = np.inf
         while len(pivots := np.unique(np.concatenate(self._ask(_some_between, low, high)))):
             first = self.searchsorted(pivots, "right").searchsorted(place, "right")
             low, high = np.r_[low, pivots, high][first : first + 2]

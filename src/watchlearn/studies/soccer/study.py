@@ -13,7 +13,9 @@ from watchlearn.studies.soccer.samples import Split, Team, pooled_f
 from watchlearn.studies.soccer.trees import TreeShape, tree_shape
 from watchlearn.studies.soccer.tuning import Choice, tuned
 
-TUNED, NEAREST, TREE = "case-based, tuned", "case-based, 1-NN", "tree"
+TUNED = "case-based, tuned"
+NEAREST = "case-based, 1-NN"
+TREE = "tree"
 LEARNERS = {NEAREST: "reactive", TREE: "tree", "svm": "svm", "naive-bayes": "naive-bayes"}
 MATCHERS = ("greedy", "optimal", "sorted")
 
@@ -53,6 +55,8 @@ class Findings:
 
 
 def reproduce(team: Team, plan: Plan, jobs: int = 1) -> Findings:
+    """The results of the paper's experiments on one team's logs."""
+
     def each(doing: str, work: Callable[..., Any], inputs: Iterable[Any]) -> list[Any]:
         return list(Workers(jobs).run(work, [(call, one) for one in inputs], f"{team.name}: {doing}"))
 

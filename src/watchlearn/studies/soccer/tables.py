@@ -16,6 +16,8 @@ PAPER_SCORES = {"Krislet": (0.83, 0.82, 0.70, 0.66), "CMUnited": (0.61, 0.42, 0.
 
 
 def tables(teams: Sequence[Findings], plan: Plan) -> list[RenderableType]:
+    """The paper's tables, with a row for each team."""
+
     def rows(cells: Callable[[Findings], Iterable[object]]) -> list[list[object]]:
         return [[each.team, *cells(each)] for each in teams]
 

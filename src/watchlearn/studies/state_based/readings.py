@@ -125,7 +125,7 @@ def tables_unordered(a: Elements, b: Elements) -> float:
 
 
 def tables_weighted(a: Elements, b: Elements) -> float:
-    """Only the observations' weights are in the divisor, so values reach almost 2."""
+    """`weighted` with only the observations' weights in the divisor, so that values reach almost 2."""
     weights = [10, 10, 3, 3, 2, 2, *[1] * len(a)][: min(len(a), len(b))]
     return sum(map(mul, weights, map(alike, a.symbols, b.symbols))) / sum(weights[::2])
 
