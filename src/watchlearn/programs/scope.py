@@ -1,0 +1,73 @@
+"""What the words of a text stand for while it is parsed, and the limits on its size."""
+
+from watchlearn._base.messages import InputError
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import log
+from watchlearn.programs.program import Rule
+
+MAX_LENGTH = 1_000_000  # characters; a machine's table is long
+MAX_DEPTH = 100  # operators within one another
+MAX_PARTS = 100_000  # operators and features in one text, with each name written out
+_MAX_LEVELS = MAX_DEPTH + 20  # the same with names written out, and with each link of a chain counted
+
+
+class Fault(InputError):
+    """A mistake at a place in a text. Its line counts from 1, and its column from 0."""
+
+    def __init__(self, message: str, line: int = 1, column: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
+        self.column = column
+
+
+class Scope:
+    """The names that a text has defined so far. It knows no log, so any other word is a feature.
+
+    A subclass that knows the log checks each part as the parser meets it, so that a mistake keeps its place.
+    """
+
+    def __init__(self) -> None:
+        self.names: dict[str, Cue] = {}
+        self._sizes: dict[Cue, tuple[int, int]] = {}
+        self._parts = 0
+
+    def word(self, name: str) -> Cue:
+        return self.names.get(name) or log.feature(name)
+
+    def cue(self, cue: Cue) -> Cue:
+        """What stands for a cue whose operands have been checked."""
+        return cue
+
+    def event(self, cue: Cue) -> Cue:
+        """What stands for a cue that is a rule's condition."""
+        return cue
+
+    def output(self, heading: str) -> str:
+        """The output that a heading names."""
+        return heading
+
+    def rule(self, output: str, rule: Rule) -> Rule:
+        """What stands for a rule whose cues have been checked."""
+        return rule
+
+    def count(self, cue: Cue) -> None:
+        """Add a whole cue to the text's size, and refuse it past the limits."""
+        self._parts += self._size(cue, 1)[1]
+        if self._parts > MAX_PARTS:
+            raise InputError(
+                f"With its names written out, the text has more than {MAX_PARTS:,} parts. Make it shorter."
+            )
+
+    def _size(self, cue: Cue, level: int) -> tuple[int, int]:
+        """A cue's depth, and the number of its parts."""
+        if cue not in self._sizes and level <= _MAX_LEVELS:
+            inner = [self._size(each, level + 1) for each in cue.operands]
+            deepest = max((depth for depth, _ in inner), default=0)
+            self._sizes[cue] = 1 + deepest, 1 + sum(parts for _, parts in inner)
+        if cue not in self._sizes or self._sizes[cue][0] > _MAX_LEVELS:
+            raise too_deep()
+        return self._sizes[cue]
+
+
+def too_deep() -> InputError:
+    return InputError(f"It is nested too deeply; the limit is {MAX_DEPTH}. Make it simpler.")
