@@ -116,9 +116,7 @@ class Additions:
 
     def _try_registers(self) -> None:
         if self._validator.settings.tries_registers and not any(each.is_exact for each in self.tried):
-            found = registers_for(
-                self._validator, self.base, self._vocabulary, self._with_actions, self._random
-            )
+            found = registers_for(self._validator, self.base, self._vocabulary, self._with_actions)
             self.tried += [self._with(*together) for together in found]
 
     def _with(self, *cues: Cue) -> CVResult:

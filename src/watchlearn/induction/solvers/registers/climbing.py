@@ -41,6 +41,7 @@ class Move(NamedTuple):
 
 
 _BOUNDS_FOR_DECAY = Move(moves.bounds_for_decay, 3, is_small=False)
+_RESEEDED = Move(moves.reseeded, 0, is_small=False)
 _LIMITS = Move(moves.limits, 2)
 _RESETS = Move(moves.resets, 0)
 _TERMS = Move(moves.further_terms, 1, is_small=False, can_shorten=True)
@@ -48,7 +49,7 @@ _THRESHOLDS = Move(moves.thresholds, 0)
 _CONDITIONS = Move(moves.conditions, 1)
 PRESENT_MOVES = (_TERMS,)
 FIRST_MOVES = (_TERMS, _BOUNDS_FOR_DECAY, _LIMITS, _RESETS)
-ALL_MOVES = (_THRESHOLDS, _CONDITIONS, *FIRST_MOVES)
+ALL_MOVES = (_THRESHOLDS, _CONDITIONS, *FIRST_MOVES, _RESEEDED)
 
 
 def climb(problem: Problem, fitted: Fit, kinds: Sequence[Move], until: float, most_rounds: int = 4) -> Fit:

@@ -10,9 +10,10 @@ import numpy as np
 
 from watchlearn.induction.rounding import roundest
 from watchlearn.induction.solvers.registers.fitting import Fit, calibrated, softened
-from watchlearn.induction.solvers.registers.model import CONSTANT, Model, Term
+from watchlearn.induction.solvers.registers.model import CONSTANT, EMPTY, Model, Term
 from watchlearn.induction.solvers.registers.problem import Problem, Recursion
 from watchlearn.induction.solvers.registers.score_test import Proposal, ScoreTest
+from watchlearn.induction.solvers.registers.seeds import seed
 from watchlearn.induction.solvers.registers.terms import excess
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
@@ -86,6 +87,16 @@ def bounds_for_decay(problem: Problem, fitted: Fit) -> Iterator[Model]:
         yield calibrated(problem, model._replace(inputs=inputs, low=low, high=high, rate=0.0, pace=CONSTANT))
 
 
+def reseeded(problem: Problem, fitted: Fit) -> Iterator[Model]:
+    """With its decay in seconds for one in steps, or the reverse, and with terms chosen afresh for that."""
+    model = fitted.model
+    for pace in problem.terms.drifts if model.rate and not problem.track.key else ():
+        if pace != model.pace:
+            rate = model.rate * problem.track.signal(model.pace).mean() / problem.track.signal(pace).mean()
+            frame = EMPTY._replace(resets=model.resets, gates=model.gates, rate=float(rate), pace=pace)
+            yield calibrated(problem, seed(problem, frame).model)
+
+
 def limits(problem: Problem, fitted: Fit) -> Iterator[Model]:
     """With another floor, ceiling or decay."""
     model = softened(fitted)
@@ -100,9 +111,8 @@ def limits(problem: Problem, fitted: Fit) -> Iterator[Model]:
         if model.high != high > model.low:
             yield model._replace(high=high)
     for pace in [CONSTANT] if problem.track.key else problem.terms.drifts:
-        if not model.rate or pace != model.pace:
-            rate = model.rate * problem.track.signal(model.pace).mean() or _SLOW_RATE
-            yield model._replace(rate=float(rate / problem.track.signal(pace).mean()), pace=pace)
+        if not model.rate:
+            yield model._replace(rate=float(_SLOW_RATE / problem.track.signal(pace).mean()), pace=pace)
 
 
 def thresholds(problem: Problem, fitted: Fit) -> Iterator[Model]:

@@ -44,8 +44,6 @@ def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[
     plain = problems[0]
     frames = [EMPTY, *(EMPTY._replace(rate=rate) for rate in _RATES)]
     frames += [EMPTY._replace(rate=_RATES[0], gates=(event,)) for event in plain.terms.switches]
-    if plain.terms.conditions.is_uneven:
-        frames.append(EMPTY._replace(rate=_RATES[0] / _mean_gap(plain), pace=(ELAPSED,)))
     limit = seed(plain, EMPTY, has_inputs=False, answers=answers).length - _LEAST_GAIN
     frames_of = {each: frames[:_KEYED_FRAMES] if each.track.key else frames for each in problems}
     first = {each: [seed(each, frame, answers=answers) for frame in frames_of[each]] for each in problems}
@@ -104,12 +102,8 @@ def _with_resets(problem: Problem) -> list[Seed]:
 def _with_windows(problem: Problem) -> list[Seed]:
     if problem.track.key or not problem.terms.conditions.is_uneven:
         return []
-    gap = _mean_gap(problem)
+    gap = float(problem.track.signal((ELAPSED,)).mean())
     return [seed(problem, EMPTY._replace(window=roundest(0.8 * n * gap, 1.2 * n * gap))) for n in _WINDOWS]
-
-
-def _mean_gap(problem: Problem) -> float:
-    return float(problem.track.signal((ELAPSED,)).mean())
 
 
 def _forward_selection(

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from watchlearn.induction.budget import Budget
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.solvers.registers import climbing
@@ -38,6 +39,9 @@ _MOST_TIMERS = 2  # that are tried against a count
 _SEED_WORK = 6e7  # from each seed
 _CLIMB_WORK = 2e8  # from the best of those
 _REWRITE_WORK = 1.5e8
+# As a `Budget` counts it.
+_CALL_WORK = 1_000
+_METERED_WORK = 7e-5
 
 
 class RegisterSolver:
@@ -46,16 +50,24 @@ class RegisterSolver:
     Args:
         values: the observation's, the previous action if it may be read, and cues that are already in use.
         salient: events that the expert is known to care about, as further resets and gates.
+        budget: what its work is charged to.
 
     Attributes:
         meter: the work done so far.
     """
 
-    def __init__(self, conditions: Conditions, values: Sequence[Cue], salient: Sequence[Cue] = ()) -> None:
+    def __init__(
+        self,
+        conditions: Conditions,
+        values: Sequence[Cue],
+        salient: Sequence[Cue] = (),
+        budget: Budget | None = None,
+    ) -> None:
         self._conditions = conditions
         self._sample = conditions.sample
         self._values = values
         self._salient = salient
+        self._budget = budget
         self.meter = Meter()
 
     def solve(self, contrast: Contrast) -> list[Cue]:
@@ -67,9 +79,12 @@ class RegisterSolver:
         if min(n_wanted, len(contrast.steps) - n_wanted) < _LEAST_ROWS or not self._terms.present:
             return []
         found = []
+        work = self.meter.work
         with np.errstate(all="ignore"):
             for ways in filter(None, self._solutions(contrast)):
                 found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
+        if self._budget:
+            self._budget.spend(_CALL_WORK + _METERED_WORK * (self.meter.work - work))
         limit = self._length(contrast.tested, contrast) if contrast.tested else np.inf
         better = {cue: self._length(cue, contrast) for cue in found if cue.remembers}
         return sorted((cue for cue in better if better[cue] < limit), key=better.__getitem__)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import xxhash
 
 from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.rounding import roundest
 from watchlearn.induction.solvers.registers.model import CONSTANT, Term
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
@@ -108,6 +109,13 @@ class Terms:
             return [conditions.above(cue, level) for level in conditions.levels(cue)[:-1]]
         return [logic.above(cue, bound) for bound in conditions.bounds(cue)]
 
+    def _knees(self, cue: Cue) -> list[float]:
+        """Round numbers past which a number may begin to count: its thresholds, and one between each two."""
+        bounds = [] if self.conditions.is_key(cue) else sorted(self.conditions.bounds(cue))
+        return bounds + [
+            roundest((3 * low + high) / 4, (low + 3 * high) / 4) for low, high in pairwise(bounds)
+        ]
+
     def _switches(self, cue: Cue) -> Iterator[Cue]:
         """For each end of a number's range with one rare action, the event that it is not at that end."""
         signal = self.sample.signals[cue]
@@ -136,11 +144,7 @@ class Terms:
         if self.conditions.is_uneven:
             yield from product([ELAPSED], [*self._acts, *seen, *earlier])
         yield from product(self._names, self._acts)
-        yield from (
-            (excess(each.operands[0], *each.constants),)
-            for each in self._ranges
-            if each.operator is logic.above
-        )
+        yield from ((excess(cue, bound),) for cue in self._numbers for bound in self._knees(cue))
         yield from combinations(self._names, 2)
         yield from product(self._names, self._ranges)
 
