@@ -1,28 +1,37 @@
-"""An expert as a state machine, in Graphviz's language."""
+"""An expert's rules in words, and as a state machine in Graphviz's language."""
 
 from collections.abc import Mapping, Sequence
 
-from watchlearn.diagnosis.states import Branch, branches, states
+from watchlearn.diagnosis.states import Branch, states
 from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import log, logic
+from watchlearn.programs.operators import log, logic, machines
+from watchlearn.programs.graphviz import label_of, machine_graphviz
+from watchlearn.programs.program import RuleList
 from watchlearn.programs.operators.logic import ALWAYS
 from watchlearn.programs.wording import phrase, words
 
-# Users' text must neither end a label nor be taken for an escape or an entity.
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": " ", "\r": " "})
 
-
-def rule_lines(validator: CrossValidator, columns: Sequence[Cue]) -> list[str]:
-    """The exclusive rules of a small tree on some columns, in words."""
-    sample = validator.sample
-    found = branches(sample, columns, validator.rows, sample.labels[validator.rows])
-    short = _short_names(columns)
-    ordered = sorted(found, key=lambda branch: branch.outcome)
-    return [_line(sample.target.name_of(branch.outcome), branch, short) for branch in ordered]
+def rule_lines(rules: RuleList, cues: Sequence[Cue]) -> list[str]:
+    """Ordered rules in words, in which some cues go by their numbers."""
+    short = _short_names(cues)
+    lines = []
+    for rule in rules.rules:
+        result = words(_renamed(rule.result, short)) if isinstance(rule.result, Cue) else rule.result
+        condition = "otherwise" if rule.condition == ALWAYS else f"if {words(_renamed(rule.condition, short))}"
+        lines.append(f"{result}, {condition}")
+    return lines
 
 
 def graphviz(validator: CrossValidator, columns: Sequence[Cue]) -> str | None:
+    """A learned machine, if that is all the columns remember. Else one whose states are their values."""
+    match [cue for cue in columns if cue.remembers]:
+        case [Cue(machines.machine, (driver,), (table,))] if table.outputs != tuple(range(len(table))):
+            return machine_graphviz(table, f"Each symbol is {phrase(driver)}")
+    return _states_graphviz(validator, columns)
+
+
+def _states_graphviz(validator: CrossValidator, columns: Sequence[Cue]) -> str | None:
     """The machine whose states are the values of the remembering columns; None unless it is small."""
     sample = validator.sample
     machine = states(sample, validator.rows, columns)
@@ -31,7 +40,7 @@ def graphviz(validator: CrossValidator, columns: Sequence[Cue]) -> str | None:
     short = _short_names(columns)
     legend = [f"{name}: {phrase(cue)}" for cue, name in short.items()]
     lines = [
-        f"label={_label(legend)};",
+        f"label={label_of(legend)};",
         "node [shape=box, style=rounded];",
         "start [shape=point];",
         "start -> 0;",
@@ -41,11 +50,11 @@ def graphviz(validator: CrossValidator, columns: Sequence[Cue]) -> str | None:
         title = ", ".join(
             f"{name} = {sample.meanings.decode(cue, float(value))}" for (cue, name), value in values
         )
-        actions = [_line(sample.target.name_of(each.outcome), each, {}) for each in state.actions]
-        lines.append(f"{number} [label={_label([title, *actions])}];")
+        actions = [_line(sample.target.name_of(each.outcome), each) for each in state.actions]
+        lines.append(f"{number} [label={label_of([title, *actions])}];")
         for target in sorted({move.outcome for move in state.moves}):
             events = [words(move.event) for move in state.moves if move.outcome == target]
-            lines.append(f"{number} -> {target} [label={_label(events)}];")
+            lines.append(f"{number} -> {target} [label={label_of(events)}];")
     return "digraph expert {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
@@ -54,8 +63,8 @@ def _short_names(columns: Sequence[Cue]) -> dict[Cue, str]:
     return {cue: f"cue {number}" for number, cue in enumerate(remembering, 1)}
 
 
-def _line(action: str, branch: Branch, short: Mapping[Cue, str]) -> str:
-    line = action if branch.event == ALWAYS else f"{action}, if {words(_renamed(branch.event, short))}"
+def _line(action: str, branch: Branch) -> str:
+    line = action if branch.event == ALWAYS else f"{action}, if {words(branch.event)}"
     return f"{line} (but for {branch.exceptions:,} of {branch.steps:,} steps)" if branch.exceptions else line
 
 
@@ -65,8 +74,3 @@ def _renamed(cue: Cue, short: Mapping[Cue, str]) -> Cue:
         name = log.feature(short[cue])
         return logic.is_(name, "true") if cue.is_event else name
     return cue.with_operands([_renamed(each, short) for each in cue.operands])
-
-
-def _label(lines: Sequence[str]) -> str:
-    """Left-aligned lines as a quoted string."""
-    return '"' + "".join(line.translate(_ESCAPES) + "\\l" for line in lines) + '"'

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from html import escape
+from textwrap import indent
 from typing import Any
 
 REACTIVE, STATE_BASED, UNPREDICTABLE = "reactive", "state-based", "unpredictable"
+_AHEAD = 0.005  # the accuracy by which trees must lead a program to be mentioned
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,23 @@ class Score:
     accuracy: float
     macro_f1: float
     explained: float
+
+
+@dataclass(frozen=True)
+class ScoredProgram:
+    """A program's text, and its scores on the runs that it was found in."""
+
+    text: str
+    accuracy: float
+    macro_f1: float
+
+
+@dataclass(frozen=True)
+class Output:
+    """The verdict on one of several outputs, and its best model's score."""
+
+    behaviour: str
+    past: Score
 
 
 @dataclass(frozen=True)
@@ -47,21 +66,27 @@ class Diagnosis:
     Attributes:
         behaviour: "reactive", "state-based" or "unpredictable".
         subject: what was predicted: "names", or "parameters" where those say more.
+        program: the text to read first; None for an action of numbers alone.
+        programs: from the shortest to the most exact, with `program` among them.
         majority, present, past: how well a blind guess, the present observation, and the present with
-            the past predict.
+            the past predict; the mean over the outputs.
+        outputs: the verdict on each output, where there are several.
         cues: what the expert remembers, in words; `kinds` has the kinds of memory among them.
         plainer: simpler cues that explain most of what those do, if there are any.
         reach: how many earlier steps the cues need; None if no cue was found, or they need the whole run.
-        rules: the expert's rule in terms of the cues, where it is short.
+        rules: the program's rules in words, where they err at under one step in twenty.
         similarities: the accuracy of the paper's similarities on some held-out steps, the best first.
         graphviz: the expert as a state machine, where a small one explains the runs.
     """
 
     behaviour: str
     subject: str
+    program: str | None
+    programs: list[ScoredProgram]
     majority: Score
     present: Score
     past: Score
+    outputs: dict[str, Output]
     cues: list[str]
     plainer: list[str]
     kinds: list[str]
@@ -86,6 +111,25 @@ class Diagnosis:
             return f"Reactive: the expert acts on what it sees now{rest}."
         return f"State-based: the expert acts on what it remembers ({', '.join(self.kinds)}){rest}."
 
+    @property
+    def shows_program(self) -> bool:
+        return self.program is not None and self.behaviour != UNPREDICTABLE
+
+    def exactness(self) -> Iterator[str]:
+        """Sentences on how much the program explains, beside a longer one and the best predictor."""
+        if not self.shows_program:
+            return
+        lead = next(each for each in self.programs if each.text == self.program)
+        longest = self.programs[-1]
+        if lead.accuracy == 1:
+            yield "It gives the expert's action at every recorded step."
+            return
+        yield f"On the recorded steps: {_figures(lead)}."
+        if longest is not lead:
+            yield f"A longer program reaches {_figures(longest)}. It is the last of `programs` in the JSON."
+        if self.subject == "names" and not self.outputs and self.past.accuracy > longest.accuracy + _AHEAD:
+            yield f"No short program was found that predicts as well as trees: {_figures(self.past)}."
+
     def paragraphs(self) -> list[tuple[str, str]]:
         """The evidence in words, as titles and texts. A text may have several lines."""
         return [(title, "\n".join(lines)) for title, lines in self._paragraphs() if lines]
@@ -94,7 +138,7 @@ class Diagnosis:
         return asdict(self) | {"summary": self.summary, "best_similarity": self.best_similarity}
 
     def __str__(self) -> str:
-        parts = [f"{title}\n  " + text.replace("\n", "\n  ") for title, text in self._with_warnings()]
+        parts = [f"{title}\n{indent(text, '  ')}" for title, text in self._with_warnings()]
         return "\n\n".join([self.summary, *parts])
 
     def _repr_html_(self) -> str:
@@ -107,9 +151,11 @@ class Diagnosis:
         return [*self.paragraphs(), *(("Warning", each) for each in self.warnings)]
 
     def _paragraphs(self) -> Iterator[tuple[str, list[str]]]:
+        yield "Its program", self.program.splitlines() if self.shows_program and self.program else []
+        yield "How exact that is", list(self.exactness())
         yield "What it remembers", [f"{place}. {cue}" for place, cue in enumerate(self.cues, 1)]
         yield "Most of that, more simply", self.plainer
-        yield "Its rule", self.rules
+        yield "Its rule", self.rules if self.subject == "parameters" else []
         yield "The evidence, on held-out steps", list(self._evidence())
         yield "Two steps that look alike", list(self._pair(self.look_alikes)) if self.look_alikes else []
         scores = ", ".join(f"{name} {score:.3f}" for name, score in self.similarities.items())
@@ -119,14 +165,13 @@ class Diagnosis:
         )
 
     def _evidence(self) -> Iterator[str]:
-        def figures(score: Score) -> str:
-            return f"accuracy {score.accuracy:.3f}, macro F1 {score.macro_f1:.3f}"
-
         if self.subject == "parameters":
             yield "Actions are told apart here by their parameters too."
-        yield f"A blind guess: {figures(self.majority)}."
-        yield f"The present explains {self.present.explained:.0%}: {figures(self.present)}."
-        yield f"The past adds {self.past.explained - self.present.explained:.0%}: {figures(self.past)}."
+        yield f"A blind guess: {_figures(self.majority)}."
+        yield f"The present explains {self.present.explained:.0%}: {_figures(self.present)}."
+        yield f"The past adds {self.past.explained - self.present.explained:.0%}: {_figures(self.past)}."
+        for name, output in self.outputs.items():
+            yield f"{name} is {output.behaviour}: {_figures(output.past)}."
         if self.reach:
             yield f"Its memory reaches {self.reach:,} step{'s' * (self.reach > 1)} back."
         elif self.cues:
@@ -140,3 +185,7 @@ class Diagnosis:
             cue = f", where the cue is {each.cue_value}" if pair.cue else ""
             yield f"{each.run}, step {each.step:,}: {each.action}{cue}."
         yield f"The cue: {pair.cue}." if pair.cue else "No cue was found that tells them apart."
+
+
+def _figures(score: Score | ScoredProgram) -> str:
+    return f"accuracy {score.accuracy:.3f}, macro F1 {score.macro_f1:.3f}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,7 @@ from watchlearn.induction.search.machines import whole_machine
 from watchlearn.induction.search.selection import RESTARTS, ForwardSelection, SearchResult
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target
+from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
 
@@ -43,12 +45,21 @@ class Induced:
     is_solved: bool
     optimism: float
 
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether no other model need be tried: the rules are exact, or are a machine that solves the log."""
+        is_machine = any(value.operator.meaning for value in self.rules.values)
+        return self.is_solved and (is_machine or not self.rules.wrong)
 
-def induce(cases: Arrays, target: Target, settings: Settings, effort: float, seed: int) -> Induced:
+
+def induce(
+    cases: Arrays, target: Target, settings: Settings, effort: float, seed: int, given: Sequence[Cue] = ()
+) -> Induced:
     """Try one machine for it all. Then select cues for a tree, and make rules from each restart's.
 
     Args:
         effort: multiplies the budgets.
+        given: cues that may help, such as a person's or those of another output.
     """
     random = np.random.default_rng(seed)
     machine = whole_machine(cases, target, random) if effort and settings.tries_machines else None
@@ -56,7 +67,7 @@ def induce(cases: Arrays, target: Target, settings: Settings, effort: float, see
         effort *= 0 if _is_protocol(cases, settings) else settings.machine_effort
     validator, slip_rate = _validator(Sample(cases, target, settings, random), effort, seed)
     budget = Budget(effort * settings.rules_budget, len(validator.sample), settings)
-    selection = ForwardSelection(validator, random)
+    selection = ForwardSelection(validator, random, given)
     search = RuleSearch(
         Table(validator, validator.sample, budget, slip_rate), selection.ranked_features, random
     )

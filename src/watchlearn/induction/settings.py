@@ -45,7 +45,6 @@ class Settings:
         1 / 3
     )  # of the loss that the best gain per nat leaves; a cue that leaves less wins
     fixed_cost: float = 6  # added to a cue's cost in its gain per nat
-    plainer_share: float = 0.8  # of the best cues' gain, that simpler ones must give to be mentioned
     # The share of the budget at which each restart ends. At 0 it is skipped.
     until_plain: float = 0.3  # adding only plain cues, and those that are solved for
     until_by_ratio: float = 0.6  # adding the cue with the most gain per nat
@@ -92,6 +91,8 @@ class Settings:
         0.6  # the share of that budget for plain cues and solved ones, which come first
     )
     error_scale: float = 150  # of errors, past which the search counts them by their logarithm
+    leading_scale: float = 20  # the same, for the program that a diagnosis leads with
+    telling_share: float = 0.8  # of the errors that the most exact program mends, which that one must mend
     decisive_nats: float = 25  # whose saving ends a round of proposals
     mends_slips: bool = True  # whether cues read a past in which likely slips are put right
     machine_effort: float = (
@@ -108,7 +109,7 @@ class Settings:
     continued_error_share: float = 0.4  # of an error's price, for one that follows another
     error_nats: float = 6.0  # roughly that price, for ranking tests
 
-    # The last choice: among rules, a tree, a forest and the paper's similarities.
+    # The last choice: among rules, a tree and a forest.
     forest_trees: int = 24  # in cross-validation
     forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
     forest_lead: float = 1.0  # standard errors by which a less simple model must lead
@@ -118,10 +119,6 @@ class Settings:
     )
     weak_cues_share: float = 0.03  # of errors, past which a forest also gets cues that were not kept
     weak_cues: int = 8
-    similarity_share: float = (
-        0.015  # of errors; with fewer, no similarity could lead on the rows that it gets
-    )
-    similarity_lead: float = 3.0  # standard errors, for one of many similarities
     balances: tuple[float, ...] = (0.0, 0.125, 0.25, 0.375, 0.5)  # powers of an action's rarity, to pick by
     balance_accuracy: float = 0.015  # that may be given up for macro F1
     balance_cost: float = 0.02  # the macro F1 that a power of 1 must gain

@@ -69,7 +69,7 @@ class Whole(Constant):
 
 @dataclass(frozen=True)
 class Real(Constant):
-    """A quantity. Each significant digit after the first costs `digit_cost` nats."""
+    """A quantity. Each significant digit after the first costs `digit_cost` nats, and so does a fraction."""
 
     what: str = "The number"
     least: float = -math.inf
@@ -81,7 +81,7 @@ class Real(Constant):
         return float(literal)
 
     def cost(self, value: float) -> float:
-        return self.digit_cost * max(digits(value) - 1, 0)
+        return self.digit_cost * (max(digits(value) - 1, 0) + (value % 1 > 0))
 
     def neighbours(self, value: float) -> Iterable[float]:
         if not math.isfinite(value):
@@ -138,7 +138,7 @@ class Table(Constant):
 
     def cost(self, value: tuple[tuple[Any, float], ...]) -> float:
         numbers = {number for _, number in value}
-        return self.entry_cost * len(value) + sum(map(digits, numbers))
+        return self.entry_cost * len(value) + sum(digits(each) + (each % 1 > 0) for each in numbers)
 
     def encode(self, value: tuple[tuple[Any, float], ...], meaning: Feature) -> np.ndarray:
         """Two rows: the codes in order, and their numbers. The last column is for all other values."""

@@ -18,7 +18,6 @@ _RIVALS = 3  # tests that are tried in each one's place
 _CONFUSIONS = 6  # of a clause and a label, for which a new clause is sought
 _NOTHING = 1e-4  # nats, as rounding may gain or lose
 _HOPELESS = 1.25  # times the length to beat
-_OVERDRAFT = 1.25  # times the budget, past which a list stays as it is
 
 Changes = Callable[[DecisionList, int], Iterator[Clause | None]]  # what may stand at one place
 
@@ -36,7 +35,7 @@ def improved(columns: Columns, rules: DecisionList, to_beat: float = math.inf) -
             rules = shortest([rules, *(substituted(columns, rules, value) for value in cues_of(rules))])
         if rules is before:
             rules = _reordered(_merged(columns, rules))
-        if rules is before or columns.table.budget.is_spent(_OVERDRAFT):
+        if rules is before:
             return rules
 
 
@@ -127,12 +126,22 @@ def _with_other_tests(columns: Columns, rules: DecisionList, place: int) -> Iter
                 changed = clause.with_test(found, test)
                 yield changed
                 yield from map(changed.without, changed.tests)
+        yield from (clause.with_test(rounder, test) for rounder in _rounded(test))
         # A test that the list has elsewhere costs less.
         for other in rules.tests if test else ():
             if other is not test and table.test(other).values == table.test(test).values:
                 yield clause.with_test(other, test)
     for result in (*table.commonest(rules.covered(place))[:1], *columns.results):
         yield table.clause(result, clause.tests)
+
+
+def _rounded(test: Cue | None) -> list[Cue]:
+    """A comparison with fewer digits in its bound. Where the log has errors anyway, a few more may pay."""
+    if test is None or test.operator not in logic.OPPOSITES:
+        return []
+    (bound,) = test.constants
+    bounds = dict.fromkeys(float(f"{bound:.{digits}g}") for digits in (1, 2, 3))
+    return [test.operator(test.inputs[0], each) for each in bounds if each != bound]
 
 
 def _with_a_new_clause(columns: Columns, rules: DecisionList) -> DecisionList:

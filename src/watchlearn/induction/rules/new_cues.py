@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from watchlearn.programs.operators import logic
 _BY_GAIN = 10  # candidates of each tier
 _BY_RATIO = 6
 _PLAIN = 30
+_BEFORE_SOLVING = 3  # batches of screened cues
 _PER_OPERATOR = 4
 _MOST_CONTRASTS = 4  # of one value
 _MOST_CELLS = 24  # of the screen
@@ -55,20 +56,24 @@ class NewCues:
         """Candidates from ever dearer sources. Plain ones are often pieces of the truth, and come first."""
         rules = self._rules
         settings = self._table.settings
-        yield [*self._variants(), *self._relatives(), *self._solvers.formulas(rules, self._vocabulary)]
-        if not rules.wrong or not (screen := self._screen()):
-            return
-        pool = CandidatePool(screen, self._vocabulary, cues_of(rules), is_plain)
+        yield [*self._variants(), *self._relatives()]
+        screen = self._screen() if rules.wrong else None
+        pool = CandidatePool(screen, self._vocabulary, cues_of(rules), is_plain) if screen else None
+        screened = self._screened(pool) if pool else iter(())
+        yield from islice(screened, _BEFORE_SOLVING)
+        yield list(self._solvers.formulas(rules, self._vocabulary))
+        if rules.wrong and settings.tries_registers:
+            yield list(self._solvers.registers(rules, self._vocabulary))
+        yield from screened
+
+    def _screened(self, pool: CandidatePool) -> Iterator[list[Cue]]:
+        """The plainest candidates of the first tier, and then the best of each."""
         for tier, _ in enumerate(pool.tiers()):
             if tier == 0:
-                yield [
-                    each.cue
-                    for each in pool.best(_PLAIN, GAIN_PER_NAT, _PER_OPERATOR, settings.plainest_cost)
-                ]
+                plainest = pool.best(_PLAIN, GAIN_PER_NAT, _PER_OPERATOR, self._table.settings.plainest_cost)
+                yield [each.cue for each in plainest]
             found = (*pool.best(_BY_GAIN, per_operator=3), *pool.best(_BY_RATIO, GAIN_PER_NAT))
             yield [each.cue for each in found]
-            if tier == 0 and settings.tries_registers:
-                yield list(self._solvers.registers(rules, self._vocabulary))
 
     def _relatives(self) -> Iterator[Cue]:
         """The parts of the list's cues, and one cue in place of two of a kind."""

@@ -14,7 +14,6 @@ from watchlearn.induction.search.machines import machines_for
 from watchlearn.induction.search.oblique import with_sums
 from watchlearn.induction.search.pairs import best_pairs
 from watchlearn.induction.search.pool import GAIN_PER_NAT, Candidate, CandidatePool
-from watchlearn.induction.search.registers import registers_for
 from watchlearn.induction.search.screen import Residual, Screen
 from watchlearn.induction.search.vocabulary import Vocabulary
 from watchlearn.programs import inputs
@@ -33,7 +32,7 @@ class Additions:
         values: signals to remember besides those that the base uses, the likeliest first.
         memoryless: the result of the present alone, whose tests stay useful as events.
         with_actions: whether cues may read earlier actions.
-        is_plain: whether to try only plain cues, and those that are solved for.
+        is_plain: whether to try only plain cues.
 
     Attributes:
         tried: every result so far.
@@ -94,7 +93,6 @@ class Additions:
                 self._try_pairs()
                 if not self._is_plain:
                     self._try_machines()
-                self._try_registers()
             yield True
 
     def _validate(self, candidates: Sequence[Candidate]) -> None:
@@ -102,6 +100,8 @@ class Additions:
         for candidate in [each for each in candidates if each.partition][:_FOLLOWED_UP]:
             companions = [cue for cue in self._screen.companions[candidate.partition] if cue.remembers]
             self.tried.append(self._with(*companions, candidate.cue))
+        if self._is_plain:
+            return
         quantities = [each.cue for each in candidates if not self._vocabulary.is_key(each.cue)]
         self.tried += [with_sums(self._validator, self.base, [cue]) for cue in quantities[:_FOLLOWED_UP]]
 
@@ -113,11 +113,6 @@ class Additions:
     def _try_machines(self) -> None:
         found = machines_for(self._validator, self.base, self._vocabulary, self._with_actions, self._random)
         self.tried += map(self._with, found)
-
-    def _try_registers(self) -> None:
-        if self._validator.settings.tries_registers and not any(each.is_exact for each in self.tried):
-            found = registers_for(self._validator, self.base, self._vocabulary, self._with_actions)
-            self.tried += [self._with(*together) for together in found]
 
     def _with(self, *cues: Cue) -> CVResult:
         return self._validator.validate([*self.base.cues, *cues])

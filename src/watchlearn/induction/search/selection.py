@@ -31,7 +31,6 @@ class SearchResult:
     memoryless: CVResult  # the present alone
     observed: CVResult  # with the best cues on observations
     best: CVResult  # with cues on earlier actions too, where they help
-    plain: CVResult  # the shortest that gives most of the best's gain
     runners_up: tuple[Cue, ...]  # cues that screened well but were not kept
 
 
@@ -57,6 +56,8 @@ class ForwardSelection:
         self._random = random
         self._memoryless = with_sums(validator, validator.validate(()))
         self._start = validator.validate([*self._memoryless.cues, *given])
+        if given:
+            self._start = self._prune(self._start)
         self._rounds: dict[tuple[CVResult, bool, bool], Additions] = {}
         self._runners_up: dict[Cue, None] = {}
         self._found = [self._start]
@@ -77,7 +78,7 @@ class ForwardSelection:
         best = self._best(self._found)
         observed = self._best(each for each in self._found if each is start or not each.uses_actions)
         runners_up = tuple(cue for cue in self._runners_up if cue not in best.cues)
-        return SearchResult(self._memoryless, observed, best, self._plainest(start, best), runners_up)
+        return SearchResult(self._memoryless, observed, best, runners_up)
 
     def _restarts(self, start: CVResult) -> Iterator[CVResult]:
         settings = self._settings
@@ -114,7 +115,8 @@ class ForwardSelection:
             better = self._better(result, with_actions, until)
             if not better:
                 return self._refine(result, widely=True)
-            result = self._refine(self._prune(with_sums(self._validator, choose(result, better))))
+            result = choose(result, better)
+            result = self._refine(self._prune(result if self._is_plain else with_sums(self._validator, result)))
         return result
 
     def _better(self, base: CVResult, with_actions: bool, until: float) -> list[CVResult]:
@@ -207,15 +209,6 @@ class ForwardSelection:
         return min(
             (each for each in others if self._validator.beats(each, first)), key=wary_loss, default=first
         )
-
-    def _plainest(self, start: CVResult, best: CVResult) -> CVResult:
-        """The result with the shortest cues among those that give most of the best's gain."""
-        if best.is_exact and best.description_length < self._settings.plain_cost:
-            return best
-        gain = start.penalised_loss - best.penalised_loss
-        limit = start.penalised_loss - self._settings.plainer_share * gain
-        near = [each for each in self._found if each.penalised_loss <= limit]
-        return min([best, *near], key=attrgetter("description_length"))
 
 
 def _by_loss(base: CVResult, better: list[CVResult]) -> CVResult:

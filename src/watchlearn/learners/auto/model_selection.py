@@ -1,4 +1,4 @@
-"""The last choice for one target: a tree, a forest or a similarity, with cues or without."""
+"""The last choice for one target: rules, a tree or a forest, with cues or without."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from watchlearn.induction.search.cross_validation import CVResult
 from watchlearn.induction.trees.leaves import leaf_shares, votes
 from watchlearn.learners.auto.heads import trees_of
 from watchlearn.learners.auto.plan import NamePlan, RulePlan, TreePlan
-from watchlearn.learners.auto.similarities import held_out_votes
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import NEVER
 from watchlearn.validation.metrics import macro_f1
@@ -45,30 +44,28 @@ class ModelSelection:
 
     Attributes:
         weights: of each row. The rows keep rare labels in preference; these restore the true frequencies.
-        memoryless: the best rival that uses the present alone.
-        winner: the best of all. Memory must win clearly.
-        rivals: all of them, the winner first and then by loss.
     """
 
     def __init__(self, induced: Induced, seed: int) -> None:
-        self.validator = validator = induced.validator
         self.induced = induced
+        self.validator = induced.validator
         self.search = induced.cues
-        self._settings = validator.settings
+        self._settings = self.validator.settings
         self._seed = seed
-        sample = validator.sample
-        labels = sample.labels[validator.rows]
+        sample = self.validator.sample
+        labels = sample.labels[self.validator.rows]
         self.weights = np.bincount(sample.labels[sample.counted])[labels] / np.bincount(labels)[labels]
-        self.rivals = [*self._trees(), *self._forests()]
-        margin = 0.0 if self._is_noisy else self._settings.forest_lead
-        self.memoryless = _best([each for each in self.rivals if not each.plan.remembers], margin)
-        remembering = _best(
-            [each for each in self.rivals if each.plan.remembers] or [self.memoryless], margin
-        )
-        self.winner = remembering if self._memory_wins(remembering) else self.memoryless
-        self._try_similarities()
-        self._try_rules()
-        self.rivals.sort(key=lambda each: (each is not self.winner, np.nanmean(each.losses)))
+
+    def plans(self) -> list[NamePlan]:
+        """The rivals' plans, the best first. Nothing competes with rules that are beyond doubt."""
+        if self.induced.is_conclusive:
+            return [self._rules.plan]
+        first = self.winner.plan
+        others = sorted((self._rules, *self._of_trees), key=lambda each: each.losses.sum())
+        return [
+            replace(first, balance=self._balance()) if isinstance(first, TreePlan) else first,
+            *(each.plan for each in others if each is not self.winner),
+        ]
 
     @cached_property
     def blind(self) -> Rival:
@@ -76,49 +73,59 @@ class ModelSelection:
         return self._cross_validated(TreePlan((NEVER,)))
 
     @cached_property
-    def similarities(self) -> dict[str, Rival]:
-        """The paper's similarities by name, each tried on some of the rows."""
-        used = self.validator.fit(self.search.best.columns).used
-        rivals = {
-            p.spec.partition(":")[0]: self._rival(p, v) for p, v in held_out_votes(self.validator, used)
-        }
-        return {name: each for name, each in rivals.items() if not np.isnan(each.losses).all()}
+    def memoryless(self) -> Rival:
+        """The best rival that uses the present alone."""
+        best = _best([each for each in self._of_trees if not each.plan.remembers], self._margin)
+        return best if self._rules.plan.remembers else self._against_rules(best)
 
-    def plans(self) -> list[NamePlan]:
-        """The rivals' plans, the best first."""
-        first, *others = (each.plan for each in self.rivals)
-        return [replace(first, balance=self._balance()) if isinstance(first, TreePlan) else first, *others]
+    @cached_property
+    def winner(self) -> Rival:
+        """The best of all. Memory must win clearly, and so must trees over rules."""
+        if self.induced.is_conclusive:
+            return self._rules
+        remembering = [each for each in self._of_trees if each.plan.remembers]
+        best = _best(remembering or [self.memoryless], self._margin)
+        if self._rules.plan.remembers:
+            best = self._against_rules(best)
+        elif self.induced.is_solved and self.memoryless is self._rules:
+            return self._rules
+        return best if self._memory_wins(best) else self.memoryless
+
+    def rival(self, plan: NamePlan, probabilities: np.ndarray) -> Rival:
+        right = probabilities[np.arange(len(probabilities)), self.validator.labels]
+        brier = (probabilities**2).sum(axis=1) - 2 * right + 1
+        return Rival(plan, probabilities, brier * self.weights)
+
+    @cached_property
+    def _rules(self) -> Rival:
+        rules = self.induced.rules
+        return self.rival(RulePlan(written(rules)), rules.held_out_shares())
+
+    @cached_property
+    def _of_trees(self) -> list[Rival]:
+        return [*self._trees(), *self._forests()]
 
     @property
     def _is_noisy(self) -> bool:
         return self.search.best.error_rate > self._settings.noisy_share
 
-    def _memory_wins(self, rival: Rival) -> bool:
-        is_exact = self.search.best.is_exact and rival.losses.sum() < self.memoryless.losses.sum()
-        return is_exact or rival.lead(self.memoryless) > SIGNIFICANT
+    @property
+    def _margin(self) -> float:
+        """The standard errors by which a less simple model must lead."""
+        return 0.0 if self._is_noisy else self._settings.forest_lead
 
-    def _try_similarities(self) -> None:
-        """A similarity answers whole actions, so it is a rival only where there is one output."""
-        has_room = (
-            self.search.best.error_rate > self._settings.similarity_share and not self.induced.is_solved
-        )
-        if has_room and len(self.validator.sample.cases.schema.actions.outputs) == 1:
-            for rival in self.similarities.values():
-                self.rivals.append(rival)
-                if rival.lead(self.winner) > self._settings.similarity_lead:
-                    self.winner = rival
-
-    def _try_rules(self) -> None:
-        """A program wins if it solves the log, or unless another model is clearly ahead."""
-        rules = self.induced.rules
-        rival = self._rival(RulePlan(written(rules)), rules.held_out_shares())
+    def _against_rules(self, rival: Rival) -> Rival:
+        """The rules, unless a rival is ahead even of their score on the rows that they were chosen on."""
         handicap = 2 * self.induced.optimism / len(rival.losses)  # an error has a Brier loss of 2
-        self.rivals.append(rival)
-        is_behind = (
-            self.winner.lead(replace(rival, losses=rival.losses + handicap)) > self._settings.forest_lead
+        lead = rival.lead(
+            replace(self._rules, losses=self._rules.losses + handicap * (not self.induced.is_solved))
         )
-        if self.induced.is_solved or not is_behind:
-            self.winner = rival
+        return rival if lead > (SIGNIFICANT if self.induced.is_solved else self._margin) else self._rules
+
+    def _memory_wins(self, rival: Rival) -> bool:
+        is_exact = self.search.best.is_exact or (rival is self._rules and self.induced.is_solved)
+        is_ahead = rival.losses.sum() < self.memoryless.losses.sum()
+        return (is_exact and is_ahead) or rival.lead(self.memoryless) > SIGNIFICANT
 
     def _balance(self) -> float:
         """The power of a label's rarity that raises macro F1, if one does so at little cost in accuracy."""
@@ -193,12 +200,7 @@ class ModelSelection:
                 trees, known, validator.labels[~held], self.weights[~held], validator.n_classes
             )
             probabilities[held] = votes(trees, shares, grower.values.compress(held, axis=1))
-        return self._rival(plan, probabilities)
-
-    def _rival(self, plan: NamePlan, probabilities: np.ndarray) -> Rival:
-        right = probabilities[np.arange(len(probabilities)), self.validator.labels]
-        brier = (probabilities**2).sum(axis=1) - 2 * right + 1
-        return Rival(plan, probabilities, brier * self.weights)
+        return self.rival(plan, probabilities)
 
 
 def _best(rivals: Sequence[Rival], margin: float) -> Rival:

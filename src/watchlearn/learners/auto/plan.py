@@ -74,7 +74,10 @@ class TreePlan:
 
 @dataclass(frozen=True)
 class NeighbourPlan:
-    """Whole actions by one of the paper's similarities, with weights for the features."""
+    """Whole actions by one of the paper's similarities, with weights for the features.
+
+    `auto` chooses none, since it could not be exported. Clone files of format 1 may hold one.
+    """
 
     spec: str
     weights: dict[str, float] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.induce import induce
+from watchlearn.induction.rules.local_search import cues_of
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.induction.search.selection import select_cues
@@ -27,7 +28,7 @@ from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
 _FINALISTS = 6  # plans for the names, that `choose` may try in an environment
-_MOST_GIVEN = 4  # of the names' cues, that the search for the numbers starts from
+_MOST_GIVEN = 4  # cues of other outputs, that a search starts from
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Auto(Recipe["AutoModel"]):
         raise InputError("auto already finds out which features matter. Leave select out.")
 
     def learn(self, cases: Arrays) -> AutoModel:
-        choices = [self.select(cases, target).plans()[:_FINALISTS] for target in name_targets(cases)]
+        choices = [each.plans()[:_FINALISTS] for each in self.select_each(cases)]
         best = tuple(each[0] for each in choices)
         plans = [Plan(best)]
         for place, own in enumerate(choices):
@@ -65,9 +66,18 @@ class Auto(Recipe["AutoModel"]):
         first, *others = model.plans
         return AutoModel(cases, [extended(first, model.cases, cases), *others], self.seed)
 
-    def select(self, cases: Arrays, target: Target) -> ModelSelection:
+    def select(self, cases: Arrays, target: Target, given: Sequence[Cue] = ()) -> ModelSelection:
         """The search for what explains a target, and the choice among its results."""
-        return ModelSelection(induce(cases, target, self.settings, self.budget, self.seed), self.seed)
+        return ModelSelection(induce(cases, target, self.settings, self.budget, self.seed, given), self.seed)
+
+    def select_each(self, cases: Arrays) -> list[ModelSelection]:
+        """The same for each named output. Later ones are given the cues of those that were solved."""
+        selections: list[ModelSelection] = []
+        for target in name_targets(cases):
+            solved = (each.induced.rules for each in selections if each.induced.is_solved)
+            given = dict.fromkeys(cue for rules in solved for cue in cues_of(rules) if cue.operands)
+            selections.append(self.select(cases, target, list(given)[-_MOST_GIVEN:]))
+        return selections
 
     def _number_plans(self, cases: Arrays, of_names: Sequence[Cue]) -> list[NumberPlan]:
         """A second search, for what explains the size of the action's numbers."""

@@ -16,13 +16,13 @@ SUM, PRODUCT, POWER = range(COMPARISON + 1, COMPARISON + 4)  # precedences
 _LARGEST_EXPONENT = 700  # of e, in a float
 
 
-@operator("{value}", 1.0, takes_arrays=True)
+@operator("{value}", 2.0, takes_arrays=True)
 def number(value: Annotated[float, Real()]) -> float:
     return value
 
 
 @operator(
-    "{left} plus {right}", 1.0, symbol="+", precedence=SUM, title="{left}_and_{right}", takes_arrays=True
+    "{left} plus {right}", 1.5, symbol="+", precedence=SUM, title="{left}_and_{right}", takes_arrays=True
 )
 def plus(left: Number, right: Number) -> float:
     return left + right
@@ -35,13 +35,13 @@ def minus(left: Number, right: Number) -> float:
     return left - right
 
 
-@operator("{left} times {right}", 1.0, symbol="*", precedence=PRODUCT, title="{left}_{right}")
+@operator("{left} times {right}", 2.0, symbol="*", precedence=PRODUCT, title="{left}_{right}")
 def product(left: Number, right: Number) -> float:
     # Zero times a missing value is zero, so that an event can switch a term off.
     return 0.0 if left == 0 or right == 0 else left * right
 
 
-@operator("{left} over {right}", 1.5, symbol="/", precedence=PRODUCT, title="{left}_per_{right}")
+@operator("{left} over {right}", 2.5, symbol="/", precedence=PRODUCT, title="{left}_per_{right}")
 def ratio(left: Number, right: Number) -> float:
     return left * math.inf if right == 0 else left / right
 

@@ -19,7 +19,7 @@ _COUNTS: dict[str, Any] = {"memory": FREQUENCY}
 
 @operator(
     "a register that adds {value}{since_reset}",
-    3.0,
+    5.0,
     start=lambda start, *others: start,
     title="{value}_level",
     **_COUNTS,
@@ -39,7 +39,7 @@ def register(
 
 @operator(
     "a register that keeps {share} of itself and adds {value}{since_reset}",
-    3.0,
+    5.0,
     start=lambda start, *others: start,
     title="{value}_level",
     **_COUNTS,

@@ -1,6 +1,7 @@
 """Sequential covering of a contrast: cut off one pure region, and look for the next among the other steps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -43,7 +44,9 @@ def solve_formulas(
     variables = tuple(dict.fromkeys(each for cue in given for each in variables_of(cue)))
     spend = budget.spend if budget else lambda work: None
     rows = Rows(sample, contrast.steps, contrast.wanted.astype(bool), variables, spend)
-    with np.errstate(all="ignore"):
+    formulas: list[Cue | None] = []
+    # Terms that depend on one another have no solution to propose.
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
         regions = _regions(rows, contrast.tested)
         formulas = [_formula(regions, place, rows, values) for place in range(len(regions))]
     return [cue for cue in dict.fromkeys(formulas) if cue and not _is_plain(cue)]

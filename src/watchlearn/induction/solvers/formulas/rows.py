@@ -140,7 +140,10 @@ class Rows:
     def balanced(self, size: int) -> tuple[np.ndarray, np.ndarray]:
         """A subsample in which both answers are about as common."""
         share = self.wanted.mean()
-        return subsample(np.where(self.wanted, 1 - share, share) + 1e-9, size)
+        # Taken in the order of time, a periodic answer could be missed altogether.
+        order = np.argsort(self.wanted, kind="stable")
+        places, weights = subsample(np.where(self.wanted[order], 1 - share, share) + 1e-9, size)
+        return order[places], weights
 
     @cached_property
     def _known(self) -> Known:

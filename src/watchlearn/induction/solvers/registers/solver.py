@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -80,7 +81,8 @@ class RegisterSolver:
             return []
         found = []
         work = self.meter.work
-        with np.errstate(all="ignore"):
+        # Terms that depend on one another have no solution to propose.
+        with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
             for ways in filter(None, self._solutions(contrast)):
                 found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
         if self._budget:

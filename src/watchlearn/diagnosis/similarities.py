@@ -1,4 +1,4 @@
-"""The paper's similarities as rivals in `auto`'s last choice."""
+"""The paper's similarities on a search's held-out rows, for comparison."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
