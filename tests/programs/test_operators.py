@@ -152,6 +152,7 @@ DEFINITIONS = {
     "count(a, r)": lambda s: sum(step["a"] for step in since_reset(s)),
     "cycle(a, r, 3)": lambda s: sum(step["a"] for step in since_reset(s)) % 3,
     "balance(a, b, r)": lambda s: sum(step["a"] - step["b"] for step in since_reset(s)),
+    "share(a, b)": lambda s: mean([step["a"] for step in s if step["b"]]),
     "level(a, b, 2)": lambda s: folded(s, lambda v, step: min(max(v + step["a"] - step["b"], 0), 2)),
     "total(x, r)": lambda s: sum(xs(since_reset(s))),
     "backlog(k, 1.5)": lambda s: folded(s, lambda v, step: max(v - 1.5, 0) + step["k"]),

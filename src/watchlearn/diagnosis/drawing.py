@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from watchlearn.diagnosis.states import Branch, states
 from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import log, logic, machines
 from watchlearn.programs.graphviz import label_of, machine_graphviz
-from watchlearn.programs.program import RuleList
+from watchlearn.programs.operators import log, logic, machines
 from watchlearn.programs.operators.logic import ALWAYS
+from watchlearn.programs.program import RuleList
 from watchlearn.programs.wording import phrase, words
 
 
@@ -18,7 +18,9 @@ def rule_lines(rules: RuleList, cues: Sequence[Cue]) -> list[str]:
     lines = []
     for rule in rules.rules:
         result = words(_renamed(rule.result, short)) if isinstance(rule.result, Cue) else rule.result
-        condition = "otherwise" if rule.condition == ALWAYS else f"if {words(_renamed(rule.condition, short))}"
+        condition = (
+            "otherwise" if rule.condition == ALWAYS else f"if {words(_renamed(rule.condition, short))}"
+        )
         lines.append(f"{result}, {condition}")
     return lines
 

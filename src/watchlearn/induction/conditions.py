@@ -11,11 +11,12 @@ from watchlearn.induction.rounding import roundest
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.trees.trees import ABSENT, Trees
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import logic
+from watchlearn.programs.operators import logic, timers
 from watchlearn.programs.operators.logic import NEVER, negation
 
 # The ranges of quantiles in which a number's first thresholds are placed.
 _QUANTILES = np.add.outer((0.1, 0.25, 0.5, 0.75, 0.9), (-0.06, 0.06))
+_LEAST_DATE = 1e8  # seconds since 1970; a clock that reads less counts from some start of its own
 _EVEN = 0.01  # the spread of the gaps between steps, over their mean, up to which steps are evenly spaced
 
 
@@ -32,6 +33,12 @@ class Conditions:
         times = self.sample.cases.times[self.sample.steps]
         gaps = np.delete(np.diff(times), self.sample.starts[1:-1] - 1)
         return len(gaps) > 0 and not np.isnan(times).any() and bool(gaps.std() > _EVEN * gaps.mean())
+
+    @cached_property
+    def calendar(self) -> list[Cue]:
+        """The time of day and the weekday, if the steps' times are dates."""
+        has_dates = bool((self.sample.cases.times[self.sample.steps] > _LEAST_DATE).all())
+        return [timers.time_of_day(), timers.weekday()] if has_dates else []
 
     def levels(self, cue: Cue) -> np.ndarray:
         """A signal's distinct values, in order."""

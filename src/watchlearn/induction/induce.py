@@ -80,6 +80,7 @@ def induce(
         selection.offer(cues_of(search.best))
         if search.is_done:
             break
+    search.start_over(selection.best_results(settings.fresh_starts))
     rules = search.most_exact()
     is_solved = rules.is_solved
     optimism = settings.test_optimism * len(rules.tests)

@@ -46,7 +46,7 @@ class Settings:
     )  # of the loss that the best gain per nat leaves; a cue that leaves less wins
     fixed_cost: float = 6  # added to a cue's cost in its gain per nat
     # The share of the budget at which each restart ends. At 0 it is skipped.
-    until_plain: float = 0.3  # adding only plain cues, and those that are solved for
+    until_plain: float = 0.3  # adding only plain cues
     until_by_ratio: float = 0.6  # adding the cue with the most gain per nat
     until_by_loss: float = 0.8  # adding the cue that leaves the least loss
     until_swapped: float = 0.9  # replacing each cue in turn
@@ -87,6 +87,10 @@ class Settings:
     rules_budget: float = 1.0  # for rules and their cues, over that of forward selection
     rules_share: float = 0.2  # of a tree's errors, past which no cues are sought for rules
     short_length: float = 120  # past which even an exact list is suspected of being a patchwork
+    tiny_length: float = 40  # below which it is not
+    fresh_starts: int = 3  # from the best trees, for a list that is suspected
+    excuses: int = 3  # tests that are suspected of making up for slips in the past
+    formula_nats: float = 4.0  # added to the cost of a formula of cues
     until_plain_rules: float = (
         0.6  # the share of that budget for plain cues and solved ones, which come first
     )

@@ -3,42 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from os.path import commonprefix
 
 from watchlearn.programs.cue import OPERATORS, Cue
 from watchlearn.programs.kinds import State
-from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.operators import arithmetic, history, logic
 from watchlearn.programs.printer import is_plain_name, text_of
 from watchlearn.programs.program import Program, RuleList
 
-_LONGEST_NAME = 24
+_LONGEST_NAME = 26
+_LEAST_STEM = 4  # characters that two labels must share for those to name both
 _SHORT = 22  # characters of a cue that is as clear where it is used as under a name
-_VAGUE = {
-    "0",
-    "1",
-    "true",
-    "false",
-    "yes",
-    "no",
-    "on",
-    "off",
-    "none",
-    "open",
-    "shut",
-}  # labels that need their feature
+# Labels that say nothing without their feature's name.
+_VAGUE = {"0", "1", "true", "false", "yes", "no", "on", "off", "none", "open", "shut"}
 _SIDES = {logic.above: "high", logic.at_least: "high", logic.below: "low", logic.at_most: "low"}
 
 
 def named(outputs: Sequence[RuleList], taken: Collection[str] = ()) -> Program:
     """A program of some rules, with names for its long cues. `taken` are the features' names."""
     names: dict[Cue, str] = {}
-    for cue in _worth_a_name(outputs):
-        names[cue] = _unique(_title(cue), {*taken, *names.values()})
+    tested = {cue for each in outputs for cue in each.tested()}
+    for cue, uses in _uses(outputs).items():
+        if _is_worth_a_name(cue, len(text_of(cue, names)), uses, cue in tested):
+            names[cue] = _unique(_title(cue), {*taken, *names.values()})
     return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
 
 
-def _worth_a_name(outputs: Sequence[RuleList]) -> list[Cue]:
-    """The cues to name, each after its parts."""
-    tested = {cue for each in outputs for cue in each.tested()}
+def _uses(outputs: Sequence[RuleList]) -> dict[Cue, int]:
+    """How often some rules use each cue, with each cue after its parts."""
     uses: Counter[Cue] = Counter()
     inner_first: list[Cue] = []
 
@@ -53,14 +45,16 @@ def _worth_a_name(outputs: Sequence[RuleList]) -> list[Cue]:
         visit(rule.condition)
         if isinstance(rule.result, Cue):
             visit(rule.result)
+    return {cue: uses[cue] for cue in inner_first}
 
-    def is_worth(cue: Cue) -> bool:
-        is_long = len(text_of(cue)) > _SHORT
-        if cue.operator.state is not State.NONE:
-            return is_long or (cue in tested and cue.reach > 1)
-        return bool(cue.operands) and is_long and uses[cue] > 1 and not _is_test(cue)
 
-    return [cue for cue in inner_first if is_worth(cue)]
+def _is_worth_a_name(cue: Cue, length: int, uses: int, is_tested: bool) -> bool:
+    """Memories get names, unless they are as clear as they stand. So does anything long that recurs."""
+    if cue.operator.state is State.NONE:
+        return bool(cue.operands) and length > _SHORT and uses > 1 and not _is_test(cue)
+    if cue.operator.reach(*cue.constants) <= 1 or cue.operator is history.lag:
+        return length > _SHORT and (uses > 1 or length > 2 * _SHORT)
+    return is_tested or length > _SHORT
 
 
 def _is_test(cue: Cue) -> bool:
@@ -79,13 +73,32 @@ def _title(cue: Cue) -> str:
         return _words(" ".join(str(each) for each in cue.constants if each) or operator.name)
     if cue.is_event and operator.state is State.NONE:
         return _event_title(cue)
+    if operator.state is not State.NONE and cue.operands[:1] == (logic.ALWAYS,) and not cue.constants:
+        reset = cue.operands[-1]
+        return "step" if reset in (logic.ALWAYS, logic.NEVER) else f"steps_since_{_title(reset)}"
     terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
     if terms != [cue] and (len(terms) != 2 or operator is not arithmetic.minus):
         return _title(terms[0]) if terms else "constant"
     operands = dict(zip(operator.operands, map(_title, cue.operands), strict=True))
-    subject = next(iter(operands.values()), "")
-    title = operator.title.format_map(operands) or f"{operator.name}_{subject}".rstrip("_")
-    return title if len(title) <= _LONGEST_NAME else subject
+    if operator.state is not State.NONE and cue.operands and _is_sum(cue.operands[0]):
+        operands[next(iter(operands))] = _first_feature(cue.operands[0])
+    for words in (operands, {name: each.split("_")[0] for name, each in operands.items()}):
+        subject = next(iter(words.values()), "")
+        title = operator.title.format_map(words) or f"{operator.name}_{subject}".rstrip("_")
+        if len(title) <= _LONGEST_NAME:
+            break
+    return title
+
+
+def _is_sum(cue: Cue) -> bool:
+    """Whether a cue is arithmetic on other values."""
+    return len(cue.operands) > 1 and cue.operator.state is State.NONE and not cue.is_event
+
+
+def _first_feature(cue: Cue) -> str:
+    """The title of the first value of the log in a formula, with features before actions."""
+    sources = [part for part in cue.parts() if part.operator.source]
+    return _title(min(sources, key=lambda part: part.uses_actions)) if sources else "sum"
 
 
 def _event_title(event: Cue) -> str:
@@ -100,6 +113,10 @@ def _event_title(event: Cue) -> str:
             return f"not_{subject}"
         is_clear = label[:1].isalpha() and label not in _VAGUE
         return label if is_clear else f"{subject}_{label}"
+    if event.operator is logic.or_ and len(logic.chained(event, logic.or_)) == 2:
+        other = _title(event.operands[1])
+        shared = commonprefix([subject, other]).rstrip("_")
+        return shared if len(shared) >= _LEAST_STEM else f"{subject}_or_{other}"
     if event.operator in _SIDES:
         return f"{subject}_{_SIDES[event.operator]}"
     if event.operator is logic.not_:

@@ -61,6 +61,21 @@ def pruned(rules: DecisionList) -> DecisionList:
     return shortest([rules, *(_swept(each, _shortened) for each in others)])
 
 
+def with_round_bounds(rules: DecisionList) -> DecisionList:
+    """A list whose bounds are the roundest that decide its rows as well."""
+    table = rules.table
+    for place, test in list(rules.slots()):
+        if test.operator in logic.OPPOSITES:
+            columns = Columns(table, test.inputs)
+            for found in columns.best_tests(*rules.contested(place, [test]), 1, _price(rules), _RIVALS):
+                changed = rules.clauses[place].with_test(found, test)
+                is_bound = found.operator in logic.OPPOSITES
+                if is_bound and rules.length_with(place, changed) < rules.length + _NOTHING:
+                    rules = rules.replacing(place, changed)
+                    break
+    return rules
+
+
 def cues_of(rules: DecisionList) -> list[Cue]:
     """A list's values that are no plain features, the longest first."""
     cues = (value for value in rules.values if value.inputs or value.remembers)

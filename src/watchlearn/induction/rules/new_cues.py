@@ -21,7 +21,7 @@ from watchlearn.induction.search.screen import Residual, Screen
 from watchlearn.induction.search.vocabulary import Vocabulary
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import logic
+from watchlearn.programs.operators import logic, timers
 
 _BY_GAIN = 10  # candidates of each tier
 _BY_RATIO = 6
@@ -56,7 +56,7 @@ class NewCues:
         """Candidates from ever dearer sources. Plain ones are often pieces of the truth, and come first."""
         rules = self._rules
         settings = self._table.settings
-        yield [*self._variants(), *self._relatives()]
+        yield [*self._variants(is_plain), *self._relatives()]
         screen = self._screen() if rules.wrong else None
         pool = CandidatePool(screen, self._vocabulary, cues_of(rules), is_plain) if screen else None
         screened = self._screened(pool) if pool else iter(())
@@ -76,9 +76,12 @@ class NewCues:
             yield [each.cue for each in found]
 
     def _relatives(self) -> Iterator[Cue]:
-        """The parts of the list's cues, and one cue in place of two of a kind."""
+        """The parts of the list's cues, plain timers of their events, and one cue in place of two of a kind."""
         cues = [cue for cue in cues_of(self._rules) if cue.operands]
         yield from (part for cue in cues for part in cue.parts() if part.operator.memory and part.operands)
+        for cue in (cue for cue in cues if cue.operator.memory):
+            events = [each for each in cue.operands if each.is_event and each.inputs]
+            yield from (timer(event) for event in events for timer in (timers.since, timers.held))
         for first, second in combinations(cues, 2):
             for place, (one, other) in enumerate(zip(first.operands, second.operands, strict=False)):
                 if one is not other and one.is_event and other.is_event and first.operator is second.operator:
@@ -86,19 +89,20 @@ class NewCues:
                     operands[place] = logic.or_(one, other)
                     yield first.with_operands(operands)
 
-    def _variants(self) -> list[Cue]:
+    def _variants(self, is_plain: bool) -> list[Cue]:
         """For each cue, the best that local search and the timers of modes offer in its place."""
         rules = self._rules
         vocabulary = self._vocabulary
         events = [*vocabulary.salient, *vocabulary.events]
         events = list(dict.fromkeys(events))[: 2 * self._table.settings.climbing_events]
+        events += [] if is_plain else [each for each in vocabulary.observed_events if each not in events]
         found = []
         for value in cues_of(rules):
             contrasts = self._contrasts(value)
             if contrasts and value.inputs and not self._table.sample.meanings.is_nominal(value):
                 known = parts_of(rules.values - {value})
-                timers = proposals.mode_timers(vocabulary) if value.remembers else []
-                found += refinements(self._table, value, contrasts, vocabulary, events, known, timers)
+                of_modes = proposals.mode_timers(vocabulary) if value.remembers else []
+                found += refinements(self._table, value, contrasts, vocabulary, events, known, of_modes)
         return found
 
     def _contrasts(self, value: Cue) -> list[Contrast]:

@@ -8,9 +8,17 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from watchlearn.induction import slips
+from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.rules.covering import covered_from, of_tree
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
-from watchlearn.induction.rules.local_search import cues_of, improved, rebuilt, without_value
+from watchlearn.induction.rules.local_search import (
+    cues_of,
+    improved,
+    pruned,
+    rebuilt,
+    with_round_bounds,
+    without_value,
+)
 from watchlearn.induction.rules.new_cues import NewCues
 from watchlearn.induction.rules.solving import Solvers
 from watchlearn.induction.rules.table import Table
@@ -36,6 +44,7 @@ class RuleSearch:
         self._budget = table.budget
         self._features = features
         self._random = random
+        self._calendar = Conditions(table.sample).calendar
         self._offered: list[Cue] = []
         self._solvers = Solvers()
         self._exhausted: set[tuple[Table, frozenset[Cue], bool]] = set()
@@ -43,8 +52,17 @@ class RuleSearch:
 
     @property
     def is_done(self) -> bool:
-        """Whether the best list solves the log, and is too short to be a patchwork."""
-        return self.best.own_length < self._settings.short_length and self.best.is_solved
+        """Whether the best list solves the log, and is no patchwork.
+
+        A patchwork is long, or rests on so few cases that a tree on its cues errs on held-out runs.
+        """
+        best = self.best
+        settings = self._settings
+        if best.own_length >= settings.short_length or not best.is_solved:
+            return False
+        if best.wrong or best.own_length < settings.tiny_length:
+            return True
+        return self._table.validator.validate(cues_of(best)).error_rate <= settings.exact_share
 
     def offer(self, cues: Iterable[Cue]) -> None:
         """Let lists test some more cues. Those offered longest ago make room."""
@@ -75,20 +93,42 @@ class RuleSearch:
             if self.best is before:
                 return
 
+    def start_over(self, results: Iterable[CVResult]) -> None:
+        """If the best list may be a patchwork, build others on the cues of trees' results alone.
+
+        Each is shortened by better cues, which a list with the patchwork's cues at hand has no use for.
+        """
+        validator = self._table.validator
+        for result in results:
+            if self.is_done or not self.best.is_solved:
+                return
+            columns = Columns(self._table, result.columns)
+            of_the_tree = of_tree(self._constant(), validator.fit(result.columns))
+            starts = filter(None, [covered_from(columns, self._constant()), of_the_tree])
+            earlier = self.best
+            self.best = shortest(improved(columns, each) for each in starts)
+            self._offered = list(result.cues)
+            self.extend(1, is_plain=False)
+            self.best = shortest([earlier, self.best])
+
     def most_exact(self) -> DecisionList:
         """The best list when every error counts in full."""
-        return improved(self.columns(self.best), self.best.on_scale(math.inf))
+        rules = improved(self.columns(self.best), self.best.on_scale(math.inf))
+        if rules.table.slip_rate and rules.is_solved and any(value.uses_actions for value in rules.values):
+            rules = self._without_excuses(rules)
+        return with_round_bounds(rules)
 
     def columns(self, rules: DecisionList) -> Columns:
-        """The observation, the previous action, a list's cues, and those that were offered."""
+        """The observation, the previous action, the calendar, a list's cues, and those that were offered."""
         validator = self._table.validator
         cues = [
             *validator.present,
             *earlier_actions(validator)[:1],
+            *self._calendar,
             *reversed(cues_of(rules)),
             *self._offered,
         ]
-        return Columns(self._table, cues)
+        return Columns(rules.table, cues)
 
     def _constant(self) -> DecisionList:
         table = self._table
@@ -125,6 +165,20 @@ class RuleSearch:
                     return rival
         return rules
 
+    def _without_excuses(self, rules: DecisionList) -> DecisionList:
+        """A list without tests that only make up for slips in the past, which are mended in their place."""
+        shorter = [
+            rules.replacing(place, each)
+            for place, clause in enumerate(rules.clauses)
+            for each in (None, *map(clause.without, clause.tests))
+        ]
+        for rival in sorted(shorter, key=lambda each: each.errors)[: self._settings.excuses]:
+            sample = slips.mended(rules.table.sample, answers(rival))
+            mended = rival.on_table(rules.table.on_sample(sample))
+            if mended.length < rules.length:
+                return self._without_excuses(pruned(mended))
+        return rules
+
     def _mend_past(self) -> None:
         """Go on with the past under which the best list errs least, if the log has slips."""
         best = self.best
@@ -134,7 +188,8 @@ class RuleSearch:
             return
         sample = slips.mended(table.sample, answers(best))
         if sample is not table.sample:
-            other = Table(table.validator, sample, table.budget, table.slip_rate)
+            other = table.on_sample(sample)
             if table.slip_rate or best.on_table(other).is_solved:
                 self._table = other
-                self.best = improved(self.columns(best), best.on_table(other))
+                best = best.on_table(other)
+                self.best = improved(self.columns(best), best)

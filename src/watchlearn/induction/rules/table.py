@@ -14,6 +14,7 @@ from watchlearn.induction.budget import Budget
 from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.solvers.formulas.terms import is_formula
 from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
@@ -88,8 +89,12 @@ class Table:
         self.clause = lru_cache(_CACHED)(self._clause)
         self.no_clause = Clause(self, 0, (), frozenset(), 0.0, 0, 0)
         self.ranked = lru_cache(_CACHED // 32)(self._ranked)
-        self.values_cost = lru_cache(_CACHED)(joint_cost)
+        self.values_cost = lru_cache(_CACHED)(self._values_cost)
         self._answers = lru_cache(_CACHED)(self._answers_of)
+
+    def on_sample(self, sample: Sample) -> Table:
+        """The same rows, with another past."""
+        return Table(self.validator, sample, self.budget, self.slip_rate)
 
     def rows_of(self, flags: np.ndarray) -> Rows:
         return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
@@ -152,6 +157,11 @@ class Table:
         errors = min(errors, self.size * others / (others + 1))
         places = math.lgamma(self.size + 1) - math.lgamma(errors + 1) - math.lgamma(self.size - errors + 1)
         return self.settings.inexact_nats + places + errors * math.log(others)
+
+    def _values_cost(self, values: frozenset[Cue]) -> float:
+        """A formula of cues is the best of very many, and often only folds several plain tests into one."""
+        n_formulas = sum(is_formula(value) and value.remembers for value in values)
+        return joint_cost(values) + self.settings.formula_nats * n_formulas
 
     def _test(self, event: Cue) -> Test:
         values = tested_in(event)

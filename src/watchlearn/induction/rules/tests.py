@@ -15,6 +15,7 @@ from watchlearn.induction.rules.table import Rows, Table
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic, machines, timers
+from watchlearn.programs.operators.history import START
 from watchlearn.programs.operators.logic import negation
 from watchlearn.runs.columns import offsets_of
 
@@ -109,7 +110,7 @@ class Columns:
 
     def _equal(self, cue: Cue, rank: int) -> Cue:
         if rank == 0:
-            return logic.missing(cue)
+            return START if cue is self.table.sample.target.previous else logic.missing(cue)
         code = self.table.ranked(cue).levels[rank - 1]
         if cue.is_event:
             return cue if code else logic.not_(cue)

@@ -72,7 +72,7 @@ def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
     yield from of_operators(vocabulary, 0, vocabulary.events)
     yield from _answers(vocabulary, vocabulary.events, values)
     yield Listed(each for each in values if each.remembers)
-    yield Listed(mode_timers(vocabulary))
+    yield Listed([*mode_timers(vocabulary), *vocabulary.calendar])
     yield Grid(history.last, values, [START])
     yield Grid(counters.count, [ALWAYS], vocabulary.events)
     yield Grid(counters.cycle, [ALWAYS], [NEVER], _PERIODS)

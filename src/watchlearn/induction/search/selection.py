@@ -73,6 +73,10 @@ class ForwardSelection:
         """Count some cues that were found in another way among the results."""
         self._found.append(self._prune(self._validator.validate(cues)))
 
+    def best_results(self, count: int) -> list[CVResult]:
+        """The distinct results with the least penalised loss."""
+        return sorted(dict.fromkeys(self._found), key=_PENALISED_LOSS)[:count]
+
     def result(self) -> SearchResult:
         start = self._start
         best = self._best(self._found)
@@ -116,7 +120,9 @@ class ForwardSelection:
             if not better:
                 return self._refine(result, widely=True)
             result = choose(result, better)
-            result = self._refine(self._prune(result if self._is_plain else with_sums(self._validator, result)))
+            result = self._refine(
+                self._prune(result if self._is_plain else with_sums(self._validator, result))
+            )
         return result
 
     def _better(self, base: CVResult, with_actions: bool, until: float) -> list[CVResult]:

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 from watchlearn.programs.constants import Real, Whole
 from watchlearn.programs.definition import operator
-from watchlearn.programs.kinds import FREQUENCY, LARGEST, Event, Number, Previous, Reset
+from watchlearn.programs.kinds import FREQUENCY, LARGEST, Cells, Event, Number, Previous, Reset
 
 UNBOUNDED = 1_000_000  # the top of a level that has none
+HITS, TRIES = range(2)  # cells of a share
 
 Amount = Annotated[float, Real()]
 Decay = Annotated[float, Real(what="The decay", least=0)]
@@ -38,7 +39,7 @@ def register(
 
 
 @operator(
-    "a register that keeps {share} of itself and adds {value}{since_reset}",
+    "a register that keeps {kept} of itself and adds {value}{since_reset}",
     5.0,
     start=lambda start, *others: start,
     title="{value}_level",
@@ -47,14 +48,14 @@ def register(
 def decaying(
     previous: Previous,
     value: Number,
-    share: Number,
+    kept: Number,
     reset: Reset,
     start: Amount = 0.0,
     low: Amount = -math.inf,
     high: Amount = math.inf,
 ) -> float:
-    kept = (start if reset else previous) * (share if abs(share) < LARGEST else 1.0)
-    total = kept + (value if abs(value) < LARGEST else 0.0)
+    left = (start if reset else previous) * (kept if abs(kept) < LARGEST else 1.0)
+    total = left + (value if abs(value) < LARGEST else 0.0)
     return min(max(total, low, -LARGEST), high, LARGEST)
 
 
@@ -89,6 +90,15 @@ def balance(previous: Previous, up: Event, down: Event, reset: Reset) -> float:
 
 
 @operator(
+    "the share of steps when {event}, among those when {among}", 3.0, tier=1, title="{event}_share", **_COUNTS
+)
+def share(cells: Cells, event: Event, among: Event) -> float:
+    cells[HITS] += event and among
+    cells[TRIES] += among
+    return cells[HITS] / cells[TRIES] if cells[TRIES] else math.nan
+
+
+@operator(
     "a level from 0 to {top} that rises when {up} and falls when {down}",
     3.0,
     tier=1,
@@ -101,7 +111,7 @@ def level(
     return min(max(previous + (int(up) - int(down)), 0.0), top)
 
 
-@operator("the sum of {value}{since_reset}", 2.5, tier=0, **_COUNTS)
+@operator("the sum of {value}{since_reset}", 2.5, tier=0, title="{value}_total", **_COUNTS)
 def total(previous: Previous, value: Number, reset: Reset) -> float:
     return (0.0 if reset else previous) + (value if abs(value) < LARGEST else 0.0)
 
