@@ -154,7 +154,9 @@ def test_ctrl_c_ends_the_workers_too(folder):
             os.killpg(process.pid, signal.SIGINT)
         said = process.stderr.read()  # ends once every worker has closed it
     assert (process.returncode, len(workers) >= 2) == (130, True)
-    assert said.splitlines()[-1].startswith(("Actions:", "Note:")) and "Traceback" not in said
+    # joblib's own process may lose a race to clean up after the workers, and say so.
+    ours = [line for line in said.splitlines() if "resource_tracker" not in line]
+    assert ours[-1].startswith(("Actions:", "Note:")) and "Traceback" not in said
 
 
 def test_workers_leave_ctrl_c_to_the_process_that_started_them():

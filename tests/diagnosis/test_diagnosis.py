@@ -15,11 +15,9 @@ def maze():
 def test_the_rule_can_be_written_down(maze):
     assert (maze.behaviour, maze.kinds) == ("state-based", ["a remembered event"])
     assert maze.cues == ["sign at the last step when (sign is not none)"]
-    assert set(maze.rules) == {
-        "forward, if junction is 0",
-        "left, if junction is 1 and cue 1 is left",
-        "right, if junction is 1 and cue 1 is right",
-    }
+    assert maze.rules == ["cue 1, if junction is 1", "forward, otherwise"]
+    assert "last_sign = last(sign, sign != 'none')" in maze.program
+    assert str(maze).split("\n\n")[1].startswith("Its program")
     assert maze.reach == 11
     assert maze.present.explained < maze.past.explained == 1
     assert json.loads(json.dumps(maze.to_dict()))["best_similarity"] in maze.similarities

@@ -15,7 +15,15 @@ from watchlearn.diagnosis.look_alikes import look_alikes
 from watchlearn.diagnosis.programs import scored_programs
 from watchlearn.diagnosis.reach import reach
 from watchlearn.diagnosis.repeating import repeat_warnings
-from watchlearn.diagnosis.result import REACTIVE, STATE_BASED, UNPREDICTABLE, Diagnosis, Output, Score
+from watchlearn.diagnosis.result import (
+    REACTIVE,
+    STATE_BASED,
+    UNPREDICTABLE,
+    Diagnosis,
+    Output,
+    Score,
+    ScoredProgram,
+)
 from watchlearn.diagnosis.subjects import parameter_target
 from watchlearn.induction.rules.writing import written
 from watchlearn.learners.auto.recipe import Auto
@@ -59,7 +67,7 @@ def _diagnosis(
     cues = list(dict.fromkeys(cue for each in findings for cue in each.cues))
     reaches = [reach(each.validator, each.tree) for each in findings if each.cues]
     lead = None
-    programs = []
+    programs: list[ScoredProgram] = []
     if names:
         leading = tuple(each.leading for each in names)
         lead, programs = scored_programs(cases, [each.front for each in names], leading)

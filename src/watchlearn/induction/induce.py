@@ -95,7 +95,7 @@ def induce(
 
 
 def _is_protocol(cases: Arrays, settings: Settings) -> bool:
-    """Whether all that the expert sees is one of many messages. Cues would then not be shorter than a machine."""
+    """Whether the expert sees only one of many messages. Cues would then be no shorter than a machine."""
     features = cases.schema.features
     return len(features) == 1 and len(features[0].values) >= settings.protocol_symbols
 

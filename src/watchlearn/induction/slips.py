@@ -1,7 +1,7 @@
 """Slips: logged actions that are not what the expert decided.
 
-A cue on past actions goes wrong after each slip, until its next reset. So the search puts the likely action in
-a slip's place in the past that it reads. The labels that it must explain stay as they were logged.
+A cue on past actions goes wrong after each slip, until its next reset. So the search puts the likely action
+in a slip's place in the past that it reads. The labels that it must explain stay as they were logged.
 """
 
 from collections.abc import Callable

@@ -9,12 +9,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from watchlearn.learners.decisions import Decision, Predictions
 from watchlearn.runs.arrays import Arrays, Moment
+
+if TYPE_CHECKING:
+    from watchlearn.programs.program import Program
 
 # Both are JSON values and NumPy arrays, in nested dicts and lists.
 Learned = dict[str, Any]  # what a model keeps in the clone file
@@ -153,7 +156,7 @@ class Model(ABC):
         """How much of their pasts its cases need; None if it does not answer from its cases."""
         return None
 
-    def program(self) -> Any:
+    def program(self) -> Program | None:
         """The `Program` that it runs; None if it is no program."""
         return None
 
@@ -228,7 +231,7 @@ class Wrapping(Model):
     def history_needed(self) -> History | None:
         return self.inner.history_needed()
 
-    def program(self) -> Any:
+    def program(self) -> Program | None:
         return self.inner.program()
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from watchlearn.programs.cue import OPERATORS, Cue
 from watchlearn.programs.kinds import State
@@ -11,7 +11,7 @@ from watchlearn.programs.operators import arithmetic, history, logic
 from watchlearn.programs.printer import is_plain_name, text_of
 from watchlearn.programs.program import Program, RuleList
 
-_LONGEST_NAME = 26
+_LONGEST_NAME = 28
 _LEAST_STEM = 4  # characters that two labels must share for those to name both
 _SHORT = 22  # characters of a cue that is as clear where it is used as under a name
 # Labels that say nothing without their feature's name.
@@ -115,7 +115,8 @@ def _event_title(event: Cue) -> str:
         return label if is_clear else f"{subject}_{label}"
     if event.operator is logic.or_ and len(logic.chained(event, logic.or_)) == 2:
         other = _title(event.operands[1])
-        shared = commonprefix([subject, other]).rstrip("_")
+        alike = takewhile(lambda pair: pair[0] == pair[1], zip(subject, other, strict=False))
+        shared = "".join(letter for letter, _ in alike).rstrip("_")
         return shared if len(shared) >= _LEAST_STEM else f"{subject}_or_{other}"
     if event.operator in _SIDES:
         return f"{subject}_{_SIDES[event.operator]}"

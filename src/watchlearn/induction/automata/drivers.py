@@ -59,7 +59,7 @@ class Driver:
 
     def takes(self, other: Driver) -> bool:
         """Whether another may join it, which adds symbols, but not too many."""
-        n_symbols = np.count_nonzero(np.bincount(self.symbols * len(other.values) + other.symbols))
+        n_symbols = int(np.count_nonzero(np.bincount(self.symbols * len(other.values) + other.symbols)))
         is_new = n_symbols > max(len(self.values), len(other.values))
         return len(self.keys) < _MOST_JOINED and is_new and n_symbols <= MOST_SYMBOLS
 

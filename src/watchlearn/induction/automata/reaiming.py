@@ -118,7 +118,7 @@ def _sweep(
             while step != _END and added < _HOPELESS:
                 if step >= later and taken[step] == transition:
                     later = step + 1
-                    state = target
+                    state = int(target)
                     while not is_last[later - 1] and added < _HOPELESS:
                         each = symbols[later]
                         if state * n_symbols + each == taken[later]:
@@ -130,11 +130,11 @@ def _sweep(
                             if outputs[state, each] != labels[later]:
                                 added += 1.0 if visits[state, each] else _UNSEEN
                             added -= outputs.flat[taken[later]] != labels[later]
-                        state = targets[state, each]
+                        state = int(targets[state, each])
                         later += 1
                 step = links[step]
             if is_trial and added < _HOPELESS:
                 score = math.log(precedents[target]) + bonuses[transition, target] - added * error_cost
                 if score > most:
                     most = score
-                    best = target
+                    best = np.int64(target)

@@ -62,7 +62,7 @@ class Traces:
         return -np.log(counts / counts.sum(axis=1, keepdims=True))
 
     def replay(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A machine's transition at each step, and its counts by state, symbol and label, the unscored last."""
+        """A machine's transition at each step, and its counts by state, symbol and label (unscored last)."""
         taken = np.empty(len(self), np.int32)
         counts = np.zeros((*targets.shape, self.n_labels + 1), np.int32)
         _replay(

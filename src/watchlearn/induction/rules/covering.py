@@ -71,7 +71,8 @@ def covered_from(columns: Columns, start: DecisionList, n_kept: int = 0) -> Deci
             rules = rules.with_clauses(rules.clauses, labels[0])
         if len(labels) < 2 or len(rules.clauses) >= table.settings.most_rules:
             return rules
-        found = (_best_clause(columns, rules, result) for result in (*labels[:_LABELS], *columns.results))
+        results: list[Result] = [*labels[:_LABELS], *columns.results]
+        found = (_best_clause(columns, rules, result) for result in results)
         worth, clause = max(found, key=lambda pair: pair[0])
         if worth <= 1:
             return rules

@@ -200,7 +200,8 @@ def _confusions(columns: Columns, rules: DecisionList) -> list[tuple[int, Result
     counts: dict[tuple[int, Result], int] = {}
     for place in range(len(rules.reaching)):
         wrong = rules.covered(place) & rules.wrong
-        for result in (*table.commonest(wrong)[:_CONFUSIONS], *columns.results) if wrong else ():
+        results: list[Result] = [*table.commonest(wrong)[:_CONFUSIONS], *columns.results]
+        for result in results if wrong else ():
             if count := (wrong & table.right(result)).bit_count():
                 counts[place, result] = count
     return sorted(counts, key=lambda each: -counts[each])[:_CONFUSIONS]

@@ -76,7 +76,7 @@ class NewCues:
             yield [each.cue for each in found]
 
     def _relatives(self) -> Iterator[Cue]:
-        """The parts of the list's cues, plain timers of their events, and one cue in place of two of a kind."""
+        """The parts of the list's cues, timers of their events, and one cue in place of two of a kind."""
         cues = [cue for cue in cues_of(self._rules) if cue.operands]
         yield from (part for cue in cues for part in cue.parts() if part.operator.memory and part.operands)
         for cue in (cue for cue in cues if cue.operator.memory):
@@ -129,7 +129,7 @@ class NewCues:
         return Screen(table.sample, residual, dividers, table.budget, self._random)
 
     def _cells(self) -> list[Rows]:
-        """Disjoint sets of rows with errors. Rows that fail just one test of a clause come before the rest."""
+        """Disjoint sets of rows with errors. Those that fail just one test of a clause come first."""
         rules = self._rules
         table = self._table
         near_misses = []

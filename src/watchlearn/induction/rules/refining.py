@@ -79,7 +79,7 @@ def _errors(table: Table, cues: Sequence[Cue], contrasts: Sequence[Contrast]) ->
 
 
 def _hardest(table: Table, contrast: Contrast) -> Contrast:
-    """On each side of a contrast, the steps nearest to the other side or within it, and a spread of the rest."""
+    """On each side of a contrast, the steps nearest to the other side, and a spread of the rest."""
     most = table.settings.screened_rows // 2
     assert contrast.tested
     values = filled(table.sample.signals[contrast.tested][contrast.steps])

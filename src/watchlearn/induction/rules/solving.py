@@ -27,7 +27,7 @@ class Solvers:
         self._posed: dict[object, list[Sides]] = {}
 
     def formulas(self, rules: DecisionList, vocabulary: Vocabulary) -> Iterator[Cue]:
-        """Formulas for a doubtful clause's result against the rest, among the rows that pass its other tests."""
+        """Formulas for a doubtful clause's result, among the rows that pass its other tests."""
         table = rules.table
         values = list(dict.fromkeys([*table.validator.present, *reversed(cues_of(rules))]))
         quantities = {value for value in values if vocabulary.is_number(value)}

@@ -30,7 +30,7 @@ def written(rules: DecisionList) -> RuleList:
 
 
 def answers(rules: DecisionList) -> Callable[[Sample], np.ndarray]:
-    """A function that gives a list's answer at each step of a sample, as a place among the target's values."""
+    """A function that gives a list's answer at each step of a sample, as one of the target's labels."""
     sample = rules.table.sample
     _, answer = written(rules).as_cues(sample.target.meaning, sample.meanings)
     return lambda other: other.signals[answer].astype(np.int64)

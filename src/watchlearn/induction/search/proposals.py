@@ -83,7 +83,7 @@ def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
 
 
 def mode_timers(vocabulary: Vocabulary) -> list[Cue]:
-    """How long a mode has lasted, and how long ago it began, ended or last held: minimum times and cooldowns."""
+    """Minimum times and cooldowns: how long a mode has lasted, and how long ago it began, ended or held."""
     in_steps = (timers.held, timers.since)
     durations = (
         [in_steps, (timers.seconds_held, timers.seconds_since)] if vocabulary.is_uneven else [in_steps]

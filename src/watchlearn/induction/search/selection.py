@@ -95,7 +95,7 @@ class ForwardSelection:
         if not self._is_done():
             yield self._swap(self._best(self._found), settings.until_swapped)
         best = self._best(self._found)
-        if best.uses_actions and not best.is_exact:
+        if settings.observations_share and best.uses_actions and not best.is_exact:
             until = self._budget.spent + settings.observations_share
             yield self._grow(start, self._by_gain_per_nat, until, with_actions=False)
         if settings.until_joined and not self._is_done():

@@ -69,7 +69,7 @@ class Vocabulary(Conditions):
 
     @cached_property
     def modes(self) -> list[Cue]:
-        """That the previous action is one of a few, for the sets of actions that the expert stays in longest."""
+        """That the previous action is one of a few, for the sets that the expert stays in longest."""
         previous = self.sample.target.previous
         if previous not in self.keys:
             return []

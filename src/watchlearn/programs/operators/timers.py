@@ -72,7 +72,7 @@ def streak(cells: Cells, value: Value) -> float:
     return cells[STEPS]
 
 
-@operator("the seconds since {event}", 1.5, title="since_{event}", **_IN_SECONDS)
+@operator("the seconds since {event}", 1.5, **_IN_SECONDS)
 def seconds_since(cells: Cells, event: Event, now: Clock, when: Clock) -> float:
     if event and when == when:
         cells[BEGUN] = 1.0

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from watchlearn.induction.solvers.registers.fitting import Fit, calibrated, softened
 from watchlearn.induction.solvers.registers.model import CONSTANT, Model, Term, is_solved
 from watchlearn.induction.solvers.registers.problem import Problem, Recursion
 from watchlearn.induction.solvers.registers.sparse_sums import sparse_sums
+from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import lag
 
 _HALVING = math.log(2)  # the first rate of a decay at an event
@@ -59,7 +61,7 @@ def _as_gates(problem: Problem, model: Model) -> Iterator[Model]:
         gated = {term: factor for term, factor in model.inputs.items() if event in term}
         others = {term: factor for term, factor in model.inputs.items() if event not in term}
         if len(gated) > 1:
-            opened = _with_terms(model, lambda term, event=event: tuple(cue for cue in term if cue != event))
+            opened = _with_terms(model, partial(_without, event))
             yield opened._replace(gates=(*model.gates, event))
             if any(others):
                 yield model._replace(
@@ -99,6 +101,10 @@ def _as_decays(problem: Problem, model: Model) -> Iterator[Model]:
 
 def _events(model: Model) -> Term:
     return tuple(dict.fromkeys(cue for term in model.inputs for cue in term if cue.is_event))
+
+
+def _without(event: Cue, term: Term) -> Term:
+    return tuple(cue for cue in term if cue != event)
 
 
 def _with_terms(model: Model, change: Callable[[Term], Term]) -> Model:

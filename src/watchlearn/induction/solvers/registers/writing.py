@@ -131,7 +131,7 @@ def _tabled(terms: Terms, factors: dict[Term, float]) -> dict[Term, float]:
         if rest in factors:
             events[rest] = logic.ALWAYS
         if len(events) >= _TABLE_TERMS and terms.conditions.is_key(key):
-            scores = sum(factors[term] * terms.sample.signals[event] for term, event in events.items())
+            scores = np.sum([factors[term] * terms.sample.signals[each] for term, each in events.items()], 0)
             others = {term: factor for term, factor in factors.items() if term not in events}
             return _tabled(terms, others | {(*rest, _table(terms, key, scores)): 1.0})
     return factors
