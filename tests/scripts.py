@@ -104,3 +104,40 @@ def dawdler(dice):
         observation = {"before": action, "hum": dice.random()}
         action = dice.choice("abc") if dice.random() < 0.1 else action
         yield observation, action
+
+
+def bucket(dice):
+    """A token bucket of 10 that refills by 2 a step."""
+    tokens = 10
+    while True:
+        cost = dice.randint(1, 5)
+        tokens = min(tokens + 2, 10)
+        is_allowed = cost <= tokens
+        tokens -= cost * is_allowed
+        yield {"cost": cost}, "allow" if is_allowed else "deny"
+
+
+def lender(dice):
+    while True:
+        debt, income = round(dice.uniform(0, 60), 1), round(dice.uniform(20, 120), 1)
+        yield {"debt": debt, "income": income}, "decline" if debt / income > 0.4 else "lend"
+
+
+def cooldown(dice):
+    """Fires at a near target, and then not for 7 steps."""
+    waiting = 0
+    while True:
+        distance = dice.randrange(20)
+        fires = distance < 8 and not waiting
+        waiting = 7 if fires else max(waiting - 1, 0)
+        yield {"distance": distance}, "fire" if fires else "hold"
+
+
+def sampled_pump(dice):
+    """Switches at 1 and at 4, and is logged at every fifth of its own steps."""
+    level, is_on = 2.0, False
+    while True:
+        for _ in range(5):
+            level += dice.uniform(0.02, 0.06) * (1 if is_on else -1)
+            is_on = level < 1 or (is_on and level < 4)
+        yield {"level": round(level, 3), "hum": dice.random()}, "on" if is_on else "off"

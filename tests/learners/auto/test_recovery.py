@@ -1,0 +1,96 @@
+"""Experts of each kind, from their logs to a program that repeats new runs."""
+
+from random import Random
+
+import numpy as np
+import pytest
+import scripts
+
+import watchlearn as wl
+
+AUTO = wl.learner("auto")
+DAY = 86_400
+
+
+def rules_of(clone):
+    return " ".join(" ".join(line.partition("  #")[0].split()) for line in clone.program.splitlines())
+
+
+def test_a_ratio_needs_no_memory():
+    clone = AUTO.fit(scripts.record(scripts.lender))
+    assert clone.cues == []
+    assert "debt / income" in clone.program and " 0.4 " in rules_of(clone)
+
+
+def test_a_register_is_solved_for():
+    clone = AUTO.fit(scripts.record(scripts.bucket, steps=500))
+    assert "register(" in clone.program
+    assert scripts.accuracy(clone, scripts.bucket) == 1
+
+
+def test_a_cooldown_shows_its_length():
+    clone = AUTO.fit(scripts.record(scripts.cooldown))
+    assert scripts.accuracy(clone, scripts.cooldown) == 1
+    assert len(clone.cues) == 1 and len(rules_of(clone)) < 140
+
+
+def timed(seed, rule, start=0.0, gap=10.0):
+    dice = Random(seed)
+    times = start + np.cumsum([dice.uniform(0.1, 1) * gap for _ in range(600)]).round(1)
+    pressures = [dice.choice([3, 7])]
+    while len(pressures) < len(times):
+        pressures.append(10 - pressures[-1] if dice.random() < 0.1 else pressures[-1])
+    actions = [rule(times[: t + 1], pressures[: t + 1]) for t in range(len(times))]
+    return wl.Run([{"pressure": each} for each in pressures], actions, times=times)
+
+
+def test_a_timer_runs_in_seconds():
+    def on_delay(times, pressures):
+        first = max((t + 1 for t, each in enumerate(pressures) if each < 6), default=0)
+        return "trip" if first < len(times) and times[-1] - times[first] >= 30 else "ok"
+
+    clone = AUTO.fit([timed(seed, on_delay) for seed in range(4)])
+    assert "seconds" in clone.program and " 30 " in rules_of(clone)
+    unseen = timed(9, on_delay, gap=3.0)
+    assert clone.predict(unseen) == list(unseen.actions)
+
+
+def test_the_time_of_day_and_the_weekday_can_be_read():
+    def office(times, pressures):
+        is_open = 8 <= times[-1] % DAY / 3_600 < 18 and (times[-1] // DAY + 3) % 7 < 5
+        return "run" if is_open and pressures[-1] < 6 else "rest"
+
+    clone = AUTO.fit([timed(seed, office, 1.7e9 + seed * 30 * DAY, 4_000) for seed in range(4)])
+    assert "time_of_day()" in clone.program and "weekday()" in clone.program
+    assert clone.cues == []
+
+
+def test_two_controllers_side_by_side_each_get_their_rules():
+    def both(seed):
+        pairs = zip(
+            *(scripts.record(each, seed=seed) for each in (scripts.thermostat, scripts.t_maze)), strict=True
+        )
+        return [
+            wl.Run(
+                [a | b for a, b in zip(heater.observations, robot.observations, strict=True)],
+                [{"heater": a, "robot": b} for a, b in zip(heater.actions, robot.actions, strict=True)],
+            )
+            for heater, robot in pairs
+        ]
+
+    clone = AUTO.fit(both(0))
+    heater, robot = clone.program.split("\nheater\n")[1].split("\nrobot\n")
+    assert "warmth" in heater and "warmth" not in robot and "junction" not in heater
+    assert all(clone.predict(run) == list(run.actions) for run in both(1))
+    diagnosis = wl.diagnose(both(0))
+    assert {name: each.past.accuracy for name, each in diagnosis.outputs.items()} == {"heater": 1, "robot": 1}
+    assert diagnosis.programs[-1].accuracy == 1
+
+
+def test_an_explanation_names_its_rule_and_shows_that_rules_cases():
+    runs = scripts.record(scripts.reactive)
+    player = AUTO.fit(runs).player()
+    assert player.act({"light": "green", "speed": 7}) == "go"
+    explanation, by_name = player.explain(), {run.name: run for run in runs}
+    assert explanation.rule == "'go' if light == 'green'"
+    assert {by_name[case.run].observations[case.step]["light"] for case in explanation.cases} == {"green"}
