@@ -138,6 +138,6 @@ def sampled_pump(dice):
     level, is_on = 2.0, False
     while True:
         for _ in range(5):
-            level += dice.uniform(0.02, 0.06) * (1 if is_on else -1)
+            level += dice.uniform(-0.04, 0.12) * (1 if is_on else -1)
             is_on = level < 1 or (is_on and level < 4)
         yield {"level": round(level, 3), "hum": dice.random()}, "on" if is_on else "off"

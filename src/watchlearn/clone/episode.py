@@ -78,7 +78,9 @@ class Episode:
             if self.random is not None:
                 decision = decision.drawn(self.random)
             if self._has_parameters:
-                parameters = self._actions.rounded(runner.parameters(decision))
+                random = self.random
+                numbers = runner.drawn_parameters(decision, random) if random else runner.parameters(decision)
+                parameters = self._actions.rounded(numbers)
         except BaseException:  # as from the user's own function
             transcript.retract()
             raise

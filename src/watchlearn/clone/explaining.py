@@ -61,6 +61,8 @@ def explain(
         novel=evidence.novel,
         pairings=pairings,
         rule=evidence.rule,
+        importances=evidence.importances,
+        spread=dict(zip(fitted.schema.actions.parameters, evidence.spread, strict=False)),
     )
 
 

@@ -46,3 +46,5 @@ class Explanation:
     novel: bool  # the situation is unlike any stored
     pairings: list[Pairing] = field(default_factory=list, repr=False)  # with the best case's objects
     rule: str | None = None  # the rule that applied, where the clone is a program
+    importances: dict[str, float] = field(default_factory=dict)  # each input's share of a kernel's metric
+    spread: dict[str, float] = field(default_factory=dict)  # each number's mean error on held-out runs

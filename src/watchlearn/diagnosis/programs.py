@@ -11,7 +11,7 @@ import numpy as np
 from watchlearn.diagnosis.result import ScoredProgram
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.writing import written
-from watchlearn.learners.auto.heads import RuleHead
+from watchlearn.learners.auto.heads.rules import RuleHead
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.programs.naming import named
 from watchlearn.programs.program import RuleList
@@ -40,7 +40,7 @@ def scored_programs(
         target = rules.table.sample.target
         head = RuleHead(RulePlan(written(rules)), target, cases)
         _, answers = signals.stacked(head.inputs).take(counted, axis=1).astype(np.int64)
-        return _Answered(head.rules(), target.labels[counted], answers)
+        return _Answered(head.rules()[0], target.labels[counted], answers)
 
     def scored(choice: Choice) -> ScoredProgram:
         outputs = [answered(each) for each in choice]

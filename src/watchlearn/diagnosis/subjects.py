@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from watchlearn.induction.numbers.grades import graded_target
 from watchlearn.induction.target import Target
-from watchlearn.learners.auto.number_selection import graded_target
 from watchlearn.runs.arrays import Arrays
 
 

@@ -15,6 +15,11 @@ class Budget:
         self._work += work
 
     @property
+    def is_empty(self) -> bool:
+        """Whether it never allowed any work, as when the user asks for no cues."""
+        return not self._allowance
+
+    @property
     def spent(self) -> float:
         """The share of the allowance that is gone."""
         return self._work / self._allowance if self._allowance else float("inf")

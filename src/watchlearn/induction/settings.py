@@ -127,8 +127,19 @@ class Settings:
     balance_accuracy: float = 0.015  # that may be given up for macro F1
     balance_cost: float = 0.02  # the macro F1 that a power of 1 must gain
 
+    most_odds_terms: int = 6  # in the log odds of an expert who rolls dice; 0 for no such rival
+    odds_classes: int = 12  # the most actions for those, and for a kernel
+    smooth_features: int = 2  # the fewest quantities, for a kernel to be tried on names
+
     # Numbers as actions. A smooth controller's last output predicts its next one well, and yet a clone
-    # that leans on it drifts. So cues on actions must do far better than others.
+    # that leans on it drifts. So cues on actions must do far better than others. Differences of the
+    # features give the last action away too.
     cues_error_share: float = 0.75  # of the error without cues, that they may leave
+    differences_error_share: float = 0.6
     action_cues_error_share: float = 0.4
-    numbers_budget: float = 1 / 3  # of a second search, for the numbers of an action that also has names
+    forest_error_share: float = 0.7  # of a kernel's error; only a smooth fit steers back a clone that strays
+    law_error_share: float = 1.1  # of any other model's error, that rules may leave
+    exact_error: float = 1e-3  # in standard deviations, below which nothing else is tried
+    unexplained_error: float = 0.2  # the same, above which cues are sought
+    held_share: float = 0.8  # of the steps at which a number stays as it is, for that to be a rule
+    numbers_budget: float = 1 / 3  # of a search for cues, on behalf of the numbers

@@ -42,6 +42,8 @@ class Evidence:
     cues: dict[str, Any] = field(default_factory=dict)
     pairs: list[tuple[int, int | None, int | None]] = field(default_factory=list)  # set, query's, case's
     rule: str | None = None  # the rule that applied, where the model is a program
+    importances: dict[str, float] = field(default_factory=dict)  # each input's share of a learned metric
+    spread: Sequence[float] = ()  # each number's mean absolute error on held-out runs
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,10 @@ class Runner(ABC):
     @abstractmethod
     def parameters(self, decision: Decision) -> np.ndarray:
         """The numbers that go with the names that `decide` gave, or with others drawn from its answer."""
+
+    def drawn_parameters(self, decision: Decision, random: np.random.Generator) -> np.ndarray:
+        """The same for a player that samples: those of one of the expert's ways, if it has several."""
+        return self.parameters(decision)
 
     def evidence(self) -> Evidence:
         """What lay behind the answer that `decide` gave."""
@@ -158,6 +164,10 @@ class Model(ABC):
 
     def program(self) -> Program | None:
         """The `Program` that it runs; None if it is no program."""
+        return None
+
+    def on_cues(self) -> Model | None:
+        """The `CueModel` that gives its answers, which is what can be exported; None if none does."""
         return None
 
     def alternatives(self) -> Sequence[Model]:

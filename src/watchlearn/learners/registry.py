@@ -18,6 +18,8 @@ DEFAULT = "auto"
 # Recipes besides the case-based learner, each imported only when it is asked for.
 RECIPES = {
     "auto": "auto.recipe.Auto",
+    "kernel": "kernel.Kernel",
+    "program": "program.recipe.Given",
     "tree": "classifiers.estimators.Tree",
     "svm": "classifiers.estimators.Svm",
     "naive-bayes": "classifiers.estimators.NaiveBayes",

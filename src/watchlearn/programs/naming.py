@@ -8,7 +8,7 @@ from itertools import takewhile
 from watchlearn.programs.cue import OPERATORS, Cue
 from watchlearn.programs.kinds import State
 from watchlearn.programs.operators import arithmetic, history, logic
-from watchlearn.programs.printer import is_plain_name, text_of
+from watchlearn.programs.printer import Names, is_plain_name, text_of
 from watchlearn.programs.program import Program, RuleList
 
 _LONGEST_NAME = 28
@@ -19,12 +19,21 @@ _VAGUE = {"0", "1", "true", "false", "yes", "no", "on", "off", "none", "open", "
 _SIDES = {logic.above: "high", logic.at_least: "high", logic.below: "low", logic.at_most: "low"}
 
 
-def named(outputs: Sequence[RuleList], taken: Collection[str] = ()) -> Program:
-    """A program of some rules, with names for its long cues. `taken` are the features' names."""
+def named(outputs: Sequence[RuleList], taken: Collection[str] = (), given: Names | None = None) -> Program:
+    """A program of some rules, with names for its long cues.
+
+    Args:
+        taken: the features' names.
+        given: a person's names for some cues.
+    """
+    given = given or {}
+    taken = {*taken, *given.values()}
     names: dict[Cue, str] = {}
     tested = {cue for each in outputs for cue in each.tested()}
     for cue, uses in _uses(outputs).items():
-        if _is_worth_a_name(cue, len(text_of(cue, names)), uses, cue in tested):
+        if cue in given:
+            names[cue] = given[cue]
+        elif _is_worth_a_name(cue, len(text_of(cue, names)), uses, cue in tested):
             names[cue] = _unique(_title(cue), {*taken, *names.values()})
     return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
 
@@ -42,9 +51,8 @@ def _uses(outputs: Sequence[RuleList]) -> dict[Cue, int]:
             inner_first.append(cue)
 
     for rule in (rule for each in outputs for rule in each.rules):
-        visit(rule.condition)
-        if isinstance(rule.result, Cue):
-            visit(rule.result)
+        for cue in rule.cues:
+            visit(cue)
     return {cue: uses[cue] for cue in inner_first}
 
 

@@ -11,7 +11,7 @@ from watchlearn.programs.literals import is_literal, literal
 from watchlearn.programs.operators.logic import ALWAYS
 from watchlearn.programs.parser import Expression
 from watchlearn.programs.printer import is_plain_name
-from watchlearn.programs.program import CUES_HEADING, Program, Rule, RuleList
+from watchlearn.programs.program import CUES_HEADING, WITH_ODDS, Program, Rule, RuleList
 from watchlearn.programs.scope import MAX_LENGTH, Scope
 from watchlearn.programs.statements import Statement, statements
 
@@ -44,7 +44,7 @@ def parse_program(text: str) -> Program:
     if not draft.rules:
         raise InputError("The program has no rules. Write the output's name, and its rules below that.")
     for output, rules in draft.rules.items():
-        if not rules or rules[-1].condition != ALWAYS:
+        if not rules or not (rules[-1].log_odds or is_final(rules[-1])):
             raise InputError(
                 f"The rules for {output!r} may give no answer. End them with a value and 'otherwise'."
             )
@@ -73,7 +73,7 @@ def parse_draft(text: str, scope: Scope) -> Draft:
 
 def is_final(rule: Rule) -> bool:
     """Whether a rule always gives an answer."""
-    return rule.condition == ALWAYS and not isinstance(rule.result, Cue)
+    return rule.condition == ALWAYS and not isinstance(rule.result, Cue) and not rule.log_odds
 
 
 def _heading(statement: Statement, scope: Scope) -> str | None:
@@ -120,11 +120,20 @@ def _add(statement: Statement, output: str, draft: Draft, scope: Scope) -> None:
         draft.models[output] = _model_call(statement[1:], scope)
     else:
         rules.append(scope.rule(output, _rule(statement, scope)))
+        if bool(rules[0].log_odds) != bool(rules[-1].log_odds):
+            raise InputError(f"Either every rule of {output!r} is {WITH_ODDS}, or none is. Write them alike.")
 
 
 def _rule(statement: Statement, scope: Scope) -> Rule:
     if statement.words[-1] == "otherwise":
         return Rule(_result(statement[:-1], scope))
+    place = statement.find("with")
+    if place and statement.words[place : place + 3] == WITH_ODDS.split():
+        result = _result(statement[:place], scope)
+        if isinstance(result, Cue):
+            raise InputError("Log odds are those of one action. Give its name in quotes.")
+        with statement[place + 3 :].locating():
+            return Rule(result, log_odds=scope.event(_cue(statement[place + 3 :], scope)))
     place = statement.find("if")
     if not place:
         raise InputError(

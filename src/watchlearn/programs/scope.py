@@ -39,7 +39,7 @@ class Scope:
         return cue
 
     def event(self, cue: Cue) -> Cue:
-        """What stands for a cue that is a rule's condition."""
+        """What stands for a cue that is a rule's condition or its log odds."""
         return cue
 
     def output(self, heading: str) -> str:

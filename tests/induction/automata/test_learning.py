@@ -38,11 +38,11 @@ def learned(runs):
 
 
 @pytest.mark.parametrize(
-    ("states", "symbols", "count", "slips"), [(8, 6, 200, 0.0), (8, 6, 300, 0.02), (60, 30, 3_000, 0.01)]
+    ("states", "symbols", "count", "slips"), [(8, 6, 500, 0.0), (8, 6, 800, 0.02), (60, 30, 10_000, 0.01)]
 )
 def test_a_random_machine_is_learned_exactly(states, symbols, count, slips):
     random.seed(states)
     truth = aalpy.generate_random_deterministic_automata("mealy", states, symbols, output_alphabet_size=8)
-    machine = learned(list(sessions(truth, count, 30, slips)))
+    machine = learned(list(sessions(truth, count, 10, slips)))
     assert len(machine.states) == states
     assert aalpy.bisimilar(machine, truth)

@@ -3,7 +3,6 @@
 from random import Random
 
 import numpy as np
-import pytest
 import scripts
 
 import watchlearn as wl
@@ -79,11 +78,14 @@ def test_two_controllers_side_by_side_each_get_their_rules():
         ]
 
     clone = AUTO.fit(both(0))
-    heater, robot = clone.program.split("\nheater\n")[1].split("\nrobot\n")
+    heater, robot = clone.program.split("\naction.heater\n")[1].split("\naction.robot\n")
     assert "warmth" in heater and "warmth" not in robot and "junction" not in heater
     assert all(clone.predict(run) == list(run.actions) for run in both(1))
     diagnosis = wl.diagnose(both(0))
-    assert {name: each.past.accuracy for name, each in diagnosis.outputs.items()} == {"heater": 1, "robot": 1}
+    assert {name: each.past.accuracy for name, each in diagnosis.outputs.items()} == {
+        "action.heater": 1,
+        "action.robot": 1,
+    }
     assert diagnosis.programs[-1].accuracy == 1
 
 

@@ -37,6 +37,10 @@ class _Attempt:
         self.training = traces.stretches(traces.starts[:-1][is_used], stops[is_used])
         self.learner = MachineLearner(in_pieces(self.training), random)
 
+    @property
+    def is_exact(self) -> bool:
+        return self.learner.draft is not None and not self.learner.draft.n_errors
+
     def length(self) -> float:
         """The draft's description length for a step, which is infinite if there is none."""
         draft = self.learner.draft
@@ -55,7 +59,11 @@ def fit_machine(
 ) -> Fit | None:
     """The best machine of several states, if it does far better on held-out steps than one state does."""
     stops = _training_stops(starts, random)
-    attempts = (_Attempt(each, Traces.of(each.symbols, labels, starts), stops, random) for each in drivers)
+    attempts: list[_Attempt] = []
+    for driver in drivers:
+        # The previous action can stand in for a part of the state, which hides an exact machine's own.
+        if not (driver.cue.uses_actions and any(each.is_exact for each in attempts)):
+            attempts.append(_Attempt(driver, Traces.of(driver.symbols, labels, starts), stops, random))
     attempt = min(attempts, key=_Attempt.length, default=None)
     if attempt is None or attempt.learner.draft is None:
         return None

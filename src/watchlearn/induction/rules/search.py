@@ -184,7 +184,8 @@ class RuleSearch:
         best = self.best
         table = self._table
         may_have_slips = table.slip_rate or best.errors < self._settings.slip_share * table.size
-        if not (best.wrong and may_have_slips and any(value.uses_actions for value in best.values)):
+        reads_actions = any(value.uses_actions for value in best.values)
+        if not (self._settings.mends_slips and best.wrong and may_have_slips and reads_actions):
             return
         sample = slips.mended(table.sample, answers(best))
         if sample is not table.sample:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from watchlearn.induction.target import Target, name_targets
-from watchlearn.learners.auto.heads import RuleHead, TreeHead
+from watchlearn.learners.auto.heads.rules import RuleHead
+from watchlearn.learners.auto.heads.trees import TreeHead
 from watchlearn.learners.auto.plan import NamePlan, Plan, RulePlan, TreePlan
 from watchlearn.programs.inputs import present
 from watchlearn.runs.arrays import Arrays
@@ -24,7 +25,7 @@ def _targets(plan: Plan, cases: Arrays) -> list[Target]:
 
 def _extended(plan: NamePlan, before: Arrays, after: Arrays, old: Target, new: Target) -> NamePlan:
     """Rules stay while the new cases bear them out. If not, a tree takes over."""
-    if isinstance(plan, RulePlan):
+    if isinstance(plan, RulePlan) and not plan.rules.gives_odds:
         errors_before = RuleHead(plan, old, before).errors
         if RuleHead(plan, new, after).errors <= errors_before * max(2 * len(after) / len(before) - 1, 1):
             return plan

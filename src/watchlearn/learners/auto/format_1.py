@@ -37,7 +37,7 @@ def _plan(saved: dict[str, Any]) -> dict[str, Any]:
             "min_leaf": saved["least"] or None,
             "balance": saved["balance"],
         }
-    numbers = {"columns": _texts(saved["parameter_columns"]), "adapt": saved["adapt"]}
+    numbers = {"kind": "adapted", "columns": _texts(saved["parameter_columns"]), "adapt": saved["adapt"]}
     return {"names": [names], "numbers": numbers if numbers["columns"] else None}
 
 

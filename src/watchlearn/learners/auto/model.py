@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,16 +12,20 @@ import numpy as np
 
 from watchlearn.induction.target import Target, name_targets
 from watchlearn.induction.trees.leaves import Neighbours
-from watchlearn.learners.auto.heads import Head, RuleHead, TreeHead
+from watchlearn.learners.auto.heads.adapted import AdaptedNumbers
+from watchlearn.learners.auto.heads.base import Basis, Head, NumberHead, Part
+from watchlearn.learners.auto.heads.kernel import KernelHead
+from watchlearn.learners.auto.heads.numbers import Numbers, for_numbers
+from watchlearn.learners.auto.heads.rules import rule_head
+from watchlearn.learners.auto.heads.trees import TreeHead
 from watchlearn.learners.auto.history import NeededPast
-from watchlearn.learners.auto.numbers import NumberHead
-from watchlearn.learners.auto.plan import NamePlan, Plan, RulePlan, TreePlan
+from watchlearn.learners.auto.plan import AdaptedPlan, KernelPlan, NamePlan, Plan, RulePlan, TreePlan
 from watchlearn.learners.decisions import Decision, Joint, Prediction, Predictions, Separate
 from watchlearn.learners.model import NO_PARAMETERS, Evidence, History, Learned, Memory, Model, Runner, State
 from watchlearn.programs.circuit import Circuit, Tracker
 from watchlearn.programs.naming import named
 from watchlearn.programs.program import Program
-from watchlearn.programs.wording import phrase
+from watchlearn.programs.wording import phrase, words
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
 from watchlearn.runs.arrays import Arrays, Moment
@@ -28,118 +33,141 @@ from watchlearn.runs.schema import Feature
 from watchlearn.similarity.elements import Elements
 
 _BLOCK_PROBABILITIES = 1 << 20
-_NUMBERS_NOTE = "The action's numbers are adapted from the most similar cases."
+_BLOCK_STEPS = 1 << 16
+_NUMBERS_NOTE = "The action's numbers are learned from the cases."
 
 
 class CueModel(Model):
     """Decides from cues. Its methods take their values in the order of `circuit.cues`.
 
     Attributes:
+        heads: one for each name that it decides.
+        numbers: the head for the action's numbers, if it has any.
         tested: the features and cues that its decisions rest on.
     """
 
     def __init__(self, cases: Arrays, plan: Plan, seed: int, learned: Learned | None = None) -> None:
         self.cases = cases
         self.plan = plan
-        self._is_joint = len(plan.names) == 1
-        targets = [Target.of_joint_name(cases)] if self._is_joint else name_targets(cases)
-        saved = learned["names"] if learned else [None] * len(targets)
-        self.heads = [_head(*each, cases, seed) for each in zip(plan.names, targets, saved, strict=True)]
-        self.numbers = self._number_head(seed, learned)
-        parts: list[Head | NumberHead] = [*self.heads, self.numbers] if self.numbers else [*self.heads]
+        self.is_joint = len(plan.names) == 1
+        self.targets = [Target.of_joint_name(cases)] if self.is_joint else name_targets(cases)
+        saved = learned["names"] if learned else [None] * len(self.targets)
+        self.heads = [_head(*each, cases, seed) for each in zip(plan.names, self.targets, saved, strict=True)]
+        self.numbers = self._number_head(seed, learned["numbers"] if learned else None)
+        parts: list[Part] = [*self.heads, self.numbers] if self.numbers else [*self.heads]
         self.tested = list(dict.fromkeys(cue for part in parts for cue in part.tested))
-        inputs = dict.fromkeys([*self.tested, *(cue for part in parts for cue in part.inputs)])
-        self.circuit = Circuit(list(inputs), cases.schema)
-        self._places = [
-            np.array([self.circuit.cues.index(cue) for cue in part.inputs], int) for part in parts
-        ]
+        inputs = list(dict.fromkeys([*self.tested, *(cue for part in parts for cue in part.inputs)]))
+        self.circuit = Circuit(inputs, cases.schema)
+        self._places = {part: np.array([inputs.index(cue) for cue in part.inputs], int) for part in parts}
         self._remembered = [place for place, cue in enumerate(self.tested) if cue.remembers]
         self.cues = tuple(phrase(self.tested[place]) for place in self._remembered)
         self.needs_time = any(cue.needs_time for cue in inputs)
+        actions = cases.schema.actions
+        self._only_name = Joint(actions, 0, np.ones(1)) if len(actions.keys) == 1 else None
+        self._has_names = any(output.is_named for output in actions.outputs)
 
     def start(self, state: State | None = None) -> Runner:
         return _CueRunner(self, state)
 
     def predict_blocks(self, query: Arrays, steps: np.ndarray, parameters: bool) -> Iterator[Predictions]:
         columns = self.circuit.columns(query)
-        size = _BLOCK_PROBABILITIES // len(query.schema.actions.keys)
+        size = min(_BLOCK_PROBABILITIES // len(query.schema.actions.keys), _BLOCK_STEPS)
         for first in range(0, len(steps), size):
             values = columns.take(steps[first : first + size], axis=1)
-            decision = self._decision([head.predict(values[places]) for head, places in self._each_head()])
+            decision = self._decision([head.predict(values[self._places[head]]) for head in self.heads])
             numbers = np.empty((values.shape[1], 0))
             if parameters and self.numbers:
-                numbers = np.array([self.parameters(decision.at(t), each) for t, each in enumerate(values.T)])
+                codes = decision.code if self.is_joint else np.zeros(values.shape[1], int)
+                numbers = self.numbers.predict(codes, values[self._places[self.numbers]])
             yield Predictions(decision, numbers)
 
     def decide(self, values: np.ndarray) -> Decision:
         """The names at one step."""
-        return self._decision([head.predict_one(values[places]) for head, places in self._each_head()])
+        return self._only_name or self._decision(
+            [head.predict_one(values[self._places[head]]) for head in self.heads]
+        )
 
-    def parameters(self, decision: Decision, values: np.ndarray) -> np.ndarray:
-        """The numbers at one step."""
+    def parameters(
+        self, decision: Decision, values: np.ndarray, random: np.random.Generator | None = None
+    ) -> np.ndarray:
+        """The numbers at one step. With `random`, they are those of one of the expert's ways."""
         if not self.numbers:
             return NO_PARAMETERS
-        return self.numbers.predict(int(decision.code) if self._is_joint else 0, values[self._places[-1]])
+        code = int(decision.code) if self.is_joint else 0
+        own = values[self._places[self.numbers]]
+        return self.numbers.drawn(code, own, random) if random else self.numbers.predict_one(code, own)
 
     def evidence(self, values: np.ndarray) -> Evidence:
         """The cases behind one step's decision, the most similar first, with its cues and rules."""
-        cases, similarities, votes = self._neighbours(values)
-        base, novelty = self._closeness
+        bases = self._bases(values)
+        cases, similarities, votes = _pooled([each.neighbours for each in bases])
         tested = values[: len(self.tested)]
+        verdicts = [each.is_novel for each in bases]
+        base, novelty = self._closeness
         order = np.lexsort((-base.per_case(base.scores(tested, []))[cases], -similarities))
+        importances: Counter[str] = Counter()
+        for basis in bases:
+            importances.update({words(cue): share / len(bases) for cue, share in basis.importances})
         return Evidence(
             cases[order],
             similarities[order],
-            votes[order] / votes.sum(),
-            novel=novelty(tested, []),
+            votes[order] / (votes.sum() or 1),
+            novel=any(verdicts) or not len(cases) or (None in verdicts and novelty(tested, [])),
             cues=self._cue_values(values),
             rule=self._rule_text(values),
+            importances=dict(importances.most_common()),
+            spread=self.numbers.spread(int(self.decide(values).code) * self.is_joint) if self.numbers else (),
         )
 
     def program(self) -> Program | None:
         return self._program
+
+    def on_cues(self) -> CueModel:
+        return self
 
     def cues_at(self, case: int) -> dict[str, Any]:
         return self._cue_values(self._tested_values[:, case])
 
     def history_needed(self) -> History:
         needed = NeededPast(self.cases, [cue for cue in self.tested if cue.remembers])
-        # Validation chose what rules or one tree take for noise. A forest takes nothing for it.
-        has_forest = any(isinstance(each, TreePlan) and each.min_leaf for each in self.plan.names)
+        # Validation chose what rules or one tree take for noise. A forest or a kernel takes nothing for it.
+        is_smooth = any(
+            isinstance(each, KernelPlan) or (isinstance(each, TreePlan) and each.min_leaf)
+            for each in self.plan.names
+        )
         return History(
-            needed.steps(), self.cases.weights, needed.met, is_quick=True, ignores_noise=not has_forest
+            needed.steps(), self.cases.weights, needed.met, is_quick=True, ignores_noise=not is_smooth
         )
 
     def learned(self) -> Learned:
         numbers = self.numbers.learned() if self.numbers else None
         return {"names": [head.learned() for head in self.heads], "numbers": numbers}
 
-    def _each_head(self) -> Iterator[tuple[Head, np.ndarray]]:
-        """Each head for a name, with the places of its inputs among the values."""
-        return zip(self.heads, self._places, strict=False)
-
     def _number_head(self, seed: int, learned: Learned | None) -> NumberHead | None:
+        plan = self.plan.numbers
         if not self.cases.schema.actions.parameters:
             return None
-        if not self.plan.numbers:
+        if not plan:
             raise ValueError("it has no plan for its actions' numbers")
-        cases = self.cases if self._is_joint else without_names(self.cases)
-        return NumberHead(self.plan.numbers, cases, seed, learned["numbers"] if learned else None)
+        cases = self.cases if self.is_joint else for_numbers(self.cases)
+        if isinstance(plan, AdaptedPlan):
+            return AdaptedNumbers(plan, cases, seed, learned)
+        return Numbers(plan, cases, seed, learned)
 
     def _decision(self, predictions: list[Prediction]) -> Decision:
         actions = self.cases.schema.actions
-        if self._is_joint:
+        if self.is_joint:
             return Joint(actions, *predictions[0])
         if self.numbers:  # the last output, whose one name is certain
             code = predictions[0].code * 0
             predictions.append(Prediction(code, np.ones((*np.shape(code), 1))))
         return Separate(actions, predictions)
 
-    def _neighbours(self, values: np.ndarray) -> Neighbours:
-        """The cases behind the names. Where there is only one name, those behind the numbers."""
-        if self.numbers and len(self.cases.schema.actions.keys) == 1:
-            return self.numbers.neighbours(0, values[self._places[-1]])
-        return _pooled([head.neighbours(values[places]) for head, places in self._each_head()])
+    def _bases(self, values: np.ndarray) -> list[Basis]:
+        """What the names rest on. Where there is only one name, what the numbers do."""
+        if self.numbers and self._only_name:
+            return [self.numbers.basis(0, values[self._places[self.numbers]])]
+        return [head.basis(values[self._places[head]]) for head in self.heads]
 
     def _cue_values(self, values: np.ndarray) -> dict[str, Any]:
         decode = self.circuit.meanings.decode
@@ -151,22 +179,28 @@ class CueModel(Model):
         if not self._program:
             return None
         names = self._program.names
-        lines = []
-        for (head, places), output in zip(self._each_head(), self._program.outputs, strict=True):
-            rule = head.rule_at(values[places])
-            assert rule
-            heading = "" if self._is_joint else f"{output.output}: "
-            lines.append(f"{heading}{rule.result_text(names)} {rule.condition_text(names)}")
-        return "\n".join(lines)
+        outputs = self._program.outputs
+        rules = [rule for part in self._in_program for rule in part.rules_at(values[self._places[part]])]
+        return "\n".join(
+            f"{output.output}: " * (len(outputs) > 1)
+            + f"{rule.result_text(names)} {rule.condition_text(names)}"
+            for output, rule in zip(outputs, rules, strict=True)
+        )
+
+    @property
+    def _in_program(self) -> list[Part]:
+        """The parts whose rules a program would show."""
+        return [part for part in self._places if self._has_names or part is self.numbers]
 
     @cached_property
     def _program(self) -> Program | None:
-        outputs = [rules for head in self.heads if (rules := head.rules())]
-        has_names = any(output.is_named for output in self.cases.schema.actions.outputs)
-        if len(outputs) < len(self.heads) or not has_names:
+        lists = {part: part.rules() for part in self._in_program}
+        has_open_numbers = self._has_names and self.numbers and not lists[self.numbers]
+        if sum(not each for each in lists.values()) > bool(has_open_numbers):
             return None
-        program = named(outputs, self.cases.schema.names)
-        return replace(program, notes=(_NUMBERS_NOTE,)) if self.numbers else program
+        given = {cue: name for name, cue in self.plan.cue_names}
+        program = named([rules for each in lists.values() for rules in each], self.cases.schema.names, given)
+        return replace(program, notes=(_NUMBERS_NOTE,)) if has_open_numbers else program
 
     @cached_property
     def _tested_values(self) -> np.ndarray:
@@ -185,16 +219,13 @@ class CueModel(Model):
         return base, Novelty(base)
 
 
-def without_names(cases: Arrays) -> Arrays:
-    """The cases with one label for all, so that their numbers are learned together."""
-    return replace(cases, labels=np.zeros_like(cases.labels))
-
-
 def _head(plan: NamePlan, target: Target, learned: Learned | None, cases: Arrays, seed: int) -> Head:
     if isinstance(plan, RulePlan):
-        return RuleHead(plan, target, cases)
+        return rule_head(plan, target, cases)
     if isinstance(plan, TreePlan):
         return TreeHead(plan, target, cases, seed, learned)
+    if isinstance(plan, KernelPlan):
+        return KernelHead(plan, target, cases, learned)
     raise ValueError("a similarity cannot decide one output among several")
 
 
@@ -223,6 +254,9 @@ class _CueRunner(Runner):
 
     def parameters(self, decision: Decision) -> np.ndarray:
         return self._model.parameters(decision, self._values)
+
+    def drawn_parameters(self, decision: Decision, random: np.random.Generator) -> np.ndarray:
+        return self._model.parameters(decision, self._values, random)
 
     def evidence(self) -> Evidence:
         return self._model.evidence(self._values)

@@ -10,14 +10,23 @@ import numpy as np
 
 from watchlearn._base.progress import track
 from watchlearn.induction.induce import Induced
+from watchlearn.induction.kernel.fitting import KernelFit
+from watchlearn.induction.kernel.inputs import coordinates, differences, quantities
+from watchlearn.induction.kernel.tuning import ON_EVERY_FOLD
+from watchlearn.induction.odds.search import OddsSearch
 from watchlearn.induction.rules.writing import written
 from watchlearn.induction.search.additions import earlier_actions
 from watchlearn.induction.search.cross_validation import CVResult
+from watchlearn.induction.target import Target
 from watchlearn.induction.trees.leaves import leaf_shares, votes
-from watchlearn.learners.auto.heads import trees_of
-from watchlearn.learners.auto.plan import NamePlan, RulePlan, TreePlan
+from watchlearn.learners.auto.heads.kernel import shares_of
+from watchlearn.learners.auto.heads.trees import trees_of
+from watchlearn.learners.auto.plan import KernelPlan, NamePlan, RulePlan, TreePlan
+from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import NEVER
+from watchlearn.programs.program import Rule, RuleList
+from watchlearn.validation.calibration import Calibration
 from watchlearn.validation.metrics import macro_f1
 from watchlearn.validation.significance import SIGNIFICANT, paired_z
 
@@ -60,11 +69,11 @@ class ModelSelection:
         """The rivals' plans, the best first. Nothing competes with rules that are beyond doubt."""
         if self.induced.is_conclusive:
             return [self._rules.plan]
-        first = self.winner.plan
-        others = sorted((self._rules, *self._of_trees), key=lambda each: each.losses.sum())
+        others = sorted((self._rules, *self._models), key=lambda each: np.nanmean(each.losses))
+        best = self._calibrated(self.winner)
         return [
-            replace(first, balance=self._balance()) if isinstance(first, TreePlan) else first,
-            *(each.plan for each in others if each is not self.winner),
+            replace(best, balance=self._balance()) if isinstance(best, TreePlan) else best,
+            *(self._calibrated(each) for each in others if each is not self.winner),
         ]
 
     @cached_property
@@ -75,7 +84,7 @@ class ModelSelection:
     @cached_property
     def memoryless(self) -> Rival:
         """The best rival that uses the present alone."""
-        best = _best([each for each in self._of_trees if not each.plan.remembers], self._margin)
+        best = _best([each for each in self._models if not each.plan.remembers], self._margin)
         return best if self._rules.plan.remembers else self._against_rules(best)
 
     @cached_property
@@ -83,7 +92,7 @@ class ModelSelection:
         """The best of all. Memory must win clearly, and so must trees over rules."""
         if self.induced.is_conclusive:
             return self._rules
-        remembering = [each for each in self._of_trees if each.plan.remembers]
+        remembering = [each for each in self._models if each.plan.remembers]
         best = _best(remembering or [self.memoryless], self._margin)
         if self._rules.plan.remembers:
             best = self._against_rules(best)
@@ -102,8 +111,8 @@ class ModelSelection:
         return self.rival(RulePlan(written(rules)), rules.held_out_shares())
 
     @cached_property
-    def _of_trees(self) -> list[Rival]:
-        return [*self._trees(), *self._forests()]
+    def _models(self) -> list[Rival]:
+        return [*self._odds(), *self._trees(), *self._forests(), *self._kernels()]
 
     @property
     def _is_noisy(self) -> bool:
@@ -124,8 +133,16 @@ class ModelSelection:
 
     def _memory_wins(self, rival: Rival) -> bool:
         is_exact = self.search.best.is_exact or (rival is self._rules and self.induced.is_solved)
-        is_ahead = rival.losses.sum() < self.memoryless.losses.sum()
+        is_ahead = rival.lead(self.memoryless) > 0
         return (is_exact and is_ahead) or rival.lead(self.memoryless) > SIGNIFICANT
+
+    def _calibrated(self, rival: Rival) -> NamePlan:
+        if not isinstance(rival.plan, TreePlan):
+            return rival.plan
+        shares = np.zeros((len(self.weights), len(self.validator.sample.target.values)))
+        shares[:, self.validator.classes] = rival.probabilities
+        labels = self.validator.classes[self.validator.labels]
+        return replace(rival.plan, calibration=Calibration.fitted(shares, labels, self.weights))
 
     def _balance(self) -> float:
         """The power of a label's rarity that raises macro F1, if one does so at little cost in accuracy."""
@@ -143,6 +160,43 @@ class ModelSelection:
         return max(
             fair, key=lambda each: macro_f1(labels, picks[each], self.weights) - settings.balance_cost * each
         )
+
+    def _odds(self) -> list[Rival]:
+        """Log odds on the present, and on the past too, for an expert that no rules come close to."""
+        settings = self._settings
+        is_few = 1 < self.validator.n_classes <= settings.odds_classes
+        if not (self._is_noisy and is_few and settings.most_odds_terms) or self.induced.is_solved:
+            return []
+        present = list(self.search.memoryless.columns)
+        past = [*present, *earlier_actions(self.validator)[:1], *self.search.best.cues]
+        searches = [OddsSearch(self.validator, self.weights, present, with_past=False)]
+        if not self.validator.budget.is_empty:
+            searches.append(
+                OddsSearch(self.validator, self.weights, list(dict.fromkeys(past)), with_past=True)
+            )
+        return [self.rival(RulePlan(each.rules()), each.held_out_probabilities()) for each in searches]
+
+    def _kernels(self) -> list[Rival]:
+        """A kernel on the present, and one on its changes too, for an expert whose boundaries may be smooth."""
+        signals = self.validator.sample.signals
+        present = tuple(self.validator.present)
+        is_smooth = len(quantities(present, signals)) >= self._settings.smooth_features
+        is_few = self.validator.n_classes <= self._settings.odds_classes
+        if not (is_smooth and is_few) or self.induced.is_solved or self.search.best.is_exact:
+            return []
+        changes = [] if self.validator.budget.is_empty else [(*present, *differences(present, signals))]
+        return [self._of_kernel(columns) for columns in (present, *changes)]
+
+    def _of_kernel(self, columns: tuple[Cue, ...]) -> Rival:
+        validator = self.validator
+        signals = validator.sample.signals
+        values = np.array([signals[cue][validator.rows] for cue in coordinates(columns, signals)])
+        targets = np.eye(validator.n_classes)[validator.labels]
+        folds = validator.sample.folds[validator.rows]
+        shares = shares_of(KernelFit(values, targets, self.weights, folds, ON_EVERY_FOLD, 2).tuned.held_out)
+        asked = ~np.isnan(shares[:, 0])
+        calibration = Calibration.fitted(shares[asked], validator.labels[asked], self.weights[asked])
+        return self.rival(KernelPlan(columns), calibration(shares))
 
     def _trees(self) -> list[Rival]:
         """A tree for each set of cues that the search found, the shortest first."""
@@ -201,6 +255,11 @@ class ModelSelection:
             )
             probabilities[held] = votes(trees, shares, grower.values.compress(held, axis=1))
         return self.rival(plan, probabilities)
+
+
+def constant_plan(target: Target) -> RulePlan:
+    """The plan for an output that has one value."""
+    return RulePlan(RuleList(target.name, (Rule(target.values[0]),)))
 
 
 def _best(rivals: Sequence[Rival], margin: float) -> Rival:

@@ -1,125 +1,178 @@
-"""Choosing the columns and the adaptation for an action's numbers."""
+"""Choosing a plan for the numbers of each name, by their errors on held-out runs."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from watchlearn.induction.budget import Budget
+from watchlearn.induction.kernel.fitting import KernelFit
+from watchlearn.induction.kernel.inputs import coordinates, differences
+from watchlearn.induction.kernel.ridge import evenly
+from watchlearn.induction.kernel.tuning import QUICK
+from watchlearn.induction.numbers.forest import LineForest
+from watchlearn.induction.numbers.grades import graded_target
+from watchlearn.induction.numbers.ranges import Ranges
+from watchlearn.induction.numbers.rules import NumberRules
+from watchlearn.induction.sample import Sample
 from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.search.selection import SearchResult
-from watchlearn.induction.target import Target
-from watchlearn.induction.trees.trees import filled
-from watchlearn.learners.auto.numbers import MIN_LEAF, N_TREES, NumberHead, cases_by_name, scaled_numbers
-from watchlearn.learners.auto.plan import NumberPlan
-from watchlearn.learners.neighbours.parameters import ADAPTATIONS, best_adaptation, is_clearly_less
+from watchlearn.induction.search.selection import SearchResult, select_cues
+from watchlearn.induction.settings import Settings
+from watchlearn.learners.auto.heads.numbers import named_rows
+from watchlearn.learners.auto.plan import ForestPlan, KernelPlan, LawPlan, NumberPlan, NumberPlans
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.program import RuleList
 from watchlearn.runs.arrays import Arrays
+from watchlearn.validation.significance import SIGNIFICANT, paired_z
 
-_GRADES = 5  # along one direction
-_GRADES_OF_TWO = 3
-_SECOND_DIRECTION = 0.2  # of the first's variance, for it to be graded too
-_QUERIES = 600
-_GROWN_CASES = 10_000  # over all folds
-_RANKED_CASES = 2_000
-_OVER_SHUFFLED = 3  # times the importance of any shuffled column, for a column to be relevant
-_LEAST_IMPORTANCE = 0.005
+_LEAST_CASES = 30  # of a name, for models to be compared
+_FOREST_CASES = 2_000  # to grow a trial's forest on
+_MOST_GIVEN = 4  # cues of the names, that the search for the numbers' cues starts from
 
 
-def graded_target(cases: Arrays) -> Target:
-    """Each name divided by the size of its numbers, so that the search for cues sees those too."""
-    labels = cases.labels.astype(np.int64) * (_GRADES + 1) ** 2
-    for code in np.unique(cases.labels):
-        rows = np.flatnonzero(cases.labels == code)
-        components = _principal_components(scaled_numbers(cases, rows))
-        n_grades = _GRADES if len(components) == 1 else _GRADES_OF_TWO
-        for place, component in enumerate(components):
-            labels[rows] += _grades(component, n_grades) * (_GRADES + 1) ** place
-    distinct, labels = np.unique(labels, return_inverse=True)
-    return Target("grade", labels, tuple(range(len(distinct))))
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A plan, and its absolute errors in standard units, as (rows, parameters); NaN where it was not asked."""
+
+    plan: NumberPlan
+    errors: np.ndarray
+
+    @cached_property
+    def error(self) -> float:
+        return float(np.nanmean(self.errors))
+
+    def beats(self, other: Trial, share: float) -> bool:
+        """Whether it leaves less than a share of another's error, and not by a few lucky steps."""
+        ours, theirs = (each.errors.mean(axis=1) for each in (self, other))
+        both = ~np.isnan(ours + theirs)
+        return ours[both].sum() < share * theirs[both].sum() and paired_z((theirs - ours)[both]) > SIGNIFICANT
 
 
-def _principal_components(points: np.ndarray) -> np.ndarray:
-    """Points along their first direction and, if it varies enough, their second."""
-    points = points - points.mean(axis=0)
-    variances, axes = np.linalg.eigh(points.T @ points)
-    count = min(int((variances > _SECOND_DIRECTION * variances[-1]).sum()), 2)
-    return np.round(points @ axes[:, ::-1][:, :count], 9).T
+class NumberSelection:
+    """The plans for an action's numbers.
+
+    Args:
+        given: cues that may help, such as those of the action's names.
+    """
+
+    def __init__(
+        self, cases: Arrays, settings: Settings, effort: float, seed: int, given: Sequence[Cue] = ()
+    ) -> None:
+        self.settings = replace(settings, sample_steps=settings.sample_steps // 2)
+        self.effort = effort
+        self.seed = seed
+        self.given = [cue for cue in given if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
+        self._random = np.random.default_rng(seed)
+        self.sample = Sample(cases, graded_target(cases), self.settings, self._random)
+        budget = Budget(effort * settings.numbers_budget, len(self.sample), self.settings)
+        self.validator = CrossValidator(self.sample, budget, self._random)
+        self.names = {name: NameTrials(self, rows) for _, name, rows in named_rows(cases)}
+
+    @cached_property
+    def search(self) -> SearchResult:
+        """The cues that tell like numbers from unlike ones. The numbers' own errors then judge them."""
+        return select_cues(self.validator, self._random, self.given)
+
+    def plans(self) -> list[NumberPlans]:
+        """The best first. Where there is one name, its rivals follow."""
+        ranked = {name: each.ranked() for name, each in self.names.items()}
+        best = self.joined({name: each[0] for name, each in ranked.items()})
+        (name, (_, *rivals)), *others = ranked.items()
+        return [best, *(self.joined({name: each}) for each in rivals if not others)]
+
+    def joined(self, trials: dict[str, Trial]) -> NumberPlans:
+        spreads = {name: self.names[name].spread(each) for name, each in trials.items()}
+        return NumberPlans({name: each.plan for name, each in trials.items()}, spreads)
 
 
-def _grades(values: np.ndarray, count: int) -> np.ndarray:
-    levels = np.unique(values)
-    edges = levels if len(levels) <= count else np.unique(np.quantile(values, np.arange(1, count) / count))
-    return np.searchsorted(edges[edges < levels[-1]], values)
+class NameTrials:
+    """Trials of plans for the numbers of one name, whose cases are given."""
 
-
-def number_plans(validator: CrossValidator, search: SearchResult, seed: int) -> list[NumberPlan]:
-    """Plans from a search for the graded target, the best on held-out runs first."""
-    settings = validator.settings
-    trial = _HeldOutErrors(validator, seed)
-    plans: list[NumberPlan] = []
-    least: list[float] = []
-    for result in dict.fromkeys([search.memoryless, search.observed, search.best]):
-        for columns in dict.fromkeys([result.columns, trial.relevant(result.columns)]):
-            errors = trial.errors(columns)
-            plan = NumberPlan(columns, best_adaptation(errors))
-            uses_actions = any(cue.uses_actions for cue in columns)
-            share = settings.action_cues_error_share if uses_actions else settings.cues_error_share
-            if not plans or is_clearly_less(errors[plan.adapt], least, share):
-                others = [NumberPlan(columns, each) for each in ADAPTATIONS if each != plan.adapt]
-                plans = [plan, *others, *plans[:1]]
-                least = errors[plan.adapt]
-            elif plan not in plans:
-                plans.append(plan)
-    return plans
-
-
-class _HeldOutErrors:
-    """Tries columns on held-out parts of a sample. A small sample gives each of its folds a turn."""
-
-    def __init__(self, validator: CrossValidator, seed: int) -> None:
-        sample = validator.sample
-        rows = validator.rows
+    def __init__(self, selection: NumberSelection, named: np.ndarray) -> None:
+        sample = selection.sample
+        self._selection = selection
+        self._settings = selection.settings
         self._signals = sample.signals
-        self._seed = seed
-        self._cases = sample.as_cases()
-        self._folds = []
-        folds = list(dict.fromkeys(sample.folds[rows].tolist()))[: max(_GROWN_CASES // len(sample), 1)]
-        for held in (sample.folds == fold for fold in folds):
-            cases = self._cases.with_weights(self._cases.weights * ~held)
-            is_known = np.isin(cases.labels[rows], cases.labels[cases.weights > 0])
-            asked = rows[held[rows] & is_known]
-            if len(asked):
-                self._folds.append((cases, asked[:: 1 + len(asked) * len(folds) // _QUERIES]))
+        self._rows = np.flatnonzero(np.isin(sample.steps, named) & sample.counted)
+        self._ranges = Ranges.of(sample.cases.label_parameters[named], sample.cases.schema.actions.kinds)
+        self._targets = self._ranges.standard(sample.cases.label_parameters[sample.steps[self._rows]])
+        self._folds = sample.folds[self._rows]
+        self._present = tuple(selection.validator.observed)
 
-    def errors(self, columns: tuple[Cue, ...]) -> dict[str, list[float]]:
-        """Each way of adapting numbers, with its error at each held-out step."""
-        values = self._signals.stacked(columns)
-        errors: dict[str, list[float]] = {method: [] for method in ADAPTATIONS}
-        for cases, asked in self._folds:
-            head = NumberHead(NumberPlan(columns), cases, self._seed, values=values)
-            for row, code in zip(asked, cases.labels[asked].tolist(), strict=True):
-                neighbours = head.to_adapt(code, values[:, row])
-                for method, own in errors.items():
-                    found = head.adapter(method, code, *neighbours)
-                    own.append(head.adapter.error(code, found, cases.label_parameters[row]))
-        return errors
+    def ranked(self) -> list[Trial]:
+        """The trial to take, and then its rivals."""
+        settings = self._settings
+        if len(self._rows) < _LEAST_CASES or len(np.unique(self._folds)) < 2:
+            return [Trial(ForestPlan(self._present), np.full((1, len(self._ranges.low)), np.nan))]
+        rules = NumberRules(self._selection.sample, self._rows, self._present)
+        laws = self._of_rules(rules.laws())
+        if laws.error < settings.exact_error:
+            return [laws]
+        if len(self._selection.names) == 1:
+            levels = rules.of_levels(self._selection.effort, self._selection.seed)
+            laws = min([laws, *map(self._of_rules, levels)], key=lambda each: each.error)
+        trials = [] if laws.error < settings.exact_error else list(self._ever_better())[::-1]
+        is_law_enough = not trials or not trials[0].beats(laws, 1 / settings.law_error_share)
+        return [laws, *trials] if is_law_enough else [*trials, laws]
 
-    def relevant(self, columns: Sequence[Cue]) -> tuple[Cue, ...]:
-        """The columns that tell more of some name's numbers than shuffled ones do."""
-        from scipy.stats import rankdata
-        from sklearn.ensemble import ExtraTreesRegressor
+    def spread(self, trial: Trial) -> list[float]:
+        errors = trial.errors[~np.isnan(trial.errors[:, 0])]
+        return (errors.mean(axis=0) * self._ranges.deviation).tolist() if len(errors) else []
 
-        random = np.random.default_rng(self._seed)
-        values = filled(self._signals.stacked(columns))
-        is_relevant = np.zeros(len(columns), bool)
-        for _, rows in cases_by_name(self._cases, _RANKED_CASES):
-            ranks = rankdata(values[:, rows], "dense", axis=1)
-            table = np.vstack([ranks, random.permuted(ranks, axis=1)]).T
-            wanted = scaled_numbers(self._cases, rows)
-            model = ExtraTreesRegressor(N_TREES, min_samples_leaf=MIN_LEAF, random_state=self._seed)
-            model.fit(table, wanted[:, 0] if wanted.shape[1] == 1 else wanted)
-            real, shuffled = model.feature_importances_.reshape(2, -1)
-            is_relevant |= real > max(_OVER_SHUFFLED * shuffled.max(), _LEAST_IMPORTANCE)
-        return tuple(compress(columns, is_relevant)) or tuple(columns)
+    def of_kernel(self, columns: tuple[Cue, ...]) -> Trial:
+        values = np.array([self._signals[cue][self._rows] for cue in coordinates(columns, self._signals)])
+        if not len(self._rows):
+            return Trial(KernelPlan(columns), self._targets)
+        fit = KernelFit(values, self._targets, np.ones(len(self._rows)), self._folds, QUICK)
+        return self._trial(KernelPlan(columns), fit.ways[1])
+
+    def _ever_better(self) -> Iterator[Trial]:
+        """Trials of which each beats the one before: of the present, with its changes, and with cues."""
+        settings = self._settings
+        selection = self._selection
+        best = self.of_kernel(self._present)
+        yield best
+        forest = self._of_forest(self._present)
+        if forest.beats(best, settings.forest_error_share):
+            yield (best := forest)
+        if selection.effort and best.error > settings.exact_error:
+            changes = self.of_kernel((*self._present, *differences(self._present, self._signals)))
+            if changes.beats(best, settings.differences_error_share):
+                yield (best := changes)
+        if not selection.effort or (best.error < settings.unexplained_error and not selection.given):
+            return
+        search = selection.search
+        for result in dict.fromkeys([search.memoryless, search.observed, search.best]):
+            if result.cues:
+                columns = (*self._present, *result.cues)
+                share = settings.action_cues_error_share if result.uses_actions else settings.cues_error_share
+                smooth, rough = self.of_kernel(columns), self._of_forest(columns)
+                rival = rough if rough.beats(smooth, settings.forest_error_share) else smooth
+                if rival.beats(best, share):
+                    yield (best := rival)
+
+    def _of_forest(self, columns: tuple[Cue, ...]) -> Trial:
+        values = self._signals.stacked(columns).take(self._rows, axis=1)
+        nominal = list(map(self._signals.meanings.is_nominal, columns))
+        predicted = np.full(self._targets.shape, np.nan)
+        folds, sizes = np.unique(self._folds, return_counts=True)
+        for fold in folds[np.argsort(-sizes, kind="stable")][: max(_FOREST_CASES // len(self._rows), 1)]:
+            held = self._folds == fold
+            known = evenly(np.flatnonzero(~held), _FOREST_CASES)
+            forest = LineForest.grown(
+                values.take(known, axis=1), nominal, self._targets[known], self._selection.seed
+            )
+            predicted[held] = forest.scores(values.compress(held, axis=1))
+        return self._trial(ForestPlan(columns), predicted)
+
+    def _of_rules(self, laws: Sequence[RuleList]) -> Trial:
+        """Rules have so few constants that their own rows serve to judge them."""
+        numbers = np.array([self._signals[each.as_numbers()[1]][self._rows] for each in laws]).T
+        return self._trial(LawPlan(tuple(laws)), self._ranges.standard(numbers))
+
+    def _trial(self, plan: NumberPlan, predicted: np.ndarray) -> Trial:
+        within = self._ranges.standard(self._ranges.numbers(predicted))
+        return Trial(plan, np.where(np.isnan(predicted), np.nan, np.abs(within - self._targets)))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Self
 
 from watchlearn._base.options import check_choice, check_number
 from watchlearn.learners import spec as specs
@@ -16,14 +16,38 @@ from watchlearn.programs.parser import parse
 from watchlearn.programs.printer import text_of
 from watchlearn.programs.program import RuleList
 from watchlearn.programs.program_parser import parse_program
+from watchlearn.validation.calibration import Calibration
 
 Saved = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class RulePlan:
-    """Names by ordered rules. Two cases are alike if the same rule gives them the same result."""
+class _OnColumns:
+    """A model of some features and cues. Its other fields are JSON values."""
 
+    kind: ClassVar[str]
+    columns: tuple[Cue, ...]
+
+    @property
+    def remembers(self) -> bool:
+        return any(cue.remembers for cue in self.columns)
+
+    def to_json(self) -> Saved:
+        own = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {"kind": self.kind, **own, "columns": texts_of(self.columns)}
+
+    @classmethod
+    def from_json(cls, saved: Saved) -> Self:
+        own = {each.name: saved[each.name] for each in fields(cls) if each.name in saved}
+        frozen = {key: tuple(value) if isinstance(value, list) else value for key, value in own.items()}
+        return cls(**frozen | {"columns": cues_of(saved["columns"])})
+
+
+@dataclass(frozen=True)
+class RulePlan:
+    """Names by ordered rules, or by log odds. Two cases are alike if one rule gives them the same result."""
+
+    kind: ClassVar[str] = "rules"
     rules: RuleList
 
     @property
@@ -35,7 +59,7 @@ class RulePlan:
         return any(cue.remembers for cue in self.columns)
 
     def to_json(self) -> Saved:
-        return {"kind": "rules", "text": str(named([self.rules]))}
+        return {"kind": self.kind, "text": str(named([self.rules]))}
 
     @classmethod
     def from_json(cls, saved: Saved) -> RulePlan:
@@ -44,32 +68,59 @@ class RulePlan:
 
 
 @dataclass(frozen=True)
-class TreePlan:
+class TreePlan(_OnColumns):
     """Names by trees. Two cases are as alike as the share of trees in which they reach the same leaf.
 
     Attributes:
-        columns: the features and cues that the trees may test.
         pruning: how hard one tree is pruned.
         min_leaf: if given, a forest with leaves of this many cases takes the one tree's place.
-        balance: in picking a name, its probability is divided by its frequency to this power.
+        balance: in picking a name, its share of the vote is divided by its frequency to this power.
+        calibration: the fields of the `Calibration` that turns the vote into probabilities.
     """
 
-    columns: tuple[Cue, ...]
+    kind: ClassVar[str] = "trees"
     pruning: float = 1.0
     min_leaf: int | None = None
     balance: float = 0.0
+    calibration: tuple[float, ...] = Calibration()
+
+    def __post_init__(self) -> None:
+        check_number("balance", self.balance, 0)
+        check_number("pruning", self.pruning, 0)
+        check_number("min_leaf", self.min_leaf or 1, 1)
+
+
+@dataclass(frozen=True)
+class KernelPlan(_OnColumns):
+    """Names or numbers by kernel ridge regression over the cases, in a learned metric."""
+
+    kind: ClassVar[str] = "kernel"
+
+
+@dataclass(frozen=True)
+class ForestPlan(_OnColumns):
+    """Numbers by a regression forest."""
+
+    kind: ClassVar[str] = "forest"
+
+
+@dataclass(frozen=True)
+class LawPlan:
+    """Numbers by rules, with a list for each."""
+
+    kind: ClassVar[str] = "laws"
+    laws: tuple[RuleList, ...]
 
     @property
-    def remembers(self) -> bool:
-        return any(cue.remembers for cue in self.columns)
+    def columns(self) -> tuple[Cue, ...]:
+        return tuple(dict.fromkeys(cue for each in self.laws for cue in each.tested()))
 
     def to_json(self) -> Saved:
-        return {"kind": "trees", **asdict(replace(self, columns=())), "columns": texts_of(self.columns)}
+        return {"kind": self.kind, "text": str(named(self.laws))}
 
     @classmethod
-    def from_json(cls, saved: Saved) -> TreePlan:
-        check_number("balance", saved["balance"], 0)
-        return cls(cues_of(saved["columns"]), saved["pruning"], saved["min_leaf"], saved["balance"])
+    def from_json(cls, saved: Saved) -> LawPlan:
+        return cls(parse_program(saved["text"]).outputs)
 
 
 @dataclass(frozen=True)
@@ -79,6 +130,7 @@ class NeighbourPlan:
     `auto` chooses none, since it could not be exported. Clone files of format 1 may hold one.
     """
 
+    kind: ClassVar[str] = "neighbours"
     spec: str
     weights: dict[str, float] = field(default_factory=dict)
     columns: tuple[Cue, ...] = ()
@@ -92,7 +144,7 @@ class NeighbourPlan:
         return CaseBased.of(name, options | {"weights": self.weights, "ties": "all", "adapt": adapt})
 
     def to_json(self) -> Saved:
-        return {"kind": "neighbours", "spec": self.spec, "weights": list(self.weights.items())}
+        return {"kind": self.kind, "spec": self.spec, "weights": list(self.weights.items())}
 
     @classmethod
     def from_json(cls, saved: Saved) -> NeighbourPlan:
@@ -100,23 +152,40 @@ class NeighbourPlan:
 
 
 @dataclass(frozen=True)
-class NumberPlan:
-    """An action's numbers, adapted from the cases in the same leaves of a regression forest."""
+class AdaptedPlan(_OnColumns):
+    """Numbers that are adapted from the cases in the same leaves. Only clone files of format 1 hold one."""
 
-    columns: tuple[Cue, ...]
+    kind: ClassVar[str] = "adapted"
     adapt: str = "nearest"
 
+    def __post_init__(self) -> None:
+        check_choice("adapt", self.adapt, ADAPTATIONS)
+
+
+NamePlan = RulePlan | TreePlan | KernelPlan | NeighbourPlan
+NumberPlan = LawPlan | ForestPlan | KernelPlan
+
+
+@dataclass(frozen=True)
+class NumberPlans:
+    """A plan for the numbers of each name.
+
+    Attributes:
+        by_name: by `repr` of the name's key, which outlasts a change of its code.
+        spreads: by the same keys, each number's mean absolute error on held-out runs.
+    """
+
+    kind: ClassVar[str] = "by name"
+    by_name: dict[str, NumberPlan]
+    spreads: dict[str, list[float]]
+
     def to_json(self) -> Saved:
-        return {"columns": texts_of(self.columns), "adapt": self.adapt}
+        plans = {name: plan.to_json() for name, plan in self.by_name.items()}
+        return {"kind": self.kind, "plans": plans, "spreads": self.spreads}
 
     @classmethod
-    def from_json(cls, saved: Saved) -> NumberPlan:
-        check_choice("adapt", saved["adapt"], ADAPTATIONS)
-        return cls(cues_of(saved["columns"]), saved["adapt"])
-
-
-NamePlan = RulePlan | TreePlan | NeighbourPlan
-_KINDS: dict[str, type[NamePlan]] = {"rules": RulePlan, "trees": TreePlan, "neighbours": NeighbourPlan}
+    def from_json(cls, saved: Saved) -> NumberPlans:
+        return cls({name: _of_json(each) for name, each in saved["plans"].items()}, saved["spreads"])
 
 
 @dataclass(frozen=True)
@@ -126,19 +195,25 @@ class Plan:
     Attributes:
         names: a plan for each named output, or one for their joint name.
         numbers: None if the action has no numbers.
+        cue_names: the names that a person gave to cues.
     """
 
     names: tuple[NamePlan, ...]
-    numbers: NumberPlan | None = None
+    numbers: NumberPlans | AdaptedPlan | None = None
+    cue_names: tuple[tuple[str, Cue], ...] = ()
 
     def to_json(self) -> Saved:
-        numbers = self.numbers.to_json() if self.numbers else None
-        return {"names": [each.to_json() for each in self.names], "numbers": numbers}
+        return {
+            "names": [each.to_json() for each in self.names],
+            "numbers": self.numbers.to_json() if self.numbers else None,
+            "cue_names": [[name, text_of(cue)] for name, cue in self.cue_names],
+        }
 
     @classmethod
     def from_json(cls, saved: Saved) -> Plan:
-        names = tuple(_KINDS[each["kind"]].from_json(each) for each in saved["names"])
-        return cls(names, NumberPlan.from_json(saved["numbers"]) if saved["numbers"] else None)
+        numbers = _of_json(saved["numbers"]) if saved["numbers"] else None
+        cue_names = tuple((name, parse(text)) for name, text in saved.get("cue_names", ()))
+        return cls(tuple(map(_of_json, saved["names"])), numbers, cue_names)
 
 
 def texts_of(cues: Iterable[Cue]) -> list[str]:
@@ -147,3 +222,17 @@ def texts_of(cues: Iterable[Cue]) -> list[str]:
 
 def cues_of(texts: list[str]) -> tuple[Cue, ...]:
     return tuple(map(parse, texts))
+
+
+def _of_json(saved: Saved) -> Any:
+    kinds: list[Any] = [
+        RulePlan,
+        TreePlan,
+        KernelPlan,
+        ForestPlan,
+        LawPlan,
+        NeighbourPlan,
+        AdaptedPlan,
+        NumberPlans,
+    ]
+    return {each.kind: each for each in kinds}[saved["kind"]].from_json(saved)

@@ -1,4 +1,4 @@
-"""`auto` from end to end: sample the runs, search for cues, choose a plan, and carry it out."""
+"""`auto` from end to end: search the runs, choose a plan, and carry it out."""
 
 from __future__ import annotations
 
@@ -6,23 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import numpy as np
-
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_number, check_whole
-from watchlearn.induction.budget import Budget
 from watchlearn.induction.induce import induce
 from watchlearn.induction.rules.local_search import cues_of
-from watchlearn.induction.sample import Sample
-from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.search.selection import select_cues
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target, name_targets
 from watchlearn.learners.auto.extending import extended
-from watchlearn.learners.auto.model import CueModel, without_names
-from watchlearn.learners.auto.model_selection import ModelSelection
-from watchlearn.learners.auto.number_selection import graded_target, number_plans
-from watchlearn.learners.auto.plan import NeighbourPlan, NumberPlan, Plan
+from watchlearn.learners.auto.heads.numbers import for_numbers
+from watchlearn.learners.auto.model import CueModel
+from watchlearn.learners.auto.model_selection import ModelSelection, constant_plan
+from watchlearn.learners.auto.number_selection import NumberSelection
+from watchlearn.learners.auto.plan import NamePlan, NeighbourPlan, Plan
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
 from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
@@ -31,8 +26,21 @@ _FINALISTS = 6  # plans for the names, that `choose` may try in an environment
 _MOST_GIVEN = 4  # cues of other outputs, that a search starts from
 
 
+class Planning(Recipe["AutoModel"]):
+    """A recipe that makes plans. Restoring or extending its model carries those out, with no new search."""
+
+    seed = 0
+
+    def restore(self, cases: Arrays, learned: Learned) -> AutoModel:
+        plans = [Plan.from_json(each) for each in learned["plans"]]
+        return AutoModel(cases, plans, self.seed, learned["model"])
+
+    def extend(self, cases: Arrays, model: AutoModel) -> AutoModel:
+        return AutoModel(cases, model.plans, self.seed)
+
+
 @dataclass(frozen=True)
-class Auto(Recipe["AutoModel"]):
+class Auto(Planning):
     """`budget` multiplies the work that the search may do; at 0 it looks for no cue."""
 
     budget: float = 1.0
@@ -47,20 +55,20 @@ class Auto(Recipe["AutoModel"]):
         raise InputError("auto already finds out which features matter. Leave select out.")
 
     def learn(self, cases: Arrays) -> AutoModel:
-        choices = [each.plans()[:_FINALISTS] for each in self.select_each(cases)]
+        if len(cases.schema.actions.keys) == 1:
+            choices: list[list[NamePlan]] = [[constant_plan(each)] for each in name_targets(cases)]
+        else:
+            choices = [each.plans()[:_FINALISTS] for each in self.select_each(cases)]
         best = tuple(each[0] for each in choices)
         plans = [Plan(best)]
         for place, own in enumerate(choices):
             plans += [Plan((*best[:place], other, *best[place + 1 :])) for other in own[1:]]
         if cases.schema.actions.parameters:
-            first, *others = self._number_plans(cases, [cue for each in best for cue in each.columns])
+            first, *others = self.select_numbers(
+                cases, [cue for each in best for cue in each.columns]
+            ).plans()
             plans = [replace(plan, numbers=first) for plan in plans] + [Plan(best, each) for each in others]
         return AutoModel(cases, plans, self.seed)
-
-    def restore(self, cases: Arrays, learned: Learned) -> AutoModel:
-        return AutoModel(
-            cases, [Plan.from_json(each) for each in learned["plans"]], self.seed, learned["model"]
-        )
 
     def extend(self, cases: Arrays, model: AutoModel) -> AutoModel:
         first, *others = model.plans
@@ -79,18 +87,9 @@ class Auto(Recipe["AutoModel"]):
             selections.append(self.select(cases, target, list(given)[-_MOST_GIVEN:]))
         return selections
 
-    def _number_plans(self, cases: Arrays, of_names: Sequence[Cue]) -> list[NumberPlan]:
-        """A second search, for what explains the size of the action's numbers."""
-        actions = cases.schema.actions
-        if len(actions.outputs) > 1:
-            cases = without_names(cases)
-        random = np.random.default_rng(self.seed)
-        settings = replace(self.settings, sample_steps=self.settings.sample_steps // 2)
-        budget = self.budget if len(actions.keys) == 1 else self.budget * settings.numbers_budget
-        sample = Sample(cases, graded_target(cases), settings, random)
-        validator = CrossValidator(sample, Budget(budget, len(sample), settings), random)
-        given = [cue for cue in of_names if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
-        return number_plans(validator, select_cues(validator, random, given), self.seed)
+    def select_numbers(self, cases: Arrays, given: Sequence[Cue] = ()) -> NumberSelection:
+        """The same for the action's numbers."""
+        return NumberSelection(for_numbers(cases), self.settings, self.budget, self.seed, given)
 
 
 class AutoModel(Wrapping):
@@ -111,6 +110,9 @@ class AutoModel(Wrapping):
         self.cases = cases
         self.plans = tuple(plans)
         self._seed = seed
+
+    def on_cues(self) -> Model | None:
+        return self.inner.on_cues()
 
     def alternatives(self) -> Sequence[Model]:
         return [AutoModel(self.cases, [plan], self._seed) for plan in self.plans[1:]]

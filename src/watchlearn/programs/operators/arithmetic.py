@@ -14,6 +14,7 @@ from watchlearn.programs.operators.logic import COMPARISON
 
 SUM, PRODUCT, POWER = range(COMPARISON + 1, COMPARISON + 4)  # precedences
 _LARGEST_EXPONENT = 700  # of e, in a float
+Limit = Annotated[float, Real()]
 
 
 @operator("{value}", 2.0, takes_arrays=True)
@@ -68,6 +69,11 @@ def min_(left: Number, right: Number) -> float:
 @operator("the greater of {left} and {right}", 2.0)
 def max_(left: Number, right: Number) -> float:
     return right if right > left or left != left else left
+
+
+@operator("{value}, held from {low} to {high}", 2.0, title="{value}")
+def clip(value: Number, low: Limit = -math.inf, high: Limit = math.inf) -> float:
+    return low if value < low else high if value > high else value
 
 
 @operator("the cosine of {degrees}", 2.5)

@@ -135,6 +135,19 @@ def smooth(previous: Previous, value: Number, rate: Rate) -> float:
 
 
 @operator(
+    "an estimate of {value}, learned at rate {rate} from the steps when {event}",
+    3.5,
+    memory=FREQUENCY,
+    start=lambda rate, start: start,
+    title="{event}_worth",
+)
+def learned(
+    previous: Previous, value: Number, event: Event, rate: Rate, start: Annotated[float, Real()] = 0.0
+) -> float:
+    return previous + rate * (value - previous) if event and abs(value) < LARGEST else previous
+
+
+@operator(
     "{value} at the last step when {event}",
     1.5,
     result=Result.SAME,

@@ -1,0 +1,145 @@
+"""Names by ordered rules, or by log odds."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from watchlearn.induction.odds.logit import softmax
+from watchlearn.induction.target import Target
+from watchlearn.induction.trees.leaves import Neighbours
+from watchlearn.learners.auto.heads.base import Head, alike
+from watchlearn.learners.auto.plan import RulePlan
+from watchlearn.learners.decisions import Prediction
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.kinds import LARGEST
+from watchlearn.programs.program import Rule, RuleList
+from watchlearn.programs.signals import Signals
+from watchlearn.runs.arrays import Arrays
+from watchlearn.runs.schema import Feature
+
+_PRIOR_CASES = 2.0  # the weight, in one rule, of how often all rules together are right
+_DOUBTS = 0.5  # errors for each rule that its cases were too few to show
+
+
+class RuleHead(Head):
+    """Runs ordered rules. The cases to which the same rule gives the same result make the probabilities."""
+
+    def __init__(self, plan: RulePlan, target: Target, cases: Arrays) -> None:
+        signals = Signals.of(cases)
+        output = Feature(target.name, "category", target.values)
+        _check_results(plan.rules, output)
+        self.inputs = plan.rules.as_cues(output, signals.meanings)
+        self.tested = plan.columns
+        self._n_classes = len(target.values)
+        self._cases = np.flatnonzero(cases.weights)
+        self._weights = cases.weights[self._cases].astype(np.float64)
+        places, codes = signals.stacked(self.inputs).take(self._cases, axis=1).astype(np.int64)
+        labels = target.labels[self._cases]
+        self._cells, self._cell_of_case = np.unique(places * self._n_classes + codes, return_inverse=True)
+        totals = np.zeros((len(self._cells), self._n_classes))
+        np.add.at(totals, (self._cell_of_case, labels), self._weights)
+        is_against = codes != labels
+        self._error_rate = (self._weights @ is_against + 1) / (self._weights.sum() + 2)
+        self._doubt = min(_DOUBTS * len(plan.rules.rules) / len(labels), 0.5)
+        self._shares = self._probabilities(totals, self._cells % self._n_classes)
+        self._rows = dict(zip(self._cells.tolist(), self._shares, strict=True))
+        self._rules = with_counts(plan.rules, places, is_against)
+        self.errors = int(np.count_nonzero(is_against))
+
+    def predict(self, values: np.ndarray) -> Prediction:
+        places, codes = values.astype(np.int64)
+        cells = places * self._n_classes + codes
+        rows = np.minimum(np.searchsorted(self._cells, cells), len(self._cells) - 1)
+        probabilities = self._shares[rows]
+        without_cases = np.flatnonzero(self._cells[rows] != cells)
+        none = np.zeros((len(without_cases), self._n_classes))
+        probabilities[without_cases] = self._probabilities(none, codes[without_cases])
+        return Prediction(codes, probabilities)
+
+    def predict_one(self, values: np.ndarray) -> Prediction:
+        place, code = values.tolist()
+        shares = self._rows.get(place * self._n_classes + code)
+        return super().predict_one(values) if shares is None else Prediction(int(code), shares)
+
+    def neighbours(self, values: np.ndarray) -> Neighbours:
+        place, code = values.tolist()
+        is_alike = (self._cells == place * self._n_classes + code)[self._cell_of_case]
+        weights = self._weights[is_alike]
+        return Neighbours(self._cases[is_alike], np.ones(len(weights)), weights / weights.sum())
+
+    def rules(self) -> list[RuleList]:
+        return [self._rules]
+
+    def rules_at(self, values: np.ndarray) -> list[Rule]:
+        return [self._rules.rules[int(values[0])]]
+
+    def _probabilities(self, totals: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """From the weight of each label among some cells' cases, and the code that each cell gives."""
+        prior = np.full(totals.shape, self._error_rate / self._n_classes)
+        prior[np.arange(len(codes)), codes] += 1 - self._error_rate
+        shrunk = totals + _PRIOR_CASES * prior
+        return (1 - self._doubt) * shrunk / shrunk.sum(axis=1, keepdims=True) + self._doubt / self._n_classes
+
+
+class OddsHead(Head):
+    """Gives each name a probability in proportion to e to its log odds, and picks the likeliest.
+
+    Attributes:
+        codes: of the names, in the order of their lines.
+    """
+
+    def __init__(self, plan: RulePlan, target: Target, cases: Arrays) -> None:
+        _check_results(plan.rules, target.meaning)
+        self.inputs = [rule.log_odds for rule in plan.rules.rules if rule.log_odds]
+        self.tested = plan.columns
+        self.codes = np.array([int(target.meaning.encode(rule.result)) for rule in plan.rules.rules])
+        self._has_code = self.codes[:, None] == np.arange(len(target.values))
+        self._cases = np.flatnonzero(cases.weights)
+        self._doubt = 1 / (len(self._cases) + 2)
+        self._places = _scores(Signals.of(cases).stacked(self.inputs).take(self._cases, axis=1)).argmax(
+            axis=1
+        )
+        is_against = self.codes[self._places] != target.labels[self._cases]
+        self._rules = with_counts(plan.rules, self._places, is_against)
+
+    def predict(self, values: np.ndarray) -> Prediction:
+        scores = _scores(values)
+        probabilities = (1 - self._doubt) * softmax(scores) @ self._has_code
+        return Prediction(
+            self.codes[scores.argmax(axis=1)], probabilities + self._doubt / probabilities.shape[1]
+        )
+
+    def neighbours(self, values: np.ndarray) -> Neighbours:
+        return alike(self._cases[self._places == _scores(values).argmax()])
+
+    def rules(self) -> list[RuleList]:
+        return [self._rules]
+
+    def rules_at(self, values: np.ndarray) -> list[Rule]:
+        return [self._rules.rules[_scores(values).argmax()]]
+
+
+def rule_head(plan: RulePlan, target: Target, cases: Arrays) -> RuleHead | OddsHead:
+    return (OddsHead if plan.rules.gives_odds else RuleHead)(plan, target, cases)
+
+
+def _scores(values: np.ndarray) -> np.ndarray:
+    """Log odds as (steps, lines), with 0 for one that is missing."""
+    return np.clip(np.nan_to_num(values.T), -LARGEST, LARGEST)
+
+
+def _check_results(rule_list: RuleList, output: Feature) -> None:
+    constants = [rule.result for rule in rule_list.rules if not isinstance(rule.result, Cue)]
+    if not all(output.encode(each) >= 0 for each in constants):
+        raise ValueError("a rule gives an action that the runs never show")
+
+
+def with_counts(rule_list: RuleList, places: np.ndarray, is_against: np.ndarray) -> RuleList:
+    cases = np.bincount(places, minlength=len(rule_list.rules)).tolist()
+    against = np.bincount(places[is_against], minlength=len(rule_list.rules)).tolist()
+    counted = (
+        replace(rule, cases=n, against=e) for rule, n, e in zip(rule_list.rules, cases, against, strict=True)
+    )
+    return replace(rule_list, rules=tuple(counted))
