@@ -21,9 +21,6 @@ from watchlearn.learners.auto.recipe import Auto
 # Each of these is switched off by the value 0.
 HEURISTICS = (
     "skips_laps",
-    "until_by_loss",
-    "until_swapped",
-    "until_joined",
     "observations_share",
     "most_modes",
     "compound_events",

@@ -2,7 +2,7 @@
 
 python benchmarks/continuous.py DATA [TASK...] [--learner SPEC] [--episodes N] [--noise X]
 
-DATA holds ten demonstrations of each task as TASK.npz. It needs MuJoCo and Box2D, from the `benchmarks` extra.
+DATA holds ten demonstrations of each task as TASK.npz. The `benchmarks` extra brings MuJoCo and Box2D.
 A return is on a scale with a random policy's at 0 and the expert's at 100.
 """
 

@@ -2,6 +2,7 @@
 
 import math
 from datetime import UTC, datetime
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -107,6 +108,8 @@ DEFINITIONS = {
     ),
     "2 ** x": lambda s: 2 ** x_now(s),
     "min(x, k) - max(k, x)": lambda s: -abs((s[-1]["k"] if s[-1]["x"] is None else s[-1]["x"]) - s[-1]["k"]),
+    "clip(k, low=1, high=2)": lambda s: min(max(s[-1]["k"], 1), 2),
+    "learned(k, a, 0.5, 2)": lambda s: reduce(lambda v, step: (v + step["k"]) / 2 if step["a"] else v, s, 2),
     "cos(60 * k)": lambda s: (1, 0.5, -0.5, -1)[s[-1]["k"]],
     "default(x, 9)": lambda s: 9 if s[-1]["x"] is None else s[-1]["x"],
     "(k if a else 7)": lambda s: s[-1]["k"] if s[-1]["a"] else 7,

@@ -136,7 +136,8 @@ def test_actions_that_are_only_numbers_have_errors_and_no_confusion_matrix(opene
     offsets = np.linspace(0, 1, 30)
     steering = offsets + 0.5
     swerving = np.where(np.arange(30) == 9, 2.5, steering)
-    watched, unseen = (wl.Run({"offset": offsets}, each.tolist()) for each in (steering, swerving))
+    watched = wl.Run({"offset": offsets}, steering.tolist())
+    unseen = wl.Run({"offset": offsets + 1e-4}, swerving.tolist())
     wl.write_report(watched, tmp_path / "report.html", "reactive:adapt=nearest", unseen)
     page = opened(tmp_path / "report.html")
     assert page.locator("#confusion").count() == 0

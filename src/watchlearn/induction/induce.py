@@ -83,7 +83,7 @@ def induce(
     search.start_over(selection.best_results(settings.fresh_starts))
     rules = search.most_exact()
     is_solved = rules.is_solved
-    optimism = settings.test_optimism * len(rules.tests)
+    optimism = settings.nat_optimism * rules.own_length
     if machine:
         of_machine = rules.with_clauses([rules.table.clause(machine.cue, ())])
         if shortest([rules, of_machine]) is of_machine:

@@ -45,12 +45,7 @@ class Settings:
         1 / 3
     )  # of the loss that the best gain per nat leaves; a cue that leaves less wins
     fixed_cost: float = 6  # added to a cue's cost in its gain per nat
-    # The share of the budget at which each restart ends. At 0 it is skipped.
-    until_plain: float = 0.3  # adding only plain cues
-    until_by_ratio: float = 0.6  # adding the cue with the most gain per nat
-    until_by_loss: float = 0.8  # adding the cue that leaves the least loss
-    until_swapped: float = 0.9  # replacing each cue in turn
-    until_joined: float = 1.0  # starting from all the cues found so far
+    until_plain: float = 0.3  # the share of the budget for plain cues alone
     observations_share: float = 0.15  # of the budget, for a restart without cues on actions
 
     # What cues are made from.
@@ -117,7 +112,7 @@ class Settings:
     forest_trees: int = 24  # in cross-validation
     forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
     forest_lead: float = 1.0  # standard errors by which a less simple model must lead
-    test_optimism: float = 0.5  # the errors by which each of a program's tests flatters it
+    nat_optimism: float = 0.08  # the errors by which each nat of a program flatters it
     noisy_share: float = (
         0.05  # of errors, past which there is no plain rule to keep, and the least loss decides
     )
@@ -130,6 +125,9 @@ class Settings:
     most_odds_terms: int = 6  # in the log odds of an expert who rolls dice; 0 for no such rival
     odds_classes: int = 12  # the most actions for those, and for a kernel
     smooth_features: int = 2  # the fewest quantities, for a kernel to be tried on names
+    motion_features: int = 4  # the fewest, for the observation to be taken for a body in motion
+    motion_step: float = 0.4  # the most standard deviations by which those typically change in a step
+    smooth_loss_share: float = 0.45  # of a kernel's loss, that another model of such an expert may leave
 
     # Numbers as actions. A smooth controller's last output predicts its next one well, and yet a clone
     # that leans on it drifts. So cues on actions must do far better than others. Differences of the
@@ -139,6 +137,7 @@ class Settings:
     action_cues_error_share: float = 0.4
     forest_error_share: float = 0.7  # of a kernel's error; only a smooth fit steers back a clone that strays
     law_error_share: float = 1.1  # of any other model's error, that rules may leave
+    error_autocorrelation: float = 0.3  # above it, the errors of rules are not noise
     exact_error: float = 1e-3  # in standard deviations, below which nothing else is tried
     unexplained_error: float = 0.2  # the same, above which cues are sought
     held_share: float = 0.8  # of the steps at which a number stays as it is, for that to be a rule

@@ -19,7 +19,6 @@ DEFAULT = "auto"
 RECIPES = {
     "auto": "auto.recipe.Auto",
     "kernel": "kernel.Kernel",
-    "program": "program.recipe.Given",
     "tree": "classifiers.estimators.Tree",
     "svm": "classifiers.estimators.Svm",
     "naive-bayes": "classifiers.estimators.NaiveBayes",

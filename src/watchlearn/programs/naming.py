@@ -86,6 +86,8 @@ def _title(cue: Cue) -> str:
         return "step" if reset in (logic.ALWAYS, logic.NEVER) else f"steps_since_{_title(reset)}"
     terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
     if terms != [cue] and (len(terms) != 2 or operator is not arithmetic.minus):
+        if len(terms) > 1:
+            return f"{_first_feature(cue)}_sum"
         return _title(terms[0]) if terms else "constant"
     operands = dict(zip(operator.operands, map(_title, cue.operands), strict=True))
     if operator.state is not State.NONE and cue.operands and _is_sum(cue.operands[0]):
@@ -100,7 +102,8 @@ def _title(cue: Cue) -> str:
 
 def _is_sum(cue: Cue) -> bool:
     """Whether a cue is arithmetic on other values."""
-    return len(cue.operands) > 1 and cue.operator.state is State.NONE and not cue.is_event
+    is_difference = cue.operator is arithmetic.minus and not any(each.operands for each in cue.operands)
+    return len(cue.operands) > 1 and cue.operator.state is State.NONE and not (cue.is_event or is_difference)
 
 
 def _first_feature(cue: Cue) -> str:

@@ -18,6 +18,7 @@ from watchlearn.runs.schema import Feature
 
 CUES_HEADING = "remember"
 WITH_ODDS = "with log odds"
+UNLESS_MISSING = "unless missing"
 INDENT = "  "
 _BY_CHANCE = 0.1  # the share of a rule's cases against it, from which on its odds are shown
 _ALIGNED = 90  # characters of a rule, up to which the comments stand in one column
@@ -50,7 +51,9 @@ class Rule:
     def condition_text(self, names: Names) -> str:
         if self.log_odds:
             return f"{WITH_ODDS} {text_of(self.log_odds, names)}"
-        return "otherwise" if self.condition == ALWAYS else f"if {text_of(self.condition, names)}"
+        if self.condition != ALWAYS:
+            return f"if {text_of(self.condition, names)}"
+        return UNLESS_MISSING if isinstance(self.result, Cue) else "otherwise"
 
 
 @dataclass(frozen=True)

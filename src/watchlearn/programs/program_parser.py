@@ -11,7 +11,7 @@ from watchlearn.programs.literals import is_literal, literal
 from watchlearn.programs.operators.logic import ALWAYS
 from watchlearn.programs.parser import Expression
 from watchlearn.programs.printer import is_plain_name
-from watchlearn.programs.program import CUES_HEADING, WITH_ODDS, Program, Rule, RuleList
+from watchlearn.programs.program import CUES_HEADING, UNLESS_MISSING, WITH_ODDS, Program, Rule, RuleList
 from watchlearn.programs.scope import MAX_LENGTH, Scope
 from watchlearn.programs.statements import Statement, statements
 
@@ -127,6 +127,8 @@ def _add(statement: Statement, output: str, draft: Draft, scope: Scope) -> None:
 def _rule(statement: Statement, scope: Scope) -> Rule:
     if statement.words[-1] == "otherwise":
         return Rule(_result(statement[:-1], scope))
+    if statement.words[-2:] == UNLESS_MISSING.split():
+        return Rule(_result(statement[:-2], scope))
     place = statement.find("with")
     if place and statement.words[place : place + 3] == WITH_ODDS.split():
         result = _result(statement[:place], scope)

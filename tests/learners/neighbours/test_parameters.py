@@ -3,7 +3,8 @@ import pytest
 from scipy.interpolate import RBFInterpolator
 
 import watchlearn as wl
-from watchlearn.learners.neighbours.parameters import _spline_at_zero, best_adaptation
+from watchlearn.induction.numbers.local import spline_at_zero
+from watchlearn.learners.neighbours.parameters import best_adaptation
 
 
 def runs_of(law, count=4, steps=100, features=2, seed=0, **options):
@@ -24,9 +25,7 @@ def test_the_spline_is_scipys():
     points, values = np.random.default_rng(0).normal(size=(2, 20, 3))
     radius = np.linalg.norm(points, axis=1).max()
     spline = RBFInterpolator(points, values, kernel="linear", degree=1, smoothing=1e-3 * radius)
-    np.testing.assert_allclose(
-        _spline_at_zero(points, values, np.ones(20)), spline([[0, 0, 0]])[0], atol=1e-4
-    )
+    np.testing.assert_allclose(spline_at_zero(points, values, np.ones(20)), spline([[0, 0, 0]])[0], atol=1e-4)
 
 
 @pytest.mark.parametrize(("method", "expected"), [("nearest", 2.5), ("mean", 3.5), ("linear", 2.9)])
@@ -44,7 +43,7 @@ def test_a_fit_gives_a_stored_case_its_own_answer():
 
 
 @pytest.mark.parametrize("spec", ["reactive:adapt=mean", "reactive:adapt=linear", "auto:budget=0"])
-def test_parameters_come_only_from_cases_with_the_name_and_stay_in_their_range(spec):
+def test_parameters_come_only_from_cases_with_the_name_and_only_a_law_leaves_their_range(spec):
     def law(x, y):
         return wl.Action("dash", {"power": 50 + 10 * y}) if x > 0 else wl.Action("turn", {"moment": y})
 
@@ -52,7 +51,8 @@ def test_parameters_come_only_from_cases_with_the_name_and_stay_in_their_range(s
     most = max(action.parameters.get("power", 0) for run in runs for action in run.actions)
     assert answer(spec, runs, 0.05, 0.5).parameters == pytest.approx({"power": 55}, abs=1)
     assert answer(spec, runs, -0.05, 0.5).parameters == pytest.approx({"moment": 0.5}, abs=0.1)
-    assert 58 < answer(spec, runs, 0.5, 1.3).parameters["power"] <= most
+    beyond = answer(spec, runs, 0.5, 1.3).parameters["power"]
+    assert beyond == pytest.approx(63) if spec.startswith("auto") else 58 < beyond <= most
 
 
 @pytest.mark.parametrize("method", ["mean", "linear"])
@@ -133,6 +133,29 @@ def test_evaluation_reports_the_error_of_angles_the_short_way_round():
 
     result = wl.evaluate([run(350)], ["reactive"], test=[run(5)]).results[0]
     assert result.parameter_error == {"heading": pytest.approx(15)}
+
+
+def two_modes(x, y):
+    return float(np.sign(y)) if abs(x) > 0.3 else -3 * x - y
+
+
+def test_a_law_gives_way_to_cases_that_go_against_it():
+    (near,) = runs_of(lambda x, y: -3 * x - y, 1)
+    clone = wl.learner("auto").fit(near)
+    assert clone.program is not None
+    far = wl.Run([[2 + step / 20, 0.5] for step in range(20)], [1.0] * 20)
+    assert clone.with_runs([far]).player().act(np.array([2.5, 0.5])) == pytest.approx(1)
+
+
+def test_auto_is_exact_where_cases_crowd_round_a_set_point():
+    def runs(seed):
+        firsts = np.random.default_rng(seed).uniform(-1, 1, (6, 2))
+        turns = [0.93**step * np.exp(0.7j * step) for step in range(100)]
+        paths = [[complex(*first) * turn for turn in turns] for first in firsts]
+        return [wl.Run([[z.real, z.imag] for z in p], [two_modes(z.real, z.imag) for z in p]) for p in paths]
+
+    clone, run = wl.learner("auto").fit(runs(0)), runs(1)[0]
+    np.testing.assert_allclose(clone.predict(run)[50:], run.actions[50:], atol=1e-5)
 
 
 def test_auto_explains_a_number_by_the_cases_near_it():

@@ -22,7 +22,6 @@ class KernelFit:
     Args:
         values: of (coordinates, cases).
         targets: of (cases, scores), on one scale.
-        power: of the size of a case's error, in the loss.
 
     Attributes:
         centres: the places of the cases that are the table's centres.
@@ -35,11 +34,10 @@ class KernelFit:
         weights: np.ndarray,
         folds: np.ndarray,
         effort: Effort,
-        power: float = 1.0,
     ) -> None:
         self._scaling = Scaling.of(values)
         self._effort = effort
-        self.problem = Problem(self._scaling.points(values), targets, weights / weights.mean(), folds, power)
+        self.problem = Problem(self._scaling.points(values), targets, weights / weights.mean(), folds)
         self.tuned = tune(self.problem, effort)
         self.centres = evenly(np.arange(len(targets)), MOST_CENTRES)
 

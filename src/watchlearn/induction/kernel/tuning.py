@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,11 @@ _FIRST_WIDTH = 2.0
 _ROUNDS = 3  # of learning the metric
 _POWER = 0.25  # of the gradients' outer product, for the transform
 _LEAST_STRETCH = 1e-3  # of a direction, as a share of the greatest
+# Held-out runs keep to the expert's path. A direction that the metric shrinks, or a slope that the ridge
+# flattens, may be what steers a clone back to it. So the one must gain clearly,
+# and the other may cost a little.
+_METRIC_SHARE = 0.9  # of the loss without a learned metric
+_RIDGE_SHARE = 1.1  # of the least loss
 _PROGRESS = 0.995  # the share of the loss that a step along the ridges or widths may leave
 _MOST_ASKED = 1_000  # held-out cases of one fold
 _FAR = 0.99  # the quantile of held-out cases' distances to their nearest centres
@@ -37,17 +43,12 @@ THOROUGH = Effort(1_500)
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Standardised points and their targets, with a row for each case.
-
-    Attributes:
-        power: of the size of a case's error, in the loss. At 1 a few cases unlike all others do not rule it.
-    """
+    """Standardised points and their targets, with a row for each case."""
 
     points: np.ndarray
     targets: np.ndarray
     weights: np.ndarray
     folds: np.ndarray
-    power: float = 1.0
 
     def splits(self, effort: Effort) -> list[tuple[np.ndarray, np.ndarray]]:
         """The rows to fit and the rows to ask, for as many folds as the effort allows."""
@@ -122,12 +123,12 @@ def tune(problem: Problem, effort: Effort) -> Tuned:
     if not splits:
         return Tuned(plain / _FIRST_WIDTH, _FIRST_RIDGE, np.full(problem.targets.shape, np.nan), 0.0)
     trial = _Trial(splits, _FIRST_WIDTH, _FIRST_RIDGE).with_best_ridge()
-    best = trial
+    best = even = trial
     for _ in range(_ROUNDS):
         trial = trial.with_next_metric()
-        if trial.loss < best.loss:
+        if trial.loss < min(best.loss, _METRIC_SHARE * even.loss):
             best = trial
-    return best.with_best_ridge().with_best_width().tuned()
+    return best.with_best_ridge().with_best_width().with_least_ridge().tuned()
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,15 +148,21 @@ class _Trial:
 
     @cached_property
     def loss(self) -> float:
+        """The errors' sizes, not their squares, so that a few cases unlike all others do not rule it."""
         problem = self.splits[0].problem
         sizes = np.linalg.norm(self.held_out - problem.targets, axis=1)
-        return float(np.nansum(problem.weights * sizes**problem.power))
+        return float(np.nansum(problem.weights * sizes))
 
     def with_best_ridge(self) -> _Trial:
         return self._descended(RIDGES, self.ridge, lambda ridge: replace(self, ridge=ridge))
 
+    def with_least_ridge(self) -> _Trial:
+        """The trial with the smallest ridge that does nearly as well."""
+        smaller = (replace(self, ridge=each) for each in reversed(RIDGES) if each < self.ridge)
+        return [self, *takewhile(lambda trial: trial.loss <= _RIDGE_SHARE * self.loss, smaller)][-1]
+
     def with_best_width(self) -> _Trial:
-        """At short distances, half the width fits as an eighth of the ridge does. So the two move together."""
+        """At short distances, half the width fits as an eighth of the ridge does. So both move."""
 
         def with_width(width: float) -> _Trial:
             wanted = np.log(self.ridge * (self.width / width) ** 3)

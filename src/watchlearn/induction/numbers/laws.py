@@ -76,7 +76,7 @@ class LawFinder:
             yield from self._from_increments(variables, paced)
 
     def _from_increments(self, variables: Sequence[Cue], paced: bool) -> Iterator[Cue]:
-        """Laws whose gains are fitted to the number's changes, which an integral's limits spoil only briefly."""
+        """Laws fitted to the number's changes, which an integral's limits spoil only briefly."""
         terms = [*variables, *(counters.total(_added(each, paced), NEVER) for each in variables)]
         terms += [_change(each, paced) for each in variables]
         if gains := self._fit(terms, of_changes=True):

@@ -21,7 +21,7 @@ class LeastSquares:
     def __init__(self, terms: np.ndarray, target: np.ndarray) -> None:
         self._sizes = np.sqrt((terms**2).mean(axis=1)) + 1e-300
         # One factorisation makes every later fit independent of the number of rows.
-        triangle = np.linalg.qr(np.vstack([terms / self._sizes[:, None], target]).T, mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([terms / self._sizes[:, None], target]).T, mode="r"))
         self._terms = triangle[:, :-1]
         self._target = triangle[:, -1]
         self._floor = _EXACT * float(target @ target)

@@ -19,6 +19,7 @@ from watchlearn.programs.operators import log, logic
 from watchlearn.programs.operators.history import START
 from watchlearn.programs.program import Rule, RuleList
 
+_ROUNDING = 1e-9  # of a number's range, below which it is 0
 _CASES_A_LEVEL = 10  # on average, for a number's levels to be taken as names
 
 
@@ -58,9 +59,10 @@ class NumberRules:
         known = np.sort(own[np.isfinite(own)])
         if 2 * len(known) < len(own):
             return (Rule(None),)
-        typical = Rule(float(known[(len(known) - 1) // 2]))
         if known[0] == known[-1]:
-            return (typical,)
+            return (Rule(float(known[0])),)
+        median = float(known[(len(known) - 1) // 2])
+        typical = Rule(median if abs(median) > _ROUNDING * np.ptp(known) else 0.0)
         finder = LawFinder(self._sample.signals, self._rows, wanted, self._is_uneven)
         previous = log.parameter(name)
         is_held = (

@@ -26,7 +26,7 @@ def constants(n_labels: int) -> list[Term]:
 
 
 def candidates(validator: CrossValidator, values: Sequence[Cue], with_past: bool) -> list[Term]:
-    """Each value for each label; and, with the past, staying with an action and learning what each is worth."""
+    """Each value for each label. With the past, also staying with an action and learning its worth."""
     conditions = Conditions(validator.sample)
     numbers = [each for cue in values for each in _as_numbers(conditions, cue)]
     labels = range(validator.n_classes if validator.n_classes > 2 else 1)

@@ -12,7 +12,9 @@ import numpy as np
 from watchlearn.induction.rules.table import Clause, Rows, Table
 from watchlearn.induction.search.cross_validation import errors_look_random
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.logic import OPPOSITES
 
+_NEAR = 0.03  # the share of the rows that count as near a bound
 _WORK_PER_CLAUSE = 0.1
 _WORK_PER_CHANGE = 0.25
 
@@ -69,8 +71,11 @@ class DecisionList:
     @cached_property
     def is_solved(self) -> bool:
         """Whether it leaves nothing to explain but slips."""
+        if not self.wrong:
+            return True
         table = self.table
-        return not self.wrong or errors_look_random(self.cells(), table.flags(self.wrong), table.settings)
+        groupings = (each() for each in (self.cells, self._is_near_a_bound))
+        return all(errors_look_random(each, table.flags(self.wrong), table.settings) for each in groupings)
 
     @property
     def tests(self) -> list[Cue]:
@@ -164,6 +169,15 @@ class DecisionList:
     def on_table(self, table: Table) -> DecisionList:
         clauses = (table.clause(each.result, each.tests) for each in self.clauses)
         return DecisionList(table, clauses, self.default, self.scale)
+
+    def _is_near_a_bound(self) -> np.ndarray:
+        """1 at the rows nearest to some bound on a quantity, where a nearly right formula errs."""
+        is_near = np.zeros(self.table.size, np.int64)
+        for test in self.tests:
+            if test.operator in OPPOSITES and len(self.table.ranked(test.inputs[0]).levels) > 1 / _NEAR:
+                apart = np.abs(self.table.signal(test.inputs[0]) - test.constants[0])
+                is_near[np.argsort(apart)[: int(_NEAR * self.table.size)]] = 1
+        return is_near
 
     def _with_errors(self, length: float, wrong: Rows) -> float:
         errors = self.table.error_length(wrong)

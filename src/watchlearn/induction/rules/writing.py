@@ -61,8 +61,8 @@ def _condition(table: Table, clauses: Sequence[Clause]) -> Cue:
         either = (part for rest in rests for part in logic.chained(logic.all_of(rest), logic.or_))
         shared.append(logic.any_of(either))
     result = clauses[0].result
-    if not shared and isinstance(result, Cue):
-        return logic.not_(START if result is table.sample.target.previous else logic.missing(result))
+    if not shared and result is table.sample.target.previous:
+        return logic.not_(START)
     return logic.all_of(shared)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -16,12 +16,10 @@ from watchlearn.induction.search.oblique import with_sums
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 
-RESTARTS = 6
+RESTARTS = 3
 _LEAST_PROGRESS = 1.0  # nats, for one cue to replace another
 _CARRIED = 2  # runners-up of earlier rounds, which later cues may be built on
 _PENALISED_LOSS = attrgetter("penalised_loss")
-
-Choice = Callable[[CVResult, list[CVResult]], CVResult]  # among the results that beat a base
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def select_cues(
 
 
 class ForwardSelection:
-    """Greedy, with restarts, since one wrong early cue can hide the right ones. One success ends it."""
+    """Greedy, and up to three times: with plain cues, with all, and with none on earlier actions."""
 
     def __init__(
         self, validator: CrossValidator, random: np.random.Generator, given: Sequence[Cue] = ()
@@ -86,21 +84,13 @@ class ForwardSelection:
 
     def _restarts(self, start: CVResult) -> Iterator[CVResult]:
         settings = self._settings
-        yield self._grow(start, self._by_gain_per_nat, settings.until_plain)
+        yield self._grow(start, settings.until_plain)
         self._is_plain = False
         if not self._is_done():
-            yield self._grow(start, self._by_gain_per_nat, settings.until_by_ratio)
-        if not self._is_done():
-            yield self._grow(start, _by_loss, settings.until_by_loss)
-        if not self._is_done():
-            yield self._swap(self._best(self._found), settings.until_swapped)
+            yield self._grow(start, 1.0)
         best = self._best(self._found)
         if settings.observations_share and best.uses_actions and not best.is_exact:
-            until = self._budget.spent + settings.observations_share
-            yield self._grow(start, self._by_gain_per_nat, until, with_actions=False)
-        if settings.until_joined and not self._is_done():
-            joined = self._validator.validate(cue for each in self._found for cue in each.cues)
-            yield self._grow(self._refine(self._prune(joined)), _by_loss, settings.until_joined)
+            yield self._grow(start, self._budget.spent + settings.observations_share, with_actions=False)
 
     def _is_done(self) -> bool:
         """Whether the budget is gone, or a few plain cues leave nothing but slips."""
@@ -111,7 +101,7 @@ class ForwardSelection:
         is_plain = all(cost(cue) <= self._settings.plain_cost for cue in best.cues)
         return is_few and is_plain and (best.is_exact or self._validator.errors_look_random(best))
 
-    def _grow(self, result: CVResult, choose: Choice, until: float, with_actions: bool = True) -> CVResult:
+    def _grow(self, result: CVResult, until: float, with_actions: bool = True) -> CVResult:
         """Add cues while one helps, and until some share of the budget is spent."""
         while not result.is_exact and len(result.cues) < self._settings.most_cues:
             if self._budget.is_spent(until):
@@ -119,7 +109,7 @@ class ForwardSelection:
             better = self._better(result, with_actions, until)
             if not better:
                 return self._refine(result, widely=True)
-            result = choose(result, better)
+            result = self._by_gain_per_nat(result, better)
             result = self._refine(
                 self._prune(result if self._is_plain else with_sums(self._validator, result))
             )
@@ -147,7 +137,7 @@ class ForwardSelection:
             return (base.penalised_loss - result.penalised_loss) / (added + self._settings.fixed_cost)
 
         by_ratio = max(better, key=gain_per_nat)
-        by_loss = _by_loss(base, better)
+        by_loss = min(better, key=_PENALISED_LOSS)
         overrules = by_loss.clipped_loss < self._settings.overruling_share * by_ratio.clipped_loss
         return by_loss if by_loss.is_exact or overrules else by_ratio
 
@@ -162,17 +152,6 @@ class ForwardSelection:
                 rival = min(variants, key=_PENALISED_LOSS, default=result)
                 if rival.penalised_loss < result.penalised_loss - _LEAST_PROGRESS:
                     result = self._prune(rival)
-        return result
-
-    def _swap(self, result: CVResult, until: float) -> CVResult:
-        """Take out each cue in turn, the dearest first, and see whether a round now finds a better one."""
-        for cue in sorted((cue for cue in result.cues if cue.remembers), key=cost, reverse=True):
-            if cue in result.cues and not self._budget.is_spent(until):
-                additions = self._additions(self._without(result, cue), with_actions=True)
-                additions.deepen(self._budget.is_spent)
-                rival = self._prune(min(additions.tried, key=_PENALISED_LOSS, default=result))
-                if rival.penalised_loss < result.penalised_loss - _LEAST_PROGRESS:
-                    result = self._refine(rival)
         return result
 
     def _prune(self, result: CVResult) -> CVResult:
@@ -215,7 +194,3 @@ class ForwardSelection:
         return min(
             (each for each in others if self._validator.beats(each, first)), key=wary_loss, default=first
         )
-
-
-def _by_loss(base: CVResult, better: list[CVResult]) -> CVResult:
-    return min(better, key=_PENALISED_LOSS)

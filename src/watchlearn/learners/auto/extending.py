@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from watchlearn.induction.target import Target, name_targets
+from watchlearn.learners.auto.heads.numbers import LawNumbers, for_numbers, named_rows
 from watchlearn.learners.auto.heads.rules import RuleHead
 from watchlearn.learners.auto.heads.trees import TreeHead
-from watchlearn.learners.auto.plan import NamePlan, Plan, RulePlan, TreePlan
+from watchlearn.learners.auto.plan import ForestPlan, LawPlan, NamePlan, NumberPlans, Plan, RulePlan, TreePlan
 from watchlearn.programs.inputs import present
 from watchlearn.runs.arrays import Arrays
 
@@ -16,7 +19,30 @@ def extended(plan: Plan, before: Arrays, after: Arrays) -> Plan:
     names = (
         _extended(each, before, after, *targets) for each, *targets in zip(plan.names, old, new, strict=True)
     )
-    return replace(plan, names=tuple(names))
+    numbers = plan.numbers
+    if isinstance(numbers, NumberPlans):
+        numbers = _extended_numbers(numbers, for_numbers(before), for_numbers(after))
+    return replace(plan, names=tuple(names), numbers=numbers)
+
+
+def _extended_numbers(plans: NumberPlans, before: Arrays, after: Arrays) -> NumberPlans:
+    """Laws stay while the new cases bear them out. If not, a forest takes over."""
+    by_name = dict(plans.by_name)
+    earlier = {name: rows for _, name, rows in named_rows(before)}
+    for _, name, rows in named_rows(after):
+        plan = by_name.get(name)
+        if isinstance(plan, LawPlan) and name in earlier:
+            errors_before = LawNumbers(plan, before, earlier[name]).errors
+            if not _is_borne_out(errors_before, LawNumbers(plan, after, rows).errors, before, after):
+                remembered = (cue for cue in plan.columns if cue.remembers)
+                by_name[name] = ForestPlan(tuple(dict.fromkeys([*present(after.schema), *remembered])))
+    return replace(plans, by_name=by_name)
+
+
+def _is_borne_out(errors_before: int, errors_after: int, before: Arrays, after: Arrays) -> bool:
+    """Whether the new cases go against rules at most twice as often as the old ones did."""
+    growth = np.count_nonzero(after.weights) / np.count_nonzero(before.weights)
+    return bool(errors_after <= errors_before * max(2 * growth - 1, 1))
 
 
 def _targets(plan: Plan, cases: Arrays) -> list[Target]:
@@ -27,7 +53,7 @@ def _extended(plan: NamePlan, before: Arrays, after: Arrays, old: Target, new: T
     """Rules stay while the new cases bear them out. If not, a tree takes over."""
     if isinstance(plan, RulePlan) and not plan.rules.gives_odds:
         errors_before = RuleHead(plan, old, before).errors
-        if RuleHead(plan, new, after).errors <= errors_before * max(2 * len(after) / len(before) - 1, 1):
+        if _is_borne_out(errors_before, RuleHead(plan, new, after).errors, before, after):
             return plan
         return _with_all_features(TreePlan(plan.columns, pruning=0.0), after, has_slips=errors_before > 0)
     if isinstance(plan, TreePlan) and not plan.min_leaf:

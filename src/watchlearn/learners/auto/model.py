@@ -64,6 +64,8 @@ class CueModel(Model):
         self.needs_time = any(cue.needs_time for cue in inputs)
         actions = cases.schema.actions
         self._only_name = Joint(actions, 0, np.ones(1)) if len(actions.keys) == 1 else None
+        weighed = (np.bincount(each.labels, cases.weights, len(each.values)) > 0 for each in self.targets)
+        self._with_gaps = {place: has_cases for place, has_cases in enumerate(weighed) if not has_cases.all()}
         self._has_names = any(output.is_named for output in actions.outputs)
 
     def start(self, state: State | None = None) -> Runner:
@@ -156,6 +158,8 @@ class CueModel(Model):
 
     def _decision(self, predictions: list[Prediction]) -> Decision:
         actions = self.cases.schema.actions
+        for place, has_cases in self._with_gaps.items():
+            predictions[place] = _among(predictions[place], has_cases)
         if self.is_joint:
             return Joint(actions, *predictions[0])
         if self.numbers:  # the last output, whose one name is certain
@@ -227,6 +231,13 @@ def _head(plan: NamePlan, target: Target, learned: Learned | None, cases: Arrays
     if isinstance(plan, KernelPlan):
         return KernelHead(plan, target, cases, learned)
     raise ValueError("a similarity cannot decide one output among several")
+
+
+def _among(prediction: Prediction, has_cases: np.ndarray) -> Prediction:
+    """A prediction that gives no chance to names without a case, unless a rule picked one."""
+    code, probabilities = prediction
+    kept = probabilities * (has_cases | (np.arange(len(has_cases)) == np.expand_dims(code, -1)))
+    return Prediction(code, kept / kept.sum(axis=-1, keepdims=True))
 
 
 def _pooled(many: Sequence[Neighbours]) -> Neighbours:

@@ -1,4 +1,4 @@
-"""The last choice for one target: rules, a tree or a forest, with cues or without."""
+"""The last choice for one target: rules, log odds, trees or a kernel, with cues or without."""
 
 from __future__ import annotations
 
@@ -42,6 +42,10 @@ class Rival:
     probabilities: np.ndarray  # of each label at each row; NaN at a row that was not tried
     losses: np.ndarray  # each row's Brier loss, times its weight
 
+    @property
+    def loss(self) -> float:
+        return float(np.nanmean(self.losses))
+
     def lead(self, other: Rival) -> float:
         """By how many standard errors its loss is below another's."""
         differences = other.losses - self.losses
@@ -69,7 +73,7 @@ class ModelSelection:
         """The rivals' plans, the best first. Nothing competes with rules that are beyond doubt."""
         if self.induced.is_conclusive:
             return [self._rules.plan]
-        others = sorted((self._rules, *self._models), key=lambda each: np.nanmean(each.losses))
+        others = sorted((self._rules, *self._models), key=lambda each: each.loss)
         best = self._calibrated(self.winner)
         return [
             replace(best, balance=self._balance()) if isinstance(best, TreePlan) else best,
@@ -92,6 +96,16 @@ class ModelSelection:
         """The best of all. Memory must win clearly, and so must trees over rules."""
         if self.induced.is_conclusive:
             return self._rules
+        best = self._best_predictor()
+        if not (self._is_motion and self._kernels):
+            return best
+        # Only a smooth fit steers back a clone that strays, and logs do not show that.
+        share = self._settings.smooth_loss_share
+        kernel = min(self._kernels, key=lambda each: each.loss / (share if each.plan.remembers else 1))
+        optimism = 2 * self.induced.optimism / len(best.losses) if best is self._rules else 0
+        return best if best.loss + optimism < share * kernel.loss else kernel
+
+    def _best_predictor(self) -> Rival:
         remembering = [each for each in self._models if each.plan.remembers]
         best = _best(remembering or [self.memoryless], self._margin)
         if self._rules.plan.remembers:
@@ -112,11 +126,22 @@ class ModelSelection:
 
     @cached_property
     def _models(self) -> list[Rival]:
-        return [*self._odds(), *self._trees(), *self._forests(), *self._kernels()]
+        return [*self._odds(), *self._trees(), *self._forests(), *self._kernels]
 
     @property
     def _is_noisy(self) -> bool:
         return self.search.best.error_rate > self._settings.noisy_share
+
+    @property
+    def _is_motion(self) -> bool:
+        """Whether the expert sees a body in motion: quantities that change little in a step, and flags."""
+        signals = self.validator.sample.signals
+        present = self.validator.present
+        others = [cue for cue in present if self.validator.column(cue).n_distinct > 2]
+        if len(others) < self._settings.motion_features or others != quantities(others, signals):
+            return False
+        steps = [np.nanstd(np.diff(signals[cue])) / np.nanstd(signals[cue]) for cue in others]
+        return not self.validator.sample.cases.sets and np.median(steps) < self._settings.motion_step
 
     @property
     def _margin(self) -> float:
@@ -176,8 +201,9 @@ class ModelSelection:
             )
         return [self.rival(RulePlan(each.rules()), each.held_out_probabilities()) for each in searches]
 
+    @cached_property
     def _kernels(self) -> list[Rival]:
-        """A kernel on the present, and one on its changes too, for an expert whose boundaries may be smooth."""
+        """A kernel on the present, and one on its changes too, for an expert with smooth boundaries."""
         signals = self.validator.sample.signals
         present = tuple(self.validator.present)
         is_smooth = len(quantities(present, signals)) >= self._settings.smooth_features
@@ -193,7 +219,7 @@ class ModelSelection:
         values = np.array([signals[cue][validator.rows] for cue in coordinates(columns, signals)])
         targets = np.eye(validator.n_classes)[validator.labels]
         folds = validator.sample.folds[validator.rows]
-        shares = shares_of(KernelFit(values, targets, self.weights, folds, ON_EVERY_FOLD, 2).tuned.held_out)
+        shares = shares_of(KernelFit(values, targets, self.weights, folds, ON_EVERY_FOLD).tuned.held_out)
         asked = ~np.isnan(shares[:, 0])
         calibration = Calibration.fitted(shares[asked], validator.labels[asked], self.weights[asked])
         return self.rival(KernelPlan(columns), calibration(shares))
@@ -210,7 +236,7 @@ class ModelSelection:
         # Without the columns that the pruned tree ignores, an unpruned one cannot learn noise from them.
         if 0 < len(used) < len(result.columns):
             plans.insert(0, TreePlan(tuple(cue for cue in result.columns if cue in used), pruning=0.0))
-        return min(map(self._cross_validated, plans), key=lambda each: each.losses.sum())
+        return min(map(self._cross_validated, plans), key=lambda each: each.loss)
 
     def _forests(self) -> list[Rival]:
         if (

@@ -10,11 +10,12 @@ import numpy as np
 
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.kernel.fitting import KernelFit
-from watchlearn.induction.kernel.inputs import coordinates, differences
+from watchlearn.induction.kernel.inputs import coordinates, differences, quantities
 from watchlearn.induction.kernel.ridge import evenly
 from watchlearn.induction.kernel.tuning import QUICK
 from watchlearn.induction.numbers.forest import LineForest
 from watchlearn.induction.numbers.grades import graded_target
+from watchlearn.induction.numbers.local import MOST_TERMS, LocalFit
 from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.induction.numbers.rules import NumberRules
 from watchlearn.induction.sample import Sample
@@ -22,7 +23,7 @@ from watchlearn.induction.search.cross_validation import CrossValidator
 from watchlearn.induction.search.selection import SearchResult, select_cues
 from watchlearn.induction.settings import Settings
 from watchlearn.learners.auto.heads.numbers import named_rows
-from watchlearn.learners.auto.plan import ForestPlan, KernelPlan, LawPlan, NumberPlan, NumberPlans
+from watchlearn.learners.auto.plan import ForestPlan, KernelPlan, LawPlan, LocalPlan, NumberPlan, NumberPlans
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.program import RuleList
 from watchlearn.runs.arrays import Arrays
@@ -30,12 +31,13 @@ from watchlearn.validation.significance import SIGNIFICANT, paired_z
 
 _LEAST_CASES = 30  # of a name, for models to be compared
 _FOREST_CASES = 2_000  # to grow a trial's forest on
+_LOCAL_STEPS = 2_000  # to try a local fit at
 _MOST_GIVEN = 4  # cues of the names, that the search for the numbers' cues starts from
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A plan, and its absolute errors in standard units, as (rows, parameters); NaN where it was not asked."""
+    """A plan, and its absolute errors in standard units, as (rows, parameters); NaN where not asked."""
 
     plan: NumberPlan
     errors: np.ndarray
@@ -49,6 +51,11 @@ class Trial:
         ours, theirs = (each.errors.mean(axis=1) for each in (self, other))
         both = ~np.isnan(ours + theirs)
         return ours[both].sum() < share * theirs[both].sum() and paired_z((theirs - ours)[both]) > SIGNIFICANT
+
+    def is_mostly_nearer(self, other: Trial) -> bool:
+        """Whether it errs less than another at clearly more steps than not (the sign test)."""
+        gains = other.errors.mean(axis=1) - self.errors.mean(axis=1)
+        return paired_z(np.sign(gains[~np.isnan(gains)])) > SIGNIFICANT
 
 
 class NumberSelection:
@@ -115,7 +122,9 @@ class NameTrials:
             levels = rules.of_levels(self._selection.effort, self._selection.seed)
             laws = min([laws, *map(self._of_rules, levels)], key=lambda each: each.error)
         trials = [] if laws.error < settings.exact_error else list(self._ever_better())[::-1]
-        is_law_enough = not trials or not trials[0].beats(laws, 1 / settings.law_error_share)
+        is_law_enough = not trials or (
+            self._leaves_noise(laws) and not trials[0].beats(laws, 1 / settings.law_error_share)
+        )
         return [laws, *trials] if is_law_enough else [*trials, laws]
 
     def spread(self, trial: Trial) -> list[float]:
@@ -129,12 +138,20 @@ class NameTrials:
         fit = KernelFit(values, self._targets, np.ones(len(self._rows)), self._folds, QUICK)
         return self._trial(KernelPlan(columns), fit.ways[1])
 
+    def _leaves_noise(self, trial: Trial) -> bool:
+        """Whether the size of an error says little of the next. Errors in stretches are a missed mode."""
+        errors = trial.errors.mean(axis=1) - trial.error
+        return errors[1:] @ errors[:-1] <= self._settings.error_autocorrelation * (errors @ errors)
+
     def _ever_better(self) -> Iterator[Trial]:
         """Trials of which each beats the one before: of the present, with its changes, and with cues."""
         settings = self._settings
         selection = self._selection
         best = self.of_kernel(self._present)
         yield best
+        local = self._of_local_fit(self._present)
+        if local and local.is_mostly_nearer(best):
+            yield (best := local)
         forest = self._of_forest(self._present)
         if forest.beats(best, settings.forest_error_share):
             yield (best := forest)
@@ -153,6 +170,21 @@ class NameTrials:
                 rival = rough if rough.beats(smooth, settings.forest_error_share) else smooth
                 if rival.beats(best, share):
                     yield (best := rival)
+
+    def _of_local_fit(self, columns: tuple[Cue, ...]) -> Trial | None:
+        """None unless the columns are a few quantities."""
+        inputs = coordinates(columns, self._signals)
+        if len(inputs) > MOST_TERMS or len(quantities(inputs, self._signals)) < len(inputs):
+            return None
+        values = self._signals.stacked(inputs).take(self._rows, axis=1)
+        predicted = np.full(self._targets.shape, np.nan)
+        folds = np.unique(self._folds)
+        for fold in folds:
+            known = np.flatnonzero(self._folds != fold)
+            asked = evenly(np.flatnonzero(self._folds == fold), _LOCAL_STEPS // len(folds))
+            fit = LocalFit(values[:, known], self._targets[known], np.ones(len(known)))
+            predicted[asked] = fit.scores(values[:, asked])
+        return self._trial(LocalPlan(columns), predicted)
 
     def _of_forest(self, columns: tuple[Cue, ...]) -> Trial:
         values = self._signals.stacked(columns).take(self._rows, axis=1)

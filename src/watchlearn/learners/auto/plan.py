@@ -105,6 +105,13 @@ class ForestPlan(_OnColumns):
 
 
 @dataclass(frozen=True)
+class LocalPlan(_OnColumns):
+    """Numbers by a linear fit to the nearest cases."""
+
+    kind: ClassVar[str] = "local"
+
+
+@dataclass(frozen=True)
 class LawPlan:
     """Numbers by rules, with a list for each."""
 
@@ -163,7 +170,7 @@ class AdaptedPlan(_OnColumns):
 
 
 NamePlan = RulePlan | TreePlan | KernelPlan | NeighbourPlan
-NumberPlan = LawPlan | ForestPlan | KernelPlan
+NumberPlan = LawPlan | ForestPlan | LocalPlan | KernelPlan
 
 
 @dataclass(frozen=True)
@@ -230,6 +237,7 @@ def _of_json(saved: Saved) -> Any:
         TreePlan,
         KernelPlan,
         ForestPlan,
+        LocalPlan,
         LawPlan,
         NeighbourPlan,
         AdaptedPlan,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from watchlearn.induction.numbers.local import MOST_TERMS, neighbours_for, spline_at_zero
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 from watchlearn.validation.significance import paired_z
@@ -16,10 +17,6 @@ ADAPTATIONS = ("nearest", "mean", "linear")
 # steers back. So another method may leave only this share of the fit's held-out error.
 _TO_BEAT_THE_FIT = {"nearest": 0.5, "mean": 0.85}
 _SURE = 2  # standard errors by which a gain must exceed 0
-_MAX_TERMS = 8  # of a fit
-_SPARE_NEIGHBOURS = 10  # a fit takes these, and two for each term
-_SLACK = 1e-3  # keeps a fit solvable where neighbours lie at one place
-_RIDGE = 1e-6  # and in directions in which they do not differ
 _MAX_LEVELS = 10  # a parameter with no more values than this only ever gets one of them,
 _CASES_A_LEVEL = 5  # if they came this often on average
 _SAMPLE = 5_000  # cases on which a fit's terms are chosen
@@ -119,11 +116,11 @@ class Adapter:
         apart = (self._numbers[places[:, None], cases].T.astype(np.float64) - numbers[places]) / spreads
         apart = apart[:, np.isfinite(apart).mean(axis=0) > 0.5]
         distances = (apart**2).sum(axis=1)
-        count = min(np.isfinite(distances).sum(), _SPARE_NEIGHBOURS + 2 * apart.shape[1])
+        count = min(np.isfinite(distances).sum(), neighbours_for(apart.shape[1]))
         near = np.argsort(distances, kind="stable")[:count]
         if not 0 < apart.shape[1] < count:
             return None
-        return _spline_at_zero(apart[near], offsets[near], self._cases.weights[cases[near]])
+        return spline_at_zero(apart[near], offsets[near], self._cases.weights[cases[near]])
 
     @cached_property
     def _numbers(self) -> np.ndarray:
@@ -151,27 +148,9 @@ class Adapter:
             numbers, spreads = _standardised(self._numbers[:, named])
             together = np.abs(numbers @ _standardised(self._cases.label_parameters[named].T)[0].T).max(axis=1)
             places = np.argsort(-together, kind="stable")
-            places = places[spreads[places] > 0][:_MAX_TERMS]
+            places = places[spreads[places] > 0][:MOST_TERMS]
             self._terms[code] = _Terms(places, spreads[places])
         return self._terms[code]
-
-
-def _spline_at_zero(points: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A linear fit, plus what it leaves at each point, interpolated by distance (a polyharmonic spline).
-
-    So it follows the trend between and beyond the points, and yet gives a stored case its own answer.
-    """
-    count, terms = points.shape
-    squares = (points**2).sum(axis=1)
-    radius = np.sqrt(squares.max()) or 1.0
-    between = np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
-    trend = np.column_stack([np.ones(count), points / radius])
-    system = np.diag(np.concatenate([_SLACK * weights.mean() / weights, [0], np.full(terms, -_RIDGE)]))
-    system[:count, :count] -= between / radius
-    system[:count, count:] = trend
-    system[count:, :count] = trend.T
-    at_zero = np.concatenate([-np.sqrt(squares) / radius, [1], np.zeros(terms)])
-    return np.linalg.solve(system, at_zero)[:count] @ values
 
 
 def _bounds(ordered: np.ndarray, period: float) -> tuple[float, float]:

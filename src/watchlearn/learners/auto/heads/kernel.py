@@ -47,9 +47,11 @@ class FittedKernel:
             or not np.isin(self.centres, range(n_cases)).all()
         ):
             raise ValueError("its kernel does not fit its runs")
+        if saved["importances"].shape != (len(self.inputs),):
+            raise ValueError("its kernel does not fit its features")
 
     def basis(self, values: np.ndarray) -> Basis:
-        """An answer is a weighted sum of the centres' own. These are the centres with the greatest weights."""
+        """An answer is a weighted sum of the centres' own. These are the centres that weigh most."""
         apart = self.table.distances(values)
         similarities = matern(apart)
         weights = self._inverse @ similarities
@@ -76,7 +78,7 @@ class KernelHead(Head):
         if learned is None:
             rows = evenly(np.flatnonzero(cases.weights), MOST_CASES)
             labels = target.labels[rows]
-            fit, learned = _fitted(plan, cases, rows, labels[:, None] == np.arange(n_labels), power=2)
+            fit, learned = _fitted(plan, cases, rows, labels[:, None] == np.arange(n_labels))
             is_asked = ~np.isnan(fit.tuned.held_out[:, 0])
             held_out = shares_of(fit.tuned.held_out[is_asked])
             learned["calibration"] = list(
@@ -113,9 +115,7 @@ class KernelNumbers(Regressor):
         self.ranges = Ranges.of(cases.label_parameters[rows], cases.schema.actions.kinds)
         if learned is None:
             rows = evenly(rows, MOST_CASES)
-            fit, learned = _fitted(
-                plan, cases, rows, self.ranges.standard(cases.label_parameters[rows]), power=1
-            )
+            fit, learned = _fitted(plan, cases, rows, self.ranges.standard(cases.label_parameters[rows]))
             learned["gap"] = fit.ways[0]
         self.kernel = FittedKernel(learned, len(self.ranges.low), len(cases))
         self.inputs = self.kernel.inputs
@@ -156,7 +156,7 @@ def shares_of(scores: np.ndarray) -> np.ndarray:
 
 
 def _fitted(
-    plan: KernelPlan, cases: Arrays, rows: np.ndarray, targets: np.ndarray, power: float
+    plan: KernelPlan, cases: Arrays, rows: np.ndarray, targets: np.ndarray
 ) -> tuple[KernelFit, Learned]:
     """A kernel for some cases' targets, and what `FittedKernel` takes of it."""
     signals = Signals.of(cases)
@@ -164,7 +164,7 @@ def _fitted(
     values = np.array([signals[cue][rows] for cue in inputs])
     folds = step_folds(cases.starts, cases.weights > 0, find_copies(cases), _FOLDS)[rows]
     weights = cases.weights[rows].astype(np.float64)
-    fit = KernelFit(values, targets.astype(np.float64), weights, folds, THOROUGH, power)
+    fit = KernelFit(values, targets.astype(np.float64), weights, folds, THOROUGH)
     return fit, {
         "inputs": texts_of(inputs),
         "table": fit.table()._asdict(),

@@ -1,4 +1,4 @@
-"""An action's numbers: for each name, rules, a forest or a kernel."""
+"""An action's numbers: for each name, rules, a kernel, a local fit or a forest."""
 
 from __future__ import annotations
 
@@ -8,15 +8,26 @@ from functools import cached_property
 
 import numpy as np
 
+from watchlearn.induction.kernel.inputs import coordinates
 from watchlearn.induction.kernel.ridge import evenly
 from watchlearn.induction.numbers.forest import LineForest
+from watchlearn.induction.numbers.local import LocalFit
 from watchlearn.induction.numbers.ranges import Ranges
-from watchlearn.induction.trees.leaves import LeafIndex
+from watchlearn.induction.trees.leaves import LeafIndex, Neighbours
 from watchlearn.induction.trees.trees import filled
-from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor, alike
+from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor
 from watchlearn.learners.auto.heads.kernel import KernelNumbers
 from watchlearn.learners.auto.heads.rules import with_counts
-from watchlearn.learners.auto.plan import ForestPlan, KernelPlan, LawPlan, NumberPlan, NumberPlans
+from watchlearn.learners.auto.plan import (
+    ForestPlan,
+    KernelPlan,
+    LawPlan,
+    LocalPlan,
+    NumberPlan,
+    NumberPlans,
+    cues_of,
+    texts_of,
+)
 from watchlearn.learners.model import Learned
 from watchlearn.programs.inputs import present
 from watchlearn.programs.operators.logic import NEVER
@@ -25,6 +36,8 @@ from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
 
 _FOREST_CASES = 20_000
+_FAR = 1.0  # standard deviations from the nearest case, beyond which a step is novel
+_SHOWN = 50  # cases behind a law's number
 _AGAINST = 0.05  # standard deviations by which a case must differ from a rule's number, to go against it
 
 
@@ -104,19 +117,33 @@ class LawNumbers(Regressor):
         return values[1::2].T
 
     def basis(self, values: np.ndarray) -> Basis:
-        return Basis(alike(self._rows[(self._recorded[::2].T == values[::2]).all(axis=1)]))
+        """The cases of the same rules, and of those the ones to which the rules give the nearest numbers."""
+        places = np.flatnonzero((values[::2] == self._recorded[::2].T).all(axis=1))
+        given = np.nan_to_num(self._recorded[1::2, places].T)
+        spread = given.std(axis=0) if len(places) else 1.0
+        apart = (np.abs(given - np.nan_to_num(values[1::2])) / np.where(spread, spread, 1)).sum(axis=1)
+        nearest = np.argsort(apart, kind="stable")[: max(_SHOWN, np.count_nonzero(apart == 0))]
+        return Basis(_by_distance(self._rows[places[nearest]], apart[nearest]))
+
+    @property
+    def errors(self) -> int:
+        """The number of cases that go against some rule."""
+        return int(np.count_nonzero(self._is_against().any(axis=0)))
 
     def rules(self) -> list[RuleList]:
-        wanted = self._cases.label_parameters[self._rows]
-        deviations = Ranges.of(wanted, self._cases.schema.actions.kinds).deviation
-        is_against = (np.abs(self.predict(self._recorded) - wanted) > _AGAINST * deviations).T
-        return list(map(with_counts, self.laws, self._recorded[::2].astype(int), is_against))
+        return list(map(with_counts, self.laws, self._recorded[::2].astype(int), self._is_against()))
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
         return [each.rules[int(place)] for each, place in zip(self.laws, values[::2], strict=True)]
 
     def learned(self) -> Learned:
         return {}
+
+    def _is_against(self) -> np.ndarray:
+        """Flags of (parameters, cases)."""
+        wanted = self._cases.label_parameters[self._rows]
+        deviations = Ranges.of(wanted, self._cases.schema.actions.kinds).deviation
+        return (np.abs(self.predict(self._recorded) - wanted) > _AGAINST * deviations).T
 
     @cached_property
     def _recorded(self) -> np.ndarray:
@@ -163,6 +190,29 @@ class ForestNumbers(Regressor):
         )
 
 
+class LocalNumbers(Regressor):
+    """Numbers in standard units by a linear fit to the nearest cases, held within the expert's ranges."""
+
+    def __init__(self, plan: LocalPlan, cases: Arrays, rows: np.ndarray, learned: Learned | None) -> None:
+        signals = Signals.of(cases)
+        self.ranges = Ranges.of(cases.label_parameters[rows], cases.schema.actions.kinds)
+        self.inputs = cues_of(learned["inputs"]) if learned else coordinates(plan.columns, signals)
+        self.tested = plan.columns
+        self._rows = rows
+        values = signals.stacked(self.inputs).take(rows, axis=1)
+        self._fit = LocalFit(values, self.ranges.standard(cases.label_parameters[rows]), cases.weights[rows])
+
+    def predict(self, values: np.ndarray) -> np.ndarray:
+        return self.ranges.numbers(self._fit.scores(values))
+
+    def basis(self, values: np.ndarray) -> Basis:
+        (apart,), (near,) = self._fit.nearest(values[:, None])
+        return Basis(_by_distance(self._rows[near], apart), is_novel=bool(apart[0] > _FAR))
+
+    def learned(self) -> Learned:
+        return {"inputs": texts_of(self.inputs)}
+
+
 def named_rows(cases: Arrays) -> Iterator[tuple[int, str, np.ndarray]]:
     """Each name that has cases: its code, its key in `NumberPlans`, and those cases."""
     for code in np.unique(cases.labels[cases.weights > 0]).tolist():
@@ -177,6 +227,11 @@ def for_numbers(cases: Arrays) -> Arrays:
     )
 
 
+def _by_distance(cases: np.ndarray, apart: np.ndarray) -> Neighbours:
+    similarities = 1 / (1 + apart)
+    return Neighbours(cases, similarities, similarities / similarities.sum())
+
+
 def _regressor(
     plan: NumberPlan, cases: Arrays, rows: np.ndarray, seed: int, learned: Learned | None
 ) -> Regressor:
@@ -184,4 +239,6 @@ def _regressor(
         return LawNumbers(plan, cases, rows)
     if isinstance(plan, KernelPlan):
         return KernelNumbers(plan, cases, rows, learned)
+    if isinstance(plan, LocalPlan):
+        return LocalNumbers(plan, cases, rows, learned)
     return ForestNumbers(plan, cases, rows, seed, learned)
