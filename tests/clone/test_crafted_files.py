@@ -69,7 +69,7 @@ def test_a_learned_array_of_another_shape_is_refused(spec, law, tmp_path):
     wl.learner(spec).fit(wl.Run(seen, [law(*row) for row in seen])).save(tmp_path / "clone.wl")
     paths = list(arrays_in(container.read(tmp_path / "clone.wl").document["learned"]))
     assert len(paths) > 3
-    for *above, key in paths:
+    for *above, key in (path for path in paths if path[-1] != "roots"):  # a forest may have any size
         document = container.read(tmp_path / "clone.wl").document
         holder = reduce(getitem, above, document["learned"])
         holder[key] = np.concatenate([holder[key], holder[key]])

@@ -56,10 +56,7 @@ class Settings:
     most_paths: int = 24  # of the tree, whose tests become events
     tier_values: tuple[int, ...] = (16, 6, 4)  # signals that each tier of operators is tried on
     tier_events: tuple[int, ...] = (320, 24, 12)  # and events
-    compound_events: int = 400  # pairs of events, in the third tier; 0 for none
-    tallied_events: int = 64  # events of the present whose balances are all tried in a last tier; 0 for none
     paired_cues: int = 120  # plain cues that are screened in pairs; 0 for none
-    tries_siblings: bool = True  # whether a kept cue is tried on other events
     tries_machines: bool = True
     tries_registers: bool = True  # whose constants are solved for
 

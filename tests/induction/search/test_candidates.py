@@ -47,7 +47,7 @@ def test_every_proposal_and_mutant_can_be_typed_back_in():
     families = [
         *proposals.first_tier(vocabulary),
         *proposals.second_tier(vocabulary, events),
-        *proposals.third_tier(vocabulary, events, vocabulary.compounds(events)),
+        *proposals.of_operators(vocabulary, 2, events),
     ]
     cues = [family.cue(len(family) - 1, True) for family in families if len(family)]
     cues += [each for cue in cues for each in mutants(cue, vocabulary, events)]

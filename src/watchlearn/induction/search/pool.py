@@ -18,7 +18,6 @@ from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import history
 from watchlearn.programs.operators.history import undelayed
-from watchlearn.programs.operators.logic import NEVER
 
 _LEAST_PROGRESS = 0.5  # nats, for local search to go on
 _CONSULTED = 200  # candidates whose events count as promising
@@ -49,7 +48,6 @@ class CandidatePool:
         self._screen = screen
         self._vocabulary = vocabulary
         self._settings = vocabulary.settings
-        self._cues = cues
         self._is_plain = is_plain
         self._known = frozenset() if is_plain else parts_of(cues)
         self._greatest_cost = self._settings.plain_cost if is_plain else self._settings.greatest_cost
@@ -61,9 +59,6 @@ class CandidatePool:
         vocabulary = self._vocabulary
         _, second, third = self._settings.tier_events
         self.add(proposals.first_tier(vocabulary))
-        if self._settings.tries_siblings:
-            keys = vocabulary.keys[: self._settings.tier_values[1]]
-            self.add(proposals.siblings(self._cues, self._promising(vocabulary.events, second), keys), 1)
         self._climb_from_the_best()
         yield
         self.add(proposals.second_tier(vocabulary, self._promising(vocabulary.events, second)), 2)
@@ -71,18 +66,9 @@ class CandidatePool:
         yield
         if self._is_plain:
             return
-        compounds = vocabulary.compounds(self._promising(vocabulary.atoms, (second + third) // 2))
-        self.add(proposals.third_tier(vocabulary, self._promising(vocabulary.events, third), compounds), 2)
+        self.add(proposals.of_operators(vocabulary, 2, self._promising(vocabulary.events, third)), 2)
         self._climb_from_the_best()
         yield
-        if self._settings.tallied_events:
-            resets = [NEVER, *vocabulary.salient[:2]]
-            tallies = self.add(proposals.tallies(vocabulary.observed_events, resets), 1)
-            # Half of a tally screens no better than many a chance one, so several are improved.
-            for candidate in sorted(tallies, key=NET_GAIN, reverse=True)[: self._settings.validated_by_gain]:
-                self.climb(candidate, widely=True)
-            self._climb_from_the_best(widely=True)
-            yield
 
     def add(self, families: Iterable[Family], n_partitions: int | None = None) -> list[Candidate]:
         """Screen some families, and keep the best of each. Returns those."""
@@ -128,9 +114,9 @@ class CandidatePool:
                 chosen.setdefault(content, candidate)
         return list(chosen.values())
 
-    def _climb_from_the_best(self, widely: bool = False) -> None:
+    def _climb_from_the_best(self) -> None:
         for candidate in (*self.best(2, per_operator=1), *self.best(1, GAIN_PER_NAT)):
-            self.climb(candidate, widely)
+            self.climb(candidate)
 
     def _best_of(self, family: Family, n_partitions: int | None) -> Iterator[Candidate]:
         gains = self._screen.gains(family, n_partitions)

@@ -12,7 +12,7 @@ from watchlearn.induction.search.vocabulary import Vocabulary
 from watchlearn.programs.cue import OPERATORS, Cue, Operator
 from watchlearn.programs.kinds import Input, Result
 from watchlearn.programs.operators import arithmetic, counters, history, logic, timers
-from watchlearn.programs.operators.history import START, delayed, undelayed
+from watchlearn.programs.operators.history import START, delayed
 from watchlearn.programs.operators.logic import ALWAYS, NEVER
 
 _PERIODS = range(2, 33)  # of an expert who counts its steps
@@ -121,23 +121,6 @@ def second_tier(vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Famil
         yield Grid(history.last, [delayed(each) for each in latest], [event])
 
 
-def third_tier(vocabulary: Vocabulary, events: Sequence[Cue], compounds: Sequence[Cue]) -> Iterator[Family]:
-    """Cues of three events, and of one compound event."""
-    values = vocabulary.values[: vocabulary.settings.tier_values[1]]
-    yield from of_operators(vocabulary, 2, events)
-    yield from _answers(vocabulary, compounds, values)
-    yield Grid(timers.since, compounds)
-    yield Grid(counters.cycle, compounds, [NEVER], (2, 3))
-    yield Grid(history.last, values, compounds)
-
-
-def tallies(events: Sequence[Cue], resets: Sequence[Cue]) -> Iterator[Family]:
-    """Tallies of many events. Either side of a balance may say nothing alone, so every pair is tried."""
-    yield from (Grid(counters.balance, events, events, [reset]) for reset in resets)
-    yield Grid(counters.count, events, resets)
-    yield Grid(history.latch, events, events)
-
-
 def _answers(vocabulary: Vocabulary, events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Family]:
     """What was done at the last step with an event, and what was seen at the last step with an action.
 
@@ -147,20 +130,6 @@ def _answers(vocabulary: Vocabulary, events: Sequence[Cue], values: Sequence[Cue
     seen = [delayed(event) for event in events if not event.uses_actions]
     yield Grid(history.last, actions, seen)
     yield Grid(history.last, [delayed(value) for value in values], [e for e in events if e.uses_actions])
-
-
-def siblings(cues: Sequence[Cue], events: Sequence[Cue], values: Sequence[Cue]) -> Iterator[Family]:
-    """The cues with two operands replaced: an expert who keeps one tally often keeps another like it."""
-    replacements = {Input.EVENT: events, Input.RESET: events, Input.VALUE: values, Input.KEY: values}
-    for cue in map(undelayed, cues):
-        kinds = list(cue.operator.operands.values())
-        if cue.operator.tier is None or not {Input.EVENT, Input.RESET} & set(kinds):
-            continue
-        for varied in combinations(range(len(kinds)), 2):
-            choices: list[Sequence] = [[each] for each in (*cue.operands, *cue.constants)]
-            for place in varied:
-                choices[place] = replacements.get(kinds[place], choices[place])
-            yield Grid(cue.operator, *choices)
 
 
 def of_one_signal(conditions: Conditions, cue: Cue) -> Listed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -113,18 +113,6 @@ class Vocabulary(Conditions):
                 self._cheapest[content] = cost(event)
                 kept.append(event)
         return kept
-
-    def compounds(self, atoms: Sequence[Cue]) -> list[Cue]:
-        """Two events at once, either of two, an event that has just begun, and one right after another."""
-        pairs = [
-            (a, b) for a, b in combinations(atoms, 2) if a.inputs != b.inputs or a.operator is not logic.is_
-        ]
-        events = [logic.and_(a, b) for a, b in pairs]
-        events += [logic.and_(a, delayed(self.opposite(a))) for a in atoms]
-        events += [logic.and_(delayed(a), b) for a, b in permutations(atoms, 2)]
-        events += [logic.and_(delayed(a), a) for a in atoms]
-        events += [logic.or_(a, b) for a, b in pairs if not a.uses_actions]
-        return self.distinct(sorted(events, key=cost)[: self.settings.compound_events])
 
     def _changes(self) -> Iterator[Cue]:
         """That a key changes, and that a number rises or falls."""
