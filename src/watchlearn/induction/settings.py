@@ -41,9 +41,7 @@ class Settings:
     plain_cost: float = 15  # up to which a cue is not suspected of standing in for a simpler one
     plain_cues: int = 3  # with more, the search restarts even if they explain the runs
     decisive_share: float = 0.5  # a cue that leaves this share of the loss is taken without looking further
-    overruling_share: float = (
-        1 / 3
-    )  # of the loss that the best gain per nat leaves; a cue that leaves less wins
+    overruling_share: float = 0.6  # a cue wins if it leaves this share of what the best gain per nat does
     fixed_cost: float = 6  # added to a cue's cost in its gain per nat
     until_plain: float = 0.3  # the share of the budget for plain cues alone
     observations_share: float = 0.15  # of the budget, for a restart without cues on actions

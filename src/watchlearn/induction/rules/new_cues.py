@@ -95,7 +95,6 @@ class NewCues:
         vocabulary = self._vocabulary
         events = [*vocabulary.salient, *vocabulary.events]
         events = list(dict.fromkeys(events))[: 2 * self._table.settings.climbing_events]
-        events += [] if is_plain else [each for each in vocabulary.observed_events if each not in events]
         found = []
         for value in cues_of(rules):
             contrasts = self._contrasts(value)

@@ -65,10 +65,10 @@ class Additions:
         while not is_enough() and next(self._tiers, False):
             pass
 
-    def vary(self, cue: Cue, widely: bool) -> list[CVResult]:
+    def vary(self, cue: Cue) -> list[CVResult]:
         """The base with each of the best variants of a cue, among all that were tried."""
         if self._screen:
-            self._pool.climb_from(cue, widely)
+            self._pool.climb_from(cue)
             self._validate(
                 [*self._pool.best(_VARIANTS, per_operator=_VARIANTS), *self._pool.best(1, GAIN_PER_NAT)]
             )

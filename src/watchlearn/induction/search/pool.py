@@ -52,7 +52,7 @@ class CandidatePool:
         self._known = frozenset() if is_plain else parts_of(cues)
         self._greatest_cost = self._settings.plain_cost if is_plain else self._settings.greatest_cost
         self._candidates: dict[Cue, Candidate] = {}
-        self._climbed: set[tuple[Cue, bool]] = set()
+        self._climbed: set[Cue] = set()
 
     def tiers(self) -> Iterator[None]:
         """Screen ever larger families, improve the best of each tier, and pause after each."""
@@ -77,15 +77,13 @@ class CandidatePool:
             self._candidates.setdefault(candidate.cue, candidate)
         return found
 
-    def climb(self, candidate: Candidate, widely: bool = False) -> None:
-        """Improve a candidate by one change at a time. `widely` tries every event of the present as well."""
+    def climb(self, candidate: Candidate) -> None:
+        """Improve a candidate by one change at a time."""
         events = self._promising(self._vocabulary.events, self._settings.climbing_events)
-        if widely:
-            events = list(dict.fromkeys([*events, *self._vocabulary.observed_events]))
         for _ in range(self._settings.climbing_steps):
-            if (candidate.cue, widely) in self._climbed:
+            if candidate.cue in self._climbed:
                 return
-            self._climbed.add((candidate.cue, widely))
+            self._climbed.add(candidate.cue)
             changed = mutants(undelayed(candidate.cue), self._vocabulary, events)
             affordable = Listed(each for each in changed if cost(each, self._known) < self._greatest_cost)
             better = max(self.add([affordable], candidate.partition + 1), key=NET_GAIN, default=candidate)
@@ -93,10 +91,10 @@ class CandidatePool:
                 return
             candidate = better
 
-    def climb_from(self, cue: Cue, widely: bool = False) -> None:
+    def climb_from(self, cue: Cue) -> None:
         """The same from any cue, whether or not it gains anything as it stands."""
         screened = max(self.add([Listed([cue])]), key=NET_GAIN, default=Candidate(cue))
-        self.climb(screened._replace(cue=cue), widely)
+        self.climb(screened._replace(cue=cue))
 
     def best(
         self, count: int, merit: Merit = NET_GAIN, per_operator: int = 2, greatest_cost: float = np.inf

@@ -108,7 +108,7 @@ class ForwardSelection:
                 break
             better = self._better(result, with_actions, until)
             if not better:
-                return self._refine(result, widely=True)
+                return self._refine(result)
             result = self._by_gain_per_nat(result, better)
             result = self._refine(
                 self._prune(result if self._is_plain else with_sums(self._validator, result))
@@ -130,7 +130,7 @@ class ForwardSelection:
         return [each for each in additions.tried if self._validator.beats(each, base)]
 
     def _by_gain_per_nat(self, base: CVResult, better: list[CVResult]) -> CVResult:
-        """The result with the most gain for its cost, unless another leaves next to nothing to explain."""
+        """The result with the most gain for its cost, unless another leaves far less to explain."""
 
         def gain_per_nat(result: CVResult) -> float:
             added = max(result.description_length - base.description_length, 0)
@@ -138,17 +138,17 @@ class ForwardSelection:
 
         by_ratio = max(better, key=gain_per_nat)
         by_loss = min(better, key=_PENALISED_LOSS)
-        overrules = by_loss.clipped_loss < self._settings.overruling_share * by_ratio.clipped_loss
+        overrules = by_loss.penalised_loss < self._settings.overruling_share * by_ratio.penalised_loss
         return by_loss if by_loss.is_exact or overrules else by_ratio
 
-    def _refine(self, result: CVResult, widely: bool = False) -> CVResult:
+    def _refine(self, result: CVResult) -> CVResult:
         """Vary each cue by local search, since one chosen without the later ones may be a little off."""
         if self._is_plain or not self._settings.refines_cues:
             return result
         for cue in [cue for cue in result.cues if cue.remembers and cue.inputs]:
             is_in_doubt = not result.is_exact or cost(cue) > self._settings.plain_cost
             if is_in_doubt and cue in result.cues and not self._budget.is_spent():
-                variants = self._additions(self._without(result, cue), result.uses_actions).vary(cue, widely)
+                variants = self._additions(self._without(result, cue), result.uses_actions).vary(cue)
                 rival = min(variants, key=_PENALISED_LOSS, default=result)
                 if rival.penalised_loss < result.penalised_loss - _LEAST_PROGRESS:
                     result = self._prune(rival)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 
@@ -53,19 +53,6 @@ class Vocabulary(Conditions):
         ends = [conjunction(path[-depth:]) for depth in (2, 3) for path in paths if len(path) >= depth]
         others = self.distinct([*self.salient, *self._changes(), *self._sets(), *self.modes, *ends])
         self.events = self.atoms + others[: settings.most_events]
-
-    @cached_property
-    def observed_events(self) -> list[Cue]:
-        """Events of the present alone: single tests, then those of two keys that tend to go together."""
-        observed = [cue for cue in self.values if not cue.remembers]
-        keys = [cue for cue in observed if cue in self.keys and len(self.levels(cue)) <= _FEW_TESTS]
-        pairs = sorted(combinations(keys, 2), key=lambda pair: -self._mutual_information(*pair))
-        singles = [event for cue in observed for event in self.tests(cue)]
-        doubles = [
-            logic.and_(*both) for a, b in pairs[: len(keys)] for both in product(self.tests(a), self.tests(b))
-        ]
-        happening = [event for event in (*singles, *doubles) if (self.sample.signals[event] > 0).any()]
-        return happening[: self.settings.tallied_events]
 
     @cached_property
     def modes(self) -> list[Cue]:
@@ -134,10 +121,6 @@ class Vocabulary(Conditions):
                     yield negation(self.above(cue, level))
             elif 3 < len(tests) <= _FEW_TESTS:
                 yield from (logic.or_(a, b) for a, b in combinations(tests, 2))
-
-    def _mutual_information(self, first: Cue, second: Cue) -> float:
-        a, b = (np.unique(self.sample.signals[cue], return_inverse=True)[1] for cue in (first, second))
-        return _entropy(a) + _entropy(b) - _entropy(a * (b.max() + 1) + b)
 
 
 def _entropy(codes: np.ndarray) -> float:
