@@ -9,7 +9,9 @@ import pytest
 import watchlearn as wl
 
 SAMPLES = Path(__file__).parent / "samples"
-answers = runpy.run_path(str(SAMPLES / "write.py"))["answers"]
+WRITER = runpy.run_path(str(SAMPLES / "write.py"))
+answers = WRITER["answers"]
+NAMES = sorted(path.stem for path in SAMPLES.glob("*.json"))
 
 
 def sample(name, folder):
@@ -19,7 +21,7 @@ def sample(name, folder):
     return wl.load(path)
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in SAMPLES.glob("*.json")))
+@pytest.mark.parametrize("name", [name for name in NAMES if "-plan-" not in name])
 def test_a_sample_gives_its_answers_and_so_does_its_copy_in_todays_format(name, tmp_path):
     recorded = json.loads((SAMPLES / f"{name}.json").read_text())
     expected = [[action, pytest.approx(force)] for action, force in recorded]
@@ -27,6 +29,12 @@ def test_a_sample_gives_its_answers_and_so_does_its_copy_in_todays_format(name, 
     clone.save(tmp_path / "again.wl")
     assert answers(clone) == expected
     assert answers(wl.load(tmp_path / "again.wl")) == expected
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if "-plan-" in name])
+def test_a_sample_of_each_kind_of_plan_gives_its_answers(name, tmp_path):
+    recorded = json.loads((SAMPLES / f"{name}.json").read_text())
+    assert WRITER["planned_answers"](sample(name, tmp_path)) == pytest.approx(recorded, abs=1e-6)
 
 
 def test_a_clone_of_format_1_reads_logs_as_it_did(tmp_path):

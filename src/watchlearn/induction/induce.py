@@ -23,6 +23,7 @@ from watchlearn.induction.search.selection import RESTARTS, ForwardSelection, Se
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import machines
 from watchlearn.runs.arrays import Arrays
 
 
@@ -48,7 +49,7 @@ class Induced:
     @property
     def is_conclusive(self) -> bool:
         """Whether no other model need be tried: the rules are exact, or are a machine that solves the log."""
-        is_machine = any(value.operator.meaning for value in self.rules.values)
+        is_machine = any(value.operator is machines.machine for value in self.rules.values)
         return self.is_solved and (is_machine or not self.rules.wrong)
 
 
@@ -71,15 +72,7 @@ def induce(
     search = RuleSearch(
         Table(validator, validator.sample, budget, slip_rate), selection.ranked_features, random
     )
-    for restart, result in enumerate(
-        track(selection.restarts(), "Searching for the expert's rules", RESTARTS)
-    ):
-        search.start_from(result)
-        if result.error_rate < settings.rules_share:
-            search.extend(settings.until_plain_rules if restart == 0 else 1, is_plain=restart == 0)
-        selection.offer(cues_of(search.best))
-        if search.is_done:
-            break
+    _take_turns(selection, search, settings)
     search.start_over(selection.best_results(settings.fresh_starts))
     rules = search.most_exact()
     is_solved = rules.is_solved
@@ -90,8 +83,23 @@ def induce(
             rules = of_machine
             is_solved = machine.is_conclusive
             optimism = max(machine.held_out_error * rules.table.size - rules.errors, 0)
-            selection.offer([machine.cue])
+            selection.add_result([machine.cue])
     return Induced(validator, selection.result(), rules, search.columns(rules), is_solved, optimism)
+
+
+def _take_turns(selection: ForwardSelection, search: RuleSearch, settings: Settings) -> None:
+    """After each restart of the selection, make rules from its cues, and look for what those rules lack."""
+    restarts = track(selection.restarts(), "Searching for the expert's rules", RESTARTS)
+    for restart, result in enumerate(restarts):
+        search.start_from(result)
+        if result.error_rate < settings.rules_share:
+            search.extend(settings.until_plain_rules if restart == 0 else 1, is_plain=restart == 0)
+        selection.add_result(cues_of(search.best))
+        if search.is_done:
+            return
+    if restart == 0 and result.error_rate < settings.rules_share:  # only plain cues were tried so far
+        search.extend(1, is_plain=False)
+        selection.add_result(cues_of(search.best))
 
 
 def _is_protocol(cases: Arrays, settings: Settings) -> bool:

@@ -1,4 +1,4 @@
-"""Every tunable number of `auto`'s search. `benchmarks/ablation.py` measures what the heuristics buy."""
+"""The numbers that steer `auto`'s search. `benchmarks/ablation.py` measures what the heuristics buy."""
 
 from dataclasses import dataclass
 
@@ -25,9 +25,7 @@ class Settings:
     validated_values: int = 240_000  # rows times columns; past that, the commonest actions are thinned
     most_features: int = 40  # that a tree sees beside the cues
     least_probability: float = 0.002  # left for any action, so that one slip costs a bounded loss
-    clipped_loss: float = (
-        1.5  # the most that a row counts in measuring progress, so that slips do not hide it
-    )
+    clipped_loss: float = 1.5  # the most that a row counts, so that slips do not hide progress
     margin: float = 2.0  # by which a set of cues must beat another
     exact_share: float = 0.004  # of held-out errors, up to which they are put down to where thresholds lie
     slip_share: float = 0.06  # of errors, up to which they may all be slips
@@ -81,17 +79,13 @@ class Settings:
     fresh_starts: int = 3  # from the best trees, for a list that is suspected
     excuses: int = 3  # tests that are suspected of making up for slips in the past
     formula_nats: float = 4.0  # added to the cost of a formula of cues
-    until_plain_rules: float = (
-        0.6  # the share of that budget for plain cues and solved ones, which come first
-    )
+    until_plain_rules: float = 0.6  # the share of that budget for plain and solved cues
     error_scale: float = 150  # of errors, past which the search counts them by their logarithm
     leading_scale: float = 20  # the same, for the program that a diagnosis leads with
     telling_share: float = 0.8  # of the errors that the most exact program mends, which that one must mend
     decisive_nats: float = 25  # whose saving ends a round of proposals
     mends_slips: bool = True  # whether cues read a past in which likely slips are put right
-    machine_effort: float = (
-        0.3  # of the budgets, to find something shorter than a machine that solves the log
-    )
+    machine_effort: float = 0.3  # of the budgets, to find something shorter than a machine
     protocol_symbols: int = 6  # of a single feature, from which on nothing shorter is sought
     plainest_cost: float = 10  # of the cues that are offered to a list first
     most_new_cues: int = 80  # that are offered to a list at once
@@ -108,9 +102,7 @@ class Settings:
     forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
     forest_lead: float = 1.0  # standard errors by which a less simple model must lead
     nat_optimism: float = 0.08  # the errors by which each nat of a program flatters it
-    noisy_share: float = (
-        0.05  # of errors, past which there is no plain rule to keep, and the least loss decides
-    )
+    noisy_share: float = 0.05  # of errors, past which the least loss decides, and not simplicity
     weak_cues_share: float = 0.03  # of errors, past which a forest also gets cues that were not kept
     weak_cues: int = 8
     balances: tuple[float, ...] = (0.0, 0.125, 0.25, 0.375, 0.5)  # powers of an action's rarity, to pick by

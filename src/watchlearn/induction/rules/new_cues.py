@@ -56,7 +56,7 @@ class NewCues:
         """Candidates from ever dearer sources. Plain ones are often pieces of the truth, and come first."""
         rules = self._rules
         settings = self._table.settings
-        yield [*self._variants(is_plain), *self._relatives()]
+        yield [*self._variants(), *self._relatives()]
         screen = self._screen() if rules.wrong else None
         pool = CandidatePool(screen, self._vocabulary, cues_of(rules), is_plain) if screen else None
         screened = self._screened(pool) if pool else iter(())
@@ -89,7 +89,7 @@ class NewCues:
                     operands[place] = logic.or_(one, other)
                     yield first.with_operands(operands)
 
-    def _variants(self, is_plain: bool) -> list[Cue]:
+    def _variants(self) -> list[Cue]:
         """For each cue, the best that local search and the timers of modes offer in its place."""
         rules = self._rules
         vocabulary = self._vocabulary

@@ -47,7 +47,7 @@ class RuleSearch:
         self._calendar = Conditions(table.sample).calendar
         self._offered: list[Cue] = []
         self._solvers = Solvers()
-        self._exhausted: set[tuple[Table, frozenset[Cue], bool]] = set()
+        self._exhausted: set[tuple[Table, frozenset[Cue], bool, frozenset[Cue]]] = set()
         self.best = self._constant()
 
     @property
@@ -80,7 +80,7 @@ class RuleSearch:
         """Find better cues for the best list, until none helps or some share of the budget is spent.
 
         Args:
-            is_plain: whether to try only plain cues, and those that are solved for.
+            is_plain: whether to screen only plain cues. Variants and solved cues are tried either way.
         """
         while not self._budget.is_spent(until):
             self._mend_past()
@@ -105,11 +105,13 @@ class RuleSearch:
             columns = Columns(self._table, result.columns)
             of_the_tree = of_tree(self._constant(), validator.fit(result.columns))
             starts = filter(None, [covered_from(columns, self._constant()), of_the_tree])
-            earlier = self.best
+            earlier, table = self.best, self._table
             self.best = shortest(improved(columns, each) for each in starts)
             self._offered = list(result.cues)
             self.extend(1, is_plain=False)
             self.best = shortest([earlier, self.best])
+            if self.best is earlier:  # extending may have mended the past to suit the other
+                self._table = table
 
     def most_exact(self) -> DecisionList:
         """The best list when every error counts in full."""
@@ -138,9 +140,10 @@ class RuleSearch:
         self, rules: DecisionList, is_plain: bool, barred: Collection[Cue] = ()
     ) -> DecisionList:
         """A list after one round of proposals. No set of values gets a second."""
-        if (self._table, rules.values, is_plain) in self._exhausted:
+        key = self._table, rules.values, is_plain, frozenset(barred)
+        if key in self._exhausted:
             return rules
-        self._exhausted.add((self._table, rules.values, is_plain))
+        self._exhausted.add(key)
         best = rules
         for batch in NewCues(rules, self._features, self._solvers, self._random).batches(is_plain):
             if not set(batch) <= {*self._offered, *best.values}:

@@ -16,7 +16,7 @@ from watchlearn.induction.search.oblique import with_sums
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 
-RESTARTS = 3
+RESTARTS = 3  # the most that `_restarts` yields, for progress bars
 _LEAST_PROGRESS = 1.0  # nats, for one cue to replace another
 _CARRIED = 2  # runners-up of earlier rounds, which later cues may be built on
 _PENALISED_LOSS = attrgetter("penalised_loss")
@@ -67,8 +67,8 @@ class ForwardSelection:
             self._found.append(result)
             yield result
 
-    def offer(self, cues: Sequence[Cue]) -> None:
-        """Count some cues that were found in another way among the results."""
+    def add_result(self, cues: Sequence[Cue]) -> None:
+        """Count some cues that were found in another way among the results. No restart grows them."""
         self._found.append(self._prune(self._validator.validate(cues)))
 
     def best_results(self, count: int) -> list[CVResult]:
@@ -123,6 +123,7 @@ class ForwardSelection:
             is_far_better = result.clipped_loss < self._settings.decisive_share * base.clipped_loss
             return (result.is_exact or is_far_better) and self._validator.beats(result, base)
 
+        # A round, once begun, may use the whole budget.
         additions.deepen(
             lambda: self._budget.is_spent(max(until, 1)) or any(map(is_decisive, additions.tried))
         )

@@ -121,9 +121,3 @@ class Vocabulary(Conditions):
                     yield negation(self.above(cue, level))
             elif 3 < len(tests) <= _FEW_TESTS:
                 yield from (logic.or_(a, b) for a, b in combinations(tests, 2))
-
-
-def _entropy(codes: np.ndarray) -> float:
-    shares = np.bincount(codes) / len(codes)
-    shares = shares[shares > 0]
-    return float(-(shares * np.log(shares)).sum())

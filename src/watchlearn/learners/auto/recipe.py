@@ -55,7 +55,7 @@ class Auto(Planning):
         raise InputError("auto already finds out which features matter. Leave select out.")
 
     def learn(self, cases: Arrays) -> AutoModel:
-        if len(cases.schema.actions.keys) == 1:
+        if len(cases.schema.actions.keys) == 1:  # one name at every step, so there is nothing to explain
             choices: list[list[NamePlan]] = [[constant_plan(each)] for each in name_targets(cases)]
         else:
             choices = [each.plans()[:_FINALISTS] for each in self.select_each(cases)]
