@@ -37,7 +37,7 @@ lowest:
 	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
 	&& $(PYTHON) -m venv "$$away/venv" \
 	&& $(PYTHON) .ci/lowest.py > "$$away/lowest.txt" \
-	&& "$$away"/venv/bin/pip install -q --no-compile -c "$$away/lowest.txt" '.[dask,minari,parquet,xlsx]' hypothesis pytest \
+	&& "$$away"/venv/bin/pip install -q --no-compile -c "$$away/lowest.txt" '.[dask,hdf5,minari,parquet,xlsx]' hypothesis pytest \
 	&& export OMP_NUM_THREADS=1 \
 	&& "$$away"/venv/bin/pytest -q -p no:cacheprovider $(LOWEST_TESTS) \
 	&& cd "$$away" && venv/bin/watchlearn record zigzag --runs 2 -o zigzag.csv \

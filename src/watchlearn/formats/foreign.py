@@ -59,7 +59,7 @@ _KINDS = (
     Foreign("a file of chess or Go games", _EXPORT, ".pgn .sgf", rb'\[Event "|\(;[A-Z]{2}\['),
     Foreign("a ROS recording", _EXPORT, ".bag .mcap", rb"#ROSBAG V|\x89MCAP"),
     Foreign("a capture of network packets", _EXPORT, ".pcap .pcapng", rb"\xd4\xc3\xb2\xa1|\xa1\xb2\xc3\xd4"),
-    Foreign("an HDF5 file", _SAVE_ARRAYS, ".h5 .hdf5 .hdf", rb"\x89HDF\r\n"),
+    Foreign("an HDF5 file", "Give it the extension .hdf5.", ".hdf", rb"\x89HDF\r\n"),
     Foreign("a MATLAB file", _SAVE_ARRAYS, ".mat", rb"MATLAB \d\.\d MAT-file"),
     Foreign("a single NumPy array", _SAVE_ARRAYS, ".npy", rb"\x93NUMPY"),
     Foreign("a TFRecord file", _SAVE_ARRAYS, ".tfrecord .tfrecords"),

@@ -23,6 +23,7 @@ RECIPES = {
     "svm": "classifiers.estimators.Svm",
     "naive-bayes": "classifiers.estimators.NaiveBayes",
     "boosting": "classifiers.estimators.Boosting",
+    "mlp": "classifiers.estimators.Mlp",
     "estimator": "classifiers.estimators.Estimator",
     "lstm": "classifiers.lstm.Lstm",
     "majority": "baselines.Majority",

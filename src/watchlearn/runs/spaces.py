@@ -61,7 +61,7 @@ def action_in(space: Space, action: Any) -> Any:
         return {key: action_in(inner, action[key]) for key, inner in space.spaces.items()}
     if isinstance(space, spaces.Tuple):
         return tuple(action_in(inner, each) for inner, each in zip(space.spaces, action, strict=True))
-    if isinstance(space, spaces.Text):
+    if _is_text(space):
         return str(action)
     numbers = np.array(action, np.float64).reshape(space.shape or ())
     if not np.isfinite(numbers).all():
@@ -159,7 +159,7 @@ def _kinds(space: Space) -> Any:
         return tuple(map(_kinds, space.spaces))
     if isinstance(space, spaces.Sequence):
         return [_named(space.feature_space, _kinds(space.feature_space))]
-    if isinstance(space, spaces.Discrete | spaces.Text):
+    if isinstance(space, spaces.Discrete) or _is_text(space):
         return "category"
     if isinstance(space, _ARRAYS):
         return np.full(space.shape, "number" if isinstance(space, spaces.Box) else "category")
@@ -167,6 +167,11 @@ def _kinds(space: Space) -> Any:
         f"A {type(space).__name__} space cannot be learned from. Wrap the environment to give Box, "
         "Discrete, MultiDiscrete, MultiBinary, Text, Tuple, Dict or Sequence spaces."
     )
+
+
+def _is_text(space: Space) -> bool:
+    """Whether it is a `Text` space, or another package's space of strings, such as MiniGrid's missions."""
+    return space.dtype is not None and space.dtype.kind == "U"
 
 
 def _leaves(space: Space) -> Iterator[Space]:

@@ -43,9 +43,9 @@ def is_partitioned(folder: Path) -> bool:
 def read_parquet(path: str, options: Options) -> list[Log]:
     """A file as one log. A partitioned folder is one too, if its rows can be put back in order."""
     if not Path(path).is_dir():
-        return [read_frame(_frame(path), path, typed=True)]
+        return [read_frame(frame_of(path), path, typed=True)]
     files = _files(Path(path))
-    frames = {str(file): _frame(str(file)) for file in files}
+    frames = {str(file): frame_of(str(file)) for file in files}
     frames = {file: frame for file, frame in frames.items() if len(frame)} or frames
     whole = _in_order(list(frames.values()), options)
     if whole is not None:
@@ -120,7 +120,7 @@ def _is_ordered(series: Any) -> bool:
     return series.dtype.kind in "iufmM" or bool(series.astype(str).str.match(r"\d{4}-\d\d-\d\d").all())
 
 
-def _frame(path: str) -> Any:
+def frame_of(path: str) -> Any:
     """One file as a pandas frame, with the columns of its partition."""
     try:
         import pyarrow

@@ -9,7 +9,9 @@ from watchlearn.formats.options import Options
 from watchlearn.formats.readers import (
     abbadingo,
     delimited,
+    hdf5,
     json_lines,
+    lerobot,
     minari,
     npz,
     parquet,
@@ -48,6 +50,8 @@ FORMATS = (
     Format(xlsx.read_xlsx, (".xlsx", ".xlsm"), binary=True),
     Format(npz.read_npz, (".npz",), binary=True),
     Format(minari.read_minari, binary=True, owns_folder=minari.is_minari, needs_folder=minari.is_part),
+    Format(hdf5.read_hdf5, hdf5.EXTENSIONS, binary=True),
+    Format(lerobot.read_lerobot, binary=True, owns_folder=lerobot.is_lerobot),
     Format(soccer.read_soccer, (".lsf",), recognises=soccer.is_soccer),
     Format(xes.read_xes, (".xes",), recognises=xes.is_xes),
     Format(abbadingo.read_abbadingo, (".abbadingo",), recognises=abbadingo.is_abbadingo),

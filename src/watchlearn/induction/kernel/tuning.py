@@ -22,7 +22,7 @@ _LEAST_STRETCH = 1e-3  # of a direction, as a share of the greatest
 # Held-out runs keep to the expert's path. A direction that the metric shrinks, or a slope that the ridge
 # flattens, may be what steers a clone back to it. So the one must gain clearly,
 # and the other may cost a little.
-_METRIC_SHARE = 0.9  # of the loss without a learned metric
+_METRIC_SHARE = 0.9  # of the loss without a learned metric; for names, most of which no metric removes, 1
 _RIDGE_SHARE = 1.1  # of the least loss
 _PROGRESS = 0.995  # the share of the loss that a step along the ridges or widths may leave
 _MOST_ASKED = 1_000  # held-out cases of one fold
@@ -50,12 +50,19 @@ class Problem:
     weights: np.ndarray
     folds: np.ndarray
 
+    @cached_property
+    def has_names(self) -> bool:
+        """Whether each case's targets are a flag for each name."""
+        return bool(np.isin(self.targets, (0, 1)).all() and (self.targets.sum(axis=1) == 1).all())
+
     def splits(self, effort: Effort) -> list[tuple[np.ndarray, np.ndarray]]:
         """The rows to fit and the rows to ask, for as many folds as the effort allows."""
         folds, sizes = np.unique(self.folds, return_counts=True)
         if len(folds) < 2:
             return []
         count = max(int((effort.cases / (len(self.folds) - sizes.max())) ** 2), effort.folds)
+        if self.has_names:  # a rare name's cases may all lie in one fold
+            count = len(folds)
         held = (self.folds == fold for fold in folds[np.argsort(-sizes, kind="stable")][:count])
         return [
             (evenly(np.flatnonzero(~each), effort.cases), evenly(np.flatnonzero(each), _MOST_ASKED))
@@ -124,9 +131,10 @@ def tune(problem: Problem, effort: Effort) -> Tuned:
         return Tuned(plain / _FIRST_WIDTH, _FIRST_RIDGE, np.full(problem.targets.shape, np.nan), 0.0)
     trial = _Trial(splits, _FIRST_WIDTH, _FIRST_RIDGE).with_best_ridge()
     best = even = trial
+    share = 1.0 if problem.has_names else _METRIC_SHARE
     for _ in range(_ROUNDS):
         trial = trial.with_next_metric()
-        if trial.loss < min(best.loss, _METRIC_SHARE * even.loss):
+        if trial.loss < min(best.loss, share * even.loss):
             best = trial
     return best.with_best_ridge().with_best_width().with_least_ridge().tuned()
 

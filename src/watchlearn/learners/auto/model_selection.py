@@ -103,7 +103,9 @@ class ModelSelection:
         share = self._settings.smooth_loss_share
         kernel = min(self._kernels, key=lambda each: each.loss / (share if each.plan.remembers else 1))
         optimism = 2 * self.induced.optimism / len(best.losses) if best is self._rules else 0
-        return best if best.loss + optimism < share * kernel.loss else kernel
+        # Earlier actions betray the features' changes, so a rival must beat the kernel that sees those.
+        least = min(each.loss for each in self._kernels)
+        return best if best.loss + optimism < share * least else kernel
 
     def _best_predictor(self) -> Rival:
         remembering = [each for each in self._models if each.plan.remembers]

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+import watchlearn as wl
+
+h5py = pytest.importorskip("h5py")
+
+SEEN = np.arange(12.0).reshape(6, 2)
+DONE = -np.arange(12.0).reshape(6, 2) / 10
+
+
+def saved(tmp_path, arrays, name="log.hdf5"):
+    with h5py.File(tmp_path / name, "w") as file:
+        for key, each in arrays.items():
+            file[key] = each
+    return tmp_path / name
+
+
+def demo(number, steps=3, **observed):
+    own = {
+        "obs/hand": SEEN[:steps] + number,
+        "next_obs/hand": SEEN[:steps],
+        "actions": DONE[:steps],
+        **observed,
+    }
+    return {f"data/demo_{number}/{key}": each for key, each in own.items()}
+
+
+def test_d4rl_runs_end_at_terminals_and_at_timeouts_and_see_nothing_of_what_follows(tmp_path):
+    flags = {"terminals": np.arange(6) == 0, "timeouts": np.arange(6) == 3}
+    later = {"next_observations": SEEN + 2, "rewards": DONE[:, 0], "infos/qpos": SEEN, "metadata/name": "sac"}
+    runs = wl.read(saved(tmp_path, {"observations": SEEN, "actions": DONE, **flags, **later}))
+    assert [len(run) for run in runs] == [1, 3, 2]
+    assert runs[1].observations[0] == {"x1": 2, "x2": 3}
+    np.testing.assert_array_equal(runs[1].actions, DONE[1:4])
+
+
+def test_robomimic_demos_are_runs_in_order_without_their_pictures(tmp_path, caplog):
+    picture = {"obs/wrist_image": np.zeros((3, 8, 8, 3), np.uint8)}
+    runs = wl.read(saved(tmp_path, demo(10, **picture) | demo(2, **picture) | {"mask/train": [b"demo_2"]}))
+    assert [run.observations[0] for run in runs] == [{"hand.1": 2, "hand.2": 3}, {"hand.1": 10, "hand.2": 11}]
+    np.testing.assert_array_equal(runs[0].actions, DONE[:3])
+    assert "wrist_image" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("arrays", "cause"),
+    [
+        ({"weights": SEEN}, "as D4RL does"),
+        (demo(0) | demo(1, **{"obs/hand": SEEN[:2]}), "a row for each action"),
+        (demo(0) | demo(1, **{"obs/foot": SEEN[:3]}), "needs the observations of 'demo_0'"),
+        ({"data/demo_0/obs/hand": SEEN}, "no array 'actions'"),
+        ({"data/demo_0/actions": DONE, "data/demo_0/obs/image": np.zeros((6, 9, 9))}, "but pictures"),
+    ],
+)
+def test_another_layout_is_refused_with_its_cause(arrays, cause, tmp_path):
+    with pytest.raises(wl.InputError, match=cause):
+        wl.read(saved(tmp_path, arrays))
+
+
+def test_nothing_is_read_from_another_file(tmp_path):
+    other = saved(tmp_path, {"private": SEEN}, "other.h5")
+    (tmp_path / "raw").write_bytes(SEEN.tobytes())
+    linked = saved(tmp_path, {"observations": h5py.ExternalLink(other, "private"), "actions": DONE})
+    stored = saved(tmp_path, {"actions": DONE}, "stored.h5")
+    with h5py.File(stored, "a") as file:
+        file.create_dataset("observations", SEEN.shape, "f8", external=str(tmp_path / "raw"))
+    for path in (linked, stored):
+        with pytest.raises(wl.InputError, match="Give arrays"):
+            wl.read(path)
+
+
+def test_a_small_file_that_declares_huge_arrays_is_refused_unread(tmp_path):
+    with h5py.File(tmp_path / "log.h5", "w") as file:
+        for name in ("observations", "actions"):
+            file.create_dataset(name, (10**10, 4), "f4", chunks=True)
+    with pytest.raises(wl.InputError, match="limit"):
+        wl.read(tmp_path / "log.h5")
+
+
+def test_a_file_that_is_cut_off_is_refused(tmp_path):
+    path = saved(tmp_path, demo(0))
+    path.write_bytes(path.read_bytes()[:900])
+    with pytest.raises(wl.InputError, match="not a whole"):
+        wl.read(path)
