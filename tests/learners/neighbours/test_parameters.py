@@ -177,3 +177,11 @@ def test_a_fit_is_spoiled_neither_by_one_bad_reading_nor_by_a_large_offset(bad):
     clone = wl.learner("reactive:adapt=linear").fit(wl.Run(seen, numbers))
     seen, numbers = run(1)
     assert np.median(np.abs(clone.predict(wl.Run(seen, numbers)) - numbers)) < 0.01
+
+
+def test_levels_that_are_held_are_repeated():
+    random = np.random.default_rng(0)
+    levels = np.repeat(random.choice([0.5, 30.5, 45.5, 90.5], 10), 40).tolist()
+    run = wl.Run(np.cumsum(random.normal(size=(400, 2)), axis=0), levels)
+    auto, repeat, *_ = wl.evaluate([run], ["auto", "repeat"]).results
+    assert max(auto.parameter_error.values()) <= 1.3 * max(repeat.parameter_error.values())

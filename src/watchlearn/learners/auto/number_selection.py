@@ -120,7 +120,8 @@ class NameTrials:
             return [laws]
         if len(self._selection.names) == 1:
             levels = rules.of_levels(self._selection.effort, self._selection.seed)
-            laws = min([laws, *map(self._of_rules, levels)], key=lambda each: each.error)
+            # Rules are judged on their own rows, so mending a few of a law's errors there proves nothing.
+            laws = next((each for each in map(self._of_rules, levels) if each.beats(laws, 1.0)), laws)
         trials = [] if laws.error < settings.exact_error else list(self._ever_better())[::-1]
         is_law_enough = not trials or (
             self._leaves_noise(laws) and not trials[0].beats(laws, 1 / settings.law_error_share)
