@@ -1,6 +1,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 import scripts
 
@@ -40,3 +41,11 @@ def test_a_random_expert_is_shown_no_program():
 def test_a_learned_machine_is_drawn_with_its_own_states():
     drawing = wl.diagnose(scripts.record(scripts.automaton, runs=40, steps=50), budget=0.1).graphviz
     assert re.findall(r"state (\d+)", drawing) == list("01234")
+
+
+def test_it_leads_with_the_law_of_an_action_of_numbers_alone():
+    errors = np.random.default_rng(0).normal(size=(3, 100)).round(2)
+    runs = [wl.Run({"error": each}, (4 * each + 0.2 * each.cumsum()).tolist()) for each in errors]
+    diagnosis = wl.diagnose(runs)
+    assert "4 * error + 0.2 * error_total" in diagnosis.program
+    assert "4 * error" in str(diagnosis)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -50,7 +50,9 @@ def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0) -
         raise InputError(f"{few} too few to tell what the expert is. Give {LEAST_STEPS} or more.")
     of_parameters = parameter_target(cases)
     if of_parameters and len(cases.schema.actions.keys) == 1:
-        return _diagnosis([Finding(auto.select(cases, of_parameters))], [], cases, archive)
+        diagnosis = _diagnosis([Finding(auto.select(cases, of_parameters))], [], cases, archive)
+        laws = auto.learn(cases).program()
+        return replace(diagnosis, program=str(laws)) if laws else diagnosis
     names = [Finding(each) for each in auto.select_each(cases)]
     if of_parameters and all(each.behaviour != STATE_BASED for each in names):
         parameters = Finding(auto.select(cases, of_parameters))

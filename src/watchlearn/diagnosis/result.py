@@ -66,8 +66,8 @@ class Diagnosis:
     Attributes:
         behaviour: "reactive", "state-based" or "unpredictable".
         subject: what was predicted: "names", or "parameters" where those say more.
-        program: the text to read first; None for an action of numbers alone.
-        programs: from the shortest to the most exact, with `program` among them.
+        program: the text to read first; None for an action of numbers alone that follows no law.
+        programs: from the shortest to the most exact, with `program` among them; none for numbers alone.
         majority, present, past: how well a blind guess, the present observation, and the present with
             the past predict; the mean over the outputs.
         outputs: the verdict on each output, where there are several.
@@ -117,7 +117,7 @@ class Diagnosis:
 
     def exactness(self) -> Iterator[str]:
         """Sentences on how much the program explains, beside a longer one and the best predictor."""
-        if not self.shows_program:
+        if not (self.shows_program and self.programs):
             return
         lead = next(each for each in self.programs if each.text == self.program)
         longest = self.programs[-1]
