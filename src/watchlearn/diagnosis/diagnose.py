@@ -26,6 +26,8 @@ from watchlearn.diagnosis.result import (
 )
 from watchlearn.diagnosis.subjects import parameter_target
 from watchlearn.induction.rules.writing import written
+from watchlearn.learners.auto.model import CueModel
+from watchlearn.learners.auto.plan import LawPlan, NumberPlans
 from watchlearn.learners.auto.recipe import Auto
 from watchlearn.programs.kinds import SEQUENCE
 from watchlearn.programs.wording import kind_of, phrase
@@ -51,14 +53,22 @@ def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0) -
     of_parameters = parameter_target(cases)
     if of_parameters and len(cases.schema.actions.keys) == 1:
         diagnosis = _diagnosis([Finding(auto.select(cases, of_parameters))], [], cases, archive)
-        laws = auto.learn(cases).program()
-        return replace(diagnosis, program=str(laws)) if laws else diagnosis
+        return replace(diagnosis, program=_laws(auto, cases))
     names = [Finding(each) for each in auto.select_each(cases)]
     if of_parameters and all(each.behaviour != STATE_BASED for each in names):
         parameters = Finding(auto.select(cases, of_parameters))
         if parameters.behaviour == STATE_BASED:
             return _diagnosis([parameters], names, cases, archive)
     return _diagnosis(names, names, cases, archive)
+
+
+def _laws(auto: Auto, cases: Arrays) -> str | None:
+    """The program of an action of numbers alone. Any other plan for them is not worth carrying out."""
+    plan = auto.plans(cases)[0]
+    numbers = plan.numbers.by_name.values() if isinstance(plan.numbers, NumberPlans) else ()
+    if not any(isinstance(each, LawPlan) for each in numbers):
+        return None
+    return str(CueModel(cases, plan, auto.seed).program())
 
 
 def _diagnosis(

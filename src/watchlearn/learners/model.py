@@ -166,10 +166,6 @@ class Model(ABC):
         """The `Program` that it runs; None if it is no program."""
         return None
 
-    def on_cues(self) -> Model | None:
-        """The `CueModel` that gives its answers, which is what can be exported; None if none does."""
-        return None
-
     def alternatives(self) -> Sequence[Model]:
         """The other models of the same cases that its recipe weighed, the best first."""
         return ()

@@ -33,11 +33,10 @@ class Effort(NamedTuple):
     """How much a tuning may compute. Fewer cases get more folds."""
 
     cases: int  # the most to fit at once
-    folds: int = 1  # the fewest to hold out in turn
 
 
 QUICK = Effort(800)
-ON_EVERY_FOLD = Effort(1_000, folds=4)
+MODERATE = Effort(1_000)
 THOROUGH = Effort(1_500)
 
 
@@ -60,7 +59,7 @@ class Problem:
         folds, sizes = np.unique(self.folds, return_counts=True)
         if len(folds) < 2:
             return []
-        count = max(int((effort.cases / (len(self.folds) - sizes.max())) ** 2), effort.folds)
+        count = max(int((effort.cases / (len(self.folds) - sizes.max())) ** 2), 1)
         if self.has_names:  # a rare name's cases may all lie in one fold
             count = len(folds)
         held = (self.folds == fold for fold in folds[np.argsort(-sizes, kind="stable")][:count])

@@ -124,9 +124,6 @@ class CueModel(Model):
     def program(self) -> Program | None:
         return self._program
 
-    def on_cues(self) -> CueModel:
-        return self
-
     def cues_at(self, case: int) -> dict[str, Any]:
         return self._cue_values(self._tested_values[:, case])
 

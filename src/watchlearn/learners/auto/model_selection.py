@@ -12,7 +12,7 @@ from watchlearn._base.progress import track
 from watchlearn.induction.induce import Induced
 from watchlearn.induction.kernel.fitting import KernelFit
 from watchlearn.induction.kernel.inputs import coordinates, differences, quantities
-from watchlearn.induction.kernel.tuning import ON_EVERY_FOLD
+from watchlearn.induction.kernel.tuning import MODERATE
 from watchlearn.induction.odds.search import OddsSearch
 from watchlearn.induction.rules.writing import written
 from watchlearn.induction.search.additions import earlier_actions
@@ -221,7 +221,7 @@ class ModelSelection:
         values = np.array([signals[cue][validator.rows] for cue in coordinates(columns, signals)])
         targets = np.eye(validator.n_classes)[validator.labels]
         folds = validator.sample.folds[validator.rows]
-        shares = shares_of(KernelFit(values, targets, self.weights, folds, ON_EVERY_FOLD).tuned.held_out)
+        shares = shares_of(KernelFit(values, targets, self.weights, folds, MODERATE).tuned.held_out)
         asked = ~np.isnan(shares[:, 0])
         calibration = Calibration.fitted(shares[asked], validator.labels[asked], self.weights[asked])
         return self.rival(KernelPlan(columns), calibration(shares))

@@ -55,6 +55,10 @@ class Auto(Planning):
         raise InputError("auto already finds out which features matter. Leave select out.")
 
     def learn(self, cases: Arrays) -> AutoModel:
+        return AutoModel(cases, self.plans(cases), self.seed)
+
+    def plans(self, cases: Arrays) -> list[Plan]:
+        """The best plan, and then its rivals."""
         if len(cases.schema.actions.keys) == 1:  # one name at every step, so there is nothing to explain
             choices: list[list[NamePlan]] = [[constant_plan(each)] for each in name_targets(cases)]
         else:
@@ -68,7 +72,7 @@ class Auto(Planning):
                 cases, [cue for each in best for cue in each.columns]
             ).plans()
             plans = [replace(plan, numbers=first) for plan in plans] + [Plan(best, each) for each in others]
-        return AutoModel(cases, plans, self.seed)
+        return plans
 
     def extend(self, cases: Arrays, model: AutoModel) -> AutoModel:
         first, *others = model.plans
@@ -110,9 +114,6 @@ class AutoModel(Wrapping):
         self.cases = cases
         self.plans = tuple(plans)
         self._seed = seed
-
-    def on_cues(self) -> Model | None:
-        return self.inner.on_cues()
 
     def alternatives(self) -> Sequence[Model]:
         return [AutoModel(self.cases, [plan], self._seed) for plan in self.plans[1:]]
