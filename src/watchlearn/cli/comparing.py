@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import watchlearn as wl
+from watchlearn.cli.programs import program_learner
 from watchlearn.cli.reading import Reading, read_like, read_runs
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ TestPaths = Annotated[
 Specs = Annotated[
     list[str] | None, typer.Option("--learner", metavar="SPEC", help="NAME or NAME:key=value,... May repeat.")
 ]
+Programs = Annotated[
+    list[Path] | None,
+    typer.Option("--program", metavar="FILE", help="A program's text, to use as a learner. May repeat."),
+]
 Group = Annotated[
     str | None,
     typer.Option(metavar="REGEX", help="Leave out together the runs whose names give the same match."),
@@ -28,12 +33,17 @@ Jobs = Annotated[int, typer.Option(metavar="N", help="Fits to run at once; -1 is
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")]
 
 
+def learners_of(specs: Sequence[str] | None, programs: Sequence[Path] | None) -> list[Any] | None:
+    """The learners that were asked for, programs first. A mistyped one is refused before logs are read."""
+    for spec in specs or ():
+        wl.learner(spec)
+    return [*map(program_learner, programs or ()), *(specs or ())] or None
+
+
 def read_both(
-    paths: Sequence[Path], test_paths: Sequence[Path] | None, specs: Sequence[str] | None, reading: Reading
+    paths: Sequence[Path], test_paths: Sequence[Path] | None, reading: Reading
 ) -> "tuple[list[Run], list[Run] | None]":
     """The runs, and the test runs read in the same way."""
-    for spec in specs or ():
-        wl.learner(spec)  # a mistyped one is refused before the logs are read
     runs = read_runs(paths, reading)
     if not test_paths:
         return runs, None

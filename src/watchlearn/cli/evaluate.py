@@ -4,7 +4,17 @@ from typing import Annotated
 import typer
 
 import watchlearn as wl
-from watchlearn.cli.comparing import Group, Jobs, MaxSteps, Scheduler, Specs, TestPaths, read_both
+from watchlearn.cli.comparing import (
+    Group,
+    Jobs,
+    MaxSteps,
+    Programs,
+    Scheduler,
+    Specs,
+    TestPaths,
+    learners_of,
+    read_both,
+)
 from watchlearn.cli.reading import Reading, RunsArgument, with_reading_flags
 from watchlearn.evaluation.limits import MAX_STEPS
 
@@ -14,6 +24,7 @@ def evaluate(
     paths: RunsArgument,
     test_paths: TestPaths = None,
     specs: Specs = None,
+    programs: Programs = None,
     group: Group = None,
     max_steps: MaxSteps = MAX_STEPS,
     jobs: Jobs = 1,
@@ -30,9 +41,10 @@ def evaluate(
     Example:
       watchlearn evaluate logs/ --learner tb --learner k-ordered:k=11
     """
-    runs, test = read_both(paths, test_paths, specs, reading)
+    learners = learners_of(specs, programs)
+    runs, test = read_both(paths, test_paths, reading)
     evaluation = wl.evaluate(
-        runs, specs or None, test, group=group, max_steps=max_steps or None, jobs=jobs, scheduler=scheduler
+        runs, learners, test, group=group, max_steps=max_steps or None, jobs=jobs, scheduler=scheduler
     )
     if as_json:
         print(json.dumps(evaluation.to_dict(), indent=2))

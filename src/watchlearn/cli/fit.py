@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 import watchlearn as wl
+from watchlearn._base.messages import InputError
 from watchlearn.cli.output import check_output
+from watchlearn.cli.programs import print_rules, program_learner
 from watchlearn.cli.reading import Reading, RunsArgument, read_runs, with_reading_flags
 from watchlearn.cli.stderr import say
 
@@ -18,6 +20,9 @@ def fit(
     spec: Annotated[
         str | None, typer.Option("--learner", metavar="SPEC", help="NAME or NAME:key=value,...")
     ] = None,
+    program: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A program's text. What it leaves open is learned.")
+    ] = None,
     *,
     reading: Reading,
 ) -> None:
@@ -26,13 +31,18 @@ def fit(
     \b
     Example:
       watchlearn fit logs/ --learner k-ordered:k=11,neighbours=3 -o clone.wl
+      watchlearn fit logs/ --program edited.rules -o clone.wl
     """
     from watchlearn.learners.registry import DEFAULT
 
-    learner = wl.learner(DEFAULT if spec is None else spec)
-    check_output(output, paths)
+    if program and spec:
+        raise InputError("A program is a learner already. Give --program or --learner, not both.")
+    learner = program_learner(program) if program else wl.learner(DEFAULT if spec is None else spec)
+    check_output(output, [*paths, *([program] if program else [])])
     clone = learner.fit(read_runs(paths, reading))
     clone.save(output)
     for cue in clone.cues:
         say(f"Remembers: {cue}")
+    if program:
+        print_rules(clone)
     say(f"Saved the {learner.spec} clone as {output}.")

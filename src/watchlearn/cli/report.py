@@ -4,7 +4,17 @@ from typing import Annotated
 import typer
 
 import watchlearn as wl
-from watchlearn.cli.comparing import Group, Jobs, MaxSteps, Scheduler, Specs, TestPaths, read_both
+from watchlearn.cli.comparing import (
+    Group,
+    Jobs,
+    MaxSteps,
+    Programs,
+    Scheduler,
+    Specs,
+    TestPaths,
+    learners_of,
+    read_both,
+)
 from watchlearn.cli.output import check_output
 from watchlearn.cli.reading import Reading, RunsArgument, with_reading_flags
 from watchlearn.cli.stderr import say
@@ -17,6 +27,7 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.html", help="The file to write.")],
     test_paths: TestPaths = None,
     specs: Specs = None,
+    programs: Programs = None,
     group: Group = None,
     max_steps: MaxSteps = MAX_STEPS,
     jobs: Jobs = 1,
@@ -33,10 +44,9 @@ def report(
     Example:
       watchlearn report logs/ -o report.html
     """
-    check_output(output, [*paths, *(test_paths or [])])
-    runs, test = read_both(paths, test_paths, specs, reading)
+    check_output(output, [*paths, *(test_paths or []), *(programs or [])])
+    learners = learners_of(specs, programs)
+    runs, test = read_both(paths, test_paths, reading)
     cap = max_steps or None
-    wl.write_report(
-        runs, output, specs or None, test, group=group, max_steps=cap, jobs=jobs, scheduler=scheduler
-    )
+    wl.write_report(runs, output, learners, test, group=group, max_steps=cap, jobs=jobs, scheduler=scheduler)
     say(f"Saved the report as {output}. Open it in a browser.")

@@ -18,6 +18,7 @@ from watchlearn.clone.explanation import Explanation
 from watchlearn.clone.fitted import Fitted, cases_of
 from watchlearn.clone.player import Player
 from watchlearn.clone.policy import Policy
+from watchlearn.clone.rule_cases import RuleCases, rule_cases
 from watchlearn.clone.saved_state import resume_episode
 from watchlearn.learners.registry import Configured
 from watchlearn.runs.archive import Archive
@@ -78,6 +79,11 @@ class Clone:
         return None if program is None else str(program)
 
     @property
+    def rules(self) -> list[RuleCases]:
+        """Each rule of its program, with the recorded steps that bear it out and that go against it."""
+        return rule_cases(self._fitted)
+
+    @property
     def selected(self) -> dict[str, float] | None:
         """The features and object sets that `select=` kept, with their weights; None without `select=`."""
         selected = self._fitted.model.selected
@@ -130,11 +136,17 @@ class Clone:
     def with_runs(self, runs: Run | Iterable[Run]) -> Clone:
         """A clone with these cases as well. It keeps the cues and weights found, and does not search."""
         archive = Archive.of([*self.runs, *as_runs(runs)])
-        return Clone(self._fitted.with_archive(archive, cases_of(archive)))
+        return Clone(self._fitted.with_archive(archive, cases_of(archive, self._fitted.learner.recipe)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file. If that fails or is interrupted, a file that was there before stays whole."""
         container.write(path, document_of(self._fitted))
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write it as source that runs without watchlearn (.py, .js, .mjs, .c), or as its text (.rules)."""
+        from watchlearn.export.write import export
+
+        export(self._fitted.model, self._fitted.learner.spec, path)
 
     def __repr__(self) -> str:
         return f"<Clone {self._fitted.learner.spec}: {np.count_nonzero(self._fitted.cases.weights):,} cases>"

@@ -12,7 +12,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.clone.run_names import without_paths
 from watchlearn.learners.decisions import Predictions
-from watchlearn.learners.model import Learned, Model
+from watchlearn.learners.model import Learned, Model, Recipe
 from watchlearn.learners.registry import Configured
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
@@ -31,7 +31,7 @@ class Fitted:
 
     @classmethod
     def learn(cls, learner: Configured, archive: Archive) -> Fitted:
-        cases = cases_of(archive)
+        cases = cases_of(archive, learner.recipe)
         return cls(learner, without_paths(archive), cases, learner.recipe.learn(cases))
 
     @property
@@ -82,9 +82,10 @@ class Fitted:
         return self  # it never changes
 
 
-def cases_of(archive: Archive) -> Arrays:
-    """Training runs as arrays, under the schema that they imply."""
-    cases = Arrays.of_archive(archive, Schema.infer(archive.steps))
+def cases_of(archive: Archive, recipe: Recipe | None = None) -> Arrays:
+    """Training runs as arrays, under the schema that they imply, with what a recipe adds to that."""
+    schema = Schema.infer(archive.steps)
+    cases = Arrays.of_archive(archive, recipe.schema_for(schema) if recipe else schema)
     if not cases.weights.any():
         raise InputError("Every step has weight 0, so there is nothing to learn. Give some step a weight.")
     return cases

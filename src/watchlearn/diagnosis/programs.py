@@ -40,7 +40,7 @@ def scored_programs(
         target = rules.table.sample.target
         head = RuleHead(RulePlan(written(rules)), target, cases)
         _, answers = signals.stacked(head.inputs).take(counted, axis=1).astype(np.int64)
-        return _Answered(head.rules()[0], target.labels[counted], answers)
+        return _Answered(head.coverage()[0].counted(), target.labels[counted], answers)
 
     def scored(choice: Choice) -> ScoredProgram:
         outputs = [answered(each) for each in choice]

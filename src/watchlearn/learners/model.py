@@ -15,8 +15,10 @@ import numpy as np
 
 from watchlearn.learners.decisions import Decision, Predictions
 from watchlearn.runs.arrays import Arrays, Moment
+from watchlearn.runs.schema import Schema
 
 if TYPE_CHECKING:
+    from watchlearn.programs.coverage import Coverage
     from watchlearn.programs.program import Program
 
 # Both are JSON values and NumPy arrays, in nested dicts and lists.
@@ -166,6 +168,14 @@ class Model(ABC):
         """The `Program` that it runs; None if it is no program."""
         return None
 
+    def coverage(self) -> list[Coverage]:
+        """The cases of each list of rules in its program."""
+        return []
+
+    def on_cues(self) -> Model | None:
+        """The `CueModel` that alone makes its decisions, and so can be exported; None if none does."""
+        return None
+
     def alternatives(self) -> Sequence[Model]:
         """The other models of the same cases that its recipe weighed, the best first."""
         return ()
@@ -240,6 +250,9 @@ class Wrapping(Model):
     def program(self) -> Program | None:
         return self.inner.program()
 
+    def coverage(self) -> list[Coverage]:
+        return self.inner.coverage()
+
 
 M = TypeVar("M", bound=Model)
 
@@ -250,6 +263,10 @@ class Recipe(ABC, Generic[M]):
     @abstractmethod
     def learn(self, cases: Arrays) -> M:
         """A model of the cases."""
+
+    def schema_for(self, schema: Schema) -> Schema:
+        """The schema that its cases need, from the one that their runs imply."""
+        return schema
 
     def restore(self, cases: Arrays, learned: Learned) -> M:
         """The model again, from a file. ValueError or KeyError says that `learned` does not fit the cases."""

@@ -18,6 +18,7 @@ DEFAULT = "auto"
 # Recipes besides the case-based learner, each imported only when it is asked for.
 RECIPES = {
     "auto": "auto.recipe.Auto",
+    "program": "program.recipe.ProgramRecipe",
     "kernel": "kernel.Kernel",
     "tree": "classifiers.estimators.Tree",
     "svm": "classifiers.estimators.Svm",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from watchlearn._base.messages import InputError
+from watchlearn._base.messages import InputError, counted
 
 MAX_LENGTH = 100_000
 _NUMBER = re.compile(r"[-+]?(\d{1,30}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
@@ -55,17 +55,19 @@ def _value(text: str) -> Any:
 
 
 def spell(name: str, options: Mapping[str, Any]) -> str:
-    """The spec of a name and its options."""
+    """The spec of a name and its options. A file's name stands for its text."""
     items = []
     for key, value in options.items():
         entries = {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, Mapping) else {key: value}
-        items += [f"{k}={_spelled(v)}" for k, v in entries.items()]
+        items += [f"{k}={_spelled(v)}" for k, v in entries.items() if k != "text" or "file" not in options]
     return f"{name}:{','.join(items)}" if items else name
 
 
 def _spelled(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, str) and "\n" in value:
+        return f"<{counted(len(value.splitlines()), 'line')}>"
     if isinstance(value, str | int | float):
         return str(value)
     if isinstance(value, list | tuple):

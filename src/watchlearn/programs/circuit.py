@@ -44,6 +44,9 @@ class Circuit:
         self._slots: dict[Cue, int] = {}
         self.outputs = _getter([self._slot_of(cue) for cue in cues])
 
+    def __contains__(self, cue: Cue) -> bool:
+        return cue in self._slots
+
     def columns(self, cases: Arrays) -> np.ndarray:
         """The cues' signals as (cues, cases)."""
         return Signals.of(cases, self.meanings).stacked(self.cues)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,14 @@ from watchlearn.runs.schema import Feature
 
 MAX_REACH = 10_000  # steps of a lag or a window
 _FACTORS = (0.5, 0.6, 0.75, 0.8, 0.9, 1.1, 1.2, 1.25, 1.5, 2)
+
+
+class Row(NamedTuple):
+    """A row of an encoded table: its title, and whether it holds codes of the cue's input or result."""
+
+    title: str
+    of_input: bool = False
+    of_result: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,14 @@ class Constant:
     def encode(self, value: Any, meaning: Feature) -> Any:
         """The value as a step function takes it. `meaning` is that of the cue's first input."""
         return float(value)
+
+    def labels(self, value: Any) -> Iterable[Any]:
+        """The values of the cue's first input that it names."""
+        return ()
+
+    def rows(self, encoded: np.ndarray) -> list[Row]:
+        """What each row stands for, where `encode` gives a table."""
+        return []
 
 
 @dataclass(frozen=True)
@@ -107,6 +123,9 @@ class Label(Constant):
     def encode(self, value: Any, meaning: Feature) -> float:
         return meaning.encode(value)
 
+    def labels(self, value: Any) -> Iterable[Any]:
+        return (value,)
+
 
 @dataclass(frozen=True)
 class Name(Constant):
@@ -145,6 +164,12 @@ class Table(Constant):
         pairs = sorted((meaning.encode(key), number) for key, number in value if key not in (..., None))
         other = dict(value).get(..., math.nan)
         return np.array([*pairs, (math.inf, other)]).T.copy()
+
+    def labels(self, value: tuple[tuple[Any, float], ...]) -> Iterable[Any]:
+        return [key for key, _ in value if key not in (..., None)]
+
+    def rows(self, encoded: np.ndarray) -> list[Row]:
+        return [Row("each value, and then any other", of_input=True), Row("what it gives")]
 
 
 def digits(number: float) -> int:

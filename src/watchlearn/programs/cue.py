@@ -36,6 +36,7 @@ class Operator:
         state: what `step` keeps from one step to the next.
         start: its previous value before a run's first step, from its constants.
         cells: how many cells of state it needs, from the run's length and its constants.
+        size_cell: for a state that grows with the run, the cell that counts its entries.
         reach: the most earlier steps of its inputs that it reads, from its constants.
         memory: its kind of memory, as a diagnosis names it; empty if it adds none.
         cost: the nats that it takes to name it.
@@ -60,6 +61,7 @@ class Operator:
     state: State = State.NONE
     start: Callable[..., float] = lambda *constants: 0.0
     cells: Callable[..., int] = lambda steps, *constants: 0
+    size_cell: int | None = None
     reach: Callable[..., float] = lambda *constants: 0
     memory: str = ""
     reads_actions: bool = False

@@ -13,6 +13,7 @@ HIDDEN_MACHINE = "a hidden machine"
 HEADER = 4  # the first cells of a state, which start at 0 with each run; the others start as NaN
 KEY_CELLS = 2  # cells of a state for each value of a key
 NO_KEY = 0  # what a step gets for a key that is missing
+CAPACITY = 100_000  # the most values in a stack, a queue or a window in seconds
 LARGEST = 1e30  # a reading of this size or more stands for a fault, and sums and extremes pass it over
 LONG_AGO = 1e7  # the steps since an event that never happened
 MICROSECONDS = 1e6  # in a second. Clocks count whole ones, so that differences of times are exact

@@ -34,7 +34,7 @@ def named(outputs: Sequence[RuleList], taken: Collection[str] = (), given: Names
         if cue in given:
             names[cue] = given[cue]
         elif _is_worth_a_name(cue, len(text_of(cue, names)), uses, cue in tested):
-            names[cue] = _unique(_title(cue), {*taken, *names.values()})
+            names[cue] = _unique(title_of(cue), {*taken, *names.values()})
     return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
 
 
@@ -74,7 +74,7 @@ def _is_test(cue: Cue) -> bool:
     )
 
 
-def _title(cue: Cue) -> str:
+def title_of(cue: Cue) -> str:
     """A few words for a cue, joined by underscores."""
     operator = cue.operator
     if operator.source:
@@ -83,13 +83,13 @@ def _title(cue: Cue) -> str:
         return _event_title(cue)
     if operator.state is not State.NONE and cue.operands[:1] == (logic.ALWAYS,) and not cue.constants:
         reset = cue.operands[-1]
-        return "step" if reset in (logic.ALWAYS, logic.NEVER) else f"steps_since_{_title(reset)}"
+        return "step" if reset in (logic.ALWAYS, logic.NEVER) else f"steps_since_{title_of(reset)}"
     terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
     if terms != [cue] and (len(terms) != 2 or operator is not arithmetic.minus):
         if len(terms) > 1:
             return f"{_first_feature(cue)}_sum"
-        return _title(terms[0]) if terms else "constant"
-    operands = dict(zip(operator.operands, map(_title, cue.operands), strict=True))
+        return title_of(terms[0]) if terms else "constant"
+    operands = dict(zip(operator.operands, map(title_of, cue.operands), strict=True))
     if operator.state is not State.NONE and cue.operands and _is_sum(cue.operands[0]):
         operands[next(iter(operands))] = _first_feature(cue.operands[0])
     for words in (operands, {name: each.split("_")[0] for name, each in operands.items()}):
@@ -109,13 +109,13 @@ def _is_sum(cue: Cue) -> bool:
 def _first_feature(cue: Cue) -> str:
     """The title of the first value of the log in a formula, with features before actions."""
     sources = [part for part in cue.parts() if part.operator.source]
-    return _title(min(sources, key=lambda part: part.uses_actions)) if sources else "sum"
+    return title_of(min(sources, key=lambda part: part.uses_actions)) if sources else "sum"
 
 
 def _event_title(event: Cue) -> str:
     if not event.operands:
         return "step"
-    subject = _title(event.operands[0])
+    subject = title_of(event.operands[0])
     if event.operator is logic.is_:
         label = _words(text_of(event).rpartition(" == ")[2])
         if label in ("1", "true", "yes"):
@@ -125,7 +125,7 @@ def _event_title(event: Cue) -> str:
         is_clear = label[:1].isalpha() and label not in _VAGUE
         return label if is_clear else f"{subject}_{label}"
     if event.operator is logic.or_ and len(logic.chained(event, logic.or_)) == 2:
-        other = _title(event.operands[1])
+        other = title_of(event.operands[1])
         alike = takewhile(lambda pair: pair[0] == pair[1], zip(subject, other, strict=False))
         shared = "".join(letter for letter, _ in alike).rstrip("_")
         return shared if len(shared) >= _LEAST_STEM else f"{subject}_or_{other}"
@@ -133,7 +133,7 @@ def _event_title(event: Cue) -> str:
         return f"{subject}_{_SIDES[event.operator]}"
     if event.operator is logic.not_:
         if event.inputs[0].operator is logic.same:
-            return f"{_title(event.inputs[0].inputs[0])}_change"
+            return f"{title_of(event.inputs[0].inputs[0])}_change"
         return subject.removeprefix("not_") if subject.startswith("not_") else f"not_{subject}"
     return f"no_{subject}" if event.operator is logic.missing else subject
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from watchlearn.programs.constants import literal_text
@@ -19,9 +19,27 @@ from watchlearn.runs.schema import Feature
 CUES_HEADING = "remember"
 WITH_ODDS = "with log odds"
 UNLESS_MISSING = "unless missing"
+LEARN = "learn"
+NUMBERS_HEADING = "all numbers"
+ALL_NUMBERS = ""  # the output that this heading stands for
 INDENT = "  "
 _BY_CHANCE = 0.1  # the share of a rule's cases against it, from which on its odds are shown
+_LONGEST_CHAIN = 25  # of rules as one nested cue; longer lists are halved, to stay within Python's stack
 _ALIGNED = 90  # characters of a rule, up to which the comments stand in one column
+
+
+@dataclass(frozen=True)
+class Learn:
+    """A model of the runs as a last rule's result, such as `learn trees(speed, since(stop), min_leaf=3)`."""
+
+    kind: str
+    columns: tuple[Cue, ...]
+    options: tuple[tuple[str, Any], ...] = ()
+
+    def text(self, names: Names) -> str:
+        arguments = [text_of(cue, names) for cue in self.columns]
+        arguments += [f"{name}={literal_text(value)}" for name, value in self.options]
+        return f"{LEARN} {self.kind}({', '.join(arguments)})"
 
 
 @dataclass(frozen=True)
@@ -29,7 +47,8 @@ class Rule:
     """What an output is where a condition holds, unless an earlier rule applies.
 
     Attributes:
-        result: a value of the output, or a cue that gives one. Where the cue gives none, the rule is skipped.
+        result: a value of the output, a cue that gives one, or a `Learn`. Where the cue gives no value, the
+            rule is skipped.
         log_odds: in place of a condition. The results' chances are in proportion to e to these.
         cases, against: at how many recorded steps it applies, and at how many of those the expert differed.
     """
@@ -42,13 +61,27 @@ class Rule:
 
     @property
     def cues(self) -> list[Cue]:
-        """Its condition or its log odds, and its result if that is a cue."""
+        """Its condition or its log odds, and the cues of its result."""
+        if isinstance(self.result, Learn):
+            return list(self.result.columns)
         return [self.log_odds or self.condition, *([self.result] if isinstance(self.result, Cue) else [])]
 
+    @property
+    def is_final(self) -> bool:
+        """Whether it always gives an answer."""
+        return self.condition == ALWAYS and not isinstance(self.result, Cue) and not self.log_odds
+
+    def text(self, names: Names) -> str:
+        return f"{self.result_text(names)} {self.condition_text(names)}".rstrip()
+
     def result_text(self, names: Names) -> str:
+        if isinstance(self.result, Learn):
+            return self.result.text(names)
         return text_of(self.result, names) if isinstance(self.result, Cue) else literal_text(self.result)
 
     def condition_text(self, names: Names) -> str:
+        if isinstance(self.result, Learn):
+            return ""
         if self.log_odds:
             return f"{WITH_ODDS} {text_of(self.log_odds, names)}"
         if self.condition != ALWAYS:
@@ -58,10 +91,30 @@ class Rule:
 
 @dataclass(frozen=True)
 class RuleList:
-    """The rules of one output. The first that applies decides, and the last always applies."""
+    """The rules of one output. The first that applies decides.
+
+    Attributes:
+        of: for a number, the name of the actions that the rules are for; None for all.
+    """
 
     output: str
     rules: tuple[Rule, ...]
+    of: Any = None
+
+    @property
+    def title(self) -> str:
+        """What it decides, in words."""
+        output = self.output or NUMBERS_HEADING
+        return output if self.of is None else f"{output} of {literal_text(self.of)}"
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether some rule applies at every step."""
+        return bool(self.rules) and (self.rules[-1].is_final or self.rules[-1].log_odds is not None)
+
+    def ending(self, *rules: Rule) -> RuleList:
+        """These rules, and then some others for the steps that they leave open."""
+        return self if self.is_complete else replace(self, rules=(*self.rules, *rules))
 
     @property
     def gives_odds(self) -> bool:
@@ -77,28 +130,25 @@ class RuleList:
 
     def as_numbers(self) -> tuple[Cue, Cue]:
         """Two cues that run the rules for a number: the place of the rule that applies, and its result."""
-        place = arithmetic.number(len(self.rules) - 1.0)
-        value = _as_cue(self.rules[-1].result)
-        for number, rule in reversed(list(enumerate(self.rules[:-1]))):
-            applies = logic.and_(rule.condition, logic.not_(logic.missing(_as_cue(rule.result))))
-            place = arithmetic.choice(applies, arithmetic.number(float(number)), place)
-            value = arithmetic.choice(applies, _as_cue(rule.result), value)
-        return place, value
+        results = [_as_cue(rule.result) for rule in self.rules]
+        applying = [
+            logic.and_(rule.condition, logic.not_(logic.missing(result)))
+            for rule, result in zip(self.rules, results, strict=True)
+        ]
+        return _place_and_result(applying, results)
 
     def as_cues(self, output: Feature, meanings: Meanings) -> tuple[Cue, Cue]:
         """Two cues that run the rules: the place of the rule that applies, and the code of its result."""
-        place = arithmetic.number(len(self.rules) - 1.0)
-        code = arithmetic.number(output.encode(self.rules[-1].result))
-        for number, rule in reversed(list(enumerate(self.rules[:-1]))):
+        applying = []
+        results = []
+        for rule in self.rules:
             if isinstance(rule.result, Cue):
-                result = meanings.recoded(rule.result, output)
-                applies = logic.and_(rule.condition, logic.at_least(result, 0.0))
+                results.append(meanings.recoded(rule.result, output))
+                applying.append(logic.and_(rule.condition, logic.at_least(results[-1], 0.0)))
             else:
-                result = arithmetic.number(output.encode(rule.result))
-                applies = rule.condition
-            place = arithmetic.choice(applies, arithmetic.number(float(number)), place)
-            code = arithmetic.choice(applies, result, code)
-        return place, code
+                results.append(arithmetic.number(output.encode(rule.result)))
+                applying.append(rule.condition)
+        return _place_and_result(applying, results)
 
 
 @dataclass(frozen=True)
@@ -121,7 +171,7 @@ class Program:
     def __str__(self) -> str:
         names = self.names
         sections = [[CUES_HEADING, *self._cue_lines(names)]] if self.cues else []
-        sections += [[_heading(each.output), *_rule_lines(each, names)] for each in self.outputs]
+        sections += [[_heading(each), *_rule_lines(each, names)] for each in self.outputs]
         if self.notes:
             sections.append([f"# {note}" for note in self.notes])
         return "\n\n".join("\n".join(lines) for lines in sections) + "\n"
@@ -147,6 +197,28 @@ def _variables(cue: Cue) -> list[Cue]:
     return [cue]
 
 
+def _place_and_result(applying: list[Cue], results: list[Cue]) -> tuple[Cue, Cue]:
+    places = [arithmetic.number(float(place)) for place in range(len(results))]
+    return _first(applying, places), _first(applying, results)
+
+
+def _first(applying: list[Cue], results: list[Cue]) -> Cue:
+    """The first result whose event holds, or else the last."""
+    if len(results) > _LONGEST_CHAIN:
+        half = len(results) // 2
+        earlier = _first(applying[:half], results[:half])
+        return arithmetic.choice(_any(applying[:half]), earlier, _first(applying[half:], results[half:]))
+    chosen = results[-1]
+    for event, result in zip(reversed(applying[:-1]), reversed(results[:-1]), strict=True):
+        chosen = arithmetic.choice(event, result, chosen)
+    return chosen
+
+
+def _any(events: list[Cue]) -> Cue:
+    half = len(events) // 2
+    return logic.or_(_any(events[:half]), _any(events[half:])) if half else events[0]
+
+
 def _as_cue(result: Any) -> Cue:
     return (
         result
@@ -155,9 +227,13 @@ def _as_cue(result: Any) -> Cue:
     )
 
 
-def _heading(output: str) -> str:
-    is_plain = output == "action" or (is_plain_name(output) and output != CUES_HEADING)
-    return output if is_plain else literal_text(output)
+def _heading(rule_list: RuleList) -> str:
+    output = rule_list.output
+    if output == ALL_NUMBERS:
+        output = NUMBERS_HEADING
+    elif output != "action" and (not is_plain_name(output) or output == CUES_HEADING):
+        output = literal_text(output)
+    return output if rule_list.of is None else f"{output} of {literal_text(rule_list.of)}"
 
 
 def _rule_lines(rule_list: RuleList, names: Names) -> Iterator[str]:
@@ -166,10 +242,11 @@ def _rule_lines(rule_list: RuleList, names: Names) -> Iterator[str]:
     results = [rule.result_text(names) for rule in rules]
     width = max((len(each) for each in results if len(each) <= _ALIGNED // 2), default=0)
     lines = [
-        f"{result:{width}} {rule.condition_text(names)}" for result, rule in zip(results, rules, strict=True)
+        f"{result:{width}} {rule.condition_text(names)}".rstrip()
+        for result, rule in zip(results, rules, strict=True)
     ]
     column = max((len(line) for line in lines if len(line) <= _ALIGNED), default=0)
-    digits = max(len(f"{rule.cases or 0:,}") for rule in rules)
+    digits = max(len(f"{rule.cases or 0:,}") for rule in rules) if rules else 0
     for line, rule in zip(lines, rules, strict=True):
         if rule.cases is None:
             yield INDENT + line
@@ -178,4 +255,5 @@ def _rule_lines(rule_list: RuleList, names: Names) -> Iterator[str]:
         against = f", {rule.against:,} against" if rule.against else ""
         if rule.against > _BY_CHANCE * rule.cases and not rule.log_odds:
             against += f": a chance of {1 - rule.against / rule.cases:.0%}"
-        yield f"{INDENT}{line:{column}}  # {cases}{against}"
+        never = "" if rule.cases else ": never applies"
+        yield f"{INDENT}{line:{column}}  # {cases}{against}{never}"

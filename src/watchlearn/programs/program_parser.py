@@ -1,94 +1,97 @@
 """Programs from their text. Nothing in it is run."""
 
 import ast
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 from watchlearn._base.messages import InputError
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.literals import is_literal, literal
-from watchlearn.programs.operators.logic import ALWAYS
 from watchlearn.programs.parser import Expression
 from watchlearn.programs.printer import is_plain_name
-from watchlearn.programs.program import CUES_HEADING, UNLESS_MISSING, WITH_ODDS, Program, Rule, RuleList
+from watchlearn.programs.program import (
+    ALL_NUMBERS,
+    CUES_HEADING,
+    LEARN,
+    NUMBERS_HEADING,
+    UNLESS_MISSING,
+    WITH_ODDS,
+    Learn,
+    Program,
+    Rule,
+    RuleList,
+)
 from watchlearn.programs.scope import MAX_LENGTH, Scope
 from watchlearn.programs.statements import Statement, statements
 
 MAX_RULES = 200  # of one output
 MAX_CUES = 1_000
-LEARN = "learn"  # begins a line that leaves an output to a model of the runs
 
-
-class ModelCall(NamedTuple):
-    """A line such as `learn forest(speed, since(stop), min_leaf=3)`."""
-
-    kind: str
-    columns: tuple[Cue, ...]
-    options: dict[str, Any]
-    statement: Statement
-
-
-@dataclass
-class Draft:
-    """What a text says, which may leave some or all of the rules to be learned."""
-
-    cues: dict[str, Cue]
-    rules: dict[str, list[Rule]] = field(default_factory=dict)  # by output
-    models: dict[str, ModelCall] = field(default_factory=dict)  # by output
+Heading = tuple[str, Any]  # a `RuleList`'s output, and the name that it is of
 
 
 def parse_program(text: str) -> Program:
     """The program that a text stands for. Raises InputError if it is faulty, or leaves anything open."""
-    draft = parse_draft(text, Scope())
-    if not draft.rules:
+    program = parse_draft(text, Scope())
+    if not program.outputs:
         raise InputError("The program has no rules. Write the output's name, and its rules below that.")
-    for output, rules in draft.rules.items():
-        if not rules or not (rules[-1].log_odds or is_final(rules[-1])):
+    for each in program.outputs:
+        if not each.is_complete:
             raise InputError(
-                f"The rules for {output!r} may give no answer. End them with a value and 'otherwise'."
+                f"The rules for {each.output!r} may give no answer. End them with a value and 'otherwise'."
             )
-    outputs = (RuleList(output, tuple(rules)) for output, rules in draft.rules.items())
-    return Program(tuple(draft.cues.items()), tuple(outputs))
+    return program
 
 
-def parse_draft(text: str, scope: Scope) -> Draft:
-    """The cues and rules in a text. Raises InputError, with the line and column, if it is faulty."""
+def parse_draft(text: str, scope: Scope) -> Program:
+    """The cues and rules in a text, which may leave steps or outputs open.
+
+    Raises:
+        InputError: with the line and column of a mistake.
+    """
     if len(text) > MAX_LENGTH:
         raise InputError(f"The program has {len(text):,} characters; the limit is {MAX_LENGTH:,}.")
-    draft = Draft(scope.names)
-    output: str | None = None
+    rules: dict[Heading, list[Rule]] = {}
+    heading: Heading | None = None
     for statement in statements(text):
         with statement.locating():
             if not statement.is_indented:
-                output = _heading(statement, scope)
-                if output is not None:
-                    draft.rules.setdefault(output, [])
-            elif output is None:
+                heading = _heading(statement, scope)
+            elif heading is None:
                 _define(statement, scope)
             else:
-                _add(statement, output, draft, scope)
-    return draft
+                _add(statement, heading[0], rules.setdefault(heading, []), scope)
+    outputs = (RuleList(output, tuple(own), of) for (output, of), own in rules.items())
+    return Program(tuple(scope.names.items()), tuple(outputs))
 
 
-def is_final(rule: Rule) -> bool:
-    """Whether a rule always gives an answer."""
-    return rule.condition == ALWAYS and not isinstance(rule.result, Cue) and not rule.log_odds
-
-
-def _heading(statement: Statement, scope: Scope) -> str | None:
-    """The output that a heading names; None for the heading of the cues."""
-    words = statement.words
-    name = "".join(words).removesuffix(":")
-    if name == CUES_HEADING:
+def _heading(statement: Statement, scope: Scope) -> Heading | None:
+    """What a heading names; None for the heading of the cues."""
+    if statement.words[-1] == ":":
+        statement = statement[:-1]
+    if statement.words == [CUES_HEADING]:
         return None
-    if words[0][0] in "'\"" and name == words[0]:
-        return scope.output(literal(Expression(name, scope).tree))
-    if name != statement.text.removesuffix(":") or not all(map(str.isidentifier, name.split("."))):
+    place = statement.find("of")
+    if not place:
+        return scope.heading(_output(statement, scope), None)
+    of = literal(Expression(statement[place + 1 :].text, scope).tree)
+    if isinstance(of, dict):
+        raise InputError("Only an action's name can follow 'of'. Write it as in power of 'kick'.")
+    return scope.heading(_output(statement[:place], scope), of)
+
+
+def _output(statement: Statement, scope: Scope) -> str:
+    words = statement.words
+    name = "".join(words)
+    if words == NUMBERS_HEADING.split():
+        return ALL_NUMBERS
+    if words[0][0] in "'\"" and len(words) == 1:
+        return literal(Expression(name, scope).tree)
+    if name != statement.text or not all(map(str.isidentifier, name.split("."))):
         raise InputError(
             f"Only {CUES_HEADING!r} or an output's name can begin a line. Indent each cue and rule below one."
         )
-    return scope.output(name)
+    return name
 
 
 def _define(statement: Statement, scope: Scope) -> None:
@@ -105,23 +108,17 @@ def _define(statement: Statement, scope: Scope) -> None:
     scope.names[name] = _cue(statement[2:], scope)
 
 
-def _add(statement: Statement, output: str, draft: Draft, scope: Scope) -> None:
-    rules = draft.rules[output]
-    if output in draft.models or (rules and is_final(rules[-1])):
+def _add(statement: Statement, output: str, rules: list[Rule], scope: Scope) -> None:
+    if rules and rules[-1].is_final:
         raise InputError("This is never reached, as the line before it always answers. Move it up.")
     if len(rules) == MAX_RULES:
         raise InputError(f"{output!r} has more than {MAX_RULES} rules. Join some with 'or'.")
     words = statement.words
-    if words[0] == LEARN and words[2:3] == ["("] and words[1] != "if":
-        if rules:
-            raise InputError(
-                f"{LEARN!r} cannot follow rules. Leave it out, and the rest is learned as rules."
-            )
-        draft.models[output] = _model_call(statement[1:], scope)
-    else:
-        rules.append(scope.rule(output, _rule(statement, scope)))
-        if bool(rules[0].log_odds) != bool(rules[-1].log_odds):
-            raise InputError(f"Either every rule of {output!r} is {WITH_ODDS}, or none is. Write them alike.")
+    is_model = words[0] == LEARN and words[2:3] == ["("] and words[1] not in ("if", "in")
+    rule = Rule(_learn(statement[1:], scope)) if is_model else _rule(statement, scope)
+    if rules and rules[-1].log_odds and not rule.log_odds:
+        raise InputError(f"The lines {WITH_ODDS} always answer, so this is never reached. Move it up.")
+    rules.append(scope.rule(output, rule))
 
 
 def _rule(statement: Statement, scope: Scope) -> Rule:
@@ -162,11 +159,11 @@ def _cue(statement: Statement, scope: Scope) -> Cue:
         return Expression(statement.text, scope).cue()
 
 
-def _model_call(statement: Statement, scope: Scope) -> ModelCall:
+def _learn(statement: Statement, scope: Scope) -> Learn:
     with statement.locating():
         expression = Expression(statement.text, scope)
         match expression.tree:
             case ast.Call(ast.Name(kind), arguments, keywords):
-                options = {str(each.arg): literal(each.value) for each in keywords}
-                return ModelCall(kind, tuple(map(expression.cue, arguments)), options, statement)
-        raise InputError(f"Write it as in {LEARN} forest(speed, since(stop), min_leaf=3).")
+                options = tuple((str(each.arg), literal(each.value)) for each in keywords)
+                return Learn(kind, tuple(map(expression.cue, arguments)), options)
+        raise InputError(f"Write it as in {LEARN} trees(speed, since(stop), min_leaf=3).")

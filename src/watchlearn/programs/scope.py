@@ -1,5 +1,7 @@
 """What the words of a text stand for while it is parsed, and the limits on its size."""
 
+from typing import Any
+
 from watchlearn._base.messages import InputError
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import log
@@ -42,9 +44,9 @@ class Scope:
         """What stands for a cue that is a rule's condition or its log odds."""
         return cue
 
-    def output(self, heading: str) -> str:
-        """The output that a heading names."""
-        return heading
+    def heading(self, output: str, of: Any) -> tuple[str, Any]:
+        """The output that a heading names, and the action's name that it is narrowed to, if any."""
+        return output, of
 
     def rule(self, output: str, rule: Rule) -> Rule:
         """What stands for a rule whose cues have been checked."""

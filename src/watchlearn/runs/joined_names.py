@@ -19,32 +19,35 @@ class JoinedNames:
 
     A flag gives its column's name if it is set, a text gives itself, and a number gives "gear=2".
     The name of a single column is its value.
+
+    Attributes:
+        words: for each column, what each of its values adds to the name.
     """
 
     def __init__(self, columns: NameColumns) -> None:
-        self._words = [{value: word_for(name, value) for value in columns[name]} for name in columns]
+        self.words = [{value: word_for(name, value) for value in columns[name]} for name in columns]
         # With two columns that may be empty, "grab" alone would not say which of them holds it.
-        optional = [set(words.values()) for words in self._words if "" in words.values()]
+        optional = [set(words.values()) for words in self.words if "" in words.values()]
         shared = Counter(word for words in optional for word in words if word)
-        for name, words in zip(columns, self._words, strict=True):
+        for name, words in zip(columns, self.words, strict=True):
             words.update({value: f"{name}={word}" for value, word in words.items() if shared[word] > 1})
 
     def join(self, values: Sequence[Any]) -> Any:
-        if len(self._words) == 1:
+        if len(self.words) == 1:
             return values[0]
-        chosen = [words[value] for words, value in zip(self._words, values, strict=True)]
+        chosen = [words[value] for words, value in zip(self.words, values, strict=True)]
         return "+".join(filter(None, chosen)) or NOTHING
 
     def split(self, name: Any) -> tuple[Any, ...] | None:
         """A value for each column, or None if no values join into this name."""
-        if len(self._words) == 1:
+        if len(self.words) == 1:
             return (name,)
         readings = {f"{name}+": ()} | ({"": ()} if name == NOTHING else {})
         return self._read(readings).get("")
 
     def _read(self, readings: Mapping[str, tuple[Any, ...]]) -> Mapping[str, tuple[Any, ...]]:
         """Take each column's word off the front. A reading maps the text still left to the values so far."""
-        for words in self._words:
+        for words in self.words:
             further: dict[str, tuple[Any, ...]] = {}
             for rest, values in readings.items():
                 for value, word in words.items():

@@ -9,35 +9,53 @@ from watchlearn.induction.kernel.inputs import Scaling
 
 MOST_TERMS = 8  # of a fit; with more, the nearest cases are not near
 _SPARE_NEIGHBOURS = 10  # a fit takes these, and two for each term
-_SLACK = 1e-3  # keeps a fit solvable where neighbours lie at one place
-_RIDGE = 1e-6  # and in directions in which they do not differ
+SLACK = 1e-3  # keeps a fit solvable where neighbours lie at one place
+RIDGE = 1e-6  # and in directions in which they do not differ
+_TIE = 1e-9  # distances this close may be equal but for rounding
 
 
 class LocalFit:
-    """From values of (coordinates, cases), targets of (cases, scores) and the cases' weights."""
+    """From values of (coordinates, cases), targets of (cases, scores) and the cases' weights.
+
+    Attributes:
+        points: the cases in standard units.
+        count: the neighbours that a fit takes.
+    """
 
     def __init__(self, values: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> None:
         from scipy.spatial import KDTree
 
-        self._scaling = Scaling.of(values)
-        self._tree = KDTree(self._scaling.points(values))
-        self._targets = targets
-        self._weights = weights
-        self._ranks = np.arange(min(neighbours_for(len(values)), len(targets))) + 1
+        self.scaling = Scaling.of(values)
+        self.points = self.scaling.points(values)
+        self.targets = targets
+        self.weights = weights
+        self.count = min(neighbours_for(len(values)), len(targets))
+        self._tree = KDTree(self.points)
 
     def nearest(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The distances and places of each step's neighbours, both as (steps, neighbours)."""
-        return self._tree.query(self._scaling.points(values), self._ranks)
+        points = self.scaling.points(values)
+        apart, places = self._tree.query(points, np.arange(self.count + 1) + 1)
+        reaches = apart[:, -2] * (1 + _TIE)
+        for step in np.flatnonzero(apart[:, -1] <= reaches):
+            places[step, :-1] = self._earliest(points[step], reaches[step])
+        return apart[:, :-1], places[:, :-1]
 
     def scores(self, values: np.ndarray) -> np.ndarray:
         """(steps, scores)."""
-        points = self._scaling.points(values)
-        scores = np.empty((len(points), self._targets.shape[1]))
-        for step, near in enumerate(self._tree.query(points, self._ranks)[1]):
-            first = self._targets[near[0]]
-            apart = self._tree.data[near] - points[step]
-            scores[step] = first + spline_at_zero(apart, self._targets[near] - first, self._weights[near])
+        points = self.scaling.points(values)
+        scores = np.empty((len(points), self.targets.shape[1]))
+        for step, near in enumerate(self.nearest(values)[1]):
+            first = self.targets[near[0]]
+            apart = self.points[near] - points[step]
+            scores[step] = first + spline_at_zero(apart, self.targets[near] - first, self.weights[near])
         return scores
+
+    def _earliest(self, point: np.ndarray, reach: float) -> np.ndarray:
+        """The neighbours where several tie for the last place. The earlier case wins, as in exported code."""
+        near = np.array(self._tree.query_ball_point(point, reach, return_sorted=True))
+        squares = sum(column * column for column in (self.points[near] - point).T)
+        return near[np.argsort(np.sqrt(squares), kind="stable")[: self.count]]
 
 
 def neighbours_for(terms: int) -> int:
@@ -53,9 +71,9 @@ def spline_at_zero(points: np.ndarray, values: np.ndarray, weights: np.ndarray) 
     count, terms = points.shape
     squares = (points**2).sum(axis=1)
     radius = np.sqrt(squares.max()) or 1.0
-    between = np.sqrt(np.maximum(squares + squares[:, None] - 2 * points @ points.T, 0))
+    between = np.sqrt(((points - points[:, None]) ** 2).sum(axis=2))
     trend = np.column_stack([np.ones(count), points / radius])
-    system = np.diag(np.concatenate([_SLACK * weights.mean() / weights, [0], np.full(terms, -_RIDGE)]))
+    system = np.diag(np.concatenate([SLACK * weights.mean() / weights, [0], np.full(terms, -RIDGE)]))
     system[:count, :count] -= between / radius
     system[:count, count:] = trend
     system[count:, :count] = trend.T

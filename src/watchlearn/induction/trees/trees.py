@@ -11,7 +11,7 @@ from watchlearn._base.compiled import in_place, kernel
 
 LEAF = -1  # in place of a node's column
 ABSENT = -np.inf  # a missing value, below every other
-_INFINITE = 1e300  # in place of an infinite reading, so that thresholds lie on both sides of it
+INFINITE = 1e300  # in place of an infinite reading, so that thresholds lie on both sides of it
 
 Path = tuple[tuple[int, bool], ...]  # the nodes above a node, each with its answer
 
@@ -73,7 +73,7 @@ class Trees(NamedTuple):
 
 def filled(values: np.ndarray) -> np.ndarray:
     """Values as trees take them: in their order, with `ABSENT` for NaN."""
-    return np.fmax(np.minimum(np.maximum(values, -_INFINITE), _INFINITE), ABSENT)
+    return np.fmax(np.minimum(np.maximum(values, -INFINITE), INFINITE), ABSENT)
 
 
 @in_place

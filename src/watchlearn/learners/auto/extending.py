@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from watchlearn.induction.target import Target, name_targets
-from watchlearn.learners.auto.heads.numbers import LawNumbers, for_numbers, named_rows
+from watchlearn.learners.auto.heads.laws import LawNumbers
+from watchlearn.learners.auto.heads.numbers import for_numbers, named_rows
 from watchlearn.learners.auto.heads.rules import RuleHead
 from watchlearn.learners.auto.heads.trees import TreeHead
 from watchlearn.learners.auto.plan import ForestPlan, LawPlan, NamePlan, NumberPlans, Plan, RulePlan, TreePlan

@@ -14,17 +14,27 @@ from watchlearn.induction.target import Target, name_targets
 from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.adapted import AdaptedNumbers
 from watchlearn.learners.auto.heads.base import Basis, Head, NumberHead, Part
+from watchlearn.learners.auto.heads.given import GivenHead
 from watchlearn.learners.auto.heads.kernel import KernelHead
 from watchlearn.learners.auto.heads.numbers import Numbers, for_numbers
 from watchlearn.learners.auto.heads.rules import rule_head
 from watchlearn.learners.auto.heads.trees import TreeHead
 from watchlearn.learners.auto.history import NeededPast
-from watchlearn.learners.auto.plan import AdaptedPlan, KernelPlan, NamePlan, Plan, RulePlan, TreePlan
+from watchlearn.learners.auto.plan import (
+    AdaptedPlan,
+    GivenPlan,
+    KernelPlan,
+    NamePlan,
+    Plan,
+    RulePlan,
+    TreePlan,
+)
 from watchlearn.learners.decisions import Decision, Joint, Prediction, Predictions, Separate
 from watchlearn.learners.model import NO_PARAMETERS, Evidence, History, Learned, Memory, Model, Runner, State
 from watchlearn.programs.circuit import Circuit, Tracker
+from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.naming import named
-from watchlearn.programs.program import Program
+from watchlearn.programs.program import Program, RuleList
 from watchlearn.programs.wording import phrase, words
 from watchlearn.retrieval.casebase import CaseBase
 from watchlearn.retrieval.novelty import Novelty
@@ -49,6 +59,7 @@ class CueModel(Model):
     def __init__(self, cases: Arrays, plan: Plan, seed: int, learned: Learned | None = None) -> None:
         self.cases = cases
         self.plan = plan
+        self.seed = seed
         self.is_joint = len(plan.names) == 1
         self.targets = [Target.of_joint_name(cases)] if self.is_joint else name_targets(cases)
         saved = learned["names"] if learned else [None] * len(self.targets)
@@ -124,6 +135,16 @@ class CueModel(Model):
     def program(self) -> Program | None:
         return self._program
 
+    def coverage(self) -> list[Coverage]:
+        return [each for part in self._in_program for each in part.coverage()] if self._program else []
+
+    def on_cues(self) -> CueModel:
+        return self
+
+    def with_names(self, outputs: Sequence[RuleList]) -> Program:
+        """A program of some rules, in which a person's cues keep their names."""
+        return named(outputs, self.cases.schema.names, {cue: name for name, cue in self.plan.cue_names})
+
     def cues_at(self, case: int) -> dict[str, Any]:
         return self._cue_values(self._tested_values[:, case])
 
@@ -131,7 +152,7 @@ class CueModel(Model):
         needed = NeededPast(self.cases, [cue for cue in self.tested if cue.remembers])
         # Validation chose what rules or one tree take for noise. A forest or a kernel takes nothing for it.
         is_smooth = any(
-            isinstance(each, KernelPlan) or (isinstance(each, TreePlan) and each.min_leaf)
+            isinstance(each, KernelPlan | GivenPlan) or (isinstance(each, TreePlan) and each.min_leaf)
             for each in self.plan.names
         )
         return History(
@@ -182,11 +203,8 @@ class CueModel(Model):
         names = self._program.names
         outputs = self._program.outputs
         rules = [rule for part in self._in_program for rule in part.rules_at(values[self._places[part]])]
-        return "\n".join(
-            f"{output.output}: " * (len(outputs) > 1)
-            + f"{rule.result_text(names)} {rule.condition_text(names)}"
-            for output, rule in zip(outputs, rules, strict=True)
-        )
+        pairs = zip(outputs, rules, strict=False)  # the numbers of several names come last, and give none
+        return "\n".join(f"{each.title}: " * (len(rules) > 1) + rule.text(names) for each, rule in pairs)
 
     @property
     def _in_program(self) -> list[Part]:
@@ -195,12 +213,11 @@ class CueModel(Model):
 
     @cached_property
     def _program(self) -> Program | None:
-        lists = {part: part.rules() for part in self._in_program}
+        lists = {part: part.coverage() for part in self._in_program}
         has_open_numbers = self._has_names and self.numbers and not lists[self.numbers]
         if sum(not each for each in lists.values()) > bool(has_open_numbers):
             return None
-        given = {cue: name for name, cue in self.plan.cue_names}
-        program = named([rules for each in lists.values() for rules in each], self.cases.schema.names, given)
+        program = self.with_names([each.counted() for own in lists.values() for each in own])
         return replace(program, notes=(_NUMBERS_NOTE,)) if has_open_numbers else program
 
     @cached_property
@@ -221,6 +238,8 @@ class CueModel(Model):
 
 
 def _head(plan: NamePlan, target: Target, learned: Learned | None, cases: Arrays, seed: int) -> Head:
+    if isinstance(plan, GivenPlan):
+        return GivenHead(plan, target, cases, lambda own: _head(plan.rest, target, learned, own, seed))
     if isinstance(plan, RulePlan):
         return rule_head(plan, target, cases)
     if isinstance(plan, TreePlan):

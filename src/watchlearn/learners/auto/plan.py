@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Self
 
-from watchlearn._base.options import check_choice, check_number
+from watchlearn._base.messages import InputError
+from watchlearn._base.options import check_choice, check_number, check_whole
 from watchlearn.learners import spec as specs
 from watchlearn.learners.neighbours.case_based import CaseBased
 from watchlearn.learners.neighbours.parameters import ADAPTATIONS
@@ -14,8 +15,9 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.naming import named
 from watchlearn.programs.parser import parse
 from watchlearn.programs.printer import text_of
-from watchlearn.programs.program import RuleList
-from watchlearn.programs.program_parser import parse_program
+from watchlearn.programs.program import Learn, Rule, RuleList
+from watchlearn.programs.program_parser import parse_draft, parse_program
+from watchlearn.programs.scope import Scope
 from watchlearn.validation.calibration import Calibration
 
 Saved = dict[str, Any]
@@ -31,6 +33,15 @@ class _OnColumns:
     @property
     def remembers(self) -> bool:
         return any(cue.remembers for cue in self.columns)
+
+    def written(self, output: str) -> list[RuleList]:
+        """The plan as lines of a program."""
+        options = tuple(
+            (each.name, getattr(self, each.name))
+            for each in fields(self)[1:]
+            if getattr(self, each.name) != each.default
+        )
+        return [RuleList(output, (Rule(Learn(self.kind, self.columns, options)),))]
 
     def to_json(self) -> Saved:
         own = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -57,6 +68,9 @@ class RulePlan:
     @property
     def remembers(self) -> bool:
         return any(cue.remembers for cue in self.columns)
+
+    def written(self, output: str) -> list[RuleList]:
+        return [self.rules]
 
     def to_json(self) -> Saved:
         return {"kind": self.kind, "text": str(named([self.rules]))}
@@ -87,7 +101,11 @@ class TreePlan(_OnColumns):
     def __post_init__(self) -> None:
         check_number("balance", self.balance, 0)
         check_number("pruning", self.pruning, 0)
-        check_number("min_leaf", self.min_leaf or 1, 1)
+        check_whole("min_leaf", self.min_leaf or 1, 1, 10**9)
+        if not isinstance(self.calibration, tuple) or len(self.calibration) != len(Calibration()):
+            raise InputError(f"calibration must be {len(Calibration())} numbers in brackets. Leave it out.")
+        for each in self.calibration:
+            check_number("calibration", each, 0)
 
 
 @dataclass(frozen=True)
@@ -122,12 +140,48 @@ class LawPlan:
     def columns(self) -> tuple[Cue, ...]:
         return tuple(dict.fromkeys(cue for each in self.laws for cue in each.tested()))
 
+    def written(self, output: str) -> list[RuleList]:
+        return list(self.laws)
+
     def to_json(self) -> Saved:
         return {"kind": self.kind, "text": str(named(self.laws))}
 
     @classmethod
     def from_json(cls, saved: Saved) -> LawPlan:
         return cls(parse_program(saved["text"]).outputs)
+
+
+@dataclass(frozen=True)
+class GivenPlan:
+    """A person's rules, and another plan for the steps that they leave open.
+
+    Attributes:
+        given: one list for a name, or a list for each of some numbers.
+    """
+
+    kind: ClassVar[str] = "given"
+    given: tuple[RuleList, ...]
+    rest: Any
+
+    @property
+    def columns(self) -> tuple[Cue, ...]:
+        tested = (cue for each in self.given for cue in each.tested())
+        return tuple(dict.fromkeys([*tested, *self.rest.columns]))
+
+    @property
+    def remembers(self) -> bool:
+        return any(cue.remembers for cue in self.columns)
+
+    def written(self, output: str) -> list[RuleList]:
+        (rest,) = self.rest.written(output)
+        return [self.given[0].ending(*rest.rules)] if self.given[0].output == output else [*self.given, rest]
+
+    def to_json(self) -> Saved:
+        return {"kind": self.kind, "text": str(named(self.given)), "rest": self.rest.to_json()}
+
+    @classmethod
+    def from_json(cls, saved: Saved) -> GivenPlan:
+        return cls(parse_draft(saved["text"], Scope()).outputs, _of_json(saved["rest"]))
 
 
 @dataclass(frozen=True)
@@ -169,8 +223,8 @@ class AdaptedPlan(_OnColumns):
         check_choice("adapt", self.adapt, ADAPTATIONS)
 
 
-NamePlan = RulePlan | TreePlan | KernelPlan | NeighbourPlan
-NumberPlan = LawPlan | ForestPlan | LocalPlan | KernelPlan
+NamePlan = RulePlan | TreePlan | KernelPlan | GivenPlan | NeighbourPlan
+NumberPlan = LawPlan | ForestPlan | LocalPlan | KernelPlan | GivenPlan
 
 
 @dataclass(frozen=True)
@@ -239,6 +293,7 @@ def _of_json(saved: Saved) -> Any:
         ForestPlan,
         LocalPlan,
         LawPlan,
+        GivenPlan,
         NeighbourPlan,
         AdaptedPlan,
         NumberPlans,

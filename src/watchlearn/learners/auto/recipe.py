@@ -118,5 +118,8 @@ class AutoModel(Wrapping):
     def alternatives(self) -> Sequence[Model]:
         return [AutoModel(self.cases, [plan], self._seed) for plan in self.plans[1:]]
 
+    def on_cues(self) -> Model | None:
+        return self.inner.on_cues()
+
     def learned(self) -> Learned:
         return super().learned() | {"plans": [plan.to_json() for plan in self.plans]}

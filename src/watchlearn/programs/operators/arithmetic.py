@@ -14,6 +14,7 @@ from watchlearn.programs.operators.logic import COMPARISON
 
 SUM, PRODUCT, POWER = range(COMPARISON + 1, COMPARISON + 4)  # precedences
 _LARGEST_EXPONENT = 700  # of e, in a float
+_DEGREE = math.pi / 180
 Limit = Annotated[float, Real()]
 
 
@@ -49,6 +50,8 @@ def ratio(left: Number, right: Number) -> float:
 
 @operator("{base} to the power of {exponent}", 2.5, symbol="**", precedence=POWER, title="{exponent}_power")
 def power(base: Number, exponent: Number) -> float:
+    if base == 1:
+        return 1.0
     if not (base > 0 or (base < 0 and exponent % 1 == 0) or (base == 0 and exponent >= 0)):
         return math.nan
     if base != 0 and exponent * math.log(abs(base)) > _LARGEST_EXPONENT:
@@ -78,7 +81,7 @@ def clip(value: Number, low: Limit = -math.inf, high: Limit = math.inf) -> float
 
 @operator("the cosine of {degrees}", 2.5)
 def cos(degrees: Number) -> float:
-    return math.cos(math.radians(degrees % 360))
+    return math.cos(degrees % 360 * _DEGREE)
 
 
 @operator("{value} modulo {modulus}", 2.0, title="{value}_phase")

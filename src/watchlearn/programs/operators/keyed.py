@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from watchlearn.programs.constants import Whole
 from watchlearn.programs.definition import operator
 from watchlearn.programs.kinds import (
+    CAPACITY,
     FREQUENCY,
     HEADER,
     LARGEST,
@@ -26,12 +27,14 @@ from watchlearn.programs.kinds import (
 from watchlearn.programs.operators.counters import Amount, Decay
 from watchlearn.programs.operators.log import CLOCK
 
-CAPACITY = 100_000  # values in a stack or a queue; further ones are not added
-
 LAST_KEY, STEPS, RESETS = range(3)  # cells of a keyed memory
 SIZE, FRONT = range(2)  # cells of a stack or a queue
 _HOLDS: dict[str, Any] = {"result": Result.SAME, "memory": REMEMBERED_EVENT}
-_IN_ORDER: dict[str, Any] = _HOLDS | {"tier": 2, "cells": lambda length: min(length, CAPACITY)}
+_IN_ORDER: dict[str, Any] = _HOLDS | {
+    "tier": 2,
+    "cells": lambda length: min(length, CAPACITY),
+    "size_cell": SIZE,
+}
 
 
 @operator(

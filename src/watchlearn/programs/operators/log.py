@@ -16,10 +16,35 @@ from watchlearn.runs.schema import Feature, Schema
 
 
 @dataclass(frozen=True)
+class Observed:
+    """A feature of the present observation."""
+
+
+@dataclass(frozen=True)
+class EarlierName:
+    """The previous action's name: that of one output, or with None that of all together."""
+
+    output: int | None
+
+
+@dataclass(frozen=True)
+class EarlierNumber:
+    """One of the previous action's parameters."""
+
+    parameter: int
+
+
+@dataclass(frozen=True)
+class Time:
+    """The step's time."""
+
+
+@dataclass(frozen=True)
 class Source:
     """The reader of one signal of a log."""
 
     meaning: Feature
+    reads: Any  # a record of what it reads, for exporters
     column: Callable[[Arrays], np.ndarray]  # at every case
     value: Callable[[Moment], float]  # at one step
 
@@ -50,6 +75,7 @@ def feature(schema: Schema, name: str) -> Source:
     place = place_of("feature", name, [each.name for each in schema.features])
     return Source(
         schema.features[place],
+        Observed(),
         lambda cases: cases.columns[place],
         lambda moment: moment.values[place],
     )
@@ -59,6 +85,7 @@ def feature(schema: Schema, name: str) -> Source:
 def action(schema: Schema) -> Source:
     return Source(
         Feature("action", "category", schema.actions.names),
+        EarlierName(None),
         lambda cases: np.where(cases.previous == NO_ACTION, np.nan, cases.previous),
         lambda moment: np.nan if moment.previous == NO_ACTION else moment.previous,
     )
@@ -70,6 +97,7 @@ def previous(schema: Schema, output: str) -> Source:
     place = place_of("output", output, [each.name for each in outputs])
     return Source(
         Feature(output, "category", outputs[place].values),
+        EarlierName(place),
         lambda cases: cases.earlier(cases.done_outputs[:, place].astype(np.float64), np.nan),
         lambda moment: np.nan if moment.previous == NO_ACTION else moment.previous_outputs[place],
     )
@@ -80,6 +108,7 @@ def parameter(schema: Schema, name: str) -> Source:
     place = place_of("parameter", name, schema.actions.parameters)
     return Source(
         Feature(name, "number"),
+        EarlierNumber(place),
         lambda cases: cases.earlier(cases.done_parameters[:, place], np.nan),
         lambda moment: moment.previous_parameters[place],
     )
@@ -87,7 +116,7 @@ def parameter(schema: Schema, name: str) -> Source:
 
 @source("the time in microseconds", 0.0)
 def clock(schema: Schema) -> Source:
-    return Source(Feature("clock", "number"), _microseconds, _microseconds_now)
+    return Source(Feature("clock", "number"), Time(), _microseconds, _microseconds_now)
 
 
 def _microseconds(cases: Arrays) -> np.ndarray:

@@ -1,22 +1,22 @@
 """State machines as cues, and pairs of values as their symbols."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
 
 from watchlearn._base.messages import InputError
-from watchlearn.programs.constants import Constant, alternatives, literal_text
+from watchlearn.programs.constants import Constant, Row, alternatives, literal_text
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.definition import operator
 from watchlearn.programs.kinds import HIDDEN_MACHINE, Cells, Result, Value
 from watchlearn.programs.mealy import MealyMachine, table_cost
 from watchlearn.runs.schema import Feature
 
-_BASE = 65_537.0  # above every code of a category
-_MISSING = -0.25  # in a pair
+PAIR_BASE = 65_537.0  # above every code of a category
+MISSING_HALF = -0.25  # in a pair
 STATE = 0  # a machine's one cell
 
 
@@ -62,6 +62,18 @@ class Transitions(Constant):
         rows = transitions.transpose(0, 2, 1).reshape(-1, len(codes))
         return np.vstack([codes, rows]).take(np.argsort(codes, kind="stable"), axis=1)
 
+    def labels(self, value: MealyMachine) -> Iterable[Any]:
+        return value.symbols
+
+    def rows(self, encoded: np.ndarray) -> list[Row]:
+        rows = [Row("each symbol, and then any other", of_input=True)]
+        for state in range(len(encoded) // 2):
+            rows += [
+                Row(f"state {state}: its outputs", of_result=True),
+                Row(f"state {state}: the next states"),
+            ]
+        return rows
+
 
 def _outputs(cue: Cue, meanings: Sequence[Feature]) -> Feature:
     return Feature("machine", "category", cue.constants[0].outputs)
@@ -88,7 +100,7 @@ def machine(cells: Cells, symbol: Value, transitions: Annotated[Any, Transitions
 
 
 @dataclass(frozen=True)
-class _Pairs(Feature):
+class Pairs(Feature):
     """The meaning of a pair, whose `values` are the meanings of its two halves."""
 
     def encode(self, value: Any) -> float:
@@ -98,13 +110,15 @@ class _Pairs(Feature):
         return _pair_code(first, second)
 
     def decode(self, code: float) -> Any:
-        first = round(4 * code / _BASE) / 4 if abs(code) < _BASE / 2 else round(code / _BASE)
-        halves = (math.nan if half == _MISSING else half for half in (first, code - first * _BASE))
+        first = round(4 * code / PAIR_BASE) / 4 if abs(code) < PAIR_BASE / 2 else round(code / PAIR_BASE)
+        halves = (math.nan if half == MISSING_HALF else half for half in (first, code - first * PAIR_BASE))
         return tuple(meaning.decode(half) for meaning, half in zip(self.values, halves, strict=True))
 
 
 def _pair_code(first: Value, second: Value) -> float:
-    return (first if first == first else _MISSING) * _BASE + (second if second == second else _MISSING)
+    return (first if first == first else MISSING_HALF) * PAIR_BASE + (
+        second if second == second else MISSING_HALF
+    )
 
 
 pair = operator(
@@ -112,5 +126,5 @@ pair = operator(
     0.5,
     name="pair",
     result=Result.CATEGORY,
-    meaning=lambda cue, meanings: _Pairs("pair", "category", tuple(meanings)),
+    meaning=lambda cue, meanings: Pairs("pair", "category", tuple(meanings)),
 )(_pair_code)

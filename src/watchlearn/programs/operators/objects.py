@@ -1,14 +1,27 @@
 """Summaries of an object set as single values. A `label` and its `value` narrow the set."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from watchlearn._base.compiled import kernel
 from watchlearn.programs.operators.log import Source, place_of, source
-from watchlearn.runs.schema import Feature, Schema
+from watchlearn.runs.schema import Feature, ObjectSet, Schema
 
 _COUNT = -1  # in place of an attribute
 _NO_LABEL = -1
 _ALL = {"label": None, "value": None}
+
+
+class Summary(NamedTuple):
+    """What a cue reads of an object set. Attributes go by their places."""
+
+    objects: ObjectSet
+    ordering: int  # the first object is that with the least of this attribute, times the sign
+    sign: float
+    label: int | None  # only objects count that have the value for this attribute
+    value: str | None
+    wanted: int | None  # None for the count
 
 
 @source("the number of {name} in view", 1.5, "name", "label", "value", defaults=_ALL)
@@ -48,8 +61,11 @@ def _summary(
     code = 0.0 if label is None else attributes[labelled].encode(value)
     ordering = wanted if extreme else schema.sets[place].nearness or 0
     arguments = ordering, extreme or 1.0, labelled, code, wanted
+    narrowing = None if label is None else labelled
+    given = None if attribute is None else wanted
     return Source(
         Feature(name, "number") if wanted == _COUNT else attributes[wanted],
+        Summary(schema.sets[place], ordering, extreme or 1.0, narrowing, value, given),
         lambda cases: _summarise_all(*cases.sets[place], *arguments),
         lambda moment: _summarise(moment.objects[place], *arguments),
     )

@@ -17,4 +17,4 @@ def float32(value: Number) -> float:
 
 @operator("{value}", 0.0)
 def low_byte(value: Number) -> float:
-    return float(int(value) % 256) if abs(value) < _WHOLE else math.nan
+    return float(int(value)) % 256 if abs(value) < _WHOLE else math.nan

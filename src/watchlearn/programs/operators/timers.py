@@ -10,6 +10,7 @@ from watchlearn.programs.constants import Real
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.definition import operator
 from watchlearn.programs.kinds import (
+    CAPACITY,
     FREQUENCY,
     HEADER,
     LARGEST,
@@ -26,7 +27,6 @@ from watchlearn.programs.kinds import (
 from watchlearn.programs.operators.history import lag
 from watchlearn.programs.operators.log import CLOCK
 
-MAX_WINDOW = 100_000  # the most steps that a window in seconds holds
 _HOUR = 3_600 * MICROSECONDS
 _DAY = 24 * _HOUR
 _FIRST_WEEKDAY = 3  # 1 January 1970 was a Thursday
@@ -102,21 +102,22 @@ def seconds_unchanged(cells: Cells, value: Value, now: Clock, when: Clock) -> fl
     3.0,
     memory=FREQUENCY,
     clocks=_now_and_when,
-    cells=lambda length, seconds: 2 * min(length, MAX_WINDOW),
+    cells=lambda length, seconds: 2 * min(length, CAPACITY),
+    size_cell=SIZE,
     title="recent_{value}",
 )
 def within(cells: Cells, value: Number, now: Clock, when: Clock, seconds: Seconds) -> float:
     oldest = int(cells[OLDEST])
     size = int(cells[SIZE])
     if value != 0 and abs(value) < LARGEST and when == when:
-        newest = HEADER + 2 * ((oldest + size) % MAX_WINDOW)
+        newest = HEADER + 2 * ((oldest + size) % CAPACITY)
         cells[newest] = when
         cells[newest + 1] = value
         cells[TOTAL] += value
         size += 1
-    while size == MAX_WINDOW or (size and now - cells[HEADER + 2 * oldest] >= seconds * MICROSECONDS):
+    while size == CAPACITY or (size and now - cells[HEADER + 2 * oldest] >= seconds * MICROSECONDS):
         cells[TOTAL] -= cells[HEADER + 2 * oldest + 1]
-        oldest = (oldest + 1) % MAX_WINDOW
+        oldest = (oldest + 1) % CAPACITY
         size -= 1
     if not size:
         oldest = 0

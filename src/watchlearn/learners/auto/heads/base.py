@@ -11,8 +11,9 @@ import numpy as np
 from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.decisions import Prediction
 from watchlearn.learners.model import Learned
+from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.program import Rule, RuleList
+from watchlearn.programs.program import Rule
 
 
 class Basis(NamedTuple):
@@ -34,8 +35,8 @@ class Part(ABC):
     inputs: Sequence[Cue]
     tested: Sequence[Cue]
 
-    def rules(self) -> list[RuleList]:
-        """The rules for each of its outputs, with their numbers of cases; none if it is no program."""
+    def coverage(self) -> list[Coverage]:
+        """The rules for each of its outputs, with their cases; none if it is no program."""
         return []
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
@@ -112,3 +113,9 @@ class NumberHead(Part):
 def alike(cases: np.ndarray) -> Neighbours:
     """Some cases as neighbours that all count the same."""
     return Neighbours(cases, np.ones(len(cases)), np.ones(len(cases)))
+
+
+def by_distance(cases: np.ndarray, apart: np.ndarray) -> Neighbours:
+    """Some cases as neighbours that count less the farther they are."""
+    similarities = 1 / (1 + apart)
+    return Neighbours(cases, similarities, similarities / (similarities.sum() or 1))

@@ -13,13 +13,15 @@ from watchlearn.induction.kernel.ridge import evenly
 from watchlearn.induction.numbers.forest import LineForest
 from watchlearn.induction.numbers.local import LocalFit
 from watchlearn.induction.numbers.ranges import Ranges
-from watchlearn.induction.trees.leaves import LeafIndex, Neighbours
+from watchlearn.induction.trees.leaves import LeafIndex
 from watchlearn.induction.trees.trees import filled
-from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor
+from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor, by_distance
+from watchlearn.learners.auto.heads.given import GivenNumbers
 from watchlearn.learners.auto.heads.kernel import KernelNumbers
-from watchlearn.learners.auto.heads.rules import with_counts
+from watchlearn.learners.auto.heads.laws import LawNumbers
 from watchlearn.learners.auto.plan import (
     ForestPlan,
+    GivenPlan,
     KernelPlan,
     LawPlan,
     LocalPlan,
@@ -29,16 +31,15 @@ from watchlearn.learners.auto.plan import (
     texts_of,
 )
 from watchlearn.learners.model import Learned
+from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.inputs import present
 from watchlearn.programs.operators.logic import NEVER
-from watchlearn.programs.program import Rule, RuleList
+from watchlearn.programs.program import Rule
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
 
 _FOREST_CASES = 20_000
 _FAR = 1.0  # standard deviations from the nearest case, beyond which a step is novel
-_SHOWN = 50  # cases behind a law's number
-_AGAINST = 0.05  # standard deviations by which a case must differ from a rule's number, to go against it
 
 
 class Numbers(NumberHead):
@@ -61,6 +62,7 @@ class Numbers(NumberHead):
             code: (each, np.array([self.inputs.index(cue) for cue in each.inputs], int))
             for code, each in found.items()
         }
+        self._names = cases.schema.actions.names
         self._missing = np.full(len(cases.schema.actions.parameters), np.nan)
 
     def predict(self, codes: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -89,9 +91,14 @@ class Numbers(NumberHead):
     def spread(self, code: int) -> Sequence[float]:
         return self._spreads.get(code, ())
 
-    def rules(self) -> list[RuleList]:
-        (only, _), *others = self.regressors.values()
-        return [] if others else only.rules()
+    def coverage(self) -> list[Coverage]:
+        by_code = {code: each.coverage() for code, (each, _) in self.regressors.items()}
+        if not all(by_code.values()):
+            return []
+        names = {code: self._names[code] if len(by_code) > 1 else None for code in by_code}
+        return [
+            each._replace(rules=replace(each.rules, of=names[code])) for code, own in by_code.items() for each in own
+        ]
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
         (only, places), *others = self.regressors.values()
@@ -99,55 +106,6 @@ class Numbers(NumberHead):
 
     def learned(self) -> Learned:
         return {str(code): each.learned() for code, (each, _) in self.regressors.items()}
-
-
-class LawNumbers(Regressor):
-    """Runs rules for each number. Its inputs are, for each in turn, the place of its rule and its value."""
-
-    def __init__(self, plan: LawPlan, cases: Arrays, rows: np.ndarray) -> None:
-        if [each.output for each in plan.laws] != list(cases.schema.actions.parameters):
-            raise ValueError("its rules for the numbers do not fit its actions")
-        self.laws = plan.laws
-        self.inputs = [cue for each in plan.laws for cue in each.as_numbers()]
-        self.tested = plan.columns
-        self._cases = cases
-        self._rows = rows
-
-    def predict(self, values: np.ndarray) -> np.ndarray:
-        return values[1::2].T
-
-    def basis(self, values: np.ndarray) -> Basis:
-        """The cases of the same rules, and of those the ones to which the rules give the nearest numbers."""
-        places = np.flatnonzero((values[::2] == self._recorded[::2].T).all(axis=1))
-        given = np.nan_to_num(self._recorded[1::2, places].T)
-        spread = given.std(axis=0) if len(places) else 1.0
-        apart = (np.abs(given - np.nan_to_num(values[1::2])) / np.where(spread, spread, 1)).sum(axis=1)
-        nearest = np.argsort(apart, kind="stable")[: max(_SHOWN, np.count_nonzero(apart == 0))]
-        return Basis(_by_distance(self._rows[places[nearest]], apart[nearest]))
-
-    @property
-    def errors(self) -> int:
-        """The number of cases that go against some rule."""
-        return int(np.count_nonzero(self._is_against().any(axis=0)))
-
-    def rules(self) -> list[RuleList]:
-        return list(map(with_counts, self.laws, self._recorded[::2].astype(int), self._is_against()))
-
-    def rules_at(self, values: np.ndarray) -> list[Rule]:
-        return [each.rules[int(place)] for each, place in zip(self.laws, values[::2], strict=True)]
-
-    def learned(self) -> Learned:
-        return {}
-
-    def _is_against(self) -> np.ndarray:
-        """Flags of (parameters, cases)."""
-        wanted = self._cases.label_parameters[self._rows]
-        deviations = Ranges.of(wanted, self._cases.schema.actions.kinds).deviation
-        return (np.abs(self.predict(self._recorded) - wanted) > _AGAINST * deviations).T
-
-    @cached_property
-    def _recorded(self) -> np.ndarray:
-        return Signals.of(self._cases).stacked(self.inputs).take(self._rows, axis=1)
 
 
 class ForestNumbers(Regressor):
@@ -200,14 +158,14 @@ class LocalNumbers(Regressor):
         self.tested = plan.columns
         self._rows = rows
         values = signals.stacked(self.inputs).take(rows, axis=1)
-        self._fit = LocalFit(values, self.ranges.standard(cases.label_parameters[rows]), cases.weights[rows])
+        self.fit = LocalFit(values, self.ranges.standard(cases.label_parameters[rows]), cases.weights[rows])
 
     def predict(self, values: np.ndarray) -> np.ndarray:
-        return self.ranges.numbers(self._fit.scores(values))
+        return self.ranges.numbers(self.fit.scores(values))
 
     def basis(self, values: np.ndarray) -> Basis:
-        (apart,), (near,) = self._fit.nearest(values[:, None])
-        return Basis(_by_distance(self._rows[near], apart), is_novel=bool(apart[0] > _FAR))
+        (apart,), (near,) = self.fit.nearest(values[:, None])
+        return Basis(by_distance(self._rows[near], apart), is_novel=bool(apart[0] > _FAR))
 
     def learned(self) -> Learned:
         return {"inputs": texts_of(self.inputs)}
@@ -227,14 +185,11 @@ def for_numbers(cases: Arrays) -> Arrays:
     )
 
 
-def _by_distance(cases: np.ndarray, apart: np.ndarray) -> Neighbours:
-    similarities = 1 / (1 + apart)
-    return Neighbours(cases, similarities, similarities / similarities.sum())
-
-
 def _regressor(
     plan: NumberPlan, cases: Arrays, rows: np.ndarray, seed: int, learned: Learned | None
 ) -> Regressor:
+    if isinstance(plan, GivenPlan):
+        return GivenNumbers(plan, cases, rows, lambda own: _regressor(plan.rest, cases, own, seed, learned))
     if isinstance(plan, LawPlan):
         return LawNumbers(plan, cases, rows)
     if isinstance(plan, KernelPlan):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from watchlearn.induction.odds.logit import softmax
@@ -12,6 +10,7 @@ from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.base import Head, alike
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.learners.decisions import Prediction
+from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.program import Rule, RuleList
@@ -30,6 +29,7 @@ class RuleHead(Head):
         signals = Signals.of(cases)
         output = Feature(target.name, "category", target.values)
         _check_results(plan.rules, output)
+        self.rules = plan.rules
         self.inputs = plan.rules.as_cues(output, signals.meanings)
         self.tested = plan.columns
         self._n_classes = len(target.values)
@@ -45,7 +45,7 @@ class RuleHead(Head):
         self._doubt = min(_DOUBTS * len(plan.rules.rules) / len(labels), 0.5)
         self._shares = self._probabilities(totals, self._cells % self._n_classes)
         self._rows = dict(zip(self._cells.tolist(), self._shares, strict=True))
-        self._rules = with_counts(plan.rules, places, is_against)
+        self._coverage = Coverage(plan.rules, self._cases, places.astype(np.int16), is_against)
         self.errors = int(np.count_nonzero(is_against))
 
     def predict(self, values: np.ndarray) -> Prediction:
@@ -67,13 +67,13 @@ class RuleHead(Head):
         place, code = values.tolist()
         is_alike = (self._cells == place * self._n_classes + code)[self._cell_of_case]
         weights = self._weights[is_alike]
-        return Neighbours(self._cases[is_alike], np.ones(len(weights)), weights / weights.sum())
+        return Neighbours(self._cases[is_alike], np.ones(len(weights)), weights / (weights.sum() or 1))
 
-    def rules(self) -> list[RuleList]:
-        return [self._rules]
+    def coverage(self) -> list[Coverage]:
+        return [self._coverage]
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
-        return [self._rules.rules[int(values[0])]]
+        return [self.rules.rules[int(values[0])]]
 
     def _probabilities(self, totals: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """From the weight of each label among some cells' cases, and the code that each cell gives."""
@@ -92,6 +92,7 @@ class OddsHead(Head):
 
     def __init__(self, plan: RulePlan, target: Target, cases: Arrays) -> None:
         _check_results(plan.rules, target.meaning)
+        self.rules = plan.rules
         self.inputs = [rule.log_odds for rule in plan.rules.rules if rule.log_odds]
         self.tested = plan.columns
         self.codes = np.array([int(target.meaning.encode(rule.result)) for rule in plan.rules.rules])
@@ -102,7 +103,7 @@ class OddsHead(Head):
             axis=1
         )
         is_against = self.codes[self._places] != target.labels[self._cases]
-        self._rules = with_counts(plan.rules, self._places, is_against)
+        self._coverage = Coverage(plan.rules, self._cases, self._places, is_against)
 
     def predict(self, values: np.ndarray) -> Prediction:
         scores = _scores(values)
@@ -114,11 +115,11 @@ class OddsHead(Head):
     def neighbours(self, values: np.ndarray) -> Neighbours:
         return alike(self._cases[self._places == _scores(values).argmax()])
 
-    def rules(self) -> list[RuleList]:
-        return [self._rules]
+    def coverage(self) -> list[Coverage]:
+        return [self._coverage]
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
-        return [self._rules.rules[_scores(values).argmax()]]
+        return [self.rules.rules[_scores(values).argmax()]]
 
 
 def rule_head(plan: RulePlan, target: Target, cases: Arrays) -> RuleHead | OddsHead:
@@ -134,12 +135,3 @@ def _check_results(rule_list: RuleList, output: Feature) -> None:
     constants = [rule.result for rule in rule_list.rules if not isinstance(rule.result, Cue)]
     if not all(output.encode(each) >= 0 for each in constants):
         raise ValueError("a rule gives an action that the runs never show")
-
-
-def with_counts(rule_list: RuleList, places: np.ndarray, is_against: np.ndarray) -> RuleList:
-    cases = np.bincount(places, minlength=len(rule_list.rules)).tolist()
-    against = np.bincount(places[is_against], minlength=len(rule_list.rules)).tolist()
-    counted = (
-        replace(rule, cases=n, against=e) for rule, n, e in zip(rule_list.rules, cases, against, strict=True)
-    )
-    return replace(rule_list, rules=tuple(counted))

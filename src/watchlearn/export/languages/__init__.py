@@ -1,0 +1,1 @@
+"""A `Module` as the text of a source file, in each language."""

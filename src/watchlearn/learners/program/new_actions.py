@@ -1,0 +1,47 @@
+"""Codes for the actions that a program gives, and that its runs never show."""
+
+from dataclasses import replace
+from typing import Any
+
+from watchlearn._base.messages import InputError
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.program import Learn, Program
+from watchlearn.runs.action import NAME
+from watchlearn.runs.action_schema import ActionSchema
+from watchlearn.runs.joined_names import JoinedNames
+from watchlearn.runs.schema import Feature
+
+
+def with_results(actions: ActionSchema, program: Program) -> ActionSchema:
+    """The schema with a code for each constant result of the rules. Its own codes stay as they are."""
+    rules = {each.output: each.rules for each in program.outputs}
+    for place, output in enumerate(actions.outputs):
+        for rule in rules.get(output.name, ()) if output.is_named else ():
+            known = Feature(output.name, "category", actions.outputs[place].values, exact=actions.exact)
+            if not isinstance(rule.result, Cue | Learn) and known.encode(rule.result) < 0:
+                actions = _with_value(actions, place, rule.result)
+    return actions
+
+
+def _with_value(actions: ActionSchema, place: int, value: Any) -> ActionSchema:
+    """One more joint name: the first one, with one output changed."""
+    output = actions.outputs[place]
+    first = dict(zip(actions.naming, actions.keys[0], strict=True))
+    columns = dict(actions.name_columns)
+    if len(actions.outputs) == 1:
+        first = dict.fromkeys(first, value)
+    elif output.name in columns:
+        values = dict(zip(columns, JoinedNames(columns).split(first[NAME]) or (), strict=True))
+        columns[output.name] = (*columns[output.name], value)
+        first[NAME] = JoinedNames(columns).join(list((values | {output.name: value}).values()))
+    else:
+        first[output.name] = value
+    widened = replace(actions, keys=(*actions.keys, tuple(first.values())), name_columns=columns)
+    expected = [(*each.values, value) if each is output else each.values for each in actions.outputs]
+    is_array = isinstance(actions.form, dict) and "array" in actions.form
+    if [each.values for each in widened.outputs] != expected or (is_array and isinstance(value, str)):
+        raise InputError(
+            f"The program gives {output.name!r} the value {value!r}, which does not fit the runs' actions. "
+            "Add a run that shows it, or call it something else."
+        )
+    return widened
