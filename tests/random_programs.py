@@ -70,7 +70,8 @@ class World:
         self.parameters = self.parameters[: len(operators)]
         cues = [self._as_number(self.cue(each, 2)) for each in operators]
         laws = [
-            RuleList(name, (Rule(arithmetic.plus(cue, arithmetic.ONE)), Rule(-0.125))) for name, cue in zip(self.parameters, cues, strict=True)
+            RuleList(name, (Rule(arithmetic.plus(cue, arithmetic.ONE)), Rule(-0.125)))
+            for name, cue in zip(self.parameters, cues, strict=True)
         ]
         rules = [Rule(pick([*self.actions, log.ACTION]), self.event(2)) for _ in range(4)]
         rules = [each for each in rules if each.condition != logic.ALWAYS]

@@ -53,12 +53,31 @@ def broken_links(page):
     ]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def run_examples(page):
     names = {"__name__": "__main__"}
     for example in examples(page):
         exec(compile(example, page, "exec"), names)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples(page)
+
+
+def test_the_exported_guard_plays_in_its_page(opened, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples(ROOT / "docs" / "shipping.md")
+    page = opened(tmp_path / "guard.html")
+    moves = [
+        ("distance", 15, "patrol"),
+        ("distance", 5, "chase"),
+        ("health", 10, "flee"),
+        ("distance", 12, "search"),
+    ]
+    for slider, value, doing in moves:
+        page.fill(f"#{slider}", str(value))
+        page.wait_for_function(f"document.getElementById('doing').textContent == '{doing}'", timeout=5_000)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

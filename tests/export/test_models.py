@@ -58,11 +58,9 @@ def several(x, y, random):
 
 
 def whole_numbers(x, y, random):
-    return (
-        np.column_stack([np.rint(100 * x + 20 * y + random.integers(0, 9, len(x))), 10 * np.rint(y)])
-        
-        .tolist()
-    )
+    return np.column_stack(
+        [np.rint(100 * x + 20 * y + random.integers(0, 9, len(x))), 10 * np.rint(y)]
+    ).tolist()
 
 
 LAWS = "'action.1'\n  7.5 if x > 0.8\n"
@@ -89,13 +87,14 @@ PROGRAMS = {
     "rules before numbers": (numbers, LAWS + "all numbers\n  learn forest(x, y)"),
     "numbers by name": (
         named_numbers,
-        "action\n  learn trees(x, y)\npower of 'dash'\n  2 * y unless missing\nall numbers\n  learn forest(x, y)",
+        "action\n  learn trees(x, y)\npower of 'dash'\n  2 * y unless missing\n"
+        "all numbers\n  learn forest(x, y)",
     ),
     "several outputs": (
         several,
-        "action.pump\n  'on' if x > 0 or action == ('off', True, 'True')\n  'off' otherwise\naction.__proto__\n  True if previous('action.pump') == 'on'\n  False otherwise\naction.gear.1\n  learn trees(x, y)\nall numbers\n  learn forest(x)".replace(
-            "action.gear.1", "'action.gear.1'"
-        ),
+        "action.pump\n  'on' if x > 0 or action == ('off', True, 'True')\n  'off' otherwise\n"
+        "action.__proto__\n  True if previous('action.pump') == 'on'\n  False otherwise\n"
+        "'action.gear.1'\n  learn trees(x, y)\nall numbers\n  learn forest(x)",
     ),
     "whole numbers": (whole_numbers, "all numbers\n  learn local(x, y)"),
 }
@@ -139,7 +138,8 @@ def test_columns_side_by_side_give_their_joined_name(suffix, tmp_path):
     )
     frame.to_csv(tmp_path / "log.csv", index=False)
     runs = wl.read(tmp_path / "log.csv", action="move,fire", missing="-999")
-    text = "move\n  'up' if missing(y)\n  'jump' if x > 0.5\n  'down' otherwise\nfire\n  True if previous('move') == 'down'\n  False otherwise"
+    text = "move\n  'up' if missing(y)\n  'jump' if x > 0.5\n  'down' otherwise\n"
+    text += "fire\n  True if previous('move') == 'down'\n  False otherwise"
     clone = wl.learner("program", text=text).fit(runs)
     assert {"jump+fire", "up", "down"} <= set(clone.predict(runs[0]))
     assert differences(clone, runs, suffix, tmp_path, corrected=True) == []

@@ -96,6 +96,7 @@ def test_a_program_is_evaluated_like_any_learner():
         ("all numbers\n  learn forest(level)", "Line 1, .*no numbers"),
         ("action of 'on'\n  'on' otherwise", "Line 1, .*Leave 'of' out"),
         ("action\n  'on' if __import__('os').getcwd()", "Line 2, column 11 "),
+        ("action\n  'on' if door == ('open', 'shut')", "Line 2, .*door in "),
         ("# nothing", "no cue and no rule"),
     ],
 )

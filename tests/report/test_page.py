@@ -1,7 +1,5 @@
 """The report as a person meets it: in a browser, with no network."""
 
-import shutil
-
 import numpy as np
 import pytest
 
@@ -10,36 +8,6 @@ from watchlearn import soccer
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
-        pytest.skip("needs chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens a file. The test fails if the page raises, logs an error, opens a dialog or asks for more."""
-    troubles, pages = [], []
-
-    def open_page(path, **device):
-        page = browser.new_page(offline=True, **device)
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.on("console", lambda message: troubles.append(message.text))
-        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == path.as_uri() or troubles.append(request.url))
-        page.goto(path.as_uri())
-        pages.append(page)
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert troubles == []
 
 
 @pytest.fixture(scope="module")

@@ -134,7 +134,7 @@ class Cues:
         operator = cue.operator
         assert operator.step
         constants, tables = self._constants(cue, title)
-        name = f"{operator.name}_of_{title}" if tables else operator.name
+        name = title + "_step" * (operator.state is not State.NONE) if tables else operator.name
         function = self._functions.name_of(operator.step, Bound(title, tables), name, _described(operator))
         read = names_read(operator.step)
         passed = [value for name, value in constants.items() if name in read]

@@ -24,7 +24,7 @@ _TYPES = {Type.NONE: "void", Type.BOOL: "bool", Type.INT: "int", Type.FLOAT: "do
 
 class C(Language):
     helpers_file = "c.txt"
-    brackets = "{}"
+    brackets = ("{", "}")
     spellings = MappingProxyType(
         {"abs": "fabs", "min": "lesser", "max": "greater", "float32": "(double)(float)"}
         | {"True": "true", "False": "false", "self.": "player->", "and": "&&", "or": "||"}
@@ -105,7 +105,7 @@ class C(Language):
         return f"static const {kind} {table.name}[{len(table.cells)}]{columns} = "
 
     def lookup(self, labels: Labels) -> Lines:
-        written = _string if is_text(labels) else self._as_number
+        written = string_literal if is_text(labels) else self._as_number
         entries = [
             f"{{{written(labels.values[code])}, {name}}}" for code, name in sorted(labels.constants.items())
         ]
@@ -219,7 +219,7 @@ class C(Language):
         return [*header[:-1], f"{header[-1].removesuffix(';')} {{", *body, "}"]
 
 
-def _string(value: object) -> str:
+def string_literal(value: object) -> str:
     """A label as a string literal, in UTF-8."""
     if value is None:
         return "NULL"

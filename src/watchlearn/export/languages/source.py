@@ -32,7 +32,7 @@ class Language(Statements):
     """
 
     helpers_file: ClassVar[str]
-    brackets = "[]"
+    brackets = ("[", "]")
 
     def __init__(self, module: Module, file: Path) -> None:
         super().__init__(module)

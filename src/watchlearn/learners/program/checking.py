@@ -144,6 +144,8 @@ class LogScope(Scope):
         meaning = self.meanings.feature(cue)
         if code != code:
             raise InputError(f"Nothing equals {label!r}, which is a missing value. Write missing({text}).")
+        if isinstance(label, tuple) and not any(isinstance(each, tuple | Feature) for each in meaning.values):
+            raise InputError(f"{text} has single values. To allow several, write {text} in {label!r}.")
         is_of_actions = cue.origin.operator.reads_actions  # the program may add actions of its own
         if meaning.kind == "category" and code < 0 and not isinstance(label, tuple):
             hint = _hint(label, meaning.values)

@@ -9,18 +9,19 @@ from watchlearn.programs.program import Learn, Program
 from watchlearn.runs.action import NAME
 from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.joined_names import JoinedNames
-from watchlearn.runs.schema import Feature
+from watchlearn.runs.schema import Feature, Schema
 
 
-def with_results(actions: ActionSchema, program: Program) -> ActionSchema:
+def with_results(schema: Schema, program: Program) -> Schema:
     """The schema with a code for each constant result of the rules. Its own codes stay as they are."""
+    actions = schema.actions
     rules = {each.output: each.rules for each in program.outputs}
     for place, output in enumerate(actions.outputs):
         for rule in rules.get(output.name, ()) if output.is_named else ():
             known = Feature(output.name, "category", actions.outputs[place].values, exact=actions.exact)
             if not isinstance(rule.result, Cue | Learn) and known.encode(rule.result) < 0:
                 actions = _with_value(actions, place, rule.result)
-    return actions
+    return replace(schema, actions=actions)
 
 
 def _with_value(actions: ActionSchema, place: int, value: Any) -> ActionSchema:

@@ -62,10 +62,12 @@ class ProgramRecipe(Planning):
     def schema_for(self, schema: Schema) -> Schema:
         scope = LogScope(schema)
         with self._naming_the_file():
-            actions = with_results(schema.actions, parse_draft(self.text, scope))
+            schema = with_results(schema, parse_draft(self.text, scope))
+            # A new action can end a column of flags, in which 1 had stood for 'on'.
+            schema = with_results(schema, parse_draft(self.text, LogScope(schema)))
         for doubt in scope.doubts:
             notice(doubt)
-        return replace(schema, actions=actions)
+        return schema
 
     def learn(self, cases: Arrays) -> AutoModel:
         with self._naming_the_file():

@@ -97,7 +97,9 @@ class Numbers(NumberHead):
             return []
         names = {code: self._names[code] if len(by_code) > 1 else None for code in by_code}
         return [
-            each._replace(rules=replace(each.rules, of=names[code])) for code, own in by_code.items() for each in own
+            each._replace(rules=replace(each.rules, of=names[code]))
+            for code, own in by_code.items()
+            for each in own
         ]
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
