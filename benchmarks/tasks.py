@@ -1,7 +1,6 @@
 """Experts whose rules are known, as training and test runs, and a learner's scores on them."""
 
 import argparse
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ import experts
 import numpy as np
 
 import watchlearn as wl
+from watchlearn.programs.program import size_of
 from watchlearn.validation.metrics import macro_f1
 
 FOLDERS = ("memory", "controllers", "strategies", "protocols")  # of the data folder
@@ -43,8 +43,7 @@ class Outcome:
 
     @property
     def size(self) -> int | None:
-        """The program's characters, without comments and spaces."""
-        return len(re.sub(r"(^|  )# .*|\s", "", self.program, flags=re.M)) if self.program else None
+        return size_of(self.program) if self.program else None
 
 
 def outcome_of(

@@ -18,10 +18,13 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from watchlearn.clone.learner import learner as learner
     from watchlearn.clone.player import Player as Player
     from watchlearn.diagnosis import diagnose as diagnose
+    from watchlearn.diagnosis.checking.check import check as check
+    from watchlearn.diagnosis.checking.monitor import Monitor as Monitor
     from watchlearn.evaluation.evaluate import evaluate as evaluate
     from watchlearn.formats.read import read as read
     from watchlearn.learners.classifiers.padding import PaddingTransformer as PaddingTransformer
     from watchlearn.learners.classifiers.weka import PrunedTree as PrunedTree
+    from watchlearn.report.page.write import write_check as write_check
     from watchlearn.report.page.write import write_report as write_report
     from watchlearn.runs.action import Action as Action
     from watchlearn.runs.past import Past as Past
@@ -45,6 +48,9 @@ _HOMES = {
     "learner": "clone.learner",
     "load": "clone.clone_file",
     "Run": "runs.run",
+    "check": "diagnosis.checking.check",
+    "Monitor": "diagnosis.checking.monitor",
+    "write_check": "report.page.write",
     "diagnose": "diagnosis",
     "evaluate": "evaluation.evaluate",
     "choose": "acting.trials",

@@ -37,3 +37,22 @@ def test_a_faulty_file_is_refused_by_name(command, toggling, content, message):
     ending = command("fit", toggling, "--program", "bot.rules", "-o", "clone.wl")
     assert (ending.status, message in ending.err) == (2, True)
     assert not Path("clone.wl").exists()
+
+
+def test_check_exits_with_3_only_where_a_log_departs(command, toggling):
+    command("fit", toggling, "-o", "clone.wl")
+    assert command("check", "clone.wl", toggling).status == 0
+    log = next(toggling.iterdir())
+    Path("changed.csv").write_text(log.read_text().replace("right", "left"))
+    ending = command(
+        "check", "clone.wl", "changed.csv", "--json", "--false-alarms", "0.01", "-o", "check.html"
+    )
+    found = json.loads(ending.out)
+    assert ending.status == 3
+    assert {"run", "start", "stop", "surprise"} <= found["departures"][0].keys()
+    assert found["steps"] == len(log.read_text().splitlines()) - 1
+    assert (
+        "expected right, but it was left"
+        in command("check", "clone.wl", "changed.csv", "--false-alarms", "0.01").out
+    )
+    assert Path("check.html").exists()

@@ -59,7 +59,7 @@ def test_a_click_shows_the_cases_and_the_two_pasts(opened, toggling):
     assert rows(page, "[aria-label='The cases that voted']") == [
         ["day2<b>.csv", "2", "left", "1.000", "100%"]
     ]
-    assert rows(page, "[aria-label='This run']")[-1] == ["action", "left", "ahead", "ahead", "ahead", "left"]
+    assert rows(page, "[aria-label='This run']")[-1] == ["action", f"right{MARKUP}", *["ahead"] * 3, "left"]
     assert rows(page, "[aria-label^='The best case']")[-1] == ["action", "left", "ahead", "ahead", "", ""]
 
 

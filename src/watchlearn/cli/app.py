@@ -11,6 +11,7 @@ import typer
 from watchlearn import __version__
 from watchlearn._base.messages import InputError
 from watchlearn.cli import (
+    check,
     demo,
     diagnose,
     evaluate,
@@ -37,6 +38,7 @@ COMMANDS = (
     explain.explain,
     diagnose.diagnose,
     report.report,
+    check.check,
     export.export,
     reduce.reduce,
     record.record,

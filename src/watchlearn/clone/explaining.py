@@ -9,7 +9,7 @@ from watchlearn._base.messages import InputError
 from watchlearn.clone.explanation import SHOWN_CASES, SHOWN_STEPS, Case, Explanation, Pairing
 from watchlearn.clone.fitted import Fitted
 from watchlearn.learners.decisions import Decision
-from watchlearn.learners.model import Runner
+from watchlearn.learners.model import Evidence, Runner
 from watchlearn.runs.arrays import Moment
 from watchlearn.runs.past import Past, Recorded
 from watchlearn.runs.run import Run, steps_of
@@ -38,8 +38,7 @@ def explain(
 ) -> Explanation:
     """The explanation of the decision that a runner has just made."""
     evidence = runner.evidence()
-    voters = zip(evidence.cases[:SHOWN_CASES].tolist(), evidence.similarities, evidence.votes, strict=False)
-    cases = [_case(fitted, *voter) for voter in voters]
+    cases = cases_in(fitted, evidence, SHOWN_CASES)
     past = moment.past[: 2 * SHOWN_STEPS - 1]
     pairings = []
     for place, ours, theirs in evidence.pairs:
@@ -64,6 +63,12 @@ def explain(
         importances=evidence.importances,
         spread=dict(zip(fitted.schema.actions.parameters, evidence.spread, strict=False)),
     )
+
+
+def cases_in(fitted: Fitted, evidence: Evidence, most: int) -> list[Case]:
+    """The best cases in some evidence."""
+    voters = zip(evidence.cases[:most].tolist(), evidence.similarities, evidence.votes, strict=False)
+    return [_case(fitted, *voter) for voter in voters]
 
 
 def _case(fitted: Fitted, case: int, similarity: float, vote: float) -> Case:

@@ -36,6 +36,7 @@ class Answers:
     outputs: np.ndarray  # (steps, outputs): each output's code
     parameters: np.ndarray  # (steps, parameters)
     likelihoods: np.ndarray  # the probability that was given to the expert's name
+    confidences: np.ndarray  # the probability that was given to the answer's own name
 
     @classmethod
     def of_expert(cls, runs: Sequence[Run], schema: ActionSchema) -> Answers:
@@ -43,7 +44,8 @@ class Answers:
         for run in runs:
             labels = _labels(run)[np.flatnonzero(run.weights)]
             names, parameters = schema.encode_column(labels)
-            parts.append(cls(names, schema.split_codes(names, labels), parameters, np.ones(len(names))))
+            certain = np.ones(len(names))
+            parts.append(cls(names, schema.split_codes(names, labels), parameters, certain, certain))
         return cls.join(parts)
 
     @classmethod
@@ -127,7 +129,8 @@ def _predicted(fitted: Fitted, run: Run) -> Iterator[Answers]:
     for block in blocks:
         own, labels = np.split(labels, [len(block)])
         decision = block.decision
-        yield Answers(decision.code, decision.codes, block.parameters, decision.probability_of(own))
+        chances = map(decision.probability_of, (own, decision.codes))
+        yield Answers(decision.code, decision.codes, block.parameters, *chances)
 
 
 def _recoded(answers: Answers, own: ActionSchema, shared: ActionSchema) -> Answers:
@@ -154,6 +157,7 @@ def _recoded(answers: Answers, own: ActionSchema, shared: ActionSchema) -> Answe
         np.where(outputs == UNKNOWN, [len(each.values) for each in shared.outputs], outputs),
         parameters,
         answers.likelihoods if own.naming == shared.naming else np.full(len(answers), np.nan),
+        answers.confidences,
     )
 
 

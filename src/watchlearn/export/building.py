@@ -19,7 +19,6 @@ from watchlearn.export.rules import whole_program
 from watchlearn.export.sources import Sources
 from watchlearn.learners.auto.heads.numbers import Numbers
 from watchlearn.learners.auto.model import CueModel
-from watchlearn.programs.operators import log
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.columns import spelling
 from watchlearn.runs.schema import Feature
@@ -40,7 +39,7 @@ class _Builder:
         self._labels = labels = LabelNames(module, identifiers, functions)
         # People's names are given out first, so that the library's own yield to them.
         self._add_outputs()
-        read = (each.name for each in schema.features if log.feature(each.name) in model.circuit)
+        read = (each.name for each in schema.features if each.name in model.features_read())
         features = {name: identifiers.new(name, "feature") for name in read}
         named = {cue: identifiers.new(name, "cue") for name, cue in whole_program(model).cues}
         self._sources = Sources(module, identifiers, functions, labels, features)

@@ -19,7 +19,10 @@ class Majority(Recipe):
 
 @dataclass(frozen=True)
 class Repeat(Recipe):
-    """The action of the step before; the most common one at a run's start, or after one that is unknown."""
+    """The action of the step before; the most common one at a run's start, or after one that is unknown.
+
+    Its probability is the share of the training steps that repeated the action before.
+    """
 
     def learn(self, cases: Arrays) -> Model:
         return _Baseline(cases, repeats=True)
@@ -42,6 +45,7 @@ class _Baseline(Model):
         self.majority = Joint(actions, int(totals.argmax()), totals / totals.sum())
         self.typical = typical_parameters(cases)
         self.repeats = repeats
+        self.staying = (cases.weights @ (cases.labels == cases.previous) + 1) / (cases.weights.sum() + 2)
         self.reach = 1 if repeats else 0
 
     def start(self, state: State | None = None) -> Runner:
@@ -63,8 +67,9 @@ class _BaselineRunner(Runner):
         majority = self._model.majority
         if self._repeated is None:
             return majority
-        probabilities = np.zeros(len(majority.probabilities))
-        probabilities[self._repeated.previous] = 1
+        others = majority.probabilities * (np.arange(len(majority.probabilities)) != self._repeated.previous)
+        probabilities = (1 - self._model.staying) * others / (others.sum() or 1)
+        probabilities[self._repeated.previous] = 1 - probabilities.sum()
         return Joint(majority.actions, self._repeated.previous, probabilities)
 
     def parameters(self, decision: Decision) -> np.ndarray:

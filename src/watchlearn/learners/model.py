@@ -111,6 +111,10 @@ class Runner(ABC):
         """What lay behind the answer that `decide` gave."""
         return Evidence()
 
+    def evidence_for(self, output: str) -> Evidence:
+        """The same for one named output or one number, as far as the model decides that by itself."""
+        return self.evidence()
+
     def state(self) -> Memory:
         """A copy of what it remembers and cannot work out again from the latest `Model.recent_steps`."""
         return {}
@@ -151,6 +155,22 @@ class Model(ABC):
         """`predict` in consecutive parts, to bound memory. A model that is faster on arrays overrides it."""
         parameters = parameters and bool(query.schema.actions.parameters)
         return in_blocks(self._answers(query, steps, parameters), query)
+
+    def evidence_at(self, query: Arrays, asked: Sequence[tuple[int, str]]) -> Iterator[Evidence]:
+        """`Runner.evidence_for` at some steps of one run, in rising order, each for some output."""
+        runner = self.start()
+        moments = query.moments()
+        for step, output in asked:
+            for moment in moments:
+                runner.observe(moment)
+                if moment.step == step:
+                    break
+            runner.decide()
+            yield runner.evidence_for(output)
+
+    def features_read(self) -> set[str] | None:
+        """The features that can change an answer; None for all."""
+        return None
 
     def learned(self) -> Learned:
         """What the clone file must hold, besides the runs, for `Recipe.restore`."""
@@ -275,6 +295,10 @@ class Recipe(ABC, Generic[M]):
     def extend(self, cases: Arrays, model: M) -> M:
         """A model of other cases than this recipe's `model` had, with no new search."""
         return self.learn(cases)
+
+    def refit(self, cases: Arrays, model: M) -> M:
+        """The same for a part of the model's own cases, from which nothing new can be learned."""
+        return self.extend(cases, model)
 
     @property
     def looks_back(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -179,6 +180,11 @@ class Program:
     def _cue_lines(self, names: Names) -> Iterator[str]:
         for name, cue in self.cues:
             yield from (INDENT + line for line in f"{name} = {definition_of(cue, names)}".split("\n"))
+
+
+def size_of(text: str) -> int:
+    """The characters of a program's text, without comments and spaces."""
+    return len(re.sub(r"(^|  )# .*|\s", "", text, flags=re.MULTILINE))
 
 
 def tested_in(condition: Cue) -> list[Cue]:

@@ -188,6 +188,14 @@ class ActionSchema:
         parts = take_apart(self.form, action)
         return self._encode_key([parts.get(name) for name in self.naming]), self.encode(action)[1]
 
+    def values_of(self, action: Any) -> dict[str, Any]:
+        """An action's value for each named output and each number, whether or not training saw it."""
+        parts = take_apart(self.form, action)
+        key = [parts.get(name) for name in self.naming]
+        names = [output.name for output in self.outputs if output.is_named]
+        values = self._split(key) if len(names) > 1 else key
+        return dict(zip(names, values, strict=True)) | {name: parts.get(name) for name in self.parameters}
+
     def decode_outputs(self, codes: Sequence[int], parameters: np.ndarray) -> Any:
         """The action for a code of each output, whether or not training saw them together."""
         code = self.joint_code(codes)

@@ -10,6 +10,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FIRST_DATE, _LAST_DATE = 1e8, 1e11  # seconds: the years 1973 and 5138
 _SECOND = np.timedelta64(1, "s")
 
 
@@ -32,6 +33,17 @@ def seconds_of(time: Any) -> float:
     if isinstance(time, date):
         return (time - _EPOCH.date()).total_seconds()
     raise InputError(f"{time!r} is not a time. Give a finite number of seconds, or a datetime.")
+
+
+def time_text(seconds: float) -> str:
+    """A time as a date, if it is late enough to be one, and else as a duration such as 1:05:30."""
+    if _FIRST_DATE <= seconds < _LAST_DATE:
+        text = (_EPOCH + timedelta(seconds=round(seconds, 3))).replace(tzinfo=None).isoformat(" ")
+    elif 0 <= seconds < _FIRST_DATE:
+        text = str(timedelta(seconds=round(seconds, 3)))
+    else:
+        return f"{seconds:,.10g} s"
+    return text.rstrip("0") if "." in text else text
 
 
 def times_of(times: Any, steps: int) -> np.ndarray | None:

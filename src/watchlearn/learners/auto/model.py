@@ -34,6 +34,7 @@ from watchlearn.learners.model import NO_PARAMETERS, Evidence, History, Learned,
 from watchlearn.programs.circuit import Circuit, Tracker
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.naming import named
+from watchlearn.programs.operators import log
 from watchlearn.programs.program import Program, RuleList
 from watchlearn.programs.wording import phrase, words
 from watchlearn.retrieval.casebase import CaseBase
@@ -110,9 +111,20 @@ class CueModel(Model):
         own = values[self._places[self.numbers]]
         return self.numbers.drawn(code, own, random) if random else self.numbers.predict_one(code, own)
 
-    def evidence(self, values: np.ndarray) -> Evidence:
-        """The cases behind one step's decision, the most similar first, with its cues and rules."""
-        bases = self._bases(values)
+    def evidence_at(self, query: Arrays, asked: Sequence[tuple[int, str]]) -> Iterator[Evidence]:
+        columns = self.circuit.columns(query)
+        return (self.evidence(columns[:, step].copy(), output) for step, output in asked)
+
+    def features_read(self) -> set[str]:
+        return {each.name for each in self.cases.schema.features if log.feature(each.name) in self.circuit}
+
+    def evidence(self, values: np.ndarray, output: str | None = None) -> Evidence:
+        """The cases behind one step's decision, the most similar first, with its cues and rules.
+
+        Args:
+            output: a named output or a number, if only that is asked about.
+        """
+        bases = self._bases(values, output)
         cases, similarities, votes = _pooled([each.neighbours for each in bases])
         tested = values[: len(self.tested)]
         verdicts = [each.is_novel for each in bases]
@@ -127,7 +139,7 @@ class CueModel(Model):
             votes[order] / (votes.sum() or 1),
             novel=any(verdicts) or not len(cases) or (None in verdicts and novelty(tested, [])),
             cues=self._cue_values(values),
-            rule=self._rule_text(values),
+            rule=self._rule_text(values, output),
             importances=dict(importances.most_common()),
             spread=self.numbers.spread(int(self.decide(values).code) * self.is_joint) if self.numbers else (),
         )
@@ -185,18 +197,20 @@ class CueModel(Model):
             predictions.append(Prediction(code, np.ones((*np.shape(code), 1))))
         return Separate(actions, predictions)
 
-    def _bases(self, values: np.ndarray) -> list[Basis]:
+    def _bases(self, values: np.ndarray, output: str | None) -> list[Basis]:
         """What the names rest on. Where there is only one name, what the numbers do."""
-        if self.numbers and self._only_name:
-            return [self.numbers.basis(0, values[self._places[self.numbers]])]
-        return [head.basis(values[self._places[head]]) for head in self.heads]
+        if self.numbers and (self._only_name or output in self.cases.schema.actions.parameters):
+            code = int(self.decide(values).code) * self.is_joint
+            return [self.numbers.basis(code, values[self._places[self.numbers]])]
+        asked = [head for head, each in zip(self.heads, self.targets, strict=True) if each.name == output]
+        return [head.basis(values[self._places[head]]) for head in asked or self.heads]
 
     def _cue_values(self, values: np.ndarray) -> dict[str, Any]:
         decode = self.circuit.meanings.decode
         decoded = (decode(self.tested[place], float(values[place])) for place in self._remembered)
         return dict(zip(self.cues, decoded, strict=True))
 
-    def _rule_text(self, values: np.ndarray) -> str | None:
+    def _rule_text(self, values: np.ndarray, output: str | None) -> str | None:
         """The rule that applies, as the program writes it; a line for each output if there are several."""
         if not self._program:
             return None
@@ -204,6 +218,8 @@ class CueModel(Model):
         outputs = self._program.outputs
         rules = [rule for part in self._in_program for rule in part.rules_at(values[self._places[part]])]
         pairs = zip(outputs, rules, strict=False)  # the numbers of several names come last, and give none
+        if output is not None:
+            return next((rule.text(names) for each, rule in pairs if each.output == output), None)
         return "\n".join(f"{each.title}: " * (len(rules) > 1) + rule.text(names) for each, rule in pairs)
 
     @property
@@ -287,6 +303,9 @@ class _CueRunner(Runner):
 
     def evidence(self) -> Evidence:
         return self._model.evidence(self._values)
+
+    def evidence_for(self, output: str) -> Evidence:
+        return self._model.evidence(self._values, output)
 
     def state(self) -> Memory:
         return {"cues": self._tracker.state(), "values": self._values.copy()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -18,7 +18,7 @@ from watchlearn.learners.auto.model import CueModel
 from watchlearn.learners.auto.model_selection import ModelSelection, constant_plan
 from watchlearn.learners.auto.number_selection import NumberSelection
 from watchlearn.learners.auto.plan import NamePlan, NeighbourPlan, Plan
-from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
+from watchlearn.learners.model import Evidence, Learned, Model, Recipe, Wrapping
 from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
@@ -36,6 +36,9 @@ class Planning(Recipe["AutoModel"]):
         return AutoModel(cases, plans, self.seed, learned["model"])
 
     def extend(self, cases: Arrays, model: AutoModel) -> AutoModel:
+        return self.refit(cases, model)
+
+    def refit(self, cases: Arrays, model: AutoModel) -> AutoModel:
         return AutoModel(cases, model.plans, self.seed)
 
 
@@ -117,6 +120,12 @@ class AutoModel(Wrapping):
 
     def alternatives(self) -> Sequence[Model]:
         return [AutoModel(self.cases, [plan], self._seed) for plan in self.plans[1:]]
+
+    def evidence_at(self, query: Arrays, asked: Sequence[tuple[int, str]]) -> Iterator[Evidence]:
+        return self.inner.evidence_at(query, asked)
+
+    def features_read(self) -> set[str] | None:
+        return self.inner.features_read()
 
     def on_cues(self) -> Model | None:
         return self.inner.on_cues()

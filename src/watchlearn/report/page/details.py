@@ -14,8 +14,10 @@ from watchlearn.clone.clone import Learner, fitted_of
 from watchlearn.clone.explanation import Explanation
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
+from watchlearn.report.page.shading import Shading
 from watchlearn.report.text import action_text, clipped, share_text, value_text
 from watchlearn.runs.schema import ObjectSet, Schema
+from watchlearn.runs.times import time_text
 from watchlearn.validation.weights import counted
 
 MOST_DETAILS = 500
@@ -59,6 +61,7 @@ def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> tuple[Answ
     answers = Answers.of_clone(clone, split.held_out, held.schema)
     wrong = mistakes(answers, held, start)
     chosen = _chosen(wrong, ceil(MOST_DETAILS * sizes[place] / sum(sizes)))
+    shading = Shading(fitted_of(clone))
     details = []
     first = 0
     for run in split.held_out:
@@ -66,7 +69,9 @@ def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> tuple[Answ
         places = np.flatnonzero(chosen[first : first + len(steps)])
         for at, why in zip(places.tolist(), clone.explanations(run, steps[places].tolist()), strict=False):
             (label,) = run[why.step : why.step + 1].labels
-            shown = _shown(why, label, fitted_of(clone).schema)
+            shown = _shown(why, label, fitted_of(clone).schema, shading)
+            if run.times is not None and not np.isnan(run.times[why.step]):
+                shown["time"] = time_text(run.times[why.step])
             details.append(Detail(start + first + at, bool(wrong[first + at]), shown))
         first += len(steps)
     return answers, details
@@ -80,15 +85,16 @@ def _chosen(wrong: np.ndarray, share: int) -> np.ndarray:
     return chosen
 
 
-def _shown(why: Explanation, label: Any, schema: Schema) -> dict[str, Any]:
+def _shown(why: Explanation, label: Any, schema: Schema, shading: Shading) -> dict[str, Any]:
     best = why.cases[:1]
-    pasts = [(why.past, why.action), *((case.past, case.action) for case in best)]
+    pasts = [(why.past, label), *((case.past, case.action) for case in best)]
     drawn = [each for each in schema.sets if each.bearing is not None]
     features = [name for name in schema.names if all(name != each.name for each in drawn)]
     return {
         "expert": _action(label),
         "clone": _action(why.action),
         "vote": [[_action(name), round(share, 3), share_text(share)] for name, share in _leading(why.vote)],
+        "rule": why.rule and "\n".join(clipped(line, 300) for line in why.rule.split("\n")[:MOST_FEATURES]),
         "tie": why.tie,
         "novel": why.novel,
         "voters": why.voters,
@@ -101,6 +107,11 @@ def _shown(why: Explanation, label: Any, schema: Schema) -> dict[str, Any]:
             for cue, value in islice(why.cues.items(), MOST_FEATURES)
         ],
         "features": [clipped(name) for name in features[:MOST_FEATURES]],
+        "differs": [
+            each
+            for case in best
+            for each in shading.differences(why.past, case.past, features[:MOST_FEATURES], MOST_STEPS)
+        ],
         "hidden": len(features[MOST_FEATURES:]),
         "types": [clipped(each.name) for each in drawn],
         "pasts": [_past([action, *past], features[:MOST_FEATURES], drawn) for past, action in pasts],

@@ -11,23 +11,24 @@ import numpy as np
 
 from watchlearn.evaluation.evaluate import BASELINES
 from watchlearn.evaluation.scoring import scores
+from watchlearn.programs.program import size_of
 from watchlearn.report.page.findings import Findings
 from watchlearn.report.text import action_text, clipped, error_text, score_text
 
 MOST_ACTIONS = 12
+_BIN_EDGES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 
 
 @dataclass(frozen=True)
 class Axis:
-    """The scale of the headline figure: accuracy or, for numeric actions, the first one's error."""
+    """A scale with round ticks."""
 
     title: str
     ticks: list[float]
 
     @classmethod
     def of(cls, findings: Findings, values: Sequence[float]) -> Axis:
-        from matplotlib.ticker import MaxNLocator
-
+        """That of the headline figure: accuracy or, for numeric actions, the first one's error."""
         schema = findings.held.schema
         known = [value for value in values if not isnan(value)]
         if schema.naming:
@@ -36,7 +37,13 @@ class Axis:
         else:
             title = f"error of {clipped(schema.parameters[0])}"
             limits = (0.0, max(known, default=0) or 1.0)
-        ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(*limits)
+        return cls.between(title, *limits)
+
+    @classmethod
+    def between(cls, title: str, low: float, high: float) -> Axis:
+        from matplotlib.ticker import MaxNLocator
+
+        ticks = MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high)
         return cls(title, [round(float(tick), 12) for tick in ticks])
 
     def place(self, value: float) -> float:
@@ -103,6 +110,45 @@ def curve(findings: Findings) -> dict[str, Any]:
     ]
     sizes = list(zip(across, findings.curve, strict=True))
     return {"axis": axis, "sizes": sizes, "lines": lines, "steps": evaluations[0].steps}
+
+
+def front(findings: Findings) -> dict[str, Any] | None:
+    """The diagnosis's programs, by size and error."""
+    diagnosis = findings.diagnosis
+    if not diagnosis.shows_program or len(diagnosis.programs) < 2:
+        return None
+    points: list[dict[str, Any]] = [
+        {
+            "text": each.text,
+            "size": size_of(each.text),
+            "error": 1 - each.accuracy,
+            "leads": each.text == diagnosis.program,
+        }
+        for each in diagnosis.programs
+    ]
+    x = Axis.between("characters", 0, max(each["size"] for each in points))
+    y = Axis.between("error", 0, max(each["error"] for each in points) or 1)
+    placed = [each | {"x": x.place(each["size"]), "y": 100 - y.place(each["error"])} for each in points]
+    return {"x": x, "y": y, "points": placed}
+
+
+def reliability(findings: Findings) -> dict[str, Any] | None:
+    """How often the first learner was right, in bins of the probability that it gave to its own answer."""
+    if not findings.held.schema.naming:
+        return None
+    answers = findings.answers[0]
+    is_right = answers.names == findings.held.truth.labels.names
+    which = np.digitize(answers.confidences, _BIN_EDGES)
+    bins = [
+        {
+            "said": float(answers.confidences[own].mean()),
+            "right": float(is_right[own].mean()),
+            "steps": int(own.sum()),
+            "radius": round(3 + 9 * own.mean() ** 0.5, 1),
+        }
+        for own in (which == each for each in np.unique(which))
+    ]
+    return {"axis": Axis.between("the probability that it gave", 0, 1), "bins": bins}
 
 
 def _headline(figures: dict[str, Any]) -> float:

@@ -13,6 +13,8 @@ from watchlearn.report.page.details import MOST_DETAILS, Detail, mistakes, space
 from watchlearn.report.page.figures import label
 from watchlearn.report.page.findings import Findings
 from watchlearn.report.text import clipped
+from watchlearn.runs.run import Run
+from watchlearn.runs.times import time_text
 
 MOST_BYTES = 4_500_000
 MOST_RUNS = 2_000
@@ -26,7 +28,7 @@ def as_json(findings: Findings) -> Markup:
     runs = truth.by_run
     shown = slice(runs[:MOST_RUNS][-1][1].stop)
     page: dict[str, Any] = {
-        "runs": [_run(findings.names[str(run.name)], run.weights, span) for run, span in runs[:MOST_RUNS]],
+        "runs": [_run(findings.names[str(run.name)], run, span) for run, span in runs[:MOST_RUNS]],
         "hiddenRuns": len(runs[MOST_RUNS:]),
         "wrong": "".join(np.where(mistakes(answers, findings.held)[shown], "1", "0")),
     }
@@ -53,10 +55,12 @@ def fitting(details: list[Detail], room: int) -> list[Detail]:
         most = min(len(chosen) - 1, len(chosen) * room // size)
 
 
-def _run(name: str, weights: np.ndarray, span: slice) -> dict[str, Any]:
-    steps = np.flatnonzero(weights)
-    run = {"name": clipped(name, 100), "start": span.start, "stop": span.stop, "first": int(steps[0])}
-    return run if steps[-1] - steps[0] == len(steps) - 1 else run | {"steps": steps.tolist()}
+def _run(name: str, run: Run, span: slice) -> dict[str, Any]:
+    steps = np.flatnonzero(run.weights)
+    shown = {"name": clipped(name, 100), "start": span.start, "stop": span.stop, "first": int(steps[0])}
+    if run.times is not None and not np.isnan(ends := run.times[steps[[0, -1]]]).any():
+        shown["times"] = " to ".join(map(time_text, ends.tolist()))
+    return shown if steps[-1] - steps[0] == len(steps) - 1 else shown | {"steps": steps.tolist()}
 
 
 def _names(expert: np.ndarray, clone: np.ndarray, names: tuple[Any, ...], shown: slice) -> dict[str, Any]:

@@ -6,15 +6,21 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from watchlearn import __version__
 from watchlearn._base.files import replacing
+from watchlearn._base.messages import counted
+from watchlearn.clone.clone import Clone, fitted_of
+from watchlearn.diagnosis.checking.check import check
+from watchlearn.diagnosis.checking.result import FALSE_ALARMS, Check
 from watchlearn.evaluation.limits import MAX_STEPS
 from watchlearn.evaluation.workers import Workers
-from watchlearn.report.page import figures, timelines
+from watchlearn.report.page import figures, headline, timelines
+from watchlearn.report.page.departures import shown_check
 from watchlearn.report.page.findings import Findings
-from watchlearn.report.text import error_text, printable, score_text, share_text
+from watchlearn.report.page.program import shown_program
+from watchlearn.report.text import error_text, printable, score_text, share_text, value_text
 from watchlearn.runs.run import Run, as_runs
 
 
@@ -40,17 +46,31 @@ def write_report(
         temporary.write_text(render(findings), encoding="utf-8", errors="backslashreplace")
 
 
+def write_check(
+    clone: Clone,
+    runs: Run | Iterable[Run],
+    path: str | os.PathLike[str],
+    *,
+    false_alarms: float = FALSE_ALARMS,
+) -> Check:
+    """`check`, with its result also written as one offline HTML file, which holds parts of the runs."""
+    with replacing(path) as temporary:
+        runs = as_runs(runs)
+        fitted = fitted_of(clone)
+        found = check(clone, runs, false_alarms=false_alarms)
+        page = _template("check.html").render(
+            version=__version__,
+            check=found,
+            outputs=headline.output_names(fitted.schema.actions),
+            text=clone.program,
+            **shown_check(fitted, runs, found),
+        )
+        temporary.write_text(page, encoding="utf-8", errors="backslashreplace")
+    return found
+
+
 def render(findings: Findings) -> str:
-    jinja = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    jinja.filters |= {"score": score_text, "error": error_text, "share": share_text, "printable": printable}
-    jinja.filters["count"] = "{:,}".format
-    return jinja.get_template("page.html").render(
+    return _template("page.html").render(
         version=__version__,
         findings=findings,
         diagnosis=findings.diagnosis,
@@ -61,4 +81,22 @@ def render(findings: Findings) -> str:
         curve=figures.curve(findings),
         steps=timelines.as_json(findings),
         label=figures.label,
+        outputs=headline.output_names(findings.held.schema),
+        near=headline.near_baseline(findings.evaluation),
+        program=shown_program(findings.program),
+        front=figures.front(findings),
+        reliability=figures.reliability(findings),
     )
+
+
+def _template(name: str) -> Template:
+    jinja = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters |= {"score": score_text, "error": error_text, "share": share_text, "printable": printable}
+    jinja.filters |= {"count": "{:,}".format, "counted": counted, "value": value_text}
+    return jinja.get_template(name)

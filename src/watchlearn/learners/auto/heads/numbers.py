@@ -15,7 +15,7 @@ from watchlearn.induction.numbers.local import LocalFit
 from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.induction.trees.leaves import LeafIndex
 from watchlearn.induction.trees.trees import filled
-from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor, by_distance
+from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor, alike, by_distance
 from watchlearn.learners.auto.heads.given import GivenNumbers
 from watchlearn.learners.auto.heads.kernel import KernelNumbers
 from watchlearn.learners.auto.heads.laws import LawNumbers
@@ -85,6 +85,8 @@ class Numbers(NumberHead):
         return regressor.drawn(values[places], random)
 
     def basis(self, code: int, values: np.ndarray) -> Basis:
+        if code not in self.regressors:
+            return Basis(alike(np.empty(0, np.int64)))
         regressor, places = self.regressors[code]
         return regressor.basis(values[places])
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from watchlearn.induction.odds.logit import softmax
@@ -10,6 +12,7 @@ from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.base import Head, alike
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.learners.decisions import Prediction
+from watchlearn.programs.costs import joint_cost, own_cost, parts_of
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
@@ -19,7 +22,9 @@ from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import Feature
 
 _PRIOR_CASES = 2.0  # the weight, in one rule, of how often all rules together are right
-_DOUBTS = 0.5  # errors for each rule that its cases were too few to show
+_DOUBTS = 0.25  # errors for each rule that its cases were too few to show
+_HIDDEN_AN_ERROR = 3  # the most that are taken to be hidden for each that shows
+_LONGEST_PART = 20.0  # nats. A machine's table is long, but each entry rests on many cases
 
 
 class RuleHead(Head):
@@ -42,11 +47,12 @@ class RuleHead(Head):
         np.add.at(totals, (self._cell_of_case, labels), self._weights)
         is_against = codes != labels
         self._error_rate = (self._weights @ is_against + 1) / (self._weights.sum() + 2)
-        self._doubt = min(_DOUBTS * len(plan.rules.rules) / len(labels), 0.5)
+        self.errors = int(np.count_nonzero(is_against))
+        hidden = _hidden_errors(plan.rules, self.errors, len(labels))
+        self._doubt = min(hidden / len(labels) * self._n_classes / max(self._n_classes - 1, 1), 0.5)
         self._shares = self._probabilities(totals, self._cells % self._n_classes)
         self._rows = dict(zip(self._cells.tolist(), self._shares, strict=True))
         self._coverage = Coverage(plan.rules, self._cases, places.astype(np.int16), is_against)
-        self.errors = int(np.count_nonzero(is_against))
 
     def predict(self, values: np.ndarray) -> Prediction:
         places, codes = values.astype(np.int64)
@@ -124,6 +130,18 @@ class OddsHead(Head):
 
 def rule_head(plan: RulePlan, target: Target, cases: Arrays) -> RuleHead | OddsHead:
     return (OddsHead if plan.rules.gives_odds else RuleHead)(plan, target, cases)
+
+
+def _hidden_errors(rules: RuleList, errors: int, cases: int) -> float:
+    """The errors that rules would make on as many new cases, beyond those on their own.
+
+    A search keeps a test only if it pays for its length, and one error less pays log(cases / errors) nats.
+    So the length bounds the errors that were mended by luck. Rules that leave no error had no noise to fit.
+    """
+    cues = [cue for rule in rules.rules for cue in rule.cues]
+    length = joint_cost(cues) - sum(max(own_cost(part) - _LONGEST_PART, 0) for part in parts_of(cues))
+    by_luck = min(length / max(math.log(cases / (errors + 1)), 1), _HIDDEN_AN_ERROR * errors)
+    return by_luck + _DOUBTS * len(rules.rules)
 
 
 def _scores(values: np.ndarray) -> np.ndarray:

@@ -7,10 +7,11 @@ function decision(detail) {
   return [
     detail.tie && html("p", { class: "warning" }, "Tie: equally good cases or equal votes disagreed, so the tie rule decided."),
     detail.novel && html("p", { class: "warning" }, "Novel: this situation is unlike any stored."),
+    detail.rule !== null && html("pre", {}, detail.rule),
     html("div", { class: "pair" }, reasons.length > 0 && html("div", {}, reasons), best ? cases(detail) : note("This learner keeps no cases.")),
     detail.types.length > 0 && views(detail, titles),
     html("div", { class: "pair" }, detail.pasts.map((_, side) => past(detail, side, titles[side]))),
-    best !== undefined && note("What differs between the two pasts is shaded."),
+    best !== undefined && note("Both sides show what the expert did. Shaded is what the clone reads, where the two differ clearly."),
     detail.hidden > 0 && note(`${count(detail.hidden)} more features are not shown.`),
   ];
 }
@@ -37,10 +38,8 @@ function cases({ cases, voters }) {
 function past(detail, side, title) {
   const [ours, theirs] = [detail.pasts[side], detail.pasts[1 - side]];
   const backs = [...Array(Math.max(ours.length, theirs?.length ?? 0)).keys()];
-  const row = (name, read) => [name, ...backs.map((back) => {
-    const value = (steps) => (back < steps.length ? read(steps[back]) : "");
-    return html("td", { class: theirs !== undefined && value(ours) !== value(theirs) && "differs" }, value(ours));
-  })];
-  const rows = detail.features.map((name, place) => row(name, (step) => step[1][place]));
-  return table(title, ["", ...backs.map(backText)], [...rows, row("action", (step) => step[0])], "past");
+  const row = (name, place, read) => [name, ...backs.map((back) =>
+    html("td", { class: detail.differs[back]?.includes(place) === true && "differs" }, back < ours.length ? read(ours[back]) : ""))];
+  const rows = detail.features.map((name, place) => row(name, place, (step) => step[1][place]));
+  return table(title, ["", ...backs.map(backText)], [...rows, row("action", -1, (step) => step[0])], "past");
 }

@@ -52,7 +52,7 @@ function list(run) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (move(event.key, runAt(chosen) === run ? chosen : run.start, true)) event.preventDefault();
   };
-  const facts = `steps ${count(first)} to ${count(last)} · ${count(wrong)} mistake${wrong === 1 ? "" : "s"}`;
+  const facts = `${run.times ? run.times + " · " : ""}steps ${count(first)} to ${count(last)} · ${count(wrong)} mistake${wrong === 1 ? "" : "s"}`;
   byId("runs").append(html("div", { class: "run" }, html("p", {}, html("b", {}, run.name), html("span", {}, facts)), run.track));
   new ResizeObserver(() => draw(run)).observe(run.track);
 }
@@ -90,7 +90,7 @@ function choose(place) {
   const said = (who) => detail?.[who] ?? data.actions?.[data[who][place]];
   const words = said("expert") === undefined ? (isWrong(place) ? "far off" : "close") : `the expert: ${said("expert")} · the clone: ${said("clone")}`;
   const outcome = html("span", { class: isWrong(place) ? "outcome mistake" : "outcome" }, (isWrong(place) ? "✗ " : "✓ ") + words);
-  byId("chosen").replaceChildren(`Step ${count(step)} `, outcome);
+  byId("chosen").replaceChildren(`Step ${count(step)} ${detail?.time ? `· ${detail.time} ` : ""}`, outcome);
   byId("why").replaceChildren();
   filled(byId("why"), {}, detail ? decision(detail) : undetailed(place));
 }

@@ -1,0 +1,1 @@
+"""Where a log departs from a clone: a CUSUM test on each output, with a threshold from held-out runs."""
