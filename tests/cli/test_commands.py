@@ -102,7 +102,7 @@ def test_report_writes_one_file_and_prints_nothing(command, toggling):
     ended = command("report", toggling, "--learner", "tb", "-o", "report.html")
     assert (ended.status, ended.out) == (0, "")
     assert sorted(each.name for each in Path().iterdir()) == ["logs", "report.html"]
-    assert "<em>state-based</em>" in Path("report.html").read_text(encoding="utf-8")
+    assert ">state-based</em>" in Path("report.html").read_text(encoding="utf-8")
 
 
 FILES = {

@@ -28,7 +28,8 @@ VARIANTS = [
     "reactive:select=true",
     "naive-bayes:select=weights",
 ]
-SPECS = [*(SMALLER.get(name, name) for name in (*SIMILARITIES, *registry.RECIPES)), *VARIANTS]
+NAMES = [*SIMILARITIES, *(name for name in registry.RECIPES if name != "program")]  # that one needs a text
+SPECS = [*(SMALLER.get(name, name) for name in NAMES), *VARIANTS]
 BASELINES = ("majority", "repeat")
 # These weigh the whole past, in which the present is too small a part to decide.
 DIFFUSE = ("k-ordered", "ordered", "k-unordered", "unordered", "edit", "compression")
@@ -157,7 +158,8 @@ def test_shares_add_up_to_one_and_the_answer_has_the_greatest(clone, query):
     for action, shares in zip(clone.predict(query), clone.probabilities(query), strict=True):
         assert set(shares) == {"go", "stop", "hoot"}
         assert min(shares.values()) >= 0 and sum(shares.values()) == pytest.approx(1)
-        assert shares[action.name] == pytest.approx(max(shares.values()))
+        if clone.learner.spec != "repeat":  # it repeats even an expert who seldom does
+            assert shares[action.name] == pytest.approx(max(shares.values()))
 
 
 def test_a_step_sees_neither_its_own_action_nor_the_future(clone, query):
