@@ -161,6 +161,7 @@ def match(
 @kernel
 def subtract_sets(
     matcher: int,
+    first: int,
     penalty: int,
     types: np.ndarray,
     kinds: np.ndarray,
@@ -173,7 +174,7 @@ def subtract_sets(
     keep: int,
     out: np.ndarray,
 ) -> None:
-    """Take the object sets' weighted distances from each observation's similarity in `out`.
+    """Take the weighted distances of the types from `first` on from each observation's score in `out`.
 
     With `keep` above 0, an observation is ABANDONED once it cannot reach the best `keep` of those that have
     `votes`. The penalties follow from the counts alone, and bound the distance from below.
@@ -183,7 +184,7 @@ def subtract_sets(
     costs = np.empty((len(query), most), np.int64)
     work = np.empty((6, most + 1), np.int64)
     floors = np.zeros((count, most + 1), np.int64)
-    for t in range(count):
+    for t in range(first, count):
         n = query_bounds[t + 1] - query_bounds[t]
         for m in range(most + 1):
             floors[t, m] = types[t, WEIGHT] * (penalty * abs(n - m) // max(n, m, 1))
@@ -191,9 +192,9 @@ def subtract_sets(
     for i in range(len(out)):
         score = np.int64(out[i])
         at = i * count
-        for t in range(count):
+        for t in range(first, count):
             score -= floors[t, bounds[at + t + 1] - bounds[at + t]]
-        for t in range(count):
+        for t in range(first, count):
             if score < best[-1]:
                 break
             a = query_bounds[t]

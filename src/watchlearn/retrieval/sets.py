@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from watchlearn.retrieval import matching
+from watchlearn.retrieval import by_count, matching
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.columns import gather, offsets_of
 from watchlearn.runs.schema import PERIODS, ObjectSet
@@ -17,6 +18,7 @@ from watchlearn.similarity.scale import CATEGORY, LARGEST, NUMBER, ONE, UNUSED
 
 _QUANTILES = 1024
 _FARTHEST = 1e300  # infinity times a sine of 0 would be a missing value
+_SMALL = 6.5  # objects in a mean set; larger ones cost less if most cases are first ruled out
 NO_VOTES = np.empty(0, np.float32)
 
 
@@ -114,6 +116,10 @@ class Sets:
         self.points = stored.points
         self.bounds = stored.bounds
         self._most = int(np.diff(self.bounds).max())
+        # So many of the first types can be matched side by side, and so many are small.
+        fits = how.matcher != "optimal" and self._types[:, matching.TERMS].max() <= by_count.MOST_TERMS
+        self._side_by_side = len(self.places) if fits else 0
+        self._small = sum(len(arrays.sets[t][1]) <= _SMALL * len(arrays) for t in self.places)
 
     def keep(self, observations: np.ndarray) -> None:
         """Store only these observations, in this order."""
@@ -126,10 +132,16 @@ class Sets:
     ) -> None:
         """Take the sets' distances from each observation's score, as `matching.subtract_sets` does."""
         query = self._place_one(objects)
-        matching.subtract_sets(
-            *(self._matcher, self._penalty, self._types, self._kinds, query.points, query.bounds),
-            *(self.points, self.bounds, self._most, votes, keep, scores),
-        )
+        described = (self._penalty, self._types, self._kinds, query.points, query.bounds)
+        together = min(self._side_by_side, self._small) if keep else self._side_by_side
+        if together:
+            table, owners, codes = self._blocks
+            blocks = table[: table[:, 0].searchsorted(together)], owners, codes
+            scratch = by_count.scratch(max(self._most, len(query.points)))
+            by_count.subtract_blocks(self._matcher == matching.SORTED, *described, *blocks, *scratch, scores)
+        if together < len(self.places):
+            stored = self.points, self.bounds, self._most
+            matching.subtract_sets(self._matcher, together, *described, *stored, votes, keep, scores)
 
     def identity(self, objects: Sequence[np.ndarray]) -> bytes:
         """Bytes that two observations share if their objects have equal codes."""
@@ -160,6 +172,10 @@ class Sets:
                     int(ours.sources[a + i]) if i >= 0 else None,
                     int(theirs.sources[b + k]) if k >= 0 else None,
                 )
+
+    @cached_property
+    def _blocks(self) -> by_count.Blocks:
+        return by_count.Blocks.of(self.points, self.bounds, len(self.places))
 
     def _place_one(self, objects: Sequence[np.ndarray]) -> Points:
         """One observation's objects as codes."""
