@@ -1,4 +1,4 @@
-"""The timings behind waits.py, which runs each in a new process. They use only what every release has."""
+"""The timings behind waits.py, which runs each in a new process. They run on the last release too."""
 
 import logging
 import sys
@@ -56,7 +56,9 @@ def cheetah(data: Path) -> Iterator[float]:
     *runs, asked = wl.read(data / "control" / "HalfCheetah.npz")[:3]
     observations = workloads.table(asked)
     yield timed(wl.learner("auto").fit(runs).player().act, observations, warm_up=10).median
-    network = MLPRegressor(hidden_layer_sizes=(64, 64), random_state=0).fit(observations, np.array(asked.actions))
+    network = MLPRegressor(hidden_layer_sizes=(64, 64), random_state=0).fit(
+        observations, np.array(asked.actions)
+    )
     yield timed(network.predict, observations[:, None], warm_up=10).median
 
 
@@ -81,6 +83,15 @@ def selection(data: Path) -> Iterator[float]:
     runs = wl.read(sorted(data.glob("soccer/krislet/game1_*")))
     wl.learner("reactive:select=true").fit(runs[0][:200])  # loads the kernels
     yield timed(wl.learner("reactive:select=true").fit, [runs]).median
+
+
+def table_4(data: Path) -> Iterator[float]:
+    """For one team, with the study's tuning, on two processes."""
+    from watchlearn.studies.soccer import samples, study
+
+    team = samples.Team.of("krislet", wl.read(data / "soccer" / "krislet", directions="neck"))
+    plan = study.Plan(matching=250, sizes=(250,), side_repeats=1)  # the other parts at their least
+    yield timed(lambda each: study.reproduce(team, each, jobs=2), [plan]).median
 
 
 def faiss(data: Path) -> Iterator[float]:

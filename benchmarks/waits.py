@@ -97,11 +97,7 @@ def selection(bench: Bench) -> Iterator[Ratio]:
 
 
 def table_4(bench: Bench) -> Iterator[Ratio]:
-    command = ["-m", "watchlearn", "reproduce", "soccer", *TABLE_4]
-    ours, theirs = (
-        bench.seconds(*command, str(bench.data / "soccer"), **bench.source(each)) for each in (False, True)
-    )
-    yield "the soccer study's Table 4, over the release's", ours / theirs, "0.33"
+    yield "the soccer study's Table 4, over the release's", bench.over_release("table_4")[0], "0.33"
 
 
 def faiss(bench: Bench) -> Iterator[Ratio]:

@@ -16,6 +16,7 @@ from numba.core.serialize import dumps
 from watchlearn._base.files import replacing
 from watchlearn._base.fingerprint import fingerprint
 from watchlearn._base.messages import InputError
+from watchlearn._base.progress import Compiling
 
 # No kernel is passed as an argument, and leaving out the wrapper for that saves a fifth of the compiling.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -23,6 +24,12 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wra
 
 class _Cache(FunctionCache):
     """What `cache=True` gives, except that a full disk does not stop the kernel from running."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        compiled = super().load_overload(signature, context)
+        if compiled is None:
+            Compiling.note()
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError, InputError):

@@ -29,7 +29,9 @@ Group = Annotated[
     typer.Option(metavar="REGEX", help="Leave out together the runs whose names give the same match."),
 ]
 MaxSteps = Annotated[int, typer.Option(metavar="N", help="The most steps to score; 0 scores all.")]
-Jobs = Annotated[int, typer.Option(metavar="N", help="Fits to run at once; -1 is one a core.")]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Fits to run at once; -1 is one a core. [default: up to 4]")
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")]
 
 

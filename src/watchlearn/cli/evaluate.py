@@ -27,7 +27,7 @@ def evaluate(
     programs: Programs = None,
     group: Group = None,
     max_steps: MaxSteps = MAX_STEPS,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure, as JSON.")] = False,
     *,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from watchlearn._base.progress import during
 from watchlearn.clone.clone import Clone
 from watchlearn.clone.explanation import Explanation
 from watchlearn.clone.player import Player
@@ -19,6 +20,7 @@ def predictions(clone: Clone, run: Run) -> list[Any]:
     return list(_played(clone.player(), run))
 
 
+@during("Explaining")
 def explanation(clone: Clone, run: Run, step: int) -> Explanation:
     """Why `predictions` answers as it does at one step."""
     so_far = run[: step + 1]

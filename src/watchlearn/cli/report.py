@@ -30,7 +30,7 @@ def report(
     programs: Programs = None,
     group: Group = None,
     max_steps: MaxSteps = MAX_STEPS,
-    jobs: Jobs = 1,
+    jobs: Jobs = None,
     scheduler: Scheduler = None,
     *,
     reading: Reading,

@@ -82,11 +82,13 @@ def _started_progress() -> "Progress":
     class Patient(rich.Progress):
         def get_renderables(self) -> Iterator[Any]:
             yield self.make_tasks_table(task for task in self.tasks if (task.elapsed or 0) > SHORT_WORK)
+            if progress.Compiling.goes_on():
+                yield "Compiling kernels. This happens only on first use."
 
     bars = Patient(
         rich.TextColumn("{task.description}", markup=False),
         rich.BarColumn(),
-        rich.MofNCompleteColumn(),
+        rich.TaskProgressColumn("{task.completed}/{task.total}"),
         rich.TimeElapsedColumn(),
         console=console(stderr=True),
         transient=True,

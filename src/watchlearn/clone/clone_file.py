@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from watchlearn._base.messages import InputError, listing, unknown
+from watchlearn._base.progress import during
 from watchlearn.clone import container
 from watchlearn.clone.clone import Clone
 from watchlearn.clone.document import MISFITS, fitted_from
 from watchlearn.clone.migration import migrated
 
 
+@during("Opening the clone")
 def load(path: str | os.PathLike[str], **own: Any) -> Clone:
     """Open a clone file. It never runs code: an option that held your own code is handed in again here.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from watchlearn.clone.fitted import Fitted
 from watchlearn.clone.run_names import without_paths
-from watchlearn.learners.registry import Configured
+from watchlearn.learners.registry import Configured, is_data
 from watchlearn.runs.action import Actions
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
@@ -25,7 +25,7 @@ MISFITS = (ValueError, LookupError, ArithmeticError, TypeError, AttributeError, 
 def document_of(fitted: Fitted) -> Document:
     """All that a clone file holds. Of an option that holds the user's code, that is only its name."""
     learner = fitted.learner
-    options = {key: value for key, value in learner.options.items() if _is_data(value)}
+    options = {key: value for key, value in learner.options.items() if is_data(value)}
     return {
         "learner": {
             "name": learner.name,
@@ -45,14 +45,6 @@ def fitted_from(document: Document, own: Mapping[str, Any]) -> Fitted:
     cases = Arrays.of_archive(archive, Schema.of_document(document["schema"]))
     _check_cases(archive, cases)
     return Fitted(learner, archive, cases, learner.recipe.restore(cases, document["learned"]))
-
-
-def _is_data(value: Any) -> bool:
-    if isinstance(value, dict):
-        return all(map(_is_data, value.values()))
-    if isinstance(value, list):
-        return all(map(_is_data, value))
-    return value is None or isinstance(value, str | int | float)
 
 
 def _archive_document(archive: Archive) -> Document:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError
+from watchlearn._base.progress import during
 from watchlearn.clone.run_names import without_paths
 from watchlearn.learners.decisions import Predictions
 from watchlearn.learners.model import Learned, Model, Recipe
@@ -31,8 +32,9 @@ class Fitted:
 
     @classmethod
     def learn(cls, learner: Configured, archive: Archive) -> Fitted:
-        cases = cases_of(archive, learner.recipe)
-        return cls(learner, without_paths(archive), cases, learner.recipe.learn(cases))
+        with during("Learning"):
+            cases = cases_of(archive, learner.recipe)
+            return cls(learner, without_paths(archive), cases, learner.recipe.learn(cases))
 
     @property
     def schema(self) -> Schema:

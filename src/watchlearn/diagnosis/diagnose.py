@@ -8,6 +8,7 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from watchlearn._base.messages import InputError
+from watchlearn._base.progress import during
 from watchlearn.clone.fitted import cases_of
 from watchlearn.diagnosis.drawing import graphviz, rule_lines
 from watchlearn.diagnosis.finding import Finding
@@ -39,6 +40,7 @@ LEAST_STEPS = 20
 _VERDICTS = (STATE_BASED, REACTIVE, UNPREDICTABLE)  # the first that any output has is the expert's
 
 
+@during("Diagnosing")
 def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0) -> Diagnosis:
     """The expert's program, and whether it is reactive, state-based or unpredictable.
 

@@ -29,7 +29,7 @@ def evaluate(
     *,
     group: str | None = None,
     max_steps: int | None = MAX_STEPS,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Evaluation:
     """Score learners, and the baselines beside them, on steps that they did not learn from.
@@ -44,12 +44,14 @@ def evaluate(
         group: a regular expression, such as r"game\\d+". Runs whose names give the same match (or the same
             text in its parentheses) are left out together.
         max_steps: the most steps to score, or None for all. Every step is learned from in either case.
-        jobs: how many fits to run at once through joblib; -1 is one a core.
+        jobs: how many fits to run at once through joblib; -1 is one a core. By default, spare cores join
+            work that takes over a second.
         scheduler: the address of a Dask scheduler, whose workers then do the fits.
     """
     workers = Workers(jobs, scheduler)
     named = with_baselines(learners)
     held = HeldOut.of(runs, test, group, max_steps)
+    workers = workers.for_work([each for _, each in named], held.splits[0].train)
     tasks = [(answer, each, place) for _, each in named for place in range(len(held.splits))]
     return held.scored([name for name, _ in named], list(workers.run(held, tasks, "Evaluating")))
 

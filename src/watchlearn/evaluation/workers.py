@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from logging.handlers import BufferingHandler
 from threading import current_thread, main_thread
@@ -13,29 +14,43 @@ from typing import Any
 
 from watchlearn._base.messages import InputError, log, needs, notice
 from watchlearn._base.progress import track
+from watchlearn.clone.clone import Learner, configured_of
+from watchlearn.evaluation.spare_cores import with_spare_cores
+from watchlearn.runs.run import Run
 
 PATIENCE = 10  # seconds, for a scheduler to answer and then for its first worker
+_MOST_COPIED = 5_000_000  # values of the runs, unless jobs are asked for
 
 Task = tuple[Any, ...]  # a function, and its arguments after the shared one
 
 
 @dataclass(frozen=True)
 class Workers:
-    jobs: int = 1
+    """With no number of jobs, work starts here and spare cores join in, unless it is `kept_here`."""
+
+    jobs: int | None = None
     scheduler: str | None = None
+    kept_here: bool = False
 
     def __post_init__(self) -> None:
-        if type(self.jobs) is not int or (self.jobs < 1 and self.jobs != -1):
+        if self.jobs is not None and (type(self.jobs) is not int or (self.jobs < 1 and self.jobs != -1)):
             raise InputError(f"jobs is {self.jobs!r}. Give a whole number from 1, or -1 for one a core.")
-        if self.scheduler is not None and self.jobs != 1:
+        if self.scheduler is not None and self.jobs not in (None, 1):
             raise InputError(
                 "A cluster runs as many jobs as it has threads. Give jobs or scheduler, not both."
             )
 
     def run(self, shared: Any, tasks: Sequence[Task], doing: str) -> Iterator[Any]:
         """Each task's result, in order. A cluster's workers are sent `shared` only once."""
-        if self.jobs == 1 and self.scheduler is None:
+        if self.scheduler is None and (self.jobs == 1 or (self.jobs is None and self.kept_here)):
             yield from (function(shared, *arguments) for function, *arguments in track(tasks, doing))
+            return
+        if self.scheduler is None and self.jobs is None:
+            calls = with_spare_cores(
+                _noting_elsewhere, [(os.getpid(), each[0], shared, *each[1:]) for each in tasks]
+            )
+            with closing(calls):
+                yield from _noticed(track(calls, doing, len(tasks)))
             return
         from joblib import Parallel, delayed, parallel_config
 
@@ -45,10 +60,26 @@ class Workers:
             parallel = Parallel(self.jobs if local else -1, batch_size=1, return_as="generator")
             with _ignoring_ctrl_c() if local else nullcontext():
                 calls = parallel(delayed(with_notices)(function, shared, *rest) for function, *rest in tasks)
-            for result, notices in track(calls, doing, len(tasks)):
-                for message in notices:
-                    notice(message)
-                yield result
+            yield from _noticed(track(calls, doing, len(tasks)))
+
+    def for_work(self, learners: Iterable[Learner], runs: Sequence[Run]) -> Workers:
+        """The same, kept in this process by default if the work holds a user's code, or is large to copy."""
+        is_own = any(configured_of(each).holds_code for each in learners)
+        return replace(
+            self, kept_here=is_own or sum(len(run) * len(run.features) for run in runs) > _MOST_COPIED
+        )
+
+
+def _noticed(results: Iterable[tuple[Any, list[str]]]) -> Iterator[Any]:
+    for result, notices in results:
+        for message in notices:
+            notice(message)
+        yield result
+
+
+def _noting_elsewhere(caller: int, function: Callable[..., Any], *arguments: Any) -> tuple[Any, list[str]]:
+    """`with_notices`, except in the caller's own process, which gives its notices as they come."""
+    return (function(*arguments), []) if os.getpid() == caller else with_notices(function, *arguments)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import InputError, listing, notice
+from watchlearn._base.progress import during
 from watchlearn.export.building import module_of
 from watchlearn.export.languages.c import C
 from watchlearn.export.languages.javascript import JavaScript
@@ -19,6 +20,7 @@ RULES = ".rules"
 LANGUAGES: dict[str, type[Language]] = {".py": Python, ".js": JavaScript, ".mjs": JavaScript, ".c": C}
 
 
+@during("Exporting")
 def export(model: Model, spec: str, path: str | os.PathLike[str]) -> None:
     """Write a model's source. `spec` names its learner in messages."""
     file = Path(path)

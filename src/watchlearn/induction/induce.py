@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,7 +19,7 @@ from watchlearn.induction.rules.tests import Columns
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.search.additions import earlier_actions
 from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.search.machines import whole_machine
+from watchlearn.induction.search.machines import WholeMachine, whole_machine
 from watchlearn.induction.search.selection import RESTARTS, ForwardSelection, SearchResult
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target
@@ -64,17 +65,20 @@ def induce(
     """
     random = np.random.default_rng(seed)
     machine = whole_machine(cases, target, random) if effort and settings.tries_machines else None
+    is_protocol = bool(machine and machine.is_conclusive and _is_protocol(cases, settings))
     if machine and machine.is_conclusive:
-        effort *= 0 if _is_protocol(cases, settings) else settings.machine_effort
+        effort *= 0 if is_protocol else settings.machine_effort
     validator, slip_rate = _validator(Sample(cases, target, settings, random), effort, seed)
     budget = Budget(effort * settings.rules_budget, len(validator.sample), settings)
     selection = ForwardSelection(validator, random, given)
     search = RuleSearch(
         Table(validator, validator.sample, budget, slip_rate), selection.ranked_features, random
     )
-    _take_turns(selection, search, settings)
-    search.start_over(selection.best_results(settings.fresh_starts))
-    rules = search.most_exact()
+    rules = search.best.on_scale(math.inf)
+    if not (machine and is_protocol and _needs_states(validator, machine)):
+        _take_turns(selection, search, settings)
+        search.start_over(selection.best_results(settings.fresh_starts))
+        rules = search.most_exact()
     is_solved = rules.is_solved
     optimism = settings.nat_optimism * rules.own_length
     if machine:
@@ -106,6 +110,12 @@ def _is_protocol(cases: Arrays, settings: Settings) -> bool:
     """Whether the expert sees only one of many messages. Cues would then be no shorter than a machine."""
     features = cases.schema.features
     return len(features) == 1 and len(features[0].values) >= settings.protocol_symbols
+
+
+def _needs_states(validator: CrossValidator, machine: WholeMachine) -> bool:
+    """Whether the message and the last reply leave clearly more errors than a machine. So would rules."""
+    error_rate = validator.validate(earlier_actions(validator)[:1]).error_rate
+    return error_rate > machine.held_out_error + validator.settings.slip_share / 2
 
 
 def _validator(sample: Sample, effort: float, seed: int) -> tuple[CrossValidator, float]:

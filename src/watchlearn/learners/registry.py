@@ -52,8 +52,21 @@ class Configured:
     def spec(self) -> str:
         return spell(self.name, self.options)
 
+    @property
+    def holds_code(self) -> bool:
+        return not is_data(dict(self.options))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Configured.of, (self.name, self.options)
+
+
+def is_data(value: Any) -> bool:
+    """Whether an option is plain data, and none of the user's code."""
+    if isinstance(value, dict):
+        return all(map(is_data, value.values()))
+    if isinstance(value, list):
+        return all(map(is_data, value))
+    return value is None or isinstance(value, str | int | float)
 
 
 def recipe(name: str, options: Mapping[str, Any]) -> Recipe:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ class _Call(NamedTuple):
     """One step function, with the slots that it reads and the slot that it writes."""
 
     step: Callable[..., Any]
-    arguments: Callable[[list[Any]], Sequence[Any]]
+    arguments: Sequence[int]
     slot: int
 
 
@@ -42,7 +42,7 @@ class Circuit:
         self.readers: list[tuple[int, Callable[[Moment], float]]] = []
         self.calls: list[_Call] = []
         self._slots: dict[Cue, int] = {}
-        self.outputs = _getter([self._slot_of(cue) for cue in cues])
+        self._outputs = [self._slot_of(cue) for cue in cues]
 
     def __contains__(self, cue: Cue) -> bool:
         return cue in self._slots
@@ -54,6 +54,26 @@ class Circuit:
     def decode(self, values: np.ndarray) -> list[Any]:
         """One step's values as a person reads them."""
         return [self.meanings.decode(*each) for each in zip(self.cues, values.tolist(), strict=True)]
+
+    @cached_property
+    def advance(self) -> Callable[[list[Any], Moment], Sequence[float]]:
+        """A function that takes the slots through one step, and gives the cues' values.
+
+        It is written out, which halves a step's time. Its source holds only the numbers of slots.
+        """
+        scope = {f"v{slot}": value for slot, value in enumerate(self.initial)}
+        lines = [f"v{slot} = slots[{slot}]" for slot in self.stateful]
+        for slot, read in self.readers:
+            scope[f"f{slot}"] = read
+            lines.append(f"v{slot} = float(f{slot}(moment))")
+        stateful = set(self.stateful)
+        for step, arguments, slot in self.calls:
+            scope[f"f{slot}"] = step
+            kept = f"slots[{slot}] = " if slot in stateful else ""
+            lines.append(f"{kept}v{slot} = f{slot}({', '.join(f'v{each}' for each in arguments)})")
+        lines.append(f"return [{', '.join(f'v{slot}' for slot in self._outputs)}]")
+        exec("\n    ".join(["def advance(slots, moment):", *lines]), scope)
+        return scope["advance"]
 
     def _slot_of(self, cue: Cue) -> int:
         if cue not in self._slots:
@@ -68,6 +88,8 @@ class Circuit:
         operator = cue.operator
         assert operator.step
         constants = self.meanings.constants(cue)
+        if not cue.inputs and operator.state is State.NONE:
+            return self._new_slot(operator.step(*constants))
         arguments = [self._input_slot(*each) for each in self.meanings.inputs(cue)]
         arguments += map(self._new_slot, constants)
         slot = self._new_slot(operator.start(*constants), stateful=operator.state is State.PREVIOUS)
@@ -75,7 +97,7 @@ class Circuit:
             arguments.insert(0, slot)
         elif operator.state is State.CELLS:
             arguments.insert(0, self._new_slot(_Cells(dict.fromkeys(range(HEADER), 0.0)), stateful=True))
-        self.calls.append(_Call(operator.step, _getter(arguments), slot))
+        self.calls.append(_Call(operator.step, arguments, slot))
         return slot
 
     def _input_slot(self, kind: Input, cue: Cue) -> int:
@@ -83,7 +105,7 @@ class Circuit:
             return self._slot_of(logic.above(cue, 0.0))
         if kind is not Input.KEY:
             return self._slot_of(cue)
-        arguments = _getter([self._new_slot({}, stateful=True), self._slot_of(cue)])
+        arguments = [self._new_slot({}, stateful=True), self._slot_of(cue)]
         self.calls.append(_Call(_place_of_key, arguments, self._new_slot(NO_KEY)))
         return self.calls[-1].slot
 
@@ -105,12 +127,7 @@ class Tracker:
 
     def step(self, moment: Moment) -> Sequence[float]:
         """The cues' values at the next step."""
-        slots = self._slots
-        for slot, read in self._circuit.readers:
-            slots[slot] = float(read(moment))
-        for step, arguments, slot in self._circuit.calls:
-            slots[slot] = step(*arguments(slots))
-        return self._circuit.outputs(slots)
+        return self._circuit.advance(self._slots, moment)
 
     def state(self) -> list[np.ndarray]:
         """What it remembers: for each stateful slot, a number, or the places and values of its cells."""
@@ -141,10 +158,3 @@ def _place_of_key(places: dict[float, int], key: float) -> int:
     if key != key:
         return NO_KEY
     return places.setdefault(key, HEADER + KEY_CELLS * len(places))
-
-
-def _getter(slots: Sequence[int]) -> Callable[[list[Any]], Sequence[Any]]:
-    """A function that gives some slots' values as a sequence, as `itemgetter` does for two or more."""
-    if len(slots) > 1:
-        return itemgetter(*slots)
-    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))

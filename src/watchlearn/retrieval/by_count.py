@@ -102,7 +102,7 @@ def _distances(kinds: np.ndarray, whole: int, point: np.ndarray, codes: np.ndarr
 
 @in_place
 def _offer(costs: np.ndarray, place: int, taken: np.ndarray, best: np.ndarray) -> None:
-    """Keep each set's least cost, with the partner's place in its lowest bits, so that the first wins a tie."""
+    """Keep each set's least cost, with the partner's place in its lowest bits, so the first wins a tie."""
     for lane in range(len(costs)):
         best[lane] = min(best[lane], np.int32(costs[lane] << _PLACE_BITS | place | taken[lane]))
 

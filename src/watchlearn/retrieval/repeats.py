@@ -15,6 +15,7 @@ from watchlearn.retrieval.symbols import NO_SYMBOL, Alphabet
 from watchlearn.runs.arrays import Moment
 
 _LONGEST = 64  # longer windows seldom repeat
+_TILE = 2_048  # windows, whose sums stay in the cache
 
 
 class Windows:
@@ -69,10 +70,12 @@ def index(base: CaseBase, k: int) -> Index | None:
     if len(base) < retriever.INDEX_FROM or not base.discrete:
         return None
     alphabet = Alphabet(base, seed=0)
-    windows = Windows.if_few(alphabet, k)
-    if not windows:
+    windows = Windows(alphabet, k, len(base) // 2) if k <= _LONGEST and not len(alphabet.codebook) else None
+    # Only a new window needs a scan. Their share is about that of the cases whose window is unique.
+    if not windows or np.mean(windows.groups.sizes <= 1) * len(windows) ** 2 * k > len(base) ** 2:
         return None
-    table = windows.table()
+    table = windows.table().astype(np.uint32)
+    table[table > alphabet.size] = alphabet.size + 1
     return lambda: _Repeats(alphabet, windows, table)
 
 
@@ -156,7 +159,11 @@ def _find(digests: np.ndarray, symbols: np.ndarray) -> int:
 def _score(table: np.ndarray, worth: np.ndarray) -> np.ndarray:
     """Each window's sum, given what each symbol is `worth` at each depth."""
     sums = np.zeros(table.shape[1], np.int64)
-    for depth in range(len(worth)):
-        for window in range(len(sums)):
-            sums[window] += worth[depth, table[depth, window]]
+    for first in range(0, len(sums), _TILE):
+        tile = sums[first : first + _TILE]
+        for depth in range(len(worth)):
+            symbols = table[depth, first : first + _TILE]
+            row = worth[depth]
+            for window in range(len(tile)):
+                tile[window] += row[symbols[window]]
     return sums

@@ -235,11 +235,27 @@ def join_plain(parts: Sequence[Plain]) -> Plain:
     if len(numbers) == len(parts):
         return numbers[0] if len(parts) == 1 else np.concatenate(numbers)
     # A slice of a run still lists the whole run's categories; those that it lacks must not be learned.
+    if isinstance(parts[0], Categories) and all(
+        getattr(part, "values", None) is parts[0].values for part in parts
+    ):
+        return _join_slices(list(map(as_categories, parts)))
     coded = [_used(as_categories(part)) for part in parts]
     every = categories_of(value for part in coded for value in part.values)
     tables = np.split(every.codes, np.cumsum([len(part.values) for part in coded])[:-1])
     codes = [np.append(t, np.int32(MISSING))[part.codes] for t, part in zip(tables, coded, strict=True)]
     return Categories(np.concatenate(codes), every.values)
+
+
+def _join_slices(parts: Sequence[Categories]) -> Categories:
+    """`join_plain` of slices of one column, at a cost that hardly grows with their number."""
+    codes = np.concatenate([part.codes for part in parts])
+    firsts = np.full(len(parts[0].values) + 1, len(parts))  # the first part that has each value
+    np.minimum.at(firsts, codes, np.repeat(np.arange(len(parts)), [len(part) for part in parts]))
+    order = np.argsort(firsts[:-1], kind="stable")[: np.count_nonzero(firsts[:-1] < len(parts))]
+    used = categories_of(parts[0].values[code] for code in order.tolist())
+    table = np.full(len(firsts), MISSING, np.int32)
+    table[order] = used.codes
+    return Categories(table[codes], used.values)
 
 
 def _used(column: Categories) -> Categories:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from textwrap import wrap
 from typing import Any
 
-from joblib import cpu_count
 from rich.console import Group, RenderableType
 
 import watchlearn as wl
@@ -14,6 +13,7 @@ from watchlearn.evaluation.workers import Workers
 from watchlearn.report.decision import explanation_tables
 from watchlearn.report.scores import marking_best
 from watchlearn.report.terminal import line, table
+from watchlearn.studies import pump
 
 EXPERTS = {
     "zigzag": "sweeps row by row, so it must remember which way it was going",
@@ -32,25 +32,27 @@ Parts = list[RenderableType]
 
 def tour() -> Iterator[RenderableType]:
     """The demo's parts, each as soon as it is ready."""
-    yield _section(
-        "1. Watch three vacuum cleaners",
-        f"Each makes {WATCHED} runs of {STEPS} steps on generated maps. It sees only what lies up, right, "
-        "down and left of it, so the same sight can call for different moves.",
-        table(["expert", "what it does"], EXPERTS.items(), left=2),
-    )
     recorded = {expert: vacuum.record(expert, runs=WATCHED + UNSEEN, steps=STEPS) for expert in EXPERTS}
-    # A first run is nearly all compiling, and these parts need different kernels, so they go side by side.
-    tasks = [(_comparison,), (_discovery,), (_soccer,)]
-    for parts in Workers(min(cpu_count(), len(tasks))).run(recorded, tasks, "Learning"):
+    # A first run is mostly compiling, and these parts need different kernels, so they go side by side.
+    tasks = [(_pump,), (_comparison,), (_discovery,), (_soccer,)]
+    for parts in Workers().run(recorded, tasks, "Learning"):
         yield from parts
     yield _section(
-        "6. Try it yourself",
+        "10. Try it yourself",
         "Your own logs can be any table with a column named 'action'.",
         line("  watchlearn record zigzag -o zigzag.csv"),
         line("  watchlearn report zigzag.csv -o report.html"),
         line("  watchlearn fit zigzag.csv -o clone.wl"),
         line("  watchlearn explain clone.wl zigzag.csv --step 40"),
+        line("  watchlearn export clone.wl -o bot.py"),
     )
+
+
+def _pump(_: Recorded) -> Parts:
+    return [
+        _section(f"{number}. {title}", text, *(line(f"  {each}") for each in made.splitlines()))
+        for number, (title, text, made) in enumerate(pump.story(), 1)
+    ]
 
 
 def _comparison(recorded: Recorded) -> Parts:
@@ -61,7 +63,13 @@ def _comparison(recorded: Recorded) -> Parts:
         f"Accuracy on {UNSEEN} new maps. 'reactive' looks only at the present. The next six each compare "
         "pasts in their own way, and none suits every expert. 'majority' and 'repeat' are baselines."
     )
-    return [_section("2. Clone them", text, table(["learner", *recorded], rows))]
+    watching = _section(
+        "5. Watch three vacuum cleaners",
+        f"Each makes {WATCHED} runs of {STEPS} steps on generated maps. It sees only what lies up, right, "
+        "down and left of it, so the same sight can call for different moves.",
+        table(["expert", "what it does"], EXPERTS.items(), left=2),
+    )
+    return [watching, _section("6. Clone them", text, table(["learner", *recorded], rows))]
 
 
 def _discovery(recorded: Recorded) -> Parts:
@@ -73,7 +81,7 @@ def _discovery(recorded: Recorded) -> Parts:
         cues = "; ".join(clone.cues) or "nothing"
         rows.append([expert, f"{right / (UNSEEN * STEPS):.3f}", cues])
     text = "'auto', the default, searches the runs for what the expert remembers. On the same new maps:"
-    found = _section("3. Let it find out", text, table(["expert", "accuracy", "remembers"], rows, left=3))
+    found = _section("7. Let it find out", text, table(["expert", "accuracy", "remembers"], rows, left=3))
     return [found, *_decision(clones["zigzag"], recorded["zigzag"][WATCHED])]
 
 
@@ -98,7 +106,7 @@ def _decision(clone: wl.Clone, unseen: wl.Run) -> Parts:
         f"At step {step} of a new zigzag run, the present is not enough: the expert's recorded moves on this "
         f"very sight are {counts}. The clone finds stored moments with the same memory."
     )
-    return [_section("4. Ask why", text), *explanation_tables(clone.explain(unseen, step), unseen)]
+    return [_section("8. Ask why", text), *explanation_tables(clone.explain(unseen, step), unseen)]
 
 
 def _soccer(_: Recorded) -> Parts:
@@ -117,7 +125,7 @@ def _soccer(_: Recorded) -> Parts:
         "scored on another. Objects that the expert ignores only mislead; select=true finds them."
     )
     rows = zip(names, *columns, strict=True)
-    return [_section("5. Clone a soccer player", text, table(["learner", "accuracy", "macro F1"], rows))]
+    return [_section("9. Clone a soccer player", text, table(["learner", "accuracy", "macro F1"], rows))]
 
 
 def _section(title: str, text: str, *body: RenderableType) -> RenderableType:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn._base.progress import track
+from watchlearn._base.progress import during, track
 from watchlearn.clone.clone import Clone, fitted_of
 from watchlearn.clone.explaining import cases_in
 from watchlearn.clone.fitted import Fitted
@@ -25,6 +25,7 @@ from watchlearn.runs.run import Run, as_runs, run_names
 LIKE_CASES = 3
 
 
+@during("Checking")
 def check(clone: Clone, runs: Run | Iterable[Run], *, false_alarms: float = FALSE_ALARMS) -> Check:
     """The stretches in which some runs depart from a clone.
 
@@ -39,7 +40,7 @@ def check(clone: Clone, runs: Run | Iterable[Run], *, false_alarms: float = FALS
     experience = Experience(fitted)
     named = zip(runs, run_names(runs), strict=True)
     checked = [
-        _CheckedRun(fitted, test.surprise, experience, *each) for each in track(named, "Checking", len(runs))
+        _CheckedRun(fitted, test.surprise, experience, *each) for each in track(named, "Runs", len(runs))
     ]
     evidence = np.concatenate([each.evidence for each in checked])
     marks = marked(evidence, np.concatenate([each.picks for each in checked]), test.threshold)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from watchlearn.programs.kinds import LARGEST
+
 _STEPS = 30
 _HALVINGS = 20
 _RIDGE = 1e-2  # on factors in standard units, so that a sure rule gets finite ones
@@ -14,6 +16,11 @@ class Logit(NamedTuple):
     factors: np.ndarray
     loss: float  # in nats
     errors: np.ndarray  # the factors' standard errors
+
+
+def as_odds(values: np.ndarray) -> np.ndarray:
+    """Values as finite log odds, with 0 for one that is missing."""
+    return np.clip(np.nan_to_num(values), -LARGEST, LARGEST)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from watchlearn.induction.odds import terms as proposed
-from watchlearn.induction.odds.logit import Logit, derivatives, fit_logit, softmax
+from watchlearn.induction.odds.logit import Logit, as_odds, derivatives, fit_logit, softmax
 from watchlearn.induction.odds.terms import Term
 from watchlearn.induction.rounding import roundest
 from watchlearn.induction.search.cross_validation import CrossValidator
@@ -108,7 +108,7 @@ class OddsSearch:
         for place, term in enumerate(terms):
             for label, cue in term:
                 design[:, label, place] = validator.sample.signals[cue][validator.rows]
-        return design
+        return as_odds(design)
 
 
 def _cost(term: Term) -> float:

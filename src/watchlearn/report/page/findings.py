@@ -57,6 +57,7 @@ class Findings:
     ) -> Findings:
         named = with_baselines(_usual_learners(runs) if learners is None else learners)
         held = HeldOut.of(runs, test, group, max_steps)
+        workers = workers.for_work([each for _, each in named], runs)
         names = short_names([*run_names(runs), *run_names(test or [])])
         renamed = [run_of(steps_of(r), names[name]) for r, name in zip(runs, run_names(runs), strict=True)]
         is_given = configured_of(named[0][1]).name == "program"

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from watchlearn import __version__
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import counted
+from watchlearn._base.progress import during
 from watchlearn.clone.clone import Clone, fitted_of
 from watchlearn.diagnosis.checking.check import check
 from watchlearn.diagnosis.checking.result import FALSE_ALARMS, Check
@@ -32,7 +33,7 @@ def write_report(
     *,
     group: str | None = None,
     max_steps: int | None = MAX_STEPS,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> None:
     """Diagnose the expert, compare learners, and write it all as one HTML file that works offline.
@@ -69,6 +70,7 @@ def write_check(
     return found
 
 
+@during("Writing the page")
 def render(findings: Findings) -> str:
     return _template("page.html").render(
         version=__version__,

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from watchlearn.induction.odds.logit import softmax
+from watchlearn.induction.odds.logit import as_odds, softmax
 from watchlearn.induction.target import Target
 from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.base import Head, alike
@@ -15,7 +15,6 @@ from watchlearn.learners.decisions import Prediction
 from watchlearn.programs.costs import joint_cost, own_cost, parts_of
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.program import Rule, RuleList
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
@@ -146,7 +145,7 @@ def _hidden_errors(rules: RuleList, errors: int, cases: int) -> float:
 
 def _scores(values: np.ndarray) -> np.ndarray:
     """Log odds as (steps, lines), with 0 for one that is missing."""
-    return np.clip(np.nan_to_num(values.T), -LARGEST, LARGEST)
+    return as_odds(values.T)
 
 
 def _check_results(rule_list: RuleList, output: Feature) -> None:
