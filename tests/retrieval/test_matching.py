@@ -6,6 +6,7 @@ from problems import KINDS, SETS, check, problem
 from scipy.optimize import linear_sum_assignment
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
 from watchlearn.retrieval.matching import assign
 
 
@@ -73,3 +74,34 @@ def test_two_empty_sets_are_equal_and_an_object_against_none_costs_the_penalty()
     why = explained([], [3], penalty=0.25)
     assert why.cases[0].similarity == 0.75
     assert [(pair.type, pair.query, pair.case) for pair in why.pairings] == [("dot", {"x": 3}, None)]
+
+
+@pytest.mark.parametrize("matcher", ["greedy", "sorted"])
+@pytest.mark.parametrize("distance", ["scaled", "plane", "ranked"])
+def test_matching_side_by_side_gives_the_scores_of_matching_one_case_at_a_time(matcher, distance):
+    random = np.random.default_rng(0)
+
+    def seen(most):
+        def one():
+            near = random.choice([None, 1.0, 2.0, 30 * random.random()])
+            return {
+                "distance": near,
+                "direction": 45.0 * random.integers(-5, 5),
+                "side": "ab"[random.integers(2)],
+            }
+
+        return {
+            "few": [one() for _ in range(random.integers(2))],
+            "many": [one() for _ in range(random.integers(most))],
+        }
+
+    run, asked = (
+        wl.Run([seen(most) for _ in range(n)], ["a"] * n, kinds={"direction": "angle"})
+        for most, n in ((9, 700), (14, 25))
+    )
+    fitted = fitted_of(wl.learner("reactive", matcher=matcher, distance=distance, penalty=0.3).fit(run))
+    base = fitted.model.base
+    moments = list(fitted.query(asked).moments())
+    together = [base.scores(each.values, each.objects).tolist() for each in moments]
+    base.sets._side_by_side = 0
+    assert together == [base.scores(each.values, each.objects).tolist() for each in moments]

@@ -2,7 +2,7 @@ from watchlearn.cli.stderr import say
 
 
 def demo() -> None:
-    """Clone three vacuum cleaners and a soccer player, and ask why.
+    """Turn a log into a program, edit, check and ship it, then clone four more experts.
 
     It needs no data, and writes no file.
 
@@ -13,7 +13,7 @@ def demo() -> None:
     from watchlearn.report.terminal import show
     from watchlearn.studies.demo import tour
 
-    say("The first run compiles the kernels, which is most of the wait. They are kept for later runs.\n")
+    say("The first run compiles the kernels, which is half of the wait. They are kept for later runs.\n")
     for part in tour():
         show(part)
         print(flush=True)

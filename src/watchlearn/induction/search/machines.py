@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ _MOST_CELLS = 32
 _STEPS = 2_500
 _DRIVERS = 4  # that a whole machine is drafted for
 _MOST_OUTPUTS = 200
+_MOST_STEPS = 250_000  # that one machine is learned from
 _LEAST_STEPS = 50
 
 
@@ -49,7 +51,9 @@ class WholeMachine(NamedTuple):
 
 
 def whole_machine(cases: Arrays, target: Target, random: np.random.Generator) -> WholeMachine | None:
-    """A machine of several states that gives a target's labels, from all steps. None if there is none."""
+    """A machine of several states that gives a target's labels, from whole runs. None if there is none."""
+    if len(cases) > _MOST_STEPS:
+        cases, target = _some_runs(cases, target, random)
     signals = Signals.of(cases)
     present = inputs.present(cases.schema)
     keys = [key for cue in present if (key := Driver.of(cue, signals))]
@@ -69,6 +73,16 @@ def whole_machine(cases: Arrays, target: Target, random: np.random.Generator) ->
     others = (signals[each] for each in present)
     is_conclusive = generalises(best, fit.held_out_error) and has_only_slips(best, others)
     return WholeMachine(cue, len(best), length, best.n_errors, fit.held_out_error, is_conclusive)
+
+
+def _some_runs(cases: Arrays, target: Target, random: np.random.Generator) -> tuple[Arrays, Target]:
+    """Random runs of a large log, each from its start, since only there is a machine's state known."""
+    order = random.permutation(len(cases.starts) - 1)
+    ends = np.minimum(np.cumsum(np.diff(cases.starts)[order]), _MOST_STEPS)
+    starts = np.unique(np.append(0, ends))
+    sizes = np.diff(starts)
+    rows = np.arange(starts[-1]) + np.repeat(cases.starts[order[: len(sizes)]] - starts[:-1], sizes)
+    return cases.part(rows, starts), replace(target, labels=target.labels[rows])
 
 
 def machines_for(
