@@ -32,6 +32,7 @@ class Bench:
     def seconds(self, *arguments: str, **environment: str) -> float:
         """The wall time of a Python process, which may use every core."""
         variables = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # or every import would be compiled anew
         start = perf_counter()
         command = [sys.executable, *arguments]
         subprocess.run(command, cwd=self.folder, env=variables | environment, capture_output=True, check=True)

@@ -65,11 +65,13 @@ def test_a_capped_sample_keeps_the_rare_action():
 def test_resampled_scores_spread_by_the_standard_error():
     random = np.random.default_rng(0)
     run = wl.Run(random.random(400), random.integers(2, size=400))
-    scores = CrossValidation(cases(run), REACTIVE).resampled(REACTIVE)
+    validation = CrossValidation(cases(run), REACTIVE)
+    scores = validation.resampled(validation.models(REACTIVE))
     assert scores.mean() == pytest.approx(wl.evaluate(run, "reactive").results[0].macro_f1, abs=0.01)
     assert scores.std() == pytest.approx((0.25 / 400) ** 0.5, rel=0.3)
 
 
 def test_angles_err_the_shorter_way():
     runs = [wl.Run([[0]], [angle], kinds={"action": "angle"}) for angle in (179.5, -179.5)]
-    assert CrossValidation(cases(*runs), REACTIVE).resampled(REACTIVE) == pytest.approx(-1 / 360)
+    validation = CrossValidation(cases(*runs), REACTIVE)
+    assert validation.resampled(validation.models(REACTIVE)) == pytest.approx(-1 / 360)

@@ -1,13 +1,12 @@
 """Cross-validation of recipes on their own training cases, as `select=` and `adapt=` use it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from watchlearn.learners.decisions import Predictions
-from watchlearn.learners.model import Recipe
+from watchlearn.learners.model import Model, Recipe
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 from watchlearn.validation.copies import find_copies
@@ -19,6 +18,8 @@ from watchlearn.validation.splits import FOLDS, contiguous_folds
 MOST_STEPS = 5_000
 STRETCH = 250  # steps that are sampled together, for a learner that looks back
 
+Queries = list[list[Arrays]]  # for each fold
+
 
 class CrossValidation:
     """Cross-validation on a sample of the cases: by runs and their copies, or by blocks of a single one.
@@ -28,6 +29,7 @@ class CrossValidation:
 
     Attributes:
         folds: for each, the cases to learn from, and the queries whose steps with weight are scored.
+        queries: the folds' queries, as they are asked.
     """
 
     def __init__(self, cases: Arrays, like: Recipe, most: int = MOST_STEPS) -> None:
@@ -43,33 +45,42 @@ class CrossValidation:
             (sample.with_weights(sample.weights * ~held), list(_queries(sample, held, like.looks_back)))
             for held in (folds == fold for fold in np.unique(folds[counted[chosen]]))
         ]
-        queries = [query for _, own in self.folds for query in own]
-        self._labels = np.concatenate([each.labels[each.weights > 0] for each in queries])
-        self._parameters = np.concatenate([each.label_parameters[each.weights > 0] for each in queries])
         self._actions = cases.schema.actions
         self._by_name = len(self._actions.keys) > 1 or not self._actions.parameters
+        self._drops_parameters = self._by_name and not like.looks_back
+        self.queries = [[self._as_needed(query) for query in own] for _, own in self.folds]
 
-    def resampled(self, recipe: Recipe) -> np.ndarray:
-        """The recipe's score under several random weightings of the steps, the same for every recipe."""
-        weightings = bootstrap_weights(len(self._labels))
-        answers = list(self._predictions(recipe))
+    def models(self, recipe: Recipe) -> Iterator[Model]:
+        """The recipe, learned for each fold."""
+        return (recipe.learn(self._as_needed(train)) for train, _ in self.folds)
+
+    def resampled(self, models: Iterable[Model]) -> np.ndarray:
+        """The models' score under several random weightings of the steps, the same for all models."""
+        return self.scored(models, self.queries)
+
+    def scored(self, models: Iterable[Model], queries: Queries, counts: np.ndarray | int = 1) -> np.ndarray:
+        """The same on other queries, whose steps with weight each stand for `counts` steps."""
+        answers = [
+            model.predict(query, np.flatnonzero(query.weights), parameters=not self._by_name)
+            for model, own in zip(models, queries, strict=True)
+            for query in own
+        ]
+        asked = [query for own in queries for query in own]
+        labels = np.concatenate([each.labels[each.weights > 0] for each in asked])
+        weightings = bootstrap_weights(len(labels)) * counts
         if self._by_name:
             codes = np.concatenate([each.decision.code for each in answers])
             codes = np.where(codes < 0, len(self._actions.keys), codes)  # a combination never seen
-            return np.array([macro_f1(self._labels, codes, weights) for weights in weightings])
+            return np.array([macro_f1(labels, codes, weights) for weights in weightings])
+        truth = np.concatenate([each.label_parameters[each.weights > 0] for each in asked])
         parameters = np.concatenate([each.parameters for each in answers])
         periods = [PERIODS.get(kind) for kind in self._actions.kinds]
-        columns = zip(self._parameters.T, parameters.T, periods, strict=True)
+        columns = zip(truth.T, parameters.T, periods, strict=True)
         errors = np.mean([relative_error(*column) for column in columns], axis=0)
         return -(weightings @ errors) / weightings.sum(axis=1)
 
-    def _predictions(self, recipe: Recipe) -> Iterator[Predictions]:
-        for train, queries in self.folds:
-            if self._by_name and not recipe.looks_back:
-                train, *queries = map(_without_parameters, (train, *queries))
-            model = recipe.learn(train)
-            for query in queries:
-                yield model.predict(query, np.flatnonzero(query.weights), parameters=not self._by_name)
+    def _as_needed(self, cases: Arrays) -> Arrays:
+        return _without_parameters(cases) if self._drops_parameters else cases
 
 
 def _sampled(cases: Arrays, most: int, with_past: bool) -> np.ndarray:

@@ -13,7 +13,7 @@ from watchlearn.similarity.scale import CATEGORY, ONE, UNUSED
 GREEDY, OPTIMAL, SORTED = range(3)
 PLANE = 4  # a kind of column: x, with y in the next one
 ABANDONED = -1
-_HUGE = 1 << 60
+_HUGE = NO_LIMIT = 1 << 60
 
 # Columns of `types`: the weight, and how many terms from 0 to ONE an object's distance adds up.
 WEIGHT, TERMS = range(2)
@@ -130,8 +130,11 @@ def match(
     m: int,
     costs: np.ndarray,
     work: np.ndarray,
+    limit: int,
 ) -> int:
     """The summed distance of the pairs among the query's n objects from row a, and a case's m from row b.
+
+    It stops once the sum is sure to pass `limit`, and then gives a lower bound that does too.
 
     It leaves in `work[0, j + 1]` the partner, counted from 1, of object j of the larger set, or 0. Of equal
     sets the case's counts as the larger.
@@ -154,7 +157,9 @@ def match(
                     partner = j
         if matcher != OPTIMAL:
             work[0, partner + 1] = i + 1
-            total += best
+        total += best  # no assignment does better than each object's nearest
+        if total > limit:
+            return total
     return assign(costs, few, many, work) if matcher == OPTIMAL else total
 
 
@@ -203,8 +208,11 @@ def subtract_sets(
             m = bounds[at + t + 1] - b
             if n and m:
                 terms = types[t, TERMS]
-                matched = match(matcher, kinds, t, terms * ONE, query, a, n, points, b, m, costs, work)
-                distance = (matched + terms * penalty * abs(n - m)) // (terms * max(n, m))
+                unmatched = terms * penalty * abs(n - m)
+                allowed = (score + floors[t, m] - best[-1]) // max(types[t, WEIGHT], 1)
+                limit = (min(allowed, ONE) + 1) * terms * max(n, m) - unmatched if keep else NO_LIMIT
+                matched = match(matcher, kinds, t, terms * ONE, query, a, n, points, b, m, costs, work, limit)
+                distance = (matched + unmatched) // (terms * max(n, m))
                 score -= types[t, WEIGHT] * distance - floors[t, m]
         out[i] = ABANDONED if score < best[-1] else score
         if keep and score > best[-1] and (not len(votes) or votes[i] > 0):

@@ -162,9 +162,8 @@ class Sets:
             costs = np.empty((n, max(n, m)), np.int64)
             work = np.empty((6, max(n, m) + 1), np.int64)
             whole = self._types[t, matching.TERMS] * ONE
-            matching.match(
-                self._matcher, self._kinds, t, whole, ours.points, a, n, theirs.points, b, m, costs, work
-            )
+            both = ours.points, a, n, theirs.points, b, m
+            matching.match(self._matcher, self._kinds, t, whole, *both, costs, work, matching.NO_LIMIT)
             for j, partner in enumerate(work[0, 1:].tolist()):
                 i, k = (partner - 1, j) if n <= m else (j, partner - 1)
                 yield (

@@ -14,6 +14,7 @@ from watchlearn.learners.cross_validation import CrossValidation
 from watchlearn.learners.model import Learned, Model, Recipe, Wrapping
 from watchlearn.learners.wrappers import feature_search
 from watchlearn.learners.wrappers.feature_search import Weights
+from watchlearn.learners.wrappers.racing import Race
 from watchlearn.runs.arrays import Arrays
 
 SEARCHES = {
@@ -68,11 +69,11 @@ class Selecting(Recipe["_Selected"]):
             )
         if len(names) < 2 or np.count_nonzero(cases.weights) < 2:
             return dict.fromkeys(names, 1.0)
-        validation = CrossValidation(cases, self.recipe)
+        race = Race(CrossValidation(cases, self.recipe), self.recipe.looks_back)
 
         @cache
         def score(kept: frozenset[tuple[str, float]]) -> float | np.ndarray:
-            return validation.resampled(self._keeping(dict(kept), cases))
+            return race.score(self._keeping(dict(kept), cases))
 
         # Sorted, so that the order of a log's columns settles no tie.
         found = SEARCHES[str(self.search)](sorted(names), lambda kept: score(frozenset(kept.items())))
