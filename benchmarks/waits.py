@@ -102,15 +102,18 @@ def table_4(bench: Bench) -> Iterator[Ratio]:
 
 
 def faiss(bench: Bench) -> Iterator[Ratio]:
-    k_ordered, weighted, peer = bench.probe("faiss")
-    yield "FAISS over k-ordered at 10^6 cases", peer / k_ordered, "27 or more"
-    yield "FAISS over weighted", peer / weighted, "12 or more"
+    # FAISS is bound by the memory's speed, so these differ by machine. The release's are the ones to keep.
+    for whose, of_release in (("", False), ("the release's ", True)):
+        k_ordered, weighted, peer = bench.probe("faiss", of_release)
+        target = "" if of_release else "the release's"
+        yield f"FAISS over {whose}k-ordered at 10^6 cases", peer / k_ordered, target
+        yield f"FAISS over {whose}weighted", peer / weighted, target
 
 
 MEASURES: dict[str, Callable[[Bench], Iterator[Ratio]]] = {
     each.__name__: each for each in (evaluate, protocols, cheetah, zigzag, soccer, selection, table_4, faiss)
 }
-NEED_RELEASE = ("soccer", "selection", "table_4")
+NEED_RELEASE = ("soccer", "selection", "table_4", "faiss")
 
 
 def main() -> None:
