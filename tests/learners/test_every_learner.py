@@ -309,10 +309,10 @@ def test_a_copied_or_pickled_player_goes_on_by_itself(clone, query):
 def test_any_steps_of_several_runs_are_predicted_as_in_each_whole_run(clone):
     fitted = fitted_of(clone)
     alone = [action for run in clone.runs for action in clone.predict(run)]
-    assert fitted.model.predict(fitted.cases).actions() == alone
+    assert_same(fitted.model.predict(fitted.cases).actions(), alone)
     for steps in ([0, 7, 30, 31, 41, 79], [25, 70], range(10, 75)):
         some = fitted.model.predict(fitted.cases, np.array(steps))
-        assert some.actions() == [alone[step] for step in steps]
+        assert_same(some.actions(), [alone[step] for step in steps])
 
 
 def test_the_order_of_the_columns_changes_nothing(learner):
