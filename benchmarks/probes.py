@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from time import process_time
@@ -112,4 +113,5 @@ def faiss(data: Path) -> Iterator[float]:
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
+    warnings.filterwarnings("ignore", module="aalpy")
     print(*globals()[sys.argv[1]](Path(sys.argv[2])))
