@@ -88,9 +88,12 @@ def selection(data: Path) -> Iterator[float]:
 
 def table_4(data: Path) -> Iterator[float]:
     """For one team, with the study's tuning, on two processes."""
+    from watchlearn.formats.options import Options
     from watchlearn.studies.soccer import samples, study
 
-    team = samples.Team.of("krislet", wl.read(data / "soccer" / "krislet", directions="neck"))
+    # A release without the option always reads directions from the neck.
+    options = {"directions": "neck"} if hasattr(Options, "directions") else {}
+    team = samples.Team.of("krislet", wl.read(data / "soccer" / "krislet", **options))
     plan = study.Plan(matching=250, sizes=(250,), side_repeats=1)  # the other parts at their least
     yield timed(lambda each: study.reproduce(team, each, jobs=2), [plan]).median
 
