@@ -7,12 +7,14 @@ A return is on a scale with a random policy's at 0 and the expert's at 100.
 """
 
 import argparse
+import runpy
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from time import process_time
 
 import gymnasium
@@ -79,6 +81,19 @@ def cloned(spec: str, runs: list[Demonstration]) -> Policy:
     return lambda: clone.player().act
 
 
+def exported(spec: str, runs: list[Demonstration]) -> Policy:
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "bot.py"
+        wl.learner(spec).fit([wl.Run(*each) for each in runs]).export(path)
+        player = runpy.run_path(str(path))["Player"]
+
+    def policy() -> Callable[[np.ndarray], object]:
+        act = player().act
+        return lambda observation: np.array(act(observation.tolist()))
+
+    return policy
+
+
 def estimated(classifier, regressor, runs: list[Demonstration]) -> Policy:
     seen, done = map(np.concatenate, zip(*runs, strict=True))
     model = make_pipeline(StandardScaler(), regressor if done.ndim > 1 else classifier).fit(seen, done)
@@ -107,9 +122,12 @@ def main() -> None:
     parser.add_argument("--recordings", type=int, default=2, metavar="N")
     parser.add_argument("--noise", type=float, default=0.0, metavar="X", help="added to the recorded actions")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument("--exported", action="store_true", help="also play the clone as exported Python")
     options = parser.parse_args()
     network = {"hidden_layer_sizes": (64, 64), "max_iter": 2_000, "tol": 1e-6, "random_state": 0}
     methods = {options.learner: partial(cloned, options.learner)}
+    if options.exported:
+        methods[".py"] = partial(exported, options.learner)
     if not options.alone:
         methods["MLP"] = partial(estimated, MLPClassifier(**network), MLPRegressor(**network))
         methods["1-NN"] = partial(estimated, KNeighborsClassifier(1), KNeighborsRegressor(1))

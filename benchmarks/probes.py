@@ -14,6 +14,7 @@ from measuring import Timed, timed
 import watchlearn as wl
 
 RUN_SIMILARITIES = ("tb", "k-ordered", "ordered", "weighted", "k-unordered", "unordered", "edit")
+TEAMS = ("krislet", "dirtydozen")
 
 
 def stepping(clone: wl.Clone, run: wl.Run) -> Timed:
@@ -87,15 +88,15 @@ def selection(data: Path) -> Iterator[float]:
 
 
 def table_4(data: Path) -> Iterator[float]:
-    """For one team, with the study's tuning, on two processes."""
+    """For both teams, with the study's tuning, on two processes."""
     from watchlearn.formats.options import Options
     from watchlearn.studies.soccer import samples, study
 
     # A release without the option always reads directions from the neck.
     options = {"directions": "neck"} if hasattr(Options, "directions") else {}
-    team = samples.Team.of("krislet", wl.read(data / "soccer" / "krislet", **options))
+    teams = [samples.Team.of(name, wl.read(data / "soccer" / name, **options)) for name in TEAMS]
     plan = study.Plan(matching=250, sizes=(250,), side_repeats=1)  # the other parts at their least
-    yield timed(lambda each: study.reproduce(team, each, jobs=2), [plan]).median
+    yield timed(lambda team: study.reproduce(team, plan, jobs=2), teams).seconds.sum()
 
 
 def faiss(data: Path) -> Iterator[float]:

@@ -19,16 +19,16 @@ def impatient(monkeypatch):
     monkeypatch.setattr(spare_cores, "_PATIENCE", 0)
 
 
-def meeting(tmp_path, then):
-    """A task at which this process waits until a helper has begun one."""
+def meeting(tmp_path, then, awaited=1):
+    """A task at which this process waits until helpers have begun so many."""
     caller = os.getpid()
 
     def task(number):
         if os.getpid() != caller:
-            (tmp_path / "begun").touch()
+            (tmp_path / str(number)).touch()
             return then(number)
         deadline = time.monotonic() + 120
-        while not (tmp_path / "begun").exists() and time.monotonic() < deadline:
+        while len(list(tmp_path.iterdir())) < awaited and time.monotonic() < deadline:
             time.sleep(0.02)
         return number, caller
 
@@ -40,6 +40,18 @@ def test_results_come_in_order_from_several_processes(tmp_path):
     numbers, processes = zip(*spare_cores.with_spare_cores(task, [(n,) for n in range(6)]), strict=True)
     assert numbers == tuple(range(6))
     assert len(set(processes)) > 1
+
+
+def test_a_helper_that_grows_is_not_replaced(tmp_path, monkeypatch):
+    def grow(number):
+        os.held = b"x" * 400_000_000  # as compiled kernels are held
+        time.sleep(1.1)
+        return number, os.getpid()
+
+    monkeypatch.setattr(spare_cores, "_MOST_HELPERS", 1)
+    task = meeting(tmp_path, grow, awaited=2)
+    _, (_, first), (_, second) = spare_cores.with_spare_cores(task, [(n,) for n in range(3)])
+    assert first == second != os.getpid()
 
 
 def test_a_helpers_error_reaches_the_caller(tmp_path):

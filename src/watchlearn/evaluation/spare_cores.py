@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import signal
 import threading
 from collections import deque
@@ -68,12 +69,12 @@ class _Helpers:
             self._executor = ProcessPoolExecutor(count, env=dict.fromkeys(_THREAD_LIMITS, "1"))
             for _ in range(count):
                 threading.Thread(
-                    target=self._feed, args=(self._executor.submit(_import),), daemon=True
+                    target=self._feed, args=(self._executor.submit(_prepare),), daemon=True
                 ).start()
 
-    def _feed(self, imported: Future[None]) -> None:
+    def _feed(self, prepared: Future[None]) -> None:
         # A helper takes no task before it is ready, so that nobody waits for it to start.
-        if imported.exception():
+        if prepared.exception():
             return
         while taken := _next_of(self._waiting):
             place, arguments = taken
@@ -90,5 +91,9 @@ def _next_of(waiting: deque[tuple[int, Any]]) -> tuple[int, Any] | None:
         return None
 
 
-def _import() -> None:
+def _prepare() -> None:
+    from joblib.externals.loky import process_executor
+
+    # Or loky would take a first fit's growth for a leak, and replace the helper with a warning.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     import_module("watchlearn.learners.auto.recipe")
