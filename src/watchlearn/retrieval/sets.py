@@ -18,7 +18,9 @@ from watchlearn.similarity.scale import CATEGORY, LARGEST, NUMBER, ONE, UNUSED
 
 _QUANTILES = 1024
 _FARTHEST = 1e300  # infinity times a sine of 0 would be a missing value
-_SMALL = 6.5  # objects in a mean set; larger ones cost less if most cases are first ruled out
+# Objects in a mean set. Larger ones cost less if most cases are first ruled out.
+_SMALL_FIRST = 6.5  # where only the counts could rule any out
+_SMALL = 2
 NO_VOTES = np.empty(0, np.float32)
 
 
@@ -119,7 +121,8 @@ class Sets:
         # So many of the first types can be matched side by side, and so many are small.
         fits = how.matcher != "optimal" and self._types[:, matching.TERMS].max() <= by_count.MOST_TERMS
         self._side_by_side = len(self.places) if fits else 0
-        self._small = sum(len(arrays.sets[t][1]) <= _SMALL * len(arrays) for t in self.places)
+        sizes = [len(arrays.sets[t][1]) / max(len(arrays), 1) for t in self.places]
+        self._small = max(sum(size <= _SMALL for size in sizes), int(sizes[0] <= _SMALL_FIRST))
 
     def keep(self, observations: np.ndarray) -> None:
         """Store only these observations, in this order."""
