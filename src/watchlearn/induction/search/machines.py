@@ -27,6 +27,7 @@ from watchlearn.programs.operators import machines
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
+from watchlearn.runs.columns import gather
 
 _BESIDE = 2  # the most cues beside which a machine is sought; it tends to make them needless
 _HOPEFUL = 15  # nats that a first table must save to be refined
@@ -78,11 +79,10 @@ def whole_machine(cases: Arrays, target: Target, random: np.random.Generator) ->
 def _some_runs(cases: Arrays, target: Target, random: np.random.Generator) -> tuple[Arrays, Target]:
     """Random runs of a large log, each from its start, since only there is a machine's state known."""
     order = random.permutation(len(cases.starts) - 1)
-    ends = np.minimum(np.cumsum(np.diff(cases.starts)[order]), _MOST_STEPS)
-    starts = np.unique(np.append(0, ends))
-    sizes = np.diff(starts)
-    rows = np.arange(starts[-1]) + np.repeat(cases.starts[order[: len(sizes)]] - starts[:-1], sizes)
-    return cases.part(rows, starts), replace(target, labels=target.labels[rows])
+    count = np.cumsum(np.diff(cases.starts)[order]).searchsorted(_MOST_STEPS) + 1
+    starts, rows = gather(cases.starts, order[:count])
+    rows = rows[:_MOST_STEPS]
+    return cases.part(rows, starts.clip(max=_MOST_STEPS)), replace(target, labels=target.labels[rows])
 
 
 def machines_for(
