@@ -73,7 +73,7 @@ def controllers(chosen: list[tasks.Task]) -> None:
     for task in chosen:
         train, test = task.load()
         clone = wl.learner("auto").fit(train)
-        if not (clone.program and tasks.outcome_of(test, list(map(clone.predict, test)), 0).is_recovered):
+        if not (clone.program and tasks.outcome_of(clone, test, 0).is_recovered):
             continue
         unchanged = wl.check(clone, test)
         alarms += len(unchanged.departures)

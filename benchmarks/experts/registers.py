@@ -1,25 +1,28 @@
-"""Small experts that act when a register passes a threshold. Those with a clock also yield the time."""
+"""Small experts that act when a register passes a threshold. A slip changes the log, and not their state."""
 
 from collections import defaultdict
-from itertools import islice
+from collections.abc import Callable
+from functools import wraps
 from random import Random
 
-import watchlearn as wl
+from .script import Play
+
+SCRIPTS: list[Callable[[Random], Play]] = []
 
 
-def record(script, seed=0, slips=0.0, runs=16, steps=300):
-    """Runs in which a slip changes the log, and not the expert's state."""
-    recorded = []
-    for place in range(runs):
-        dice = Random(f"{seed} {place}")
-        observations, actions, *times = zip(*islice(script(dice), steps), strict=True)
-        names = sorted(set(actions))
-        actions = [dice.choice(names) if dice.random() < slips else action for action in actions]
-        observations = [each | {"hum": round(dice.gauss(50, 9), 1)} for each in observations]
-        recorded.append(wl.Run(observations, actions, times=times[0] if times else None))
-    return recorded
+def expert(script: Callable[[Random], Play]) -> Callable[[Random], Play]:
+    """Lists a script, and adds a column to its observations that it does not read."""
+
+    @wraps(script)
+    def with_humidity(dice: Random) -> Play:
+        for observation, action in script(dice):
+            yield observation | {"hum": round(dice.gauss(50, 9), 1)}, action
+
+    SCRIPTS.append(with_humidity)
+    return with_humidity
 
 
+@expert
 def loyalty_card(dice):
     points = 0
     while True:
@@ -31,6 +34,7 @@ def loyalty_card(dice):
         yield {"visit": visit, "spent": spent}, action
 
 
+@expert
 def demerits(dice):
     points = 0
     while True:
@@ -41,6 +45,7 @@ def demerits(dice):
         yield {"offence": offence, "road": dice.choice(["town", "lane"])}, action
 
 
+@expert
 def motor(dice):
     heat = 0
     while True:
@@ -49,6 +54,7 @@ def motor(dice):
         yield {"current": current}, "derate" if heat > 400 else "run"
 
 
+@expert
 def stamina(dice):
     left = 100
     while True:
@@ -60,6 +66,7 @@ def stamina(dice):
         yield {"order": order}, action
 
 
+@expert
 def leaky_tank(dice):
     level = now = 0
     while True:
@@ -69,9 +76,10 @@ def leaky_tank(dice):
         level = max(level - 2.5 * gap, 0)
         action = "admit" if level + volume <= 150 else "divert"
         level += volume * (action == "admit")
-        yield {"volume": volume, "source": dice.choice("abc")}, action, now
+        yield {"volume": volume, "source": dice.choice("abc"), "time": now}, action
 
 
+@expert
 def user_buckets(dice):
     now = 0
     tokens = defaultdict(lambda: 10)
@@ -84,9 +92,10 @@ def user_buckets(dice):
         seen[user] = now
         action = "serve" if tokens[user] >= size else "refuse"
         tokens[user] -= size * (action == "serve")
-        yield {"user": user, "size": size}, action, now
+        yield {"user": user, "size": size, "time": now}, action
 
 
+@expert
 def lockout(dice):
     failures = defaultdict(int)
     while True:
@@ -96,6 +105,7 @@ def lockout(dice):
         yield {"account": account, "result": result}, "alert" if failures[account] >= 4 else "log"
 
 
+@expert
 def spending_window(dice):
     now = 0
     paid = []
@@ -105,9 +115,10 @@ def spending_window(dice):
         recent = sum(each for then, each in paid[-60:] if now - then < 90)
         action = "pay" if recent + amount <= 400 else "hold"
         paid += [(now, amount)] * (action == "pay")
-        yield {"amount": amount}, action, now
+        yield {"amount": amount, "time": now}, action
 
 
+@expert
 def flap_damping(dice):
     penalty = now = 0
     while True:
@@ -115,9 +126,10 @@ def flap_damping(dice):
         now += gap
         update = dice.choice(["none", "none", "withdraw", "change"])
         penalty = penalty * 0.5 ** (gap / 60) + {"none": 0, "withdraw": 1000, "change": 500}[update]
-        yield {"update": update}, "suppress" if penalty > 2500 else "use", now
+        yield {"update": update, "time": now}, "suppress" if penalty > 2500 else "use"
 
 
+@expert
 def reputation(dice):
     score = 50
     while True:
@@ -126,6 +138,7 @@ def reputation(dice):
         yield {"review": review}, "trust" if score >= 60 else "check"
 
 
+@expert
 def degree_days(dice):
     total = 0
     while True:
@@ -137,6 +150,7 @@ def degree_days(dice):
         yield {"warmth": warmth, "rain": int(rain)}, action
 
 
+@expert
 def wear(dice):
     worn = 0
     while True:
@@ -148,6 +162,7 @@ def wear(dice):
         yield {"stock": stock, "length": length}, action
 
 
+@expert
 def run_time(dice):
     seconds = now = 0
     action = "off"
@@ -158,9 +173,10 @@ def run_time(dice):
         demand = dice.random() < 0.6
         action = "off" if not demand else "defrost" if seconds >= 240 else "on"
         seconds *= action != "defrost"
-        yield {"demand": int(demand)}, action, now
+        yield {"demand": int(demand), "time": now}, action
 
 
+@expert
 def stock_keeper(dice):
     stock = 0
     while True:
@@ -171,6 +187,7 @@ def stock_keeper(dice):
         yield {"sold": sold, "day": dice.choice(["work", "rest"])}, action
 
 
+@expert
 def drift_alarm(dice):
     total = offset = 0
     while True:
@@ -183,6 +200,7 @@ def drift_alarm(dice):
         yield {"reading": reading, "valid": int(valid)}, action
 
 
+@expert
 def smoothed_load(dice):
     average = None
     while True:
@@ -191,6 +209,7 @@ def smoothed_load(dice):
         yield {"load": load}, "grow" if average > 58 else "stay"
 
 
+@expert
 def rally(dice):
     score = 0
     while True:
@@ -202,6 +221,7 @@ def rally(dice):
         yield {"shot": shot, "distance": distance}, action
 
 
+@expert
 def congestion(dice):
     window = 0
     while True:
@@ -211,6 +231,7 @@ def congestion(dice):
         yield {"reply": reply, "flying": flying}, "send" if flying < window else "hold"
 
 
+@expert
 def redial(dice):
     """After the kth busy tone in a row it waits 3 * 2**k steps, and 24 at most."""
     failures = 0
