@@ -5,7 +5,7 @@ import numpy as np
 from watchlearn.clone.fitted import cases_of
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target
 from watchlearn.runs.archive import Archive

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import watchlearn as wl
-from watchlearn.induction.kernel.ridge import distances, matern, solved
+from watchlearn.models.kernel.ridge import distances, matern, solved
 
 
 def run_of(law, steps=300, features=2, seed=0, noise=0.0):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from watchlearn.diagnosis.states import Branch, states
-from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.graphviz import label_of, machine_graphviz
 from watchlearn.programs.operators import log, logic, machines

@@ -15,7 +15,7 @@ from watchlearn.induction.rules.front import front, leading, telling
 from watchlearn.induction.rules.local_search import improved, with_round_bounds, without_value
 from watchlearn.induction.rules.tests import Columns
 from watchlearn.induction.rules.writing import written
-from watchlearn.induction.search.cross_validation import FittedTree
+from watchlearn.induction.selection.cross_validation import FittedTree
 from watchlearn.learners.auto.model_selection import ModelSelection, Rival
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.programs.cue import Cue

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from watchlearn.diagnosis.result import Example, LookAlikes
-from watchlearn.induction.search.cross_validation import CrossValidator, FittedTree
-from watchlearn.induction.trees.trees import ABSENT
+from watchlearn.induction.selection.cross_validation import CrossValidator, FittedTree
+from watchlearn.models.trees.trees import ABSENT
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.logic import NEVER
 from watchlearn.programs.wording import phrase, words

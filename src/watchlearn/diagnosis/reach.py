@@ -4,8 +4,8 @@ from bisect import bisect_left
 
 import numpy as np
 
-from watchlearn.induction.search.cross_validation import CrossValidator, FittedTree
-from watchlearn.induction.trees.trees import filled
+from watchlearn.induction.selection.cross_validation import CrossValidator, FittedTree
+from watchlearn.models.trees.trees import filled
 from watchlearn.programs.circuit import Circuit
 from watchlearn.runs.columns import offsets_of
 

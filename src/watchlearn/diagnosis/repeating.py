@@ -5,9 +5,9 @@ Such a clone does well on logs, and stalls when it acts, since the last action i
 
 import numpy as np
 
-from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.trees.growing import Grower
+from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.learners.auto.model_selection import ModelSelection
+from watchlearn.models.trees.growing import Grower
 from watchlearn.programs.wording import words
 from watchlearn.validation.metrics import accuracy
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.learners.auto.plan import NeighbourPlan
 from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays

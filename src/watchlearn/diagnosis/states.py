@@ -9,8 +9,8 @@ import numpy as np
 
 from watchlearn.induction.conditions import Conditions, conjunction
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.trees.growing import Grower, SortedColumn
-from watchlearn.induction.trees.trees import ABSENT, LEAF, filled
+from watchlearn.models.trees.growing import Grower, SortedColumn
+from watchlearn.models.trees.trees import ABSENT, LEAF, filled
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import State

@@ -15,10 +15,6 @@ from watchlearn.export.functions import Bound, Functions, literal
 from watchlearn.export.identifiers import Identifiers
 from watchlearn.export.labels import LabelNames, shortest
 from watchlearn.export.module import Field, Module, Table, Type
-from watchlearn.induction.kernel.table import KernelTable
-from watchlearn.induction.kernel.ways import NEIGHBOURS
-from watchlearn.induction.numbers.ranges import Ranges
-from watchlearn.induction.trees.trees import LEAF, Trees
 from watchlearn.learners.auto.heads.base import Part
 from watchlearn.learners.auto.heads.given import GivenHead, GivenNumbers
 from watchlearn.learners.auto.heads.kernel import KernelHead, KernelNumbers
@@ -26,6 +22,10 @@ from watchlearn.learners.auto.heads.laws import LawNumbers
 from watchlearn.learners.auto.heads.numbers import ForestNumbers, LocalNumbers
 from watchlearn.learners.auto.heads.rules import OddsHead, RuleHead
 from watchlearn.learners.auto.heads.trees import TreeHead
+from watchlearn.models.kernel.multimodal import NEIGHBOURS
+from watchlearn.models.kernel.table import KernelTable
+from watchlearn.models.numbers.ranges import Ranges
+from watchlearn.models.trees.trees import LEAF, Trees
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.meanings import Meanings
 from watchlearn.programs.operators import logic

@@ -7,8 +7,8 @@ in place of the names that are only declared. Sums keep the clone's order, so th
 import math
 from typing import Any
 
-from watchlearn.induction.numbers.local import RIDGE, SLACK
-from watchlearn.induction.trees.trees import INFINITE, LEAF
+from watchlearn.models.numbers.local import RIDGE, SLACK
+from watchlearn.models.trees.trees import INFINITE, LEAF
 from watchlearn.programs.kinds import LARGEST
 from watchlearn.runs.action_schema import UNKNOWN
 from watchlearn.runs.angles import FAULT, PLACES

@@ -9,7 +9,7 @@ import numpy as np
 
 from watchlearn.induction.rounding import roundest
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.trees.trees import ABSENT, Trees
+from watchlearn.models.trees.trees import ABSENT, Trees
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic, timers
 from watchlearn.programs.operators.logic import NEVER, negation

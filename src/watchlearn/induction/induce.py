@@ -17,10 +17,10 @@ from watchlearn.induction.rules.search import RuleSearch
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.tests import Columns
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.search.additions import earlier_actions
-from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.search.machines import WholeMachine, whole_machine
-from watchlearn.induction.search.selection import RESTARTS, ForwardSelection, SearchResult
+from watchlearn.induction.selection.additions import earlier_actions
+from watchlearn.induction.selection.cross_validation import CrossValidator
+from watchlearn.induction.selection.forward import RESTARTS, ForwardSelection, SearchResult
+from watchlearn.induction.selection.machines import WholeMachine, whole_machine
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target
 from watchlearn.programs.cue import Cue

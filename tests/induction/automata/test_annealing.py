@@ -10,7 +10,7 @@ from watchlearn.induction.automata.annealing import (
     Traces,
     description_length,
 )
-from watchlearn.induction.likelihood import CONCENTRATION, log_tables
+from watchlearn.models.likelihood import CONCENTRATION, log_tables
 
 TARGETS = np.array([[0, 1, 2], [1, 2, 0], [0, 0, 2]], np.int32)
 SYMBOLS = np.where(np.arange(600) % 50, np.random.default_rng(0).integers(1, 3, 600), RUN_START).astype(

@@ -3,8 +3,8 @@ import pytest
 from scipy.interpolate import RBFInterpolator
 
 import watchlearn as wl
-from watchlearn.induction.numbers.local import spline_at_zero
 from watchlearn.learners.neighbours.parameters import best_adaptation
+from watchlearn.models.numbers.local import spline_at_zero
 
 
 def runs_of(law, count=4, steps=100, features=2, seed=0, **options):

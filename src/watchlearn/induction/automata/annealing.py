@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.induction.likelihood import code_length
+from watchlearn.models.likelihood import code_length
 
 TRANSITION_COST = 1.5  # nats for a transition to another state
 RUN_START = -1  # in place of a symbol

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn.induction.likelihood import code_length, log_tables
+from watchlearn.models.likelihood import code_length, log_tables
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import machines
 from watchlearn.programs.signals import Signals

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from watchlearn.induction.automata.hypothesis import Hypothesis
-from watchlearn.induction.likelihood import code_length, log_tables
+from watchlearn.models.likelihood import code_length, log_tables
 
 _MOST_SLIPS = 0.06  # of the steps
 _MOST_EXCESS = 0.04  # of the held-out error rate over that of the slips

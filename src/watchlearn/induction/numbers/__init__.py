@@ -1,1 +1,1 @@
-"""What explains an action's numbers: linear laws, and forests with a line in each leaf."""
+"""Rules for an action's numbers: linear laws, and conditions for each of a few levels."""

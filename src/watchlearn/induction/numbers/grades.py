@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.induction.target import Target
+from watchlearn.models.numbers.ranges import Ranges
 from watchlearn.runs.arrays import Arrays
 
 _GRADES = 5  # of one number

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.programs.kinds import LARGEST
+from watchlearn.models.odds import softmax
 
 _STEPS = 30
 _HALVINGS = 20
@@ -16,17 +16,6 @@ class Logit(NamedTuple):
     factors: np.ndarray
     loss: float  # in nats
     errors: np.ndarray  # the factors' standard errors
-
-
-def as_odds(values: np.ndarray) -> np.ndarray:
-    """Values as finite log odds, with 0 for one that is missing."""
-    return np.clip(np.nan_to_num(values), -LARGEST, LARGEST)
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Probabilities from log odds along the last axis."""
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def fit_logit(design: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Logit:

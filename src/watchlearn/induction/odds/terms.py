@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from watchlearn.induction.conditions import Conditions
-from watchlearn.induction.search.cross_validation import CrossValidator
+from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LONG_AGO
 from watchlearn.programs.operators import arithmetic, history

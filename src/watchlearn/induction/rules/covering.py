@@ -10,8 +10,8 @@ from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.splits import INFORMATION
 from watchlearn.induction.rules.table import Clause, Result, Rows
 from watchlearn.induction.rules.tests import Columns, Price
-from watchlearn.induction.search.cross_validation import FittedTree
-from watchlearn.induction.trees.trees import LEAF
+from watchlearn.induction.selection.cross_validation import FittedTree
+from watchlearn.models.trees.trees import LEAF
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic

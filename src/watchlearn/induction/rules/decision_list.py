@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.induction.rules.table import Clause, Rows, Table
-from watchlearn.induction.search.cross_validation import errors_look_random
+from watchlearn.induction.selection.cross_validation import errors_look_random
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.logic import OPPOSITES
 

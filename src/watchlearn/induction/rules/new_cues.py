@@ -14,11 +14,11 @@ from watchlearn.induction.rules.local_search import cues_of
 from watchlearn.induction.rules.refining import refinements
 from watchlearn.induction.rules.solving import Solvers
 from watchlearn.induction.rules.table import Rows
-from watchlearn.induction.search import proposals
-from watchlearn.induction.search.additions import earlier_actions
-from watchlearn.induction.search.pool import GAIN_PER_NAT, CandidatePool
-from watchlearn.induction.search.screen import Residual, Screen
-from watchlearn.induction.search.vocabulary import Vocabulary
+from watchlearn.induction.screening import tiers
+from watchlearn.induction.screening.pool import GAIN_PER_NAT, CandidatePool
+from watchlearn.induction.screening.screen import Residual, Screen
+from watchlearn.induction.screening.vocabulary import Vocabulary
+from watchlearn.induction.selection.additions import earlier_actions
 from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic, timers
@@ -68,7 +68,7 @@ class NewCues:
 
     def _screened(self, pool: CandidatePool) -> Iterator[list[Cue]]:
         """The plainest candidates of the first tier, and then the best of each."""
-        for tier, _ in enumerate(pool.tiers()):
+        for tier, _ in enumerate(pool.deepened()):
             if tier == 0:
                 plainest = pool.best(_PLAIN, GAIN_PER_NAT, _PER_OPERATOR, self._table.settings.plainest_cost)
                 yield [each.cue for each in plainest]
@@ -100,7 +100,7 @@ class NewCues:
             contrasts = self._contrasts(value)
             if contrasts and value.inputs and not self._table.sample.meanings.is_nominal(value):
                 known = parts_of(rules.values - {value})
-                of_modes = proposals.mode_timers(vocabulary) if value.remembers else []
+                of_modes = tiers.mode_timers(vocabulary) if value.remembers else []
                 found += refinements(self._table, value, contrasts, vocabulary, events, known, of_modes)
         return found
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.rules.table import Table
-from watchlearn.induction.search.families import Listed
-from watchlearn.induction.search.mutations import mutants
-from watchlearn.induction.search.vocabulary import Vocabulary
-from watchlearn.induction.trees.trees import filled
+from watchlearn.induction.screening.families import Listed
+from watchlearn.induction.screening.mutations import mutants
+from watchlearn.induction.screening.vocabulary import Vocabulary
+from watchlearn.models.trees.trees import filled
 from watchlearn.programs.costs import Known, cost
 from watchlearn.programs.cue import Cue
 

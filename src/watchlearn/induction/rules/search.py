@@ -24,8 +24,8 @@ from watchlearn.induction.rules.solving import Solvers
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.tests import Columns
 from watchlearn.induction.rules.writing import answers
-from watchlearn.induction.search.additions import earlier_actions
-from watchlearn.induction.search.cross_validation import CVResult
+from watchlearn.induction.selection.additions import earlier_actions
+from watchlearn.induction.selection.cross_validation import CVResult
 from watchlearn.programs.cue import Cue
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from watchlearn.induction.contrast import Contrast
+from watchlearn.induction.formulas import solve_formulas
+from watchlearn.induction.registers import RegisterSolver
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import cues_of
 from watchlearn.induction.rules.table import Rows
-from watchlearn.induction.search.vocabulary import Vocabulary
-from watchlearn.induction.solvers.formulas import solve_formulas
-from watchlearn.induction.solvers.registers import RegisterSolver
+from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.programs.cue import Cue
 
 _POSED = 3  # contrasts of one round, for each solver

@@ -12,9 +12,9 @@ import numpy as np
 
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.contrast import Contrast
+from watchlearn.induction.formulas.terms import is_formula
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.solvers.formulas.terms import is_formula
+from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from watchlearn.induction.target import Target, name_targets
-from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.adapted import AdaptedNumbers
 from watchlearn.learners.auto.heads.base import Basis, Head, NumberHead, Part
 from watchlearn.learners.auto.heads.given import GivenHead
@@ -31,6 +30,7 @@ from watchlearn.learners.auto.plan import (
 )
 from watchlearn.learners.decisions import Decision, Joint, Prediction, Predictions, Separate
 from watchlearn.learners.model import NO_PARAMETERS, Evidence, History, Learned, Memory, Model, Runner, State
+from watchlearn.models.trees.leaves import Neighbours
 from watchlearn.programs.circuit import Circuit, Tracker
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.naming import named

@@ -10,18 +10,18 @@ import numpy as np
 
 from watchlearn._base.progress import track
 from watchlearn.induction.induce import Induced
-from watchlearn.induction.kernel.fitting import KernelFit
-from watchlearn.induction.kernel.inputs import coordinates, differences, quantities
-from watchlearn.induction.kernel.tuning import MODERATE
 from watchlearn.induction.odds.search import OddsSearch
 from watchlearn.induction.rules.writing import written
-from watchlearn.induction.search.additions import earlier_actions
-from watchlearn.induction.search.cross_validation import CVResult
+from watchlearn.induction.selection.additions import earlier_actions
+from watchlearn.induction.selection.cross_validation import CVResult
 from watchlearn.induction.target import Target
-from watchlearn.induction.trees.leaves import leaf_shares, votes
 from watchlearn.learners.auto.heads.kernel import shares_of
 from watchlearn.learners.auto.heads.trees import trees_of
 from watchlearn.learners.auto.plan import KernelPlan, NamePlan, RulePlan, TreePlan
+from watchlearn.models.kernel.fitting import KernelFit
+from watchlearn.models.kernel.inputs import coordinates, differences, quantities
+from watchlearn.models.kernel.tuning import MODERATE
+from watchlearn.models.trees.leaves import leaf_shares, votes
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import NEVER

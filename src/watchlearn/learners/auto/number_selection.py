@@ -9,18 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.induction.budget import Budget
-from watchlearn.induction.kernel.fitting import KernelFit
-from watchlearn.induction.kernel.inputs import coordinates, differences, quantities
-from watchlearn.induction.kernel.ridge import evenly
-from watchlearn.induction.kernel.tuning import QUICK
-from watchlearn.induction.numbers.forest import LineForest
 from watchlearn.induction.numbers.grades import graded_target
-from watchlearn.induction.numbers.local import MOST_TERMS, LocalFit
-from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.induction.numbers.rules import NumberRules
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.search.cross_validation import CrossValidator
-from watchlearn.induction.search.selection import SearchResult, select_cues
+from watchlearn.induction.selection.cross_validation import CrossValidator
+from watchlearn.induction.selection.forward import SearchResult, select_cues
 from watchlearn.induction.settings import Settings
 from watchlearn.learners.auto.heads.numbers import named_rows
 from watchlearn.learners.auto.plan import (
@@ -32,6 +25,13 @@ from watchlearn.learners.auto.plan import (
     NumberPlan,
     NumberPlans,
 )
+from watchlearn.models.kernel.fitting import KernelFit
+from watchlearn.models.kernel.inputs import coordinates, differences, quantities
+from watchlearn.models.kernel.ridge import evenly
+from watchlearn.models.kernel.tuning import QUICK
+from watchlearn.models.numbers.forest import LineForest
+from watchlearn.models.numbers.local import MOST_TERMS, LocalFit
+from watchlearn.models.numbers.ranges import Ranges
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.program import RuleList
 from watchlearn.runs.arrays import Arrays

@@ -13,7 +13,6 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn._base.options import check_whole
-from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.learners.baselines import typical_parameters
 from watchlearn.learners.classifiers.vectors import (
     PADDING,
@@ -26,6 +25,7 @@ from watchlearn.learners.classifiers.vectors import (
 )
 from watchlearn.learners.decisions import Decision, Joint, Predictions
 from watchlearn.learners.model import Learned, Model, Runner, State
+from watchlearn.models.numbers.ranges import Ranges
 from watchlearn.runs.arrays import Arrays, Moment
 
 _BATCH_CELLS = 4_000_000

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.numbers.local import MOST_TERMS, neighbours_for, spline_at_zero
+from watchlearn.models.numbers.local import MOST_TERMS, neighbours_for, spline_at_zero
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.schema import PERIODS
 from watchlearn.validation.significance import paired_z

@@ -5,8 +5,8 @@ from typing import Any
 
 from watchlearn._base.messages import InputError, unknown
 from watchlearn._base.options import check_whole
-from watchlearn.induction.numbers.local import MOST_TERMS
 from watchlearn.learners.auto.plan import ForestPlan, KernelPlan, LocalPlan, TreePlan
+from watchlearn.models.numbers.local import MOST_TERMS
 from watchlearn.programs.program import Learn, Program, RuleList
 
 SEED = "seed"  # an option of every line, as all models of a clone share one

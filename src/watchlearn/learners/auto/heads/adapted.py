@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from watchlearn.induction.kernel.ridge import evenly
-from watchlearn.induction.numbers.ranges import Ranges
-from watchlearn.induction.trees.leaves import LeafIndex
-from watchlearn.induction.trees.regression import regression_forest
-from watchlearn.induction.trees.trees import Trees, filled
 from watchlearn.learners.auto.heads.base import Basis, NumberHead
 from watchlearn.learners.auto.plan import AdaptedPlan
 from watchlearn.learners.model import Learned
 from watchlearn.learners.neighbours.parameters import Adapter
+from watchlearn.models.kernel.ridge import evenly
+from watchlearn.models.numbers.ranges import Ranges
+from watchlearn.models.trees.leaves import LeafIndex
+from watchlearn.models.trees.regression import regression_forest
+from watchlearn.models.trees.trees import Trees, filled
 from watchlearn.programs.circuit import Circuit
 from watchlearn.runs.arrays import Arrays
 

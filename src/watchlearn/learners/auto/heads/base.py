@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.decisions import Prediction
 from watchlearn.learners.model import Learned
+from watchlearn.models.trees.leaves import Neighbours
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.program import Rule

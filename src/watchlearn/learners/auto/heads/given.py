@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from watchlearn.induction.target import Target
-from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.base import Basis, Head, Regressor
 from watchlearn.learners.auto.heads.laws import LawNumbers
 from watchlearn.learners.auto.heads.rules import RuleHead
 from watchlearn.learners.auto.plan import GivenPlan, LawPlan, RulePlan
 from watchlearn.learners.decisions import Prediction
 from watchlearn.learners.model import Learned
+from watchlearn.models.trees.leaves import Neighbours
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.meanings import Meanings

@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from watchlearn.induction.kernel.fitting import MOST_CASES, KernelFit
-from watchlearn.induction.kernel.inputs import coordinates
-from watchlearn.induction.kernel.ridge import distances, evenly, matern
-from watchlearn.induction.kernel.table import KernelTable
-from watchlearn.induction.kernel.tuning import THOROUGH
-from watchlearn.induction.kernel.ways import NEIGHBOURS, one_way
-from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.induction.target import Target
-from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.base import Basis, Head, Regressor
 from watchlearn.learners.auto.plan import KernelPlan, cues_of, texts_of
 from watchlearn.learners.decisions import Prediction
 from watchlearn.learners.model import Learned
+from watchlearn.models.kernel.fitting import MOST_CASES, KernelFit
+from watchlearn.models.kernel.inputs import coordinates
+from watchlearn.models.kernel.multimodal import NEIGHBOURS, one_way
+from watchlearn.models.kernel.ridge import distances, evenly, matern
+from watchlearn.models.kernel.table import KernelTable
+from watchlearn.models.kernel.tuning import THOROUGH
+from watchlearn.models.numbers.ranges import Ranges
+from watchlearn.models.trees.leaves import Neighbours
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
 from watchlearn.validation.calibration import Calibration

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from watchlearn.induction.numbers.ranges import Ranges
 from watchlearn.learners.auto.heads.base import Basis, Regressor, by_distance
 from watchlearn.learners.auto.plan import LawPlan
 from watchlearn.learners.model import Learned
+from watchlearn.models.numbers.ranges import Ranges
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.program import Rule
 from watchlearn.programs.signals import Signals

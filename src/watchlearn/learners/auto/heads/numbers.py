@@ -8,13 +8,6 @@ from functools import cached_property
 
 import numpy as np
 
-from watchlearn.induction.kernel.inputs import coordinates
-from watchlearn.induction.kernel.ridge import evenly
-from watchlearn.induction.numbers.forest import LineForest
-from watchlearn.induction.numbers.local import LocalFit
-from watchlearn.induction.numbers.ranges import Ranges
-from watchlearn.induction.trees.leaves import LeafIndex
-from watchlearn.induction.trees.trees import filled
 from watchlearn.learners.auto.heads.base import Basis, NumberHead, Regressor, alike, by_distance
 from watchlearn.learners.auto.heads.given import GivenNumbers
 from watchlearn.learners.auto.heads.kernel import KernelNumbers
@@ -31,6 +24,13 @@ from watchlearn.learners.auto.plan import (
     texts_of,
 )
 from watchlearn.learners.model import Learned
+from watchlearn.models.kernel.inputs import coordinates
+from watchlearn.models.kernel.ridge import evenly
+from watchlearn.models.numbers.forest import LineForest
+from watchlearn.models.numbers.local import LocalFit
+from watchlearn.models.numbers.ranges import Ranges
+from watchlearn.models.trees.leaves import LeafIndex
+from watchlearn.models.trees.trees import filled
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.inputs import present
 from watchlearn.programs.operators.logic import NEVER

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from watchlearn.induction.odds.logit import as_odds, softmax
 from watchlearn.induction.target import Target
-from watchlearn.induction.trees.leaves import Neighbours
 from watchlearn.learners.auto.heads.base import Head, alike
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.learners.decisions import Prediction
+from watchlearn.models.odds import as_odds, softmax
+from watchlearn.models.trees.leaves import Neighbours
 from watchlearn.programs.costs import joint_cost, own_cost, parts_of
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.induction.target import Target
-from watchlearn.induction.trees.growing import Grower, SortedColumn
-from watchlearn.induction.trees.leaves import LeafIndex, Neighbours, leaf_shares, votes
-from watchlearn.induction.trees.trees import LEAF, Trees, filled
 from watchlearn.learners.auto.heads.base import Head
 from watchlearn.learners.auto.plan import TreePlan, cues_of, texts_of
 from watchlearn.learners.decisions import Prediction
 from watchlearn.learners.model import Learned
+from watchlearn.models.trees.growing import Grower, SortedColumn
+from watchlearn.models.trees.leaves import LeafIndex, Neighbours, leaf_shares, votes
+from watchlearn.models.trees.trees import LEAF, Trees, filled
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
 from watchlearn.validation.calibration import Calibration

@@ -1,0 +1,70 @@
+"""The loss of other terms near a boundary, from the least squares problem of one step of Fisher scoring."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.rows import Rows, subsample
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.arithmetic import ONE
+
+COLLINEAR = 1e-9  # the share of a term's variance that others must leave for it to count as new
+_SCREENED_ROWS = 350
+
+
+class Approximation:
+    """A weighted regression on the rows near a boundary. Terms that explain its targets well fit well.
+
+    Attributes:
+        places: those rows.
+        own: the boundary's own terms there, normalised.
+    """
+
+    def __init__(self, soft: Boundary, rows: Rows, rates: Rates) -> None:
+        self._soft = soft
+        self._rows = rows
+        margins = soft.margins(rows)
+        slopes, information = rates.derivatives(margins, soft.agrees(rows))
+        self.places, counts = subsample(information + slopes**2, _SCREENED_ROWS)
+        self._weights = counts * information[self.places] + 1e-12
+        self._roots = np.sqrt(self._weights)
+        self._margins = margins[self.places] * self._roots
+        self.targets = self._margins + counts * slopes[self.places] / self._roots
+        self.own = self.normalised(rows.columns(soft.terms[1:], self.places))
+        factors = np.linalg.lstsq(self.own.T, self.targets, rcond=None)[0]
+        self._explained = ((factors @ self.own) ** 2).sum() + 1e-12
+
+    def normalised(self, values: np.ndarray) -> np.ndarray:
+        """Weighted values with mean 0 and length 1, or all 0 if they are constant. They change in place."""
+        means = values @ self._weights / self._weights.sum()
+        values -= means[:, None]
+        values *= self._roots
+        norms = np.sqrt(np.einsum("ij,ij->i", values, values))
+        is_usable = (norms > COLLINEAR * np.abs(means)) & np.isfinite(norms)
+        values[~is_usable] = 0
+        values /= np.where(is_usable, norms, 1)[:, None]
+        return values
+
+    def loss(self, explained: np.ndarray) -> np.ndarray:
+        """The loss of terms that explain some sum of squares, less that of the boundary's own.
+
+        For terms that explain more it is Rao's score test. Terms that explain less blur the boundary, and
+        their loss grows with the width of the blur.
+        """
+        blurred = self._explained * (np.sqrt(self._explained / np.maximum(explained, 1e-300)) - 1)
+        return np.where(explained > self._explained, (self._explained - explained) / 2, blurred)
+
+    def nearest(self, terms: Sequence[Cue], divisor: Cue = ONE) -> Boundary:
+        """The boundary of some terms that is nearest the present one, to start a fit from.
+
+        Args:
+            divisor: a positive term, by which the present margins are divided first.
+        """
+        divisors = self._rows.column(divisor)[self.places]
+        design = self._rows.columns([ONE, *terms], self.places) * self._roots * divisors
+        norms = np.linalg.norm(design, axis=1) + 1e-300
+        factors = np.linalg.lstsq(design.T / norms, self._margins, rcond=None)[0] / norms
+        factors *= np.median(divisors)
+        return replace(self._soft, terms=(ONE, *terms), factors=factors)

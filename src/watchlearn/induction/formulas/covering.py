@@ -1,0 +1,115 @@
+"""Sequential covering of a contrast: cut off one pure region, and look for the next among the other steps."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from watchlearn.induction.budget import Budget
+from watchlearn.induction.contrast import Contrast
+from watchlearn.induction.formulas.boundary import SYMMETRIC, Boundary
+from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.seeds import best_seed
+from watchlearn.induction.formulas.stepwise import flattened, improved
+from watchlearn.induction.formulas.terms import is_formula, variables_of
+from watchlearn.induction.formulas.writing import written
+from watchlearn.induction.sample import Sample
+from watchlearn.programs.cue import Cue
+
+_MOST_REGIONS = 7
+_LEAST_ROWS = 8  # of each answer
+_LEAST_GAIN = 5.0  # nats, of a seed
+_MOST_VAGUENESS = 0.3  # of a formula that is worth writing down
+# A region that narrows the search for a rare answer: the shares of all rows that have the common one, of
+# all rows that are inside, and of those inside that have the common one.
+_COMMON_SHARE = 0.75
+_LARGE_SHARE = 0.25
+_PURE_SHARE = 0.965
+
+Region = list[Boundary]  # the best boundary of a region, and its runners-up
+
+
+def solve_formulas(
+    sample: Sample, contrast: Contrast, values: Sequence[Cue], budget: Budget | None = None
+) -> list[Cue]:
+    """Formulas of some values, each with a threshold that cuts off steps of one answer; the best first.
+
+    Args:
+        contrast: its `tested` value, if any, is a place to start, and may come back simpler or more exact.
+        values: features and cues of any kind. A formula among them stands for its variables, and is
+            preferred to other forms of itself.
+        budget: is charged for the work, but does not stop it.
+    """
+    given = [*values, *([contrast.tested] if contrast.tested else [])]
+    variables = tuple(dict.fromkeys(each for cue in given for each in variables_of(cue)))
+    spend = budget.spend if budget else lambda work: None
+    rows = Rows(sample, contrast.steps, contrast.wanted.astype(bool), variables, spend)
+    formulas: list[Cue | None] = []
+    # Terms that depend on one another have no solution to propose.
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+        regions = _regions(rows, contrast.tested)
+        formulas = [_formula(regions, place, rows, values) for place in range(len(regions))]
+    return [cue for cue in dict.fromkeys(formulas) if cue and not _is_plain(cue)]
+
+
+def _regions(rows: Rows, tested: Cue | None) -> list[Region]:
+    """A decision list: each region has the rows that no earlier one has."""
+    regions: list[Region] = []
+    while len(regions) < _MOST_REGIONS and _is_open(rows):
+        gain, seed = best_seed(rows, tested)
+        if gain < _LEAST_GAIN:
+            break
+        is_settled = seed.terms[-1].is_event or _narrows(seed, rows)
+        region = [seed] if is_settled else improved(seed, rows)
+        if not (is_settled or region[0].is_crisp(rows)):
+            whole = improved(flattened(seed), rows, SYMMETRIC)
+            if not whole[0].is_crisp(rows):
+                best = min(region, whole, key=lambda each: each[0].price(rows, SYMMETRIC))
+                return [*regions, best] if best[0].vagueness(rows) < _MOST_VAGUENESS else regions
+            region = whole
+        regions.append(region)
+        rows = rows.where(region[0].margins(rows) <= 0)
+    return regions
+
+
+def _narrows(boundary: Boundary, rows: Rows) -> bool:
+    """Whether a cut rules out a rare answer on many rows. Its boundaries show better among the others."""
+    agrees = boundary.agrees(rows)
+    is_inside = boundary.margins(rows) > 0
+    is_large = agrees.mean() > _COMMON_SHARE and is_inside.mean() > _LARGE_SHARE
+    return is_large and agrees[is_inside].mean() > _PURE_SHARE
+
+
+def _formula(regions: list[Region], place: int, rows: Rows, known: Sequence[Cue]) -> Cue | None:
+    """The formula of one region, fitted again on the rows whose answer it alone decides."""
+    boundary = regions[place][0]
+    if boundary.terms[-1].is_event and len(boundary.terms) == 2:
+        return None
+    is_reached = np.ones(len(rows), bool)
+    for earlier, *_ in regions[:place]:
+        is_reached &= earlier.margins(rows) <= 0
+    otherwise = np.full(len(rows), not regions[-1][0].answer)
+    for later, *_ in reversed(regions[place + 1 :]):
+        otherwise[later.margins(rows) > 0] = later.answer
+    own = rows.where(is_reached & (otherwise != boundary.answer))
+    if not _is_open(own):
+        return None
+    if place < len(regions) - 1 or not boundary.is_crisp(own):
+        regions[place] = improved(boundary, own)
+    boundary = regions[place][0]
+    is_plain = len(boundary.terms) == 2 and _is_plain(boundary.terms[1])
+    if is_plain or not (boundary.is_crisp(own) or boundary.vagueness(own) < _MOST_VAGUENESS):
+        return None
+    return written(regions[place], own, known)
+
+
+def _is_open(rows: Rows) -> bool:
+    """Whether there are enough rows of each answer for a formula, and values to make one of."""
+    n_wanted = rows.wanted.sum()
+    has_rows = min(n_wanted, len(rows) - n_wanted) >= _LEAST_ROWS
+    return has_rows and len(rows.values) > 1 and bool(rows.numbers)
+
+
+def _is_plain(cue: Cue) -> bool:
+    """Whether a threshold on a cue says no more than one on a variable, or two."""
+    return not is_formula(cue) or len(list(variables_of(cue))) < 2

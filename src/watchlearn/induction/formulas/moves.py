@@ -1,0 +1,111 @@
+"""Small changes of a boundary's terms: add one, drop one, or put one in the place of one or two."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
+from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.library import Library
+from watchlearn.induction.formulas.origins import shifted_terms
+from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.terms import powers_of, times
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.arithmetic import ONE
+
+_MOST_TERMS = 8
+_PROPOSED = (2, 2, 2)  # moves that bring in a term, by how many they take out
+_LEAST_SIDE = 8  # rows of a category on each side of its own threshold
+_MOVE_WORK = 120  # besides the library
+
+
+def moves(soft: Boundary, rows: Rows, rates: Rates) -> Iterator[Boundary]:
+    """The most promising boundaries of each kind of move, with factors to start a fit from."""
+    rows.spend(_MOVE_WORK)
+    terms = soft.terms[1:]
+    approximation = Approximation(soft, rows, rates)
+    library = Library(rows, approximation.places, terms, shifted_terms(soft))
+    prices = _Prices(approximation, library, np.array([rows.cost(term) for term in terms]))
+    seen = {frozenset(terms)}
+    for n_out, n_proposed in enumerate(_PROPOSED[: len(terms) + 1]):
+        if len(terms) - n_out >= _MOST_TERMS:
+            continue
+        subsets = [list(kept) for kept in combinations(range(len(terms)), len(terms) - n_out)]
+        alone, joined = zip(*map(prices.of, subsets), strict=True)
+        if n_out == 1 and len(terms) > 1:
+            yield approximation.nearest([terms[place] for place in subsets[np.argmin(alone)]])
+        enough = len(seen) + n_proposed
+        for place in np.argsort(np.concatenate(joined))[: 8 * n_proposed].tolist():
+            subset, new = divmod(place, len(library.costs))
+            changed = [*(terms[each] for each in subsets[subset]), library.term(new)]
+            if frozenset(changed) not in seen and changed[-1] not in (ONE, *changed[:-1]):
+                seen.add(frozenset(changed))
+                yield approximation.nearest(changed)
+            if len(seen) == enough:
+                break
+    yield from map(approximation.nearest, _without_a_root(terms))
+    yield from _by_category(soft, rows, rates)
+
+
+def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
+    """Terms with a whole power in place of a root. Near a boundary the two are hard to tell apart."""
+    for term in terms:
+        for base, exponent in powers_of(term).items():
+            if exponent % 1 and (whole := times(term, base, math.copysign(0.5, exponent))) not in terms:
+                yield [whole if each is term else each for each in terms]
+
+
+def _by_category(soft: Boundary, rows: Rows, rates: Rates) -> Iterator[Boundary]:
+    """The boundary with a threshold of its own for some values of one category, however far off those lie."""
+    if not rows.events:
+        return
+    margins = soft.margins(rows)
+    order = np.argsort(-margins)
+    gains = rates.gains(soft.agrees(rows))
+    shifts: dict[Cue, dict[Cue, float]] = defaultdict(dict)
+    totals: dict[Cue, float] = defaultdict(float)
+    for event in rows.events:
+        own = order[rows.column(event)[order] > 0]
+        saved = np.cumsum(gains[own])
+        last = int(saved.argmax())
+        net = saved[last] - gains[own][margins[own] > 0].sum() - rows.cost(event)
+        if net > 0 and _LEAST_SIDE <= last < len(own) - _LEAST_SIDE:
+            category = event.operands[0] if event.operands else event
+            shifts[category][event] = -margins[own[last : last + 2]].mean()
+            totals[category] += net
+    if totals:
+        factors = dict(zip(soft.terms, soft.factors, strict=True))
+        for event, shift in shifts[max(totals, key=totals.__getitem__)].items():
+            factors[event] = factors.get(event, 0) + shift
+        yield replace(soft, terms=tuple(factors), factors=np.array(list(factors.values())))
+
+
+class _Prices:
+    """Approximate losses and description lengths of subsets of a boundary's terms."""
+
+    def __init__(self, approximation: Approximation, library: Library, costs: np.ndarray) -> None:
+        own = approximation.own
+        new = approximation.normalised(library.values)
+        self._loss = approximation.loss
+        self._gram = own @ own.T + COLLINEAR * np.eye(len(own))
+        self._cross = own @ new.T
+        self._own_targets = own @ approximation.targets
+        self._new_targets = new @ approximation.targets
+        self._own_costs = costs
+        self._new_costs = library.costs
+
+    def of(self, kept: list[int]) -> tuple[float, np.ndarray]:
+        """The price of a subset alone, and with each term of the library."""
+        inverse = np.linalg.inv(self._gram[np.ix_(kept, kept)])
+        cross = self._cross[kept]
+        factors = inverse @ self._own_targets[kept]
+        explained = factors @ self._own_targets[kept]
+        variances = 1 - ((inverse @ cross) * cross).sum(axis=0)
+        added = (self._new_targets - factors @ cross) ** 2 / np.maximum(variances, COLLINEAR)
+        cost = self._own_costs[kept].sum()
+        joined = cost + self._new_costs + self._loss(explained + added)
+        return cost + self._loss(explained), np.where(variances > 10 * COLLINEAR, joined, np.inf)

@@ -1,0 +1,78 @@
+"""The boundaries that a search starts from: the largest pure regions that one threshold cuts off."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.library import Library
+from watchlearn.induction.formulas.rows import Rows
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.operators.arithmetic import ONE
+
+_SEEDED_ROWS = 600
+_INTRUDERS = np.array(
+    [0, 0.004, 0.015, 0.03, 0.05, 0.1]
+)  # shares of the other answer's rows that a cut takes in
+_MOST_INTRUDERS = 0.7
+_SHARPNESS = 100.0  # log odds per standard deviation of a seed's term
+_SEED_WORK = 250  # besides the library
+
+
+class Seed(NamedTuple):
+    gain: float  # nats, net of the term's cost
+    boundary: Boundary
+
+
+def best_seed(rows: Rows, tested: Cue | None = None) -> Seed:
+    """The best cut by one term, one event or a given value."""
+    rows.spend(_SEED_WORK)
+    places = rows.balanced(_SEEDED_ROWS)[0]
+    events = [*rows.events, *map(logic.missing, rows.gapped)]
+    library = Library(rows, places, further=[*events, *([tested] if tested else [])])
+    wanted = rows.wanted[places]
+    # Single precision sorts several times as fast.
+    values = np.clip(library.values, -1e38, 1e38).astype(np.float32)
+    ordered = {answer: np.sort(values[:, wanted == answer]) for answer in (False, True)}
+    counts = {answer: (rows.wanted == answer).sum() / ordered[answer].shape[1] for answer in ordered}
+    seeds = []
+    for answer in (True, False):
+        agrees = rows.wanted == answer
+        rates = Rates.expected(agrees.mean())
+        worths = rates.gains(np.array([True, False])) * (counts[answer], counts[not answer])
+        without_cut = max(rates.gains(agrees).sum(), 0)
+        # The slips among a common answer's rows are a large share of a rare one's.
+        shares = np.minimum(_INTRUDERS * max(agrees.sum() / (~agrees).sum() / 2, 1), _MOST_INTRUDERS)
+        for sign in (1, -1):
+            own = sign * ordered[answer][:, ::sign]
+            other = sign * ordered[not answer][:, ::sign]
+            gains, thresholds = _cuts(own, other, worths, shares)
+            place = int(np.argmax(gains - library.costs))
+            boundary = _cut(rows, answer, library.term(place), sign, float(thresholds[place]))
+            seeds.append(Seed(float(gains[place] - library.costs[place] - without_cut), boundary))
+    return max(seeds, key=lambda seed: seed.gain)
+
+
+def _cuts(
+    own: np.ndarray, other: np.ndarray, worths: np.ndarray, shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each term's best gain and threshold, from its sorted values at the rows of each answer."""
+    intruders = np.unique((shares * other.shape[1]).astype(int))
+    thresholds = other[:, -1 - intruders]
+    covered = (own[:, None] > thresholds[..., None]).sum(axis=2, dtype=np.int16)
+    gains = worths[0] * covered + worths[1] * intruders
+    best = np.arange(len(gains)), gains.argmax(axis=1)
+    return gains[best], thresholds[best]
+
+
+def _cut(rows: Rows, answer: bool, cue: Cue, sign: int, threshold: float) -> Boundary:
+    """The region in which a cue, times a sign, is above a threshold."""
+    values = sign * rows.column(cue)
+    beyond = values[values.astype(np.float32) > threshold]
+    middle = (threshold + beyond.min()) / 2 if len(beyond) else threshold
+    factors = {ONE: -middle}
+    for factor, term in arithmetic.terms_of(cue, sign):
+        factors[term] = factors.get(term, 0) + factor
+    scale = _SHARPNESS / (values.std() or 1)
+    return Boundary(answer, tuple(factors), scale * np.array(list(factors.values())))

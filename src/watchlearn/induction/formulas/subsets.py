@@ -1,0 +1,115 @@
+"""Other formulas for the same boundary: a beam search among all short terms of the variables that it uses.
+
+Small moves find the variables and the shape, but often not the form: no single change turns
+`speed / gap - 0.001 * gap` into `gap - speed ** 2 / 12`.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations, combinations_with_replacement
+
+import numpy as np
+
+from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
+from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.rearranging import rearranged
+from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.terms import powers_of, shifted, times
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.arithmetic import ONE, abs_, cos, minus, plus
+
+_MOST_VARIABLES = 5
+_DEGREE = 3  # the most variables in a product, above and below the line
+_LARGEST = 5  # terms of a subset
+_BEAM = 150
+_PROPOSED = 3  # subsets of each size
+_SLACK = 25.0  # nats by which a subset may seem worse than the best, and yet be fitted
+_SUBSET_WORK = 350
+
+Product = tuple[tuple[Cue, int], ...]  # bases, each with the exponent 1 or -1
+
+
+def other_forms(soft: Boundary, rows: Rows, rates: Rates) -> list[Boundary]:
+    """The most promising boundaries of each number of terms, with factors to start a fit from."""
+    rows.spend(_SUBSET_WORK)
+    approximation = Approximation(soft, rows, rates)
+    products = _products(soft, rows)
+    bases = dict.fromkeys(base for product in products.values() for base in product)
+    columns = {(base, sign): rows.column(base)[approximation.places] ** sign for base, sign in bases}
+    values = np.array([math.prod(columns[base] for base in each) for each in products.values()])
+    terms = list(products)
+    costs = np.array([rows.cost(term) for term in terms])
+    found = list(_subsets(approximation, approximation.normalised(values), costs))
+    limit = min((price for price, _ in found), default=0) + _SLACK
+    chosen = [[terms[place] for place in subset] for price, subset in found if price <= limit]
+    searched = [approximation.nearest(each) for each in chosen if {ONE, *each} != set(soft.terms)]
+    return searched + rearranged(soft, rows, approximation)
+
+
+def _products(boundary: Boundary, rows: Rows) -> dict[Cue, Product]:
+    """The terms to choose from, each with the bases that it is the product of."""
+    used = rows.numbers_in(boundary.terms)[:_MOST_VARIABLES]
+    plain = [(cue, 1) for cue in used] + [(cue, -1) for cue in used if cue in rows.divisors]
+    special = [base for term in boundary.terms for base in powers_of(term) if base not in rows.numbers]
+    special += [cos(shifted(cue, phase)) for cue in used if cue in rows.angles for phase in (0, 90)]
+    products: list[Product] = [((term, 1),) for term in boundary.terms[1:]]
+    for degree in range(1, _DEGREE + 1):
+        products += combinations_with_replacement(plain, degree)
+    for left, right in combinations(sorted(used, key=lambda cue: -rows.moments[cue][0]), 2):
+        difference = minus(left, right)
+        special += [difference, plus(left, right), abs_(difference)]
+        products.append(((difference, 1), (difference, 1)))
+    for base in special:
+        products += [((base, 1),), *(((base, 1), each) for each in plain)]
+    terms: dict[Cue, Product] = {}
+    for product in products:
+        terms.setdefault(_term(product), product)
+    terms.pop(ONE, None)
+    return terms
+
+
+@lru_cache(1 << 12)
+def _term(product: Product) -> Cue:
+    return times(_term(product[:-1]), *product[-1]) if product else ONE
+
+
+def _subsets(
+    approximation: Approximation, values: np.ndarray, costs: np.ndarray
+) -> Iterator[tuple[float, list[int]]]:
+    """The best subsets of each size, with their prices. Each in the beam keeps its Cholesky factor."""
+    gram = values @ values.T
+    members = np.empty((1, 0), int)
+    cholesky = np.empty((1, 0, len(gram)))
+    covariances = (values @ approximation.targets)[None]
+    variances = np.diag(gram)[None]
+    explained = np.zeros(1)
+    for _ in range(_LARGEST):
+        is_new = variances > 10 * COLLINEAR
+        totals = explained[:, None] + covariances**2 / np.where(is_new, variances, np.inf)
+        prices = approximation.loss(totals) + costs + costs[members].sum(axis=1, keepdims=True)
+        parents, added = _best_distinct(np.where(is_new, prices, np.inf), members)
+        members = np.column_stack([members[parents], added])
+        yield from zip(prices[parents, added][:_PROPOSED].tolist(), members.tolist(), strict=False)
+        if not len(members):
+            return
+        cholesky = cholesky[parents]
+        lengths = np.sqrt(variances[parents, added])[:, None]
+        known = np.einsum("bk,bkm->bm", cholesky[np.arange(len(added)), :, added], cholesky)
+        row = (gram[added] - known) / lengths
+        cholesky = np.concatenate([cholesky, row[:, None]], axis=1)
+        covariances = covariances[parents] - row * covariances[parents, added][:, None] / lengths
+        variances = variances[parents] - row**2
+        explained = totals[parents, added]
+
+
+def _best_distinct(prices: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The subsets to extend and the terms to add, cheapest first. A set that is reached twice counts once."""
+    flat = prices.ravel()
+    best = np.argpartition(flat, min(3 * _BEAM, len(flat) - 1))[: 3 * _BEAM]
+    best = best[np.isfinite(flat[best])]
+    parents, added = np.divmod(best[np.argsort(flat[best], kind="stable")], prices.shape[1])
+    subsets = np.sort(np.column_stack([members[parents], added]))
+    codes = subsets @ prices.shape[1] ** np.arange(subsets.shape[1])
+    firsts = np.sort(np.unique(codes, return_index=True)[1])[:_BEAM]
+    return parents[firsts], added[firsts]

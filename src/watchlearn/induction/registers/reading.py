@@ -1,0 +1,57 @@
+"""A cue that holds a register as a model, so that the solver can improve it: the reverse of `writing`."""
+
+from __future__ import annotations
+
+import math
+
+from watchlearn.induction.registers.model import CONSTANT, Model, Term
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import arithmetic, counters, logic, timers
+from watchlearn.programs.operators.arithmetic import ONE, terms_of
+
+_REGISTERS = (counters.register, counters.total, counters.count, counters.balance, timers.within)
+
+
+def model_of(cue: Cue) -> Model | None:
+    """The model of a weighted sum with exactly one register, or None for any other cue."""
+    terms = terms_of(cue)
+    registers = [(factor, each) for factor, each in terms if each.operator in _REGISTERS]
+    if len(registers) != 1:
+        return None
+    [(scale, register)] = registers
+    present = {_term(each): factor / scale for factor, each in terms if each != register}
+    return _register(register)._replace(present={CONSTANT: 0.0} | present)
+
+
+def _register(cue: Cue) -> Model:
+    if cue.operator is timers.within:
+        return _adding(cue.operands[0])._replace(window=cue.constants[0])
+    *values, reset = cue.operands
+    model = _adding(arithmetic.minus(*values) if cue.operator is counters.balance else values[0])
+    model = model._replace(resets=() if reset == logic.NEVER else tuple(logic.chained(reset, logic.or_)))
+    if cue.operator is not counters.register:
+        return model
+    start, low, high, decay = cue.constants
+    rate = -math.log(decay) if 0 < decay < 1 else 0.0
+    drift = model.inputs[CONSTANT] - (1 - decay) * start
+    return model._replace(
+        inputs=model.inputs | {CONSTANT: drift}, low=low - start, high=high - start, rate=rate
+    )
+
+
+def _adding(value: Cue) -> Model:
+    gates: Term = ()
+    is_gated = value.operator is arithmetic.product and value.operands[1].is_event
+    if is_gated and len(terms_of(value.operands[0])) > 1:
+        gates = _term(value.operands[1])
+        value = value.operands[0]
+    inputs = {CONSTANT: 0.0} | {_term(each): factor for factor, each in terms_of(value)}
+    return Model(inputs, {}, gates=gates)
+
+
+def _term(cue: Cue) -> Term:
+    if cue.operator is arithmetic.default:
+        return _term(cue.operands[0])
+    if cue.operator in (arithmetic.product, logic.and_):
+        return _term(cue.operands[0]) + _term(cue.operands[1])
+    return CONSTANT if cue == ONE else (cue,)

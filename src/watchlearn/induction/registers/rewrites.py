@@ -1,0 +1,114 @@
+"""Plainer models with about the same effect, where a greedy search has gone a long way round."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from watchlearn.induction.registers.fitting import Fit, calibrated, softened
+from watchlearn.induction.registers.model import CONSTANT, Model, Term, is_solved
+from watchlearn.induction.registers.problem import Problem, Recursion
+from watchlearn.induction.registers.sparse_sums import sparse_sums
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.history import lag
+
+_HALVING = math.log(2)  # the first rate of a decay at an event
+
+
+def rewrites(problem: Problem, fitted: Fit) -> Iterator[Model]:
+    model = softened(fitted)
+    for rewrite in (_undelayed, _as_resets, _as_gates, _merged, _respelled, _as_decays):
+        yield from rewrite(problem, model)
+
+
+def _undelayed(problem: Problem, model: Model) -> Iterator[Model]:
+    """Adding each value at its own step, and not one step late with the present one beside the register."""
+    delayed = {cue.operands[0] for term in model.inputs for cue in term if cue.operator is lag}
+    is_doubled = any(cue in delayed for term in model.present for cue in term)
+    if not delayed or not (is_doubled or is_solved(model.low) or is_solved(model.high)):
+        return
+
+    def undelayed(term: Term) -> Term:
+        return tuple(cue.operands[0] if cue.operator is lag else cue for cue in term if not cue.uses_actions)
+
+    yield calibrated(
+        problem,
+        _with_terms(model, undelayed)._replace(
+            present={
+                term: factor for term, factor in model.present.items() if not delayed.intersection(term)
+            },
+            low=0.0 if model.low > 0 else model.low,
+            high=0.0 if model.high < 0 else model.high,
+        ),
+    )
+
+
+def _as_resets(problem: Problem, model: Model) -> Iterator[Model]:
+    """A reset in place of the terms of one event, which may have emptied the register against a bound."""
+    if model.window:
+        return
+    for event in _events(model):
+        if event in problem.terms.resets and event not in model.resets:
+            inputs = {term: factor for term, factor in model.inputs.items() if event not in term}
+            if any(inputs):
+                yield calibrated(problem, model._replace(inputs=inputs, resets=(*model.resets, event)))
+
+
+def _as_gates(problem: Problem, model: Model) -> Iterator[Model]:
+    """One gate in place of an event in several terms."""
+    for event in _events(model):
+        gated = {term: factor for term, factor in model.inputs.items() if event in term}
+        others = {term: factor for term, factor in model.inputs.items() if event not in term}
+        if len(gated) > 1:
+            opened = _with_terms(model, partial(_without, event))
+            yield opened._replace(gates=(*model.gates, event))
+            if any(others):
+                yield model._replace(
+                    inputs=others, gates=(*model.gates, problem.terms.conditions.opposite(event))
+                )
+
+
+def _merged(problem: Problem, model: Model) -> Iterator[Model]:
+    """One term where an event fails, in place of a term and of its negative where the event holds."""
+    for term, factor in model.inputs.items():
+        for event in (cue for cue in term if cue.is_event):
+            rest = tuple(cue for cue in term if cue != event)
+            if rest and abs(model.inputs.get(rest, 0) + factor) < abs(factor) / 4:
+                inputs = {each: own for each, own in model.inputs.items() if each not in (term, rest)}
+                yield model._replace(
+                    inputs=inputs | {(*rest, problem.terms.conditions.opposite(event)): -factor}
+                )
+
+
+def _respelled(problem: Problem, model: Model) -> Iterator[Model]:
+    """Cheaper terms, without a gate, that add up to about the same at each step."""
+    n_terms = len(model.inputs) + len(model.gates) - 1
+    if n_terms > 1:
+        for inputs in sparse_sums(problem.track, Recursion(problem, model).added(model.constants), n_terms):
+            if problem.cost(other := model._replace(inputs=inputs, gates=())) < problem.cost(model):
+                yield other
+
+
+def _as_decays(problem: Problem, model: Model) -> Iterator[Model]:
+    """A decay at one event, in place of one at every step and that event's term."""
+    if model.rate and model.pace == CONSTANT and not problem.track.key:
+        for event in _events(model):
+            inputs = {term: factor for term, factor in model.inputs.items() if term != (event,)}
+            unbounded = model._replace(low=-math.inf, high=math.inf)
+            yield calibrated(problem, unbounded._replace(inputs=inputs, rate=_HALVING, pace=(event,)))
+
+
+def _events(model: Model) -> Term:
+    return tuple(dict.fromkeys(cue for term in model.inputs for cue in term if cue.is_event))
+
+
+def _without(event: Cue, term: Term) -> Term:
+    return tuple(cue for cue in term if cue != event)
+
+
+def _with_terms(model: Model, change: Callable[[Term], Term]) -> Model:
+    inputs: dict[Term, float] = {}
+    for term, factor in model.inputs.items():
+        inputs[change(term)] = inputs.get(change(term), 0) + factor
+    return model._replace(inputs=inputs)

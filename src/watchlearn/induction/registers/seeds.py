@@ -1,0 +1,140 @@
+"""First models. Between resets a register is linear in totals, so least squares finds its main terms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from watchlearn.induction.registers.model import CONSTANT, EMPTY, Model
+from watchlearn.induction.registers.problem import CONSTANT_COST, Problem, Recursion
+from watchlearn.induction.registers.recursion import N_LIMITS
+from watchlearn.induction.registers.track import Track
+from watchlearn.induction.rounding import roundest
+from watchlearn.programs.operators.timers import ELAPSED
+
+_MOST_TERMS = 5  # besides the drifts
+_NEGLIGIBLE = 1e-4  # of a column's sum of squares; with less left, it repeats the chosen ones
+_RATES = (0.25, 0.05)  # of the decays that are screened, at each step
+_WINDOWS = (4, 10, 25)  # that are screened, in steps of mean length
+_LEAST_GAIN = 10.0  # nats over the present alone, for a register to be sought
+_KEYED_FRAMES = 2  # no decay, and the fastest
+_SEEDS = 3
+_LEAST_SHARE = 0.5  # of the best seed's gain, for another to be followed
+_PAIRED_RESETS = 5  # that are tried together with the best one
+_LENGTH = attrgetter("length")
+
+
+class Seed(NamedTuple):
+    length: float  # as if the labels were Gaussian
+    track: Track
+    model: Model
+
+
+def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[Seed]:
+    """A few seeds of different kinds, the best first; none if no sum of the past adds to what is known.
+
+    Args:
+        problems: one contrast on each track, the log's own first.
+        answers: at each step of the sample, what the test that is to be improved says.
+    """
+    plain = problems[0]
+    frames = [EMPTY, *(EMPTY._replace(rate=rate) for rate in _RATES)]
+    frames += [EMPTY._replace(rate=_RATES[0], gates=(event,)) for event in plain.terms.switches]
+    limit = seed(plain, EMPTY, has_inputs=False, answers=answers).length - _LEAST_GAIN
+    frames_of = {each: frames[:_KEYED_FRAMES] if each.track.key else frames for each in problems}
+    first = {each: [seed(each, frame, answers=answers) for frame in frames_of[each]] for each in problems}
+    lengths = {problem: min(map(_LENGTH, seeds)) for problem, seeds in first.items()}
+    best = min(problems, key=lengths.__getitem__)
+    if lengths[best] > limit:
+        return []
+    seeds = []
+    for problem in dict.fromkeys([plain, best]):
+        endless, *decayed = (
+            first[problem] if answers is None else [seed(problem, each) for each in frames_of[problem]]
+        )
+        with_resets = sorted([endless, *_with_resets(problem), *_with_windows(problem)], key=_LENGTH)
+        seeds += [min(decayed, key=_LENGTH), *with_resets[:2]]
+    seeds.sort(key=_LENGTH)
+    nothing = seed(plain, EMPTY, has_inputs=False).length
+    limit = nothing - _LEAST_SHARE * (nothing - seeds[0].length)
+    return [each for each in seeds[:_SEEDS] if each.length <= limit and any(each.model.inputs)]
+
+
+def seed(problem: Problem, frame: Model, has_inputs: bool = True, answers: np.ndarray | None = None) -> Seed:
+    """The best few terms for a frame's resets and decay, by orthogonal least squares."""
+    terms = problem.terms
+    inputs = terms.inputs if has_inputs else []
+    present = problem.present_terms
+    blocks = [problem.present(present)]
+    if inputs:
+        recursion = Recursion(problem, frame)
+        totals = recursion.run(frame.constants, recursion.gated(problem.track.inputs), inputs)[1]
+        blocks.insert(0, totals[:, N_LIMITS:])
+    forced = [inputs.index(term) for term in terms.drifts if term in inputs]
+    if answers is not None:
+        blocks.append(answers[problem.steps, None])
+        forced.append(len(inputs) + len(present))
+    columns = np.concatenate(blocks, axis=1, dtype=np.float32)
+    columns -= columns.mean(axis=0)
+    costs = np.array([*terms.input_costs[: len(inputs)], *map(terms.cost, present), 0]) + CONSTANT_COST
+    chosen, length = _forward_selection(columns, problem.wanted, costs[: columns.shape[1]], forced)
+    factors = np.linalg.lstsq(columns[:, chosen].astype(np.float64), problem.wanted)[0]
+    by_place = dict(zip(chosen, factors.tolist(), strict=True))
+    beside = {term: by_place[place] for place, term in enumerate(present, len(inputs)) if place in by_place}
+    added = {term: by_place[place] for place, term in enumerate(inputs) if place in by_place}
+    model = frame._replace(inputs=added, present={CONSTANT: 0.0} | beside)
+    return Seed(length + problem.cost(frame), problem.track, model)
+
+
+def _with_resets(problem: Problem) -> list[Seed]:
+    """A seed for each reset, and for the best one together with each of the next."""
+    singles = sorted(
+        (seed(problem, EMPTY._replace(resets=(each,))) for each in problem.terms.resets), key=_LENGTH
+    )
+    pairs = [singles[0].model.resets + each.model.resets for each in singles[1 : 1 + _PAIRED_RESETS]]
+    return singles + [seed(problem, EMPTY._replace(resets=pair)) for pair in pairs]
+
+
+def _with_windows(problem: Problem) -> list[Seed]:
+    if problem.track.key or not problem.terms.conditions.is_uneven:
+        return []
+    gap = float(problem.track.signal((ELAPSED,)).mean())
+    return [seed(problem, EMPTY._replace(window=roundest(0.8 * n * gap, 1.2 * n * gap))) for n in _WINDOWS]
+
+
+def _forward_selection(
+    columns: np.ndarray, wanted: np.ndarray, costs: np.ndarray, forced: Sequence[int]
+) -> tuple[list[int], float]:
+    """The places of the centred columns that pay for themselves, and the description length with them."""
+    n_rows = len(wanted)
+    residual = (wanted - wanted.mean()).astype(np.float32)
+    floor = 0.01 * float(residual @ residual)  # so that an exact fit has a finite length
+    squares = np.einsum("ij,ij->j", columns, columns)
+    least = _NEGLIGIBLE * squares + 1e-9
+    products = residual @ columns
+    unexplained = float(residual @ residual) + floor
+    basis = np.empty((0, n_rows), np.float32)
+    chosen: list[int] = []
+    length = 0.0
+    for turn in range(len(forced) + _MOST_TERMS):
+        explained = np.where(squares > least, products**2 / np.maximum(squares, least), 0)
+        gains = -n_rows / 2 * np.log(np.maximum(1 - explained / unexplained, 1e-3)) - costs
+        place = forced[turn] if turn < len(forced) else int(gains.argmax())
+        if turn >= len(forced) and gains[place] <= 0:
+            break
+        if squares[place] <= least[place]:
+            continue
+        direction = columns[:, place] - (basis @ columns[:, place]) @ basis
+        direction /= math.sqrt(direction @ direction)
+        basis = np.vstack([basis, direction])
+        overlaps = direction @ columns
+        squares = squares - overlaps**2
+        products = products - overlaps * (direction @ residual)
+        unexplained = max(unexplained - explained[place], floor)
+        length -= gains[place]
+        chosen.append(place)
+    return chosen, length

@@ -1,0 +1,189 @@
+"""From a contrast to the registers that separate it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from watchlearn.induction.budget import Budget
+from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.contrast import Contrast
+from watchlearn.induction.registers import climbing
+from watchlearn.induction.registers.climbing import LENGTH, climb, pruned, rewritten
+from watchlearn.induction.registers.decimals import coarse, rounded
+from watchlearn.induction.registers.fitting import Fit, calibrated, fit, softened
+from watchlearn.induction.registers.model import EMPTY, Model
+from watchlearn.induction.registers.problem import Meter, Problem
+from watchlearn.induction.registers.reading import model_of
+from watchlearn.induction.registers.schedules import schedules
+from watchlearn.induction.registers.seeds import best_seeds, seed
+from watchlearn.induction.registers.terms import Terms
+from watchlearn.induction.registers.thresholds import best_side, count_errors, length_of
+from watchlearn.induction.registers.track import Track
+from watchlearn.induction.registers.writing import cues_of
+from watchlearn.programs.constants import digits
+from watchlearn.programs.costs import parts_of
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.kinds import FREQUENCY
+from watchlearn.programs.operators import timers
+
+_LEAST_ROWS = 8  # of each label
+_SCREENED_ROWS = 800
+_CLIMBED_ROWS = 2_000
+_KEYS = 3  # that are tried for a register each
+_TIMERS = (timers.since, timers.held, timers.streak, timers.seconds_since, timers.seconds_held)
+_MOST_TIMERS = 2  # that are tried against a count
+# Of the local search, as `Meter` counts it.
+_SEED_WORK = 6e7  # from each seed
+_CLIMB_WORK = 2e8  # from the best of those
+_REWRITE_WORK = 1.5e8
+# As a `Budget` counts it.
+_CALL_WORK = 1_000
+_METERED_WORK = 7e-5
+
+
+class RegisterSolver:
+    """Solves contrasts in the terms of some values, whose signals it prepares once.
+
+    Args:
+        values: the observation's, the previous action if it may be read, and cues that are already in use.
+        salient: events that the expert is known to care about, as further resets and gates.
+        budget: what its work is charged to.
+
+    Attributes:
+        meter: the work done so far.
+    """
+
+    def __init__(
+        self,
+        conditions: Conditions,
+        values: Sequence[Cue],
+        salient: Sequence[Cue] = (),
+        budget: Budget | None = None,
+    ) -> None:
+        self._conditions = conditions
+        self._sample = conditions.sample
+        self._values = values
+        self._salient = salient
+        self._budget = budget
+        self.meter = Meter()
+
+    def solve(self, contrast: Contrast) -> list[Cue]:
+        """A few numbers of which each, against one threshold, separates the contrast; the best first.
+
+        Each does better than `contrast.tested` by description length, in which a cue in use is cheap.
+        """
+        n_wanted = np.count_nonzero(contrast.wanted)
+        if min(n_wanted, len(contrast.steps) - n_wanted) < _LEAST_ROWS or not self._terms.present:
+            return []
+        found = []
+        work = self.meter.work
+        # Terms that depend on one another have no solution to propose.
+        with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+            for ways in filter(None, self._solutions(contrast)):
+                found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
+        if self._budget:
+            self._budget.spend(_CALL_WORK + _METERED_WORK * (self.meter.work - work))
+        limit = self._length(contrast.tested, contrast) if contrast.tested else np.inf
+        better = {cue: self._length(cue, contrast) for cue in found if cue.remembers}
+        return sorted((cue for cue in better if better[cue] < limit), key=better.__getitem__)
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return Terms(self._conditions, self._values, self._salient)
+
+    @cached_property
+    def _tracks(self) -> list[Track]:
+        return [Track(self._terms, key) for key in (None, *self._terms.owners[:_KEYS])]
+
+    def _length(self, cue: Cue, contrast: Contrast) -> float:
+        return length_of(self._sample, cue, contrast, self._terms.known)
+
+    def _solutions(self, contrast: Contrast) -> Iterator[list[Cue]]:
+        """The ways to write each solution, those that are cheap to find first."""
+        parts = [part for cue in (contrast.tested, *self._values) if cue for part in cue.parts()]
+        in_use = list(dict.fromkeys(parts))
+        registers = [cue for cue in in_use if cue.operator.memory == FREQUENCY and not cue.is_event]
+        cheap = [self._against_present(registers, contrast)]
+        for timer in [cue for cue in in_use if cue.operator in _TIMERS][:_MOST_TIMERS]:
+            cheap.append(schedules(self._terms, contrast, timer, self.meter))
+        yield from cheap
+        if any(not count_errors(self._sample, cue, contrast) for ways in cheap for cue in ways):
+            return
+        if found := self._new_register(contrast):
+            track, model = found
+            yield cues_of(track, model)
+            if any(digits(factor) > 1 for factor in model.inputs.values()) and model.is_unbounded:
+                # A long decimal may only make up for a present term that is missing.
+                yield self._against_present(cues_of(track, coarse(model))[:1], contrast)
+
+    def _against_present(self, registers: list[Cue], contrast: Contrast) -> list[Cue]:
+        """A register that is in use, as it stands, set against present values."""
+        if not registers:
+            return []
+        problem = Problem(self._tracks[0], _thinned(contrast, _CLIMBED_ROWS), self.meter)
+        problem.present_terms = [*((cue,) for cue in registers), *problem.present_terms]
+        model = seed(problem, EMPTY, has_inputs=False).model
+        if not parts_of(cue for term in model.present for cue in term).intersection(registers):
+            return []
+        fitted = self._first_fit(problem, model)
+        if not any(fitted.model.present):
+            return []
+        return cues_of(problem.track, self._rounded(problem, fitted, contrast))
+
+    def _new_register(self, contrast: Contrast) -> tuple[Track, Model] | None:
+        thinned = _thinned(contrast, _CLIMBED_ROWS)
+        fits = []
+        for track, model in self._starts(contrast):
+            problem = Problem(track, thinned, self.meter)
+            fits.append((self._first_fit(problem, model), problem))
+            if not fits[-1][0].loss:
+                break
+        if not fits:
+            return None
+        best, problem = min(fits, key=lambda each: LENGTH(each[0]))
+        best = climb(problem, best, climbing.ALL_MOVES, self.meter.work + _CLIMB_WORK)
+        best = rewritten(problem, best, self.meter.work + _REWRITE_WORK)
+        if not any(best.model.inputs):
+            return None
+        model = self._rounded(problem, best, contrast)
+        return problem.track, model
+
+    def _starts(self, contrast: Contrast) -> Iterator[tuple[Track, Model]]:
+        """The register that is tested now, and then seeds."""
+        if contrast.tested and (model := model_of(contrast.tested)):
+            yield self._tracks[0], model
+        thinned = _thinned(contrast, _SCREENED_ROWS)
+        problems = [Problem(track, thinned, self.meter) for track in self._tracks]
+        answers = None
+        if contrast.tested:
+            answers = np.zeros(len(self._sample))
+            answers[contrast.steps] = best_side(
+                self._sample.signals[contrast.tested][contrast.steps], contrast.wanted
+            )
+        yield from ((each.track, each.model) for each in best_seeds(problems, answers))
+
+    def _first_fit(self, problem: Problem, model: Model) -> Fit:
+        fitted = pruned(problem, fit(problem, calibrated(problem, model)))
+        moves = climbing.FIRST_MOVES if model.inputs else climbing.PRESENT_MOVES
+        return climb(problem, fitted, moves, self.meter.work + _SEED_WORK, 2)
+
+    def _rounded(self, problem: Problem, fitted: Fit, contrast: Contrast) -> Model:
+        whole = Problem(problem.track, contrast, self.meter)
+        fitted = fit(whole, softened(fitted), fitted.flips, is_thorough=True)
+        return rounded(whole, fitted).model
+
+
+def _thinned(contrast: Contrast, most: int) -> Contrast:
+    """At most so many rows, evenly spread, of which the rarer label may have half."""
+    rare, common = sorted((np.flatnonzero(contrast.wanted), np.flatnonzero(~contrast.wanted)), key=len)
+    rare = _spread(rare, most // 2)
+    rows = np.sort(np.concatenate([rare, _spread(common, most - len(rare))]))
+    return contrast._replace(steps=contrast.steps[rows], wanted=contrast.wanted[rows])
+
+
+def _spread(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.arange(most) * len(rows) // most] if len(rows) > most else rows

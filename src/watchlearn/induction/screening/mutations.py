@@ -1,0 +1,100 @@
+"""Small changes to a promising cue. Hill climbing on them reaches cues that are too many to list."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from watchlearn.induction.screening.vocabulary import Vocabulary
+from watchlearn.programs.cue import OPERATORS, Cue, Operator
+from watchlearn.programs.kinds import Input, State
+from watchlearn.programs.operators import counters, history, logic, timers
+from watchlearn.programs.operators.history import delayed
+from watchlearn.programs.operators.logic import ALWAYS, NEVER, negation
+
+_MOVES = 16  # distances by which a threshold is moved, each way
+_EVENTS = (Input.EVENT, Input.RESET)
+
+
+def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
+    """The cue with one operator, constant, delay or event changed, anywhere in it."""
+    if cue.operator.meaning:  # a machine is learned whole
+        return
+    yield from with_other_constants(cue, vocabulary)
+    yield from _with_other_operators(cue, vocabulary, events)
+    for place, (kind, operand) in enumerate(zip(cue.operator.operands.values(), cue.operands, strict=True)):
+        changed = list(mutants(operand, vocabulary, events))
+        if kind in _EVENTS:
+            changed += _other_events(operand, events, is_nested=cue.operator.state is State.NONE)
+        elif cue.operator is not history.lag and (
+            len(cue.operands) > 1 or cue.operator.state is not State.NONE
+        ):
+            changed.append(delayed(operand))
+        if kind is Input.RESET:
+            changed.append(NEVER)
+        for each in changed:
+            yield cue.with_operands([*cue.operands[:place], each, *cue.operands[place + 1 :]])
+
+
+def with_other_constants(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
+    """The cue with one of its own constants changed."""
+    if cue.operator in logic.OPPOSITES:
+        yield from _with_other_bounds(cue, vocabulary)
+        return
+    for place, (kind, value) in enumerate(zip(cue.operator.constants.values(), cue.constants, strict=True)):
+        yield from (cue.with_constant(place, each) for each in kind.neighbours(value))
+
+
+def _with_other_bounds(test: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
+    """A test with its bound moved among the signal's values: finely nearby, and coarsely far away."""
+    value = test.inputs[0]
+    levels = vocabulary.levels(value)
+    moves = np.unique(np.geomspace(1, max(len(levels) // 3, 2), _MOVES).astype(int))
+    places = np.searchsorted(levels, test.constants[0], side="right") - 1 + np.r_[-moves, 0, moves]
+    for place in places[(places >= 0) & (places < len(levels) - 1)]:
+        moved = vocabulary.above(value, levels[place])
+        yield moved if test.operator in (logic.above, logic.at_least) else negation(moved)
+
+
+def _with_other_operators(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
+    """The cue with another operator of the same signature, or of one event more; or undelayed."""
+    is_nominal = any(map(vocabulary.sample.meanings.is_nominal, cue.operands[:1]))
+    for other in _of_same_signature(cue.operator):
+        takes_number = next(iter(other.operands.values())) is Input.NUMBER
+        if not (is_nominal and takes_number) and (vocabulary.is_uneven or not other.clocks):
+            yield other(*cue.operands, *cue.constants)
+    if cue.operator is history.lag:
+        yield cue.inputs[0]
+    if cue.operator is timers.since:
+        yield from (history.latch(cue.inputs[0], event) for event in events)
+    if cue.operator is counters.count and ALWAYS not in cue.inputs:
+        yield from (counters.balance(cue.inputs[0], event, cue.inputs[1]) for event in events)
+
+
+@cache
+def _of_same_signature(operator: Operator) -> list[Operator]:
+    """The other operators of the search that take as many events and values, in order, and no constant."""
+
+    def signature(each: Operator) -> list[bool] | None:
+        if each.tier is None or each.constants:
+            return None
+        return [kind in _EVENTS for kind in each.operands.values()]
+
+    own = signature(operator)
+    return [each for each in OPERATORS.values() if own and each is not operator and signature(each) == own]
+
+
+def _other_events(event: Cue, events: Sequence[Cue], is_nested: bool) -> Iterator[Cue]:
+    """Replacements of an event, and the event negated, delayed, cut down, narrowed or widened."""
+    yield from events
+    if event in (ALWAYS, NEVER):
+        yield from map(delayed, events)
+        return
+    yield negation(event)
+    yield delayed(event)
+    yield history.begins(event)
+    yield history.ends(event)
+    yield from (operand for operand in event.operands if operand.is_event)
+    yield from (logic.and_(event, other) for other in events)
+    if not is_nested:
+        yield from (logic.or_(event, other) for other in events)

@@ -1,0 +1,182 @@
+"""One round of forward selection: the results with one more cue than some base."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.screening import tiers
+from watchlearn.induction.screening.pool import GAIN_PER_NAT, Candidate, CandidatePool
+from watchlearn.induction.screening.screen import Residual, Screen
+from watchlearn.induction.screening.vocabulary import Vocabulary
+from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
+from watchlearn.induction.selection.machines import machines_for
+from watchlearn.induction.selection.oblique import with_sums
+from watchlearn.induction.selection.pairs import best_pairs
+from watchlearn.programs import inputs
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic
+from watchlearn.programs.operators.history import delayed
+
+_FOLLOWED_UP = 2  # candidates that are also tried with their companions, or in a weighted sum
+_VARIANTS = 3  # of a cue, that are cross-validated
+
+
+class Additions:
+    """Tries cues beside a base, one tier of proposals at a time, and only as far as it is asked to.
+
+    Args:
+        values: signals to remember besides those that the base uses, the likeliest first.
+        memoryless: the result of the present alone, whose tests stay useful as events.
+        with_actions: whether cues may read earlier actions.
+        is_plain: whether to try only plain cues.
+
+    Attributes:
+        tried: every result so far.
+    """
+
+    def __init__(
+        self,
+        validator: CrossValidator,
+        base: CVResult,
+        memoryless: CVResult,
+        values: Sequence[Cue],
+        with_actions: bool,
+        is_plain: bool,
+        random: np.random.Generator,
+    ) -> None:
+        validator.budget.spend(validator.settings.vocabulary_work)
+        self.base = base
+        self.tried: list[CVResult] = []
+        self._validator = validator
+        self._with_actions = with_actions and validator.settings.reads_actions
+        self._is_plain = is_plain
+        self._random = random
+        self._vocabulary = self._collect_vocabulary(memoryless, values)
+        self._screen = screen_of(validator, base, self._dividers(), random)
+        self._pool = CandidatePool(self._screen, self._vocabulary, base.cues, is_plain)
+        self._tiers = self._try_tiers() if self._screen else iter(())
+
+    def deepen(self, is_enough: Callable[[], bool]) -> None:
+        """Try further tiers until there are none, or a function says that it is enough."""
+        while not is_enough() and next(self._tiers, False):
+            pass
+
+    def vary(self, cue: Cue) -> list[CVResult]:
+        """The base with each of the best variants of a cue, among all that were tried."""
+        if self._screen:
+            self._pool.climb_from(cue)
+            self._validate(
+                [*self._pool.best(_VARIANTS, per_operator=_VARIANTS), *self._pool.best(1, GAIN_PER_NAT)]
+            )
+        if not self._vocabulary.is_key(cue):
+            # Often only one side of a number is remembered, and a tree does better when told so.
+            columns = self._with(cue).columns
+            tree = self._validator.fit(columns).tree
+            thresholds = tree.thresholds[tree.columns == columns.index(cue)][:_FOLLOWED_UP]
+            self.tried += [self._with(self._vocabulary.above(cue, each)) for each in (0.0, *thresholds)]
+        return self.tried
+
+    def runners_up(self) -> list[Cue]:
+        """The best candidates on the screen, whatever became of them."""
+        return [candidate.cue for candidate in self._pool.best(_VARIANTS, per_operator=1)]
+
+    def _try_tiers(self) -> Iterator[bool]:
+        settings = self._validator.settings
+        for tier, _ in enumerate(self._pool.deepened()):
+            by_gain = self._pool.best(settings.validated_by_gain)
+            self._validate([*by_gain, *self._pool.best(settings.validated_by_ratio, GAIN_PER_NAT)])
+            if tier == 0 and not any(each.is_exact for each in self.tried):
+                self._try_pairs()
+                if not self._is_plain:
+                    self._try_machines()
+            yield True
+
+    def _validate(self, candidates: Sequence[Candidate]) -> None:
+        self.tried += [self._with(each.cue) for each in candidates]
+        for candidate in [each for each in candidates if each.partition][:_FOLLOWED_UP]:
+            companions = [cue for cue in self._screen.companions[candidate.partition] if cue.remembers]
+            self.tried.append(self._with(*companions, candidate.cue))
+        if self._is_plain:
+            return
+        quantities = [each.cue for each in candidates if not self._vocabulary.is_key(each.cue)]
+        self.tried += [with_sums(self._validator, self.base, [cue]) for cue in quantities[:_FOLLOWED_UP]]
+
+    def _try_pairs(self) -> None:
+        cues = tiers.plainest(self._vocabulary)
+        screen = screen_of(self._validator, self.base, [[cue] for cue in cues], self._random)
+        self.tried += [self._with(*pair) for pair in best_pairs(screen, cues)]
+
+    def _try_machines(self) -> None:
+        found = machines_for(self._validator, self.base, self._vocabulary, self._with_actions, self._random)
+        self.tried += map(self._with, found)
+
+    def _with(self, *cues: Cue) -> CVResult:
+        return self._validator.validate([*self.base.cues, *cues])
+
+    def _collect_vocabulary(self, memoryless: CVResult, values: Sequence[Cue]) -> Vocabulary:
+        sample = self._validator.sample
+        conditions = Conditions(sample)
+        fits = [self._validator.fit(each.columns) for each in (memoryless, self.base)]
+        used = [cue for fitted in fits for cue in fitted.used]
+        most = sample.settings.most_paths
+        paths = [
+            path for each in fits for _, path in islice(conditions.branches(each.tree, each.columns), 1, most)
+        ]
+        actions = earlier_actions(self._validator) if self._with_actions else []
+        # However many features the trees use, the likeliest others have room.
+        room = sample.settings.most_values - sample.settings.tier_values[-1]
+        first = list(dict.fromkeys([*actions, *self.base.cues, *used]))
+        return Vocabulary(sample, [*first[:room], *values, *first[room:]], paths, self._salient(conditions))
+
+    def _salient(self, conditions: Conditions) -> Iterator[Cue]:
+        """The events of the base's cues; and the choice that it gets wrong most, which may reset a memory."""
+        validator = self._validator
+        previous = validator.sample.target.previous
+        if self._with_actions and previous and validator.n_classes > 2:
+            for pair in validator.confusions(self.base)[:1]:
+                yield logic.any_of(conditions.equal(previous, validator.classes[label]) for label in pair)
+        for cue in self.base.cues:
+            yield from (each for each in cue.operands if each.is_event and each.inputs)
+
+    def _dividers(self) -> list[list[Cue]]:
+        """Keys for the screen's finer partitions: all in random order, half of them, and their lags."""
+        keys = self._vocabulary.keys
+        usable = [key for key in keys if not key.uses_actions or key in self.base.cues]
+        shuffled = [usable[place] for place in self._random.permutation(len(usable))]
+        earlier = [delayed(key, steps) for steps in (1, 2) for key in keys[:2]]
+        return [shuffled, shuffled[::-1][: len(usable) // 2], earlier]
+
+
+def screen_of(
+    validator: CrossValidator,
+    result: CVResult,
+    dividers: Sequence[Sequence[Cue]],
+    random: np.random.Generator,
+) -> Screen:
+    """A screen whose cells are the leaves of a result's tree."""
+    residual = Residual(validator.rows, validator.fit(result.columns).leaves, validator.labels)
+    return Screen(validator.sample, residual, dividers, validator.budget, random)
+
+
+def earlier_actions(validator: CrossValidator) -> list[Cue]:
+    """The cues of the previous action, with the target's own output first; none if it may not be read."""
+    cues = inputs.earlier_action(validator.sample.cases.schema) if validator.settings.reads_actions else []
+    return sorted(cues, key=lambda cue: cue != validator.sample.target.previous)
+
+
+def ranked_features(validator: CrossValidator, result: CVResult, random: np.random.Generator) -> list[Cue]:
+    """The observation's values, by how much a few plain cues on each add to a result."""
+    screen = screen_of(validator, result, [], random)
+    if not screen or len(validator.observed) <= validator.settings.tier_values[-1]:
+        return validator.observed
+    conditions = Conditions(validator.sample)
+
+    def net_gain(cue: Cue) -> float:
+        family = tiers.of_one_signal(conditions, cue)
+        return float((screen.gains(family).max(axis=(1, 2)) - family.costs(frozenset())).max())
+
+    return sorted(validator.observed, key=net_gain, reverse=True)

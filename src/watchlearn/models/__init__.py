@@ -1,0 +1,1 @@
+"""Fitted models: trees, forests, kernels and local fits. They know nothing of the search that chose them."""
