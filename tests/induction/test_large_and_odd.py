@@ -5,10 +5,9 @@ import pytest
 from searching import arrays_of
 
 import watchlearn as wl
-from watchlearn.induction.odds.logit import fit_logit
 from watchlearn.induction.selection import machines
 from watchlearn.induction.target import Target
-from watchlearn.models.odds import as_odds
+from watchlearn.models.odds import as_odds, fit_logit
 
 
 def test_a_machine_is_learned_from_some_runs_of_a_large_log(monkeypatch):

@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
+from numba.extending import intrinsic
 
 from watchlearn._base.files import replacing
 from watchlearn._base.fingerprint import fingerprint
@@ -50,6 +51,28 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 def in_place(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that makes no array. It counts no references to its slices, which took a tenth of a scan."""
     return kernel(function, _nrt=False)
+
+
+def inner(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that only kernels call, and that makes no array. It is stored as a part of those.
+
+    Leaving out its wrapper for Python halves its compiling. So does compiling it once, whatever constants it
+    is called with: Numba would otherwise give each literal a version of its own.
+    """
+    compiled: Any = numba.njit(**_OPTIONS | {"no_cpython_wrapper": True, "_nrt": False})(function)
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda args, named: template(tuple(map(numba.types.unliteral, args)), named)
+    return compiled
+
+
+@intrinsic
+def bit_count(typing: Any, word: Any) -> Any:
+    """In a kernel, the number of bits that are set in a word of 64, by the processor's own instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), generate
 
 
 class _CacheFiles:

@@ -25,10 +25,11 @@ from watchlearn.diagnosis.result import (
     Diagnosis,
     Output,
     Score,
+    SearchRecord,
 )
 from watchlearn.diagnosis.subjects import parameter_target
 from watchlearn.formats.giveaways.check import doubts
-from watchlearn.induction.rules.writing import written
+from watchlearn.induction.result import Induced
 from watchlearn.induction.target import name_targets
 from watchlearn.learners.auto.plan import NumberPlans
 from watchlearn.learners.auto.recipe import Auto
@@ -120,7 +121,7 @@ def _diagnosis(
             _of_output(each, line, searched)
             for each in searched
             if each.is_clear and (names or each.behaviour == behaviour)
-            for line in rule_lines(written(each.leading), cues)
+            for line in rule_lines(each.leading.written, cues)
         ],
         similarities=main.similarities() if main else {},
         look_alikes=look_alikes(main.validator, main.tree, archive)
@@ -132,8 +133,13 @@ def _diagnosis(
             if each.behaviour != UNPREDICTABLE
             for warning in repeat_warnings(each.selection)
         ],
+        searches={each.output: _search(each.selection.induced) for each in names},
         graphviz=graphviz(main.validator, main.tree.columns) if main and is_clear else None,
     )
+
+
+def _search(induced: Induced) -> SearchRecord:
+    return SearchRecord(induced.stop.value, [each for each in induced.counts if each.calls])
 
 
 def _mean(scores: Sequence[Score]) -> Score:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from watchlearn.diagnosis.result import REACTIVE, STATE_BASED, UNPREDICTABLE, Score
 from watchlearn.diagnosis.similarities import held_out_votes
 from watchlearn.diagnosis.verdicts import behaviour_of
-from watchlearn.induction.rules.decision_list import DecisionList, shortest
-from watchlearn.induction.rules.front import front, leading, telling
-from watchlearn.induction.rules.local_search import improved, with_round_bounds, without_value
-from watchlearn.induction.rules.tests import Columns
-from watchlearn.induction.rules.writing import written
+from watchlearn.induction.front import Front, leading, nearly_best
+from watchlearn.induction.result import FoundRules
 from watchlearn.induction.selection.cross_validation import FittedTree
 from watchlearn.learners.auto.model_selection import ModelSelection, Rival
 from watchlearn.learners.auto.plan import RulePlan
@@ -35,13 +32,16 @@ class Finding:
     def __init__(self, selection: ModelSelection) -> None:
         self.selection = selection
         self.validator = selection.validator
+        self._front = Front(selection.rows, selection.induced)
         actions = self.validator.sample.cases.schema.actions
         name = self.validator.sample.target.name
         self.output = dict(zip(actions.named_outputs, actions.titles, strict=False)).get(name, name)
         self.majority = self._score(selection.blind)
         self.present = self._score(selection.memoryless)
         if selection.winner.plan.remembers and (rules := self._close_memoryless_rules):
-            of_rules = self._score(selection.rival(RulePlan(written(rules)), rules.held_out_shares()))
+            of_rules = self._score(
+                selection.rival(RulePlan(rules.written), rules.held_out_shares(selection.rows))
+            )
             self.present = max(self.present, of_rules, key=lambda each: each.explained)
         self.past = self._score(selection.winner)
 
@@ -55,57 +55,44 @@ class Finding:
         present = self.present.explained
         if over_the_present > 0 and (rules := self._close_memoryless_rules):
             is_wrong = winner.probabilities.argmax(axis=1) != self.validator.labels
-            mended = rules.table.flags(rules.wrong) * 1.0 - is_wrong
+            mended = rules.is_wrong * 1.0 - is_wrong
             over_the_present = paired_z(mended[~np.isnan(winner.losses)], 1)
         if selection.induced.is_solved:  # exact rules need their memory, however seldom it matters
             present = -math.inf
         return behaviour_of(present, self.past.explained, winner.lead(selection.blind), over_the_present)
 
     @cached_property
-    def front(self) -> list[DecisionList]:
+    def front(self) -> list[FoundRules]:
         """Lists from the shortest to the most exact. None claims more than the verdict does."""
-        induced = self.selection.induced
-        if self.behaviour == REACTIVE and _remembered(induced.rules):
-            return front(self._memoryless_columns, self._memoryless_rules)
-        lists = front(induced.columns, induced.rules)
+        if self.behaviour == REACTIVE and self.selection.induced.rules.remembered:
+            return self._front.lists(with_memory=False)
+        lists = self._front.lists()
         if self.behaviour == UNPREDICTABLE:
             return lists[:1]
-        return [each for each in lists if self.behaviour == STATE_BASED or not _remembered(each)]
+        return [each for each in lists if self.behaviour == STATE_BASED or not each.remembered]
 
     @cached_property
-    def leading(self) -> DecisionList:
+    def leading(self) -> FoundRules:
         """The list to show first. For a state-based expert it is one that remembers, if any does."""
-        knee = leading(self.front)
+        knee = leading(self.front, self.validator.settings)
         longer = self.front[self.front.index(knee) :] if self.behaviour == STATE_BASED else []
-        return next(filter(_remembered, longer), knee)
+        return next((each for each in longer if each.remembered), knee)
 
     @property
     def lacks_memory(self) -> bool:
         """Whether the past clearly helps, and yet no rules were found that use it."""
-        return self.behaviour == STATE_BASED and not _remembered(self.leading)
+        return self.behaviour == STATE_BASED and not self.leading.remembered
 
     @property
-    def _close_memoryless_rules(self) -> DecisionList | None:
+    def _close_memoryless_rules(self) -> FoundRules | None:
         """The best rules without memory, if they seldom err. Trees would only approximate their formulas."""
-        rules = self._memoryless_rules
-        return rules if rules.errors < _CLEAR * rules.table.size else None
-
-    @cached_property
-    def _memoryless_columns(self) -> Columns:
-        columns = self.selection.induced.columns
-        return columns.without({cue for cue in columns.cues if cue.remembers})
-
-    @cached_property
-    def _memoryless_rules(self) -> DecisionList:
-        """The best list that reads the present alone."""
-        rules = self.selection.induced.rules
-        starts = [reduce(without_value, _remembered(rules), rules), rules.with_clauses([])]
-        return with_round_bounds(shortest(improved(self._memoryless_columns, each) for each in starts))
+        rules = self._front.memoryless
+        return rules if rules.error_rate < _CLEAR else None
 
     @property
     def is_clear(self) -> bool:
         """Whether the leading rules stand for the expert."""
-        is_close = self.leading.errors < _CLEAR * self.leading.table.size
+        is_close = self.leading.error_rate < _CLEAR
         return self.behaviour != UNPREDICTABLE and (is_close or self.leading.is_solved)
 
     @cached_property
@@ -113,14 +100,14 @@ class Finding:
         """What the expert remembers: the cues of clear rules, or else those that help a tree."""
         if self.behaviour != STATE_BASED:
             return []
-        of_rules = _remembered(self.leading)
-        of_tree = [cue for cue in self.selection.search.best.cues if cue.remembers]
+        of_rules = self.leading.remembered
+        of_tree = [cue for cue in self.selection.induced.tree_cues.best if cue.remembers]
         return of_rules if of_rules and (self.is_clear or not of_tree) else of_tree
 
     @property
     def plainer_cues(self) -> list[Cue]:
         """Other cues, of shorter rules that give most of the gain."""
-        plain = _remembered(telling(self.front)[0])
+        plain = nearly_best(self.front, self.validator.settings)[0].remembered
         return [] if self.leading.is_solved or set(plain) <= set(self.cues) else plain
 
     @cached_property
@@ -131,7 +118,7 @@ class Finding:
 
     def similarities(self) -> dict[str, float]:
         """The accuracy of each of the paper's similarities, the best first."""
-        used = [*self.tree.used, *self.validator.fit(self.selection.search.memoryless.columns).used]
+        used = [*self.tree.used, *self.validator.fit(self.selection.memoryless_tree.columns).used]
         scores = {
             plan.spec.partition(":")[0]: self._score(self.selection.rival(plan, votes)).accuracy
             for plan, votes in held_out_votes(self.validator, used)
@@ -149,9 +136,3 @@ class Finding:
         explained = max(1 - float(rival.losses[tried].sum()) / blind, 0.0) if blind else 1.0
         accuracy = float(np.average(truth == answers, weights=weights))
         return Score(accuracy, macro_f1(truth, answers, weights), explained)
-
-
-def _remembered(rules: DecisionList) -> list[Cue]:
-    """The values of a list that depend on the past, in the order of its clauses."""
-    values = (value for clause in rules.clauses for value in sorted(clause.values, key=repr))
-    return [value for value in dict.fromkeys(values) if value.remembers]

@@ -12,8 +12,7 @@ import numpy as np
 from watchlearn.diagnosis.finding import Finding
 from watchlearn.diagnosis.numbers import NumberFinding
 from watchlearn.diagnosis.result import UNPREDICTABLE, ScoredProgram
-from watchlearn.induction.rules.decision_list import DecisionList
-from watchlearn.induction.rules.writing import written
+from watchlearn.induction.result import FoundRules
 from watchlearn.learners.auto.heads.rules import RuleHead
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.programs.naming import named
@@ -23,7 +22,7 @@ from watchlearn.runs.action import NAME
 from watchlearn.runs.arrays import Arrays
 from watchlearn.validation.metrics import accuracy, macro_f1
 
-Choice = tuple[DecisionList, ...]  # a list for each output
+Choice = tuple[FoundRules, ...]  # a list for each output
 
 
 class _Answered(NamedTuple):
@@ -53,14 +52,14 @@ def scored_programs(
     counted = np.flatnonzero(cases.weights)
 
     @cache
-    def answered(rules: DecisionList) -> _Answered:
-        target = rules.table.sample.target
-        head = RuleHead(RulePlan(written(rules)), target, cases)
+    def answered(name: Finding, rules: FoundRules) -> _Answered:
+        target = name.validator.sample.target
+        head = RuleHead(RulePlan(rules.written), target, cases)
         _, answers = signals.stacked(head.inputs).take(counted, axis=1).astype(np.int64)
         return _Answered(head.coverage()[0].counted(), target.labels[counted], answers)
 
     def scored(choice: Choice) -> ScoredProgram:
-        outputs = [answered(each) for each in choice]
+        outputs = list(map(answered, names, choice))
         both = np.array([np.concatenate([each.truth, each.answers]) for each in outputs])
         truth, answers = np.split(np.unique(both, axis=1, return_inverse=True)[1].ravel(), 2)
         by_output = {
@@ -98,7 +97,7 @@ def _notes(names: Sequence[Finding], numbers: Sequence[NumberFinding]) -> Iterat
             yield f"{number.output!r} is left out: no short law was found. A clone learns it from cases."
 
 
-def _path(fronts: Sequence[Sequence[DecisionList]], choice: Choice, goal: Choice) -> Iterator[Choice]:
+def _path(fronts: Sequence[Sequence[FoundRules]], choice: Choice, goal: Choice) -> Iterator[Choice]:
     """The choices before a goal. Each lengthens the list that then saves most errors for its nats."""
     while choice != goal:
         yield choice
@@ -111,6 +110,6 @@ def _path(fronts: Sequence[Sequence[DecisionList]], choice: Choice, goal: Choice
         choice = (*choice[:place], longer, *choice[place + 1 :])
 
 
-def _saving_per_nat(shorter: DecisionList, longer: DecisionList) -> float:
-    saved = (shorter.errors - longer.errors) / shorter.table.size
+def _saving_per_nat(shorter: FoundRules, longer: FoundRules) -> float:
+    saved = shorter.error_rate - longer.error_rate
     return saved / (longer.own_length - shorter.own_length + 1)

@@ -9,6 +9,7 @@ from textwrap import indent
 from typing import Any
 
 from watchlearn._base.messages import listing
+from watchlearn.induction.result import Count
 from watchlearn.learners.horizons import repeating_text
 
 REACTIVE, STATE_BASED, UNPREDICTABLE = "reactive", "state-based", "unpredictable"
@@ -52,6 +53,14 @@ class Output:
 
 
 @dataclass(frozen=True)
+class SearchRecord:
+    """Why the search for one output's rules stopped, and the work and the wins of each proposer in it."""
+
+    stop: str  # "solved", "stuck" or "spent"
+    proposers: list[Count]
+
+
+@dataclass(frozen=True)
 class Example:
     """A recorded step, with the value there of the cue that tells it from its look-alike."""
 
@@ -91,6 +100,7 @@ class Diagnosis:
         reach: how many earlier steps the cues need; None if no cue was found, or they need the whole run.
         rules: the program's rules in words, where they err at under one step in twenty.
         similarities: the accuracy of the paper's similarities on some held-out steps, the best first.
+        searches: how the search went, for each named output.
         graphviz: the expert as a state machine, where a small one explains the runs.
     """
 
@@ -112,6 +122,7 @@ class Diagnosis:
     similarities: dict[str, float]
     look_alikes: LookAlikes | None
     warnings: list[str]
+    searches: dict[str, SearchRecord]
     graphviz: str | None
 
     @property

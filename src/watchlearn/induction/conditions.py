@@ -25,7 +25,6 @@ class Conditions:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self._levels: dict[Cue, np.ndarray] = {}
 
     @cached_property
     def is_uneven(self) -> bool:
@@ -42,10 +41,13 @@ class Conditions:
 
     def levels(self, cue: Cue) -> np.ndarray:
         """A signal's distinct values, in order."""
-        if cue not in self._levels:
+        if cue not in self.sample.levels:
             signal = self.sample.signals[cue]
-            self._levels[cue] = np.unique(signal[~np.isnan(signal)])
-        return self._levels[cue]
+            self.sample.levels[cue] = np.unique(signal[~np.isnan(signal)])
+        return self.sample.levels[cue]
+
+    def is_nominal(self, cue: Cue) -> bool:
+        return self.sample.meanings.is_nominal(cue)
 
     def is_key(self, cue: Cue) -> bool:
         """Whether a signal's values are names, or so few that each may matter."""

@@ -1,134 +1,175 @@
-"""From cases to what explains a target: the cues that help a tree, and the shortest program."""
+"""The search from end to end: from some rows to the shortest rules that explain their labels."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from watchlearn._base.progress import track
 from watchlearn.induction import slips
+from watchlearn.induction.automata.whole import WholeMachine, sees_one_symbol, whole_machine
 from watchlearn.induction.budget import Budget
+from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.loop import Search
+from watchlearn.induction.proposers import all_proposers
+from watchlearn.induction.proposers.base import Proposer
+from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposers.trees import Trees
+from watchlearn.induction.result import Count, Induced, Stop, TreeCues
+from watchlearn.induction.rows import Rows
+from watchlearn.induction.rules.columns import Columns
+from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
-from watchlearn.induction.rules.local_search import cues_of
-from watchlearn.induction.rules.search import RuleSearch
+from watchlearn.induction.rules.finishing import finished
+from watchlearn.induction.rules.local_search import improved
 from watchlearn.induction.rules.table import Table
-from watchlearn.induction.rules.tests import Columns
-from watchlearn.induction.sample import Sample
-from watchlearn.induction.selection.additions import earlier_actions
+from watchlearn.induction.rules.writing import as_found
 from watchlearn.induction.selection.cross_validation import CrossValidator
-from watchlearn.induction.selection.forward import RESTARTS, ForwardSelection, SearchResult
-from watchlearn.induction.selection.machines import WholeMachine, whole_machine
-from watchlearn.induction.settings import Settings
-from watchlearn.induction.target import Target
+from watchlearn.induction.selection.forward import ForwardSelection
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import machines
-from watchlearn.runs.arrays import Arrays
 
 
-@dataclass(frozen=True)
-class Induced:
-    """What a search found.
-
-    Attributes:
-        cues: the sets of cues that did best in trees.
-        rules: the list with the least description length.
-        columns: all that lists could test at the end.
-        is_solved: whether the rules leave nothing to explain but slips.
-        optimism: the errors that the rules would make on new runs, beyond those on the validator's rows.
-    """
-
-    validator: CrossValidator
-    cues: SearchResult
-    rules: DecisionList
-    columns: Columns
-    is_solved: bool
-    optimism: float
-
-    @property
-    def is_conclusive(self) -> bool:
-        """Whether no other model need be tried: the rules are exact, or are a machine that solves the log."""
-        is_machine = any(value.operator is machines.machine for value in self.rules.values)
-        return self.is_solved and (is_machine or not self.rules.wrong)
-
-
-def induce(
-    cases: Arrays, target: Target, settings: Settings, effort: float, seed: int, given: Sequence[Cue] = ()
-) -> Induced:
-    """Try one machine for it all. Then select cues for a tree, and make rules from each restart's.
+def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> Induced:
+    """Try one machine for the whole log, and search for rules. The shorter of the two is the result.
 
     Args:
-        effort: multiplies the budgets.
+        effort: multiplies the budget.
         given: cues that may help, such as a person's or those of another output.
     """
+    settings = rows.settings
     random = np.random.default_rng(seed)
-    tries_machines = effort and settings.tries_machines
-    machine = whole_machine(cases, target, settings.reads_actions, random) if tries_machines else None
-    is_protocol = bool(machine and machine.is_conclusive and _is_protocol(cases, settings))
+    tries_machine = effort and settings.tries_machines
+    is_first = sees_one_symbol(rows)
+    machine = whole_machine(rows.sample, random) if tries_machine and is_first else None
     if machine and machine.is_conclusive:
-        effort *= 0 if is_protocol else settings.machine_effort
-    validator, slip_rate = _validator(Sample(cases, target, settings, random), effort, seed)
-    budget = Budget(effort * settings.rules_budget, len(validator.sample), settings)
-    selection = ForwardSelection(validator, random, given)
-    search = RuleSearch(
-        Table(validator, validator.sample, budget, slip_rate), selection.ranked_features, random
+        effort *= 0 if machine.is_protocol else settings.machine_effort
+    table = Table(rows, Budget(effort, len(rows.sample), settings))
+    counts = [Count("machine", calls=1)] if machine else []
+    if machine and not effort and _needs_states(table, machine):
+        rules = _empty(table)
+        return _of_machine(rules, machine, _columns(table, given), TreeCues((), (), (machine.cue,)), counts)
+
+    rules, columns = _first_rules(table, given)
+    proposers = all_proposers()
+    search = Search(first := Round(rules, columns, random), proposers)
+    stop = search.run()
+    counts += search.counts.values()
+    rules = finished(search.columns, search.rules)
+    if tries_machine and not (is_first or (rules.is_settled and rules.own_length < 2 * settings.tiny_length)):
+        machine = whole_machine(rows.sample, random, rules.length / len(rows))
+        counts.insert(0, Count("machine", calls=1))
+    if machine and shortest([rules, _as_rules(rules, machine)]) is not rules:
+        cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
+        return _of_machine(rules, machine, search.columns, cues, counts, stop)
+    is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
+    cues = _tree_cues(rules, rules.cues, is_solved, proposers, first)
+    return _result(
+        rules, search.columns, cues, is_solved, settings.nat_optimism * rules.own_length, stop, counts
     )
-    rules = search.best.on_scale(math.inf)
-    if not (machine and is_protocol and _needs_states(validator, machine)):
-        _take_turns(selection, search, settings)
-        search.start_over(selection.best_results(settings.fresh_starts))
-        rules = search.most_exact()
-    is_solved = rules.is_solved
-    optimism = settings.nat_optimism * rules.own_length
-    if machine:
-        of_machine = rules.with_clauses([rules.table.clause(machine.cue, ())])
-        if shortest([rules, of_machine]) is of_machine:
-            rules = of_machine
-            is_solved = machine.is_conclusive
-            optimism = max(machine.held_out_error * rules.table.size - rules.errors, 0)
-            selection.add_result([machine.cue])
-    return Induced(validator, selection.result(), rules, search.columns(rules), is_solved, optimism)
 
 
-def _take_turns(selection: ForwardSelection, search: RuleSearch, settings: Settings) -> None:
-    """After each restart of the selection, make rules from its cues, and look for what those rules lack."""
-    restarts = track(selection.restarts(), "Searching for the expert's rules", RESTARTS)
-    for restart, result in enumerate(restarts):
-        search.start_from(result)
-        if result.error_rate < settings.rules_share:
-            search.extend(settings.until_plain_rules if restart == 0 else 1, is_plain=restart == 0)
-        selection.add_result(cues_of(search.best))
-        if search.is_done:
-            return
-    if restart == 0 and result.error_rate < settings.rules_share:  # only plain cues were tried so far
-        search.extend(1, is_plain=False)
-        selection.add_result(cues_of(search.best))
+def _empty(table: Table) -> DecisionList:
+    scale = max(table.settings.error_scale, table.settings.label_scale * len(table.labelled))
+    return DecisionList(table, [], table.commonest(table.everywhere)[0], scale)
 
 
-def _is_protocol(cases: Arrays, settings: Settings) -> bool:
-    """Whether the expert sees only one of many messages. Cues would then be no shorter than a machine."""
-    features = cases.schema.features
-    return len(features) == 1 and len(features[0].values) >= settings.protocol_symbols
+def _columns(table: Table, given: Sequence[Cue]) -> Columns:
+    """The observation, the previous action, the calendar, and any cues that were given."""
+    rows = table.rows
+    return Columns.of(
+        table, [*rows.present, *rows.earlier_actions[:1], *Conditions(rows.sample).calendar, *given]
+    )
 
 
-def _needs_states(validator: CrossValidator, machine: WholeMachine) -> bool:
-    """Whether the message and the last reply leave clearly more errors than a machine. So would rules."""
-    error_rate = validator.validate(earlier_actions(validator)[:1]).error_rate
-    return error_rate > machine.held_out_error + validator.settings.slip_share / 2
+def _first_rules(table: Table, given: Sequence[Cue]) -> tuple[DecisionList, Columns]:
+    """The best rules without new cues, on a past that lacks the plain slips."""
+    columns = _columns(table, given)
+    empty = _empty(table)
+    rules = shortest(improved(columns, start) for start in (covered_from(columns, empty), empty))
+    rows = table.rows
+    may_mend = rows.sample.target.previous and rows.settings.mends_slips and not table.budget.is_empty
+    if not (may_mend and slips.slip_rate(rules.cells(), rows.labels)):
+        return rules, columns
+    # A tree's leaves are purer than a list's cells, so they tell slips from rare rules better.
+    leaves = CrossValidator(rows, table.budget).fit((*rows.present, *rows.earlier_actions[:1])).leaves
+    rate = slips.slip_rate(leaves, rows.labels)
+    if not 0 < rate < rows.settings.slip_share:
+        return rules, columns
+    done = rows.sample.done.copy()
+    done[rows.steps] = rows.classes[slips.without_plain_slips(leaves, rows.labels, rate)]
+    table = Table(rows.with_past(done), table.budget, rate)
+    columns = columns.on_table(table)
+    return improved(columns, rules.on_table(table)), columns
 
 
-def _validator(sample: Sample, effort: float, seed: int) -> tuple[CrossValidator, float]:
-    """A validator whose past lacks the plain slips, and the rate of slips."""
-    budget = Budget(effort, len(sample), sample.settings)
-    validator = CrossValidator(sample, budget, np.random.default_rng(seed))
-    if not (effort and sample.target.previous and sample.settings.mends_slips):
-        return validator, 0.0
-    leaves = validator.fit((*validator.present, *earlier_actions(validator)[:1])).leaves
-    rate = slips.slip_rate(leaves, validator.labels, sample.settings)
-    if not rate:
-        return validator, 0.0
-    done = sample.done.copy()
-    done[validator.rows] = validator.classes[slips.without_plain_slips(leaves, validator.labels, rate)]
-    return CrossValidator(sample.with_past(done), budget, np.random.default_rng(seed)), rate
+def _tree_cues(
+    rules: DecisionList, cues: Sequence[Cue], is_solved: bool, proposers: Sequence[Proposer], first: Round
+) -> TreeCues:
+    """The cues for a tree. They are selected only where the rules leave more than slips to explain."""
+    if is_solved:
+        memoryless = tuple(cue for cue in cues if not cue.remembers)
+        return TreeCues(memoryless, tuple(cue for cue in cues if not cue.uses_actions), tuple(cues))
+    table = rules.table
+    selection = next(each.selection for each in proposers if isinstance(each, Trees))
+    if selection is None:
+        validator = CrossValidator(table.rows, table.budget.part(table.settings.trees_share))
+        selection = ForwardSelection(validator, first.random, first.features, cues)
+    selection.add_result(cues)
+    return selection.finished()
+
+
+def _needs_states(table: Table, machine: WholeMachine) -> bool:
+    """Whether a machine errs clearly less than a lookup on the message and the last reply."""
+    rows = table.rows
+    keys = [
+        np.unique(rows.signal(cue), return_inverse=True)[1]
+        for cue in (*rows.present, *rows.earlier_actions[:1])
+    ]
+    cells = np.unique(np.ravel_multi_index(keys, [each.max() + 1 for each in keys]), return_inverse=True)[1]
+    counts = np.zeros((cells.max() + 1, len(rows.classes)))
+    np.add.at(counts, (cells, rows.labels), 1)
+    error_rate = 1 - counts.max(axis=1).sum() / len(rows)
+    return bool(error_rate > machine.held_out_error + rows.settings.slip_share / 2)
+
+
+def _as_rules(rules: DecisionList, machine: WholeMachine) -> DecisionList:
+    return rules.with_clauses([rules.table.clause(machine.cue, ())]).on_scale(np.inf)
+
+
+def _of_machine(
+    rules: DecisionList,
+    machine: WholeMachine,
+    columns: Columns,
+    cues: TreeCues,
+    counts: list[Count],
+    stop: Stop = Stop.SOLVED,
+) -> Induced:
+    rules = _as_rules(rules, machine)
+    counts[0].wins = 1
+    optimism = max(machine.held_out_error * rules.table.size - rules.errors, 0)
+    stop = Stop.SOLVED if machine.is_conclusive else stop
+    return _result(rules, columns, cues, machine.is_conclusive, optimism, stop, counts)
+
+
+def _result(
+    rules: DecisionList,
+    columns: Columns,
+    cues: TreeCues,
+    is_solved: bool,
+    optimism: float,
+    stop: Stop,
+    counts: list[Count],
+) -> Induced:
+    table = rules.table
+    tested = tuple(dict.fromkeys([*columns.cues, *rules.cues]))
+    return Induced(
+        as_found(rules),
+        cues,
+        tested,
+        table.sample.done,
+        table.slip_rate,
+        is_solved,
+        optimism,
+        stop,
+        tuple(counts),
+    )

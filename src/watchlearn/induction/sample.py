@@ -32,6 +32,7 @@ class Sample:
         done: the labels as the past has them. `with_past` makes a sample with others.
         counted: whether each step is scored. The others are only the past of later ones.
         signals: each cue's value at each step, as `signals[cue]`.
+        levels: the distinct values of the signals that `Conditions` has looked at.
     """
 
     def __init__(
@@ -51,7 +52,8 @@ class Sample:
         self.done = self.labels
         self.counted = counted[self.steps]
         self.folds = step_folds(cases.starts, counted, copies, settings.folds)[self.steps]
-        self.signals = Signals(self.meanings, self.starts, self._given)
+        self.signals = self._logged = Signals(self.meanings, self.starts, self._given)
+        self.levels: dict[Cue, np.ndarray] = {}
         self._whole_runs = _WholeRuns(cases, self.steps, self.meanings) if self.is_resumed.any() else None
 
     def __len__(self) -> int:
@@ -71,11 +73,14 @@ class Sample:
         """The same sample, in which cues on the target's earlier values read other labels than the logged."""
         other = copy(self)
         other.done = done
+        other.levels = {}
         other.signals = Signals(self.meanings, self.starts, other._given)
         return other
 
     def _given(self, cue: Cue) -> np.ndarray | None:
         """The signal of a cue that the sample's own steps are not enough for."""
+        if self.signals is not self._logged and not cue.uses_actions:
+            return self._logged[cue]
         if cue is self.target.previous and self.done is not self.labels:
             signal = self.meanings.source(cue).column(self.cases)[self.steps]
             changed = np.setdiff1d(np.flatnonzero(self.done != self.labels) + 1, self.starts)

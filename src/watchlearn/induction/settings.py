@@ -1,28 +1,26 @@
-"""The numbers that steer `auto`'s search. `benchmarks/ablation.py` measures what the heuristics buy."""
+"""The numbers that steer `auto`'s search."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Losses and costs are in nats. Work is counted in screened cues, so a seed gives one result anywhere."""
+    """Losses and costs are in nats."""
 
     # The sample.
     sample_steps: int = 20_000  # the most steps that the search scores
     stretch_steps: int = 2_500  # a longer run is sampled in stretches of at most this length
     warm_up_steps: int = 256  # unscored steps before a stretch that begins in mid-run
     folds: int = 4
-    skips_laps: bool = True  # whether a stretch that a run only repeats counts once
 
     # The budget.
-    work: float = 300_000  # of one search, at budget 1
-    ample_steps: int = 2_000  # fewer steps cannot pay for elaborate cues, and get less work in proportion
+    work: float = 14e6  # of one search, at budget 1
+    trees_share: float = 0.3  # of that, for the selection of cues for trees
+    ample_steps: int = 3_000  # fewer steps cannot pay for elaborate cues, and get less work in proportion
     least_work_share: float = 0.1  # however few they are
-    column_work: float = 12  # of cross-validating one column
-    vocabulary_work: float = 1_000  # of collecting the values and events of one round
 
     # Cross-validation.
-    validated_values: int = 240_000  # rows times columns; past that, the commonest actions are thinned
+    scored_values: int = 240_000  # rows times columns; past that, the commonest actions are thinned
     most_features: int = 40  # that a tree sees beside the cues
     least_probability: float = 0.002  # left for any action, so that one slip costs a bounded loss
     clipped_loss: float = 1.5  # the most that a row counts, so that slips do not hide progress
@@ -56,46 +54,39 @@ class Settings:
     tier_events: tuple[int, ...] = (320, 24, 12)  # and events
     paired_cues: int = 120  # plain cues that are screened in pairs; 0 for none
     tries_machines: bool = True
-    tries_registers: bool = True  # whose constants are solved for
 
     # Screening and local search.
     screened_rows: int = 640
     least_cell: int = 10  # the least mean size of the groups of rows within which a cue is screened
     greatest_cost: float = 36  # of a candidate
     kept_per_family: int = 4  # candidates, by net gain and again by gain per nat
+    finalists: tuple[int, int] = (10, 6)  # of each tier, by the same two, that rules are offered
     validated_by_gain: int = 6  # candidates that each tier cross-validates, by net gain
     validated_by_ratio: int = 4  # and by gain per nat
     climbing_steps: int = 3  # changes to one candidate in a row; 0 for no local search
     climbing_events: int = 32  # that a change may bring in
-    refines_cues: bool = True  # whether kept cues are varied again, once later ones have joined them
-
-    # Weighted sums.
-    most_terms: int = 10  # 0 for no weighted sums
-    solved_rows: int = 3_000  # that constants are solved on
 
     # Rules.
-    rules_budget: float = 1.0  # for rules and their cues, over that of forward selection
-    rules_share: float = 0.2  # of a tree's errors, past which no cues are sought for rules
-    short_length: float = 120  # past which even an exact list is suspected of being a patchwork
-    tiny_length: float = 40  # below which it is not
-    fresh_starts: int = 3  # from the best trees, for a list that is suspected
-    excuses: int = 3  # tests that are suspected of making up for slips in the past
-    formula_nats: float = 4.0  # added to the cost of a formula of cues
-    until_plain_rules: float = 0.6  # the share of that budget for plain and solved cues
-    error_scale: float = 150  # of errors, past which the search counts them by their logarithm
+    tiny_length: float = 40  # below which a list that solves the log is not doubted
+    patience: float = 1e6  # the work without a gain after which solved rules of 100 nats are taken
+    least_support: int = 4  # occasions on which each part of a longer one must be needed
+    cue_nats: float = 4.0  # added to the cost of each cue that remembers
+    formula_nats: float = 7.0  # added to the cost of a formula of cues
+    error_scale: float = 200  # of errors, past which the search counts them by their logarithm
+    label_scale: float = 20  # the least scale for each label, since each may need a rule of its own
     leading_scale: float = 20  # the same, for the program that a diagnosis leads with
-    telling_share: float = 0.8  # of the errors that the most exact program mends, which that one must mend
+    nearly_best_share: float = (
+        0.8  # of the errors that the most exact program mends, which that one must mend
+    )
     decisive_nats: float = 25  # whose saving ends a round of proposals
     mends_slips: bool = True  # whether cues read a past in which likely slips are put right
     machine_effort: float = 0.3  # of the budgets, to find something shorter than a machine
-    protocol_symbols: int = 6  # of a single feature, from which on nothing shorter is sought
     plainest_cost: float = 10  # of the cues that are offered to a list first
-    most_new_cues: int = 80  # that are offered to a list at once
+    most_new_cues: int = 60  # that are offered to a list at once
     most_rules: int = 40
     most_tests: int = 6  # in one rule, as it is grown
     rule_nats: float = 1.5  # to state a rule, besides its result and its tests
     test_nats: float = 2.0  # to state a test, besides its comparison and its value
-    inexact_nats: float = 3.0  # for erring at all, since many experts never slip
     continued_error_share: float = 0.4  # of an error's price, for one that follows another
     least_burst: float = 2.0  # the mean length of a list's stretches of errors, from which they are bursts
     usual_burst: float = 25.0  # steps

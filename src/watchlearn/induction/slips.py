@@ -11,6 +11,8 @@ import numpy as np
 
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.settings import Settings
+from watchlearn.models.likelihood import code_length, log_tables
+from watchlearn.validation.significance import SIGNIFICANT
 
 _LEAST_CELL = 100  # rows, to tell a rate from
 _QUANTILE = 0.35  # of the rates of wrong labels; the higher ones may be rare rules
@@ -18,7 +20,25 @@ _LIKE_SLIPS = 3  # times the rate of slips, up to which a label is taken for one
 _MOST_TRIALS = 150  # in one run
 
 
-def slip_rate(cells: np.ndarray, labels: np.ndarray, settings: Settings) -> float:
+def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settings) -> bool:
+    """Whether errors are few, and spread evenly over some cells of rows, as slips are.
+
+    Those of a missing cue would gather in some cells, or lie in small ones.
+    """
+    if is_wrong.mean() > settings.slip_share:
+        return False
+    sizes = np.log(np.bincount(cells)[cells])
+    shortfalls = sizes.mean() - sizes[is_wrong]
+    if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)):
+        return False
+    n_cells = int(cells.max()) + 1
+    by_cell = np.bincount(2 * cells + is_wrong, minlength=2 * n_cells).astype(np.int32)
+    pooled = by_cell.reshape(-1, 2).sum(axis=0, dtype=np.int32)
+    tables = log_tables(len(cells), 2)
+    return code_length(pooled, 1, 2, tables) < code_length(by_cell, n_cells, 2, tables) + settings.margin
+
+
+def slip_rate(cells: np.ndarray, labels: np.ndarray) -> float:
     """The share of labels that were replaced at random, judged from large cells of like rows.
 
     Slips take every wrong label alike, and a rare rule takes one. With two labels, they cannot be told apart.
@@ -32,8 +52,7 @@ def slip_rate(cells: np.ndarray, labels: np.ndarray, settings: Settings) -> floa
     order = np.argsort(wrong / sizes)
     typical = order[np.cumsum(sizes[order]).searchsorted(_QUANTILE * sizes.sum())]
     is_slip = wrong / sizes <= _LIKE_SLIPS * wrong[typical] / sizes[typical]
-    rate = float(wrong[is_slip].sum() / sizes[is_slip].sum()) * (counts.shape[1] - 1)
-    return rate if rate < settings.slip_share else 0.0
+    return float(wrong[is_slip].sum() / sizes[is_slip].sum()) * (counts.shape[1] - 1)
 
 
 def without_plain_slips(cells: np.ndarray, labels: np.ndarray, rate: float) -> np.ndarray:

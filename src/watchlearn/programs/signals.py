@@ -73,8 +73,12 @@ class Signals:
             self._cache.move_to_end(entry)
         return signal
 
-    def compute(self, cue: Cue, out: np.ndarray) -> None:
-        """Write a cue's signal into an array, from its inputs' signals. It is not cached itself."""
+    def compute(self, cue: Cue, out: np.ndarray, starts: np.ndarray | None = None) -> None:
+        """Write a cue's signal into an array, from its inputs' signals. It is not cached itself.
+
+        Args:
+            starts: those of the only runs whose steps are needed.
+        """
         if cue.operator.source:
             out[:] = self[cue]
         elif isinstance(cue.form, Member):
@@ -87,26 +91,27 @@ class Signals:
             self.compute(history.lag(*cue.inputs, 1), out)
         else:
             inputs = [self.argument(*each) for each in self.meanings.inputs(cue)]
-            self.bound(cue.operator, self.meanings.constants(cue), out)(inputs)
+            self.bound(cue.operator, self.meanings.constants(cue), starts)(inputs, out)
 
     def groups(self, key: Cue) -> np.ndarray:
         """A number for each step, from 0, which those share that have the same run and value of a key."""
         return (self.argument(Input.KEY, key) - HEADER) // KEY_CELLS
 
     def bound(
-        self, operator: Operator, constants: Sequence[Any], out: np.ndarray
-    ) -> Callable[[Sequence[np.ndarray]], None]:
-        """An operator's kernel with encoded constants, as a function of the arguments of its inputs."""
+        self, operator: Operator, constants: Sequence[Any], starts: np.ndarray | None = None
+    ) -> Callable[[Sequence[np.ndarray], np.ndarray], None]:
+        """An operator's kernel with encoded constants. It takes its inputs' arguments, and an array to fill."""
         kernel = kernel_of(operator)
         first = operator.start(*constants)
+        runs = self.starts if starts is None else starts
         kinds = list(operator.operands.values())
         if Input.KEY not in kinds:
             cells = np.empty(HEADER + operator.cells(self._longest, *constants))
-            return lambda inputs: kernel(self.starts, out, cells, first, *inputs, *constants)
+            return lambda inputs, out: kernel(runs, out, cells, first, *inputs, *constants)
 
-        def with_keys(inputs: Sequence[np.ndarray]) -> None:
+        def with_keys(inputs: Sequence[np.ndarray], out: np.ndarray) -> None:
             last_place = max(int(inputs[kinds.index(Input.KEY)].max()), HEADER)
-            kernel(self.starts, out, np.full(last_place + KEY_CELLS, np.nan), first, *inputs, *constants)
+            kernel(runs, out, np.full(last_place + KEY_CELLS, np.nan), first, *inputs, *constants)
 
         return with_keys
 
@@ -135,10 +140,3 @@ class Signals:
         runs = np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
         numbers = np.unique(runs * len(key) + values, return_inverse=True)[1]
         return np.where(np.isnan(key), NO_KEY, HEADER + KEY_CELLS * numbers)
-
-
-def compute_stateless(operator: Operator, *inputs: np.ndarray) -> np.ndarray:
-    """The values of an operator that has no state and no constants, on arrays of any values."""
-    out = np.empty(len(inputs[0]))
-    kernel_of(operator)(np.array([0, len(out)]), out, np.empty(0), 0.0, *inputs)
-    return out

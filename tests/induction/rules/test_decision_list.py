@@ -2,11 +2,11 @@ import pytest
 import scripts
 from searching import validator_of
 
+from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import improved, pruned, with_round_bounds
 from watchlearn.induction.rules.table import Table
-from watchlearn.induction.rules.tests import Columns
 from watchlearn.induction.rules.writing import written
 from watchlearn.programs.parser import parse
 

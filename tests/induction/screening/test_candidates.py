@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scripts
 from searching import validator_of
+from watchlearn.induction.selection.oblique import with_sums
 
 import watchlearn as wl
 from watchlearn.induction.screening import tiers
@@ -11,7 +12,6 @@ from watchlearn.induction.screening.mutations import mutants
 from watchlearn.induction.screening.pool import CandidatePool
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.induction.selection.additions import ranked_features, screen_of
-from watchlearn.induction.selection.oblique import with_sums
 from watchlearn.induction.selection.pairs import best_pairs
 from watchlearn.programs.parser import parse
 from watchlearn.programs.printer import text_of

@@ -19,7 +19,7 @@ MOST_SYMBOLS = 100
 _FEW_NUMBERS = 40  # values of a whole number, up to which they may be symbols
 _GLANCE = 2_000  # steps that are enough to rule out most signals
 _MOST_KEYS = 6  # that are tried together
-_MOST_JOINED = 3  # keys in one driver; the code of a pair has room for no more
+MOST_JOINED = 3  # keys in one driver; the code of a pair has room for no more
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Driver:
         """Whether another may join it, which adds symbols, but not too many."""
         n_symbols = int(np.count_nonzero(np.bincount(self.symbols * len(other.values) + other.symbols)))
         is_new = n_symbols > max(len(self.values), len(other.values))
-        return len(self.keys) < _MOST_JOINED and is_new and n_symbols <= MOST_SYMBOLS
+        return len(self.keys) < MOST_JOINED and is_new and n_symbols <= MOST_SYMBOLS
 
 
 def ranked_drivers(keys: Sequence[Driver], labels: np.ndarray) -> list[Driver]:

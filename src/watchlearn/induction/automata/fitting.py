@@ -18,6 +18,7 @@ _HELD_OUT = 0.15  # of the runs, or of each run's steps if they are few
 _FEW_RUNS = 10
 _FIRST_STEPS = 60_000  # about the most that a machine is learned from, before it is repaired on all
 _ACTION_SHARE = 0.8  # of the description length without the previous action, that one with it must beat
+_HOPELESS = 3  # times a rival's length, past which a draft is not repaired
 _USELESS = 0.5  # of the held-out errors of one state, past which a machine is given up
 
 
@@ -55,9 +56,17 @@ class _Attempt:
 
 
 def fit_machine(
-    drivers: Sequence[Driver], labels: np.ndarray, starts: np.ndarray, random: np.random.Generator
+    drivers: Sequence[Driver],
+    labels: np.ndarray,
+    starts: np.ndarray,
+    random: np.random.Generator,
+    to_beat: float,
 ) -> Fit | None:
-    """The best machine of several states, if it does far better on held-out steps than one state does."""
+    """The best machine of several states, if it does far better on held-out steps than one state does.
+
+    Args:
+        to_beat: the description length of a rival, for each step.
+    """
     stops = _training_stops(starts, random)
     attempts: list[_Attempt] = []
     for driver in drivers:
@@ -65,7 +74,7 @@ def fit_machine(
         if not (driver.cue.uses_actions and any(each.is_exact for each in attempts)):
             attempts.append(_Attempt(driver, Traces.of(driver.symbols, labels, starts), stops, random))
     attempt = min(attempts, key=_Attempt.length, default=None)
-    if attempt is None or attempt.learner.draft is None:
+    if attempt is None or attempt.learner.draft is None or attempt.length() > _HOPELESS * to_beat:
         return None
     first = attempt.learned()
     traces = attempt.traces

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,6 +11,7 @@ import numpy as np
 
 from watchlearn._base.compiled import in_place
 from watchlearn.induction.automata.traces import UNKNOWN, Traces
+from watchlearn.induction.objective import errors_length
 from watchlearn.programs.mealy import MealyMachine, table_cost
 
 _UNLIKE = 4  # what an output that differs takes off the likeness of two states
@@ -63,7 +63,7 @@ class Hypothesis:
     @property
     def description_length(self) -> float:
         """The nats to encode the machine, and then the labels."""
-        return self.cost + errors_cost(self.n_errors, self.traces.n_scored, self.traces.n_labels)
+        return self.cost + errors_length(self.n_errors, self.traces.n_scored, self.traces.n_labels)
 
     @cached_property
     def taken(self) -> np.ndarray:
@@ -135,12 +135,6 @@ def _compare(outputs: np.ndarray, aims: np.ndarray, likeness: np.ndarray) -> Non
                     likeness[one, other] += (
                         1 + (aims[one, symbol] == aims[other, symbol]) if is_same else -_UNLIKE
                     )
-
-
-def errors_cost(n_errors: int, n_steps: int, n_labels: int) -> float:
-    """The nats to say how many steps are errors, which they are, and what their labels were."""
-    which = math.lgamma(n_steps + 1) - math.lgamma(n_errors + 1) - math.lgamma(n_steps - n_errors + 1)
-    return math.log((n_errors + 1) * (n_errors + 2)) + which + n_errors * math.log(n_labels - 1)
 
 
 def breadth_first(targets: np.ndarray, start: int = 0) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from watchlearn.induction.formulas.boundary import Boundary, Rates
-from watchlearn.induction.formulas.rows import Rows, subsample
+from watchlearn.induction.formulas.examples import Examples, subsample
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
 
@@ -22,7 +22,7 @@ class Approximation:
         own: the boundary's own terms there, normalised.
     """
 
-    def __init__(self, soft: Boundary, rows: Rows, rates: Rates) -> None:
+    def __init__(self, soft: Boundary, rows: Examples, rates: Rates) -> None:
         self._soft = soft
         self._rows = rows
         margins = soft.margins(rows)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.programs.cue import Cue
 
 _LEAST_SLIPS = 0.002  # the share of wrong answers that a region is always allowed
@@ -24,7 +24,7 @@ _EDGE_ROWS = 40  # on each side, by which the blur of a boundary is measured
 _LEAST_JUMP = 0.5  # in the share of the region's answer between those rows, for a boundary to be crisp
 _PURE_EDGE = 0.9  # with a greater share inside, any jump will do that is significant
 _LEAST_JUMP_Z = 3.3
-_STEP_WORK = 3.5  # of one step of a fit
+_STEP_WORK = 100  # of one step of a fit
 
 
 class Rates(NamedTuple):
@@ -75,40 +75,40 @@ class Boundary:
     terms: tuple[Cue, ...]
     factors: np.ndarray
 
-    def margins(self, rows: Rows) -> np.ndarray:
+    def margins(self, rows: Examples) -> np.ndarray:
         return self.factors @ rows.columns(self.terms)
 
-    def agrees(self, rows: Rows) -> np.ndarray:
+    def agrees(self, rows: Examples) -> np.ndarray:
         return rows.wanted == self.answer
 
-    def rates(self, rows: Rows) -> Rates:
+    def rates(self, rows: Examples) -> Rates:
         is_inside = self.margins(rows) > 0
         agrees = self.agrees(rows)
         return Rates.expected(_share(agrees[~is_inside]), _share(agrees[is_inside]))
 
-    def price(self, rows: Rows, rates: Rates) -> float:
+    def price(self, rows: Examples, rates: Rates) -> float:
         """Its loss and its description length."""
         return rates.loss(self.margins(rows), self.agrees(rows)) + sum(map(rows.cost, self.terms[1:]))
 
-    def vagueness(self, rows: Rows) -> float:
+    def vagueness(self, rows: Examples) -> float:
         """The rows whose side is in doubt, as a share of those on the smaller side."""
         margins = self.margins(rows)
         smaller = min((margins > 0).sum(), (margins <= 0).sum())
         return float((np.abs(margins) < _NEAR).sum() / smaller) if smaller else np.inf
 
-    def blur(self, rows: Rows) -> float:
+    def blur(self, rows: Examples) -> float:
         """The share of errors among the nearest rows of both sides: a half, unless the answer jumps there."""
         inside, outside = self._edge_shares(rows)
         return (1 - inside + outside) / 2
 
-    def is_crisp(self, rows: Rows) -> bool:
+    def is_crisp(self, rows: Examples) -> bool:
         """Whether the answer jumps at the boundary, as it does at one of the expert's own."""
         inside, outside = self._edge_shares(rows)
         mean = (inside + outside) / 2
         error = np.sqrt(2 * mean * (1 - mean) / _EDGE_ROWS)
         return inside - outside > (_LEAST_JUMP_Z * error if inside > _PURE_EDGE else _LEAST_JUMP)
 
-    def _edge_shares(self, rows: Rows) -> tuple[float, float]:
+    def _edge_shares(self, rows: Examples) -> tuple[float, float]:
         """How many of the nearest rows have the region's answer: inside, and outside."""
         margins = self.margins(rows)
         agrees = self.agrees(rows)
@@ -119,13 +119,13 @@ class Boundary:
         outside = _nearest(-margins[~is_inside], agrees[~is_inside])
         return _share(inside), _share(outside)
 
-    def softened(self, rows: Rows, n_near: int) -> Boundary:
+    def softened(self, rows: Examples, n_near: int) -> Boundary:
         """The same region, with factors so small that at least some number of rows are near its boundary."""
         place = min(n_near, len(rows) // 3)
         reach = np.partition(np.abs(self.margins(rows)), place)[place]
         return replace(self, factors=self.factors * _NEAR / max(reach, _NEAR))
 
-    def fitted(self, rows: Rows, rates: Rates, places: np.ndarray, weights: np.ndarray) -> Boundary:
+    def fitted(self, rows: Examples, rates: Rates, places: np.ndarray, weights: np.ndarray) -> Boundary:
         """The boundary after Fisher scoring on a weighted subsample."""
         design, restore = standardised(rows.columns(self.terms, places))
         agrees = self.agrees(rows)[places]

@@ -8,7 +8,7 @@ import numpy as np
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.formulas.boundary import SYMMETRIC, Boundary
-from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.seeds import best_seed
 from watchlearn.induction.formulas.stepwise import flattened, improved
 from watchlearn.induction.formulas.terms import is_formula, variables_of
@@ -43,7 +43,7 @@ def solve_formulas(
     given = [*values, *([contrast.tested] if contrast.tested else [])]
     variables = tuple(dict.fromkeys(each for cue in given for each in variables_of(cue)))
     spend = budget.spend if budget else lambda work: None
-    rows = Rows(sample, contrast.steps, contrast.wanted.astype(bool), variables, spend)
+    rows = Examples(sample, contrast.steps, contrast.wanted.astype(bool), variables, spend)
     formulas: list[Cue | None] = []
     # Terms that depend on one another have no solution to propose.
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
@@ -52,7 +52,7 @@ def solve_formulas(
     return [cue for cue in dict.fromkeys(formulas) if cue and not _is_plain(cue)]
 
 
-def _regions(rows: Rows, tested: Cue | None) -> list[Region]:
+def _regions(rows: Examples, tested: Cue | None) -> list[Region]:
     """A decision list: each region has the rows that no earlier one has."""
     regions: list[Region] = []
     while len(regions) < _MOST_REGIONS and _is_open(rows):
@@ -72,7 +72,7 @@ def _regions(rows: Rows, tested: Cue | None) -> list[Region]:
     return regions
 
 
-def _narrows(boundary: Boundary, rows: Rows) -> bool:
+def _narrows(boundary: Boundary, rows: Examples) -> bool:
     """Whether a cut rules out a rare answer on many rows. Its boundaries show better among the others."""
     agrees = boundary.agrees(rows)
     is_inside = boundary.margins(rows) > 0
@@ -80,7 +80,7 @@ def _narrows(boundary: Boundary, rows: Rows) -> bool:
     return is_large and agrees[is_inside].mean() > _PURE_SHARE
 
 
-def _formula(regions: list[Region], place: int, rows: Rows, known: Sequence[Cue]) -> Cue | None:
+def _formula(regions: list[Region], place: int, rows: Examples, known: Sequence[Cue]) -> Cue | None:
     """The formula of one region, fitted again on the rows whose answer it alone decides."""
     boundary = regions[place][0]
     if boundary.terms[-1].is_event and len(boundary.terms) == 2:
@@ -103,7 +103,7 @@ def _formula(regions: list[Region], place: int, rows: Rows, known: Sequence[Cue]
     return written(regions[place], own, known)
 
 
-def _is_open(rows: Rows) -> bool:
+def _is_open(rows: Examples) -> bool:
     """Whether there are enough rows of each answer for a formula, and values to make one of."""
     n_wanted = rows.wanted.sum()
     has_rows = min(n_wanted, len(rows) - n_wanted) >= _LEAST_ROWS

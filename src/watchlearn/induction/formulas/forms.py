@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.terms import origin_of, powers_of, shifted, times
 from watchlearn.programs.constants import digits
 from watchlearn.programs.cue import Cue
@@ -16,7 +16,7 @@ Sum = dict[Cue, float]  # the factor of each term
 Group = tuple[Cue, Cue]  # a category, and the term that its constants multiply
 
 
-def forms(factors: Sum, rows: Rows) -> Iterator[Cue]:
+def forms(factors: Sum, rows: Examples) -> Iterator[Cue]:
     """Ways to write a sum without its constant: scaled so that some term has no factor, or as a ratio."""
     kept = [term for term, factor in factors.items() if factor and term is not ONE]
     if len(kept) == 1:
@@ -50,7 +50,7 @@ def category_groups(terms: tuple[Cue, ...]) -> dict[Group, dict[Cue, object]]:
     return {group: groups[group] for group in shared.values()}
 
 
-def _turned(term: Cue, rows: Rows) -> Iterator[Cue]:
+def _turned(term: Cue, rows: Examples) -> Iterator[Cue]:
     """Terms with a given one's thresholds: its inverse, its root, and a cosine from the opposite side."""
     powers = powers_of(term)
     if set(map(abs, powers.values())) == {2}:
@@ -107,7 +107,7 @@ def _divided(factor: float, term: Cue) -> tuple[float, Cue]:
     return _multiplied(factor, term)
 
 
-def _ratios(terms: Sum, rows: Rows) -> Iterator[Cue]:
+def _ratios(terms: Sum, rows: Examples) -> Iterator[Cue]:
     """A sum that is compared with 0, as its other terms over one that is never negative."""
     for divisor, factor in terms.items():
         others = {term: own for term, own in terms.items() if term is not divisor}

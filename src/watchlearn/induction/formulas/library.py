@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.terms import powers_of, shifted, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
@@ -14,7 +14,7 @@ from watchlearn.programs.operators.arithmetic import ONE, minus, plus
 
 _ALIKE_SPREAD = 4.0  # the greatest ratio of the deviations of two numbers that may have one unit
 _ALIKE_DISTANCE = 3.0  # and the most deviations between their means
-_VALUE_WORK = 4e-4  # of computing and scoring one term at one row
+_VALUE_WORK = 0.01  # of computing and scoring one term at one row
 
 # Terms of two numbers in one unit: how to make the cue, and how to compute it.
 _OF_ALIKE: list[tuple[Callable[[Cue, Cue], Cue], Callable[[np.ndarray, np.ndarray], np.ndarray]]] = [
@@ -47,7 +47,7 @@ class Library:
     """
 
     def __init__(
-        self, rows: Rows, places: np.ndarray, present: Sequence[Cue] = (), further: Sequence[Cue] = ()
+        self, rows: Examples, places: np.ndarray, present: Sequence[Cue] = (), further: Sequence[Cue] = ()
     ) -> None:
         self._rows = rows
         self._places = places

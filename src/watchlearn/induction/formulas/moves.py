@@ -10,9 +10,9 @@ import numpy as np
 
 from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
 from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.library import Library
 from watchlearn.induction.formulas.origins import shifted_terms
-from watchlearn.induction.formulas.rows import Rows
 from watchlearn.induction.formulas.terms import powers_of, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
@@ -20,10 +20,10 @@ from watchlearn.programs.operators.arithmetic import ONE
 _MOST_TERMS = 8
 _PROPOSED = (2, 2, 2)  # moves that bring in a term, by how many they take out
 _LEAST_SIDE = 8  # rows of a category on each side of its own threshold
-_MOVE_WORK = 120  # besides the library
+_MOVE_WORK = 3_500  # besides the library
 
 
-def moves(soft: Boundary, rows: Rows, rates: Rates) -> Iterator[Boundary]:
+def moves(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
     """The most promising boundaries of each kind of move, with factors to start a fit from."""
     rows.spend(_MOVE_WORK)
     terms = soft.terms[1:]
@@ -59,7 +59,7 @@ def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
                 yield [whole if each is term else each for each in terms]
 
 
-def _by_category(soft: Boundary, rows: Rows, rates: Rates) -> Iterator[Boundary]:
+def _by_category(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
     """The boundary with a threshold of its own for some values of one category, however far off those lie."""
     if not rows.events:
         return

@@ -6,7 +6,7 @@ import numpy as np
 
 from watchlearn.induction.formulas.approximation import Approximation
 from watchlearn.induction.formulas.boundary import Boundary
-from watchlearn.induction.formulas.rows import Rows
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.terms import powers_of, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, terms_of
@@ -16,7 +16,7 @@ _WIDEST = 8  # terms
 _SLACK = 12.0  # nats by which the other terms may cost more, since some may then prove needless
 
 
-def rearranged(boundary: Boundary, rows: Rows, approximation: Approximation) -> list[Boundary]:
+def rearranged(boundary: Boundary, rows: Examples, approximation: Approximation) -> list[Boundary]:
     """The shortest rearrangements of a boundary, with factors to start a fit from."""
     expanded = list(dict.fromkeys(each for term in boundary.terms for each in _expanded(term)))
     inverses = [times(ONE, base, -1) for term in expanded for base, own in powers_of(term).items() if own < 0]
@@ -44,7 +44,7 @@ def rearranged(boundary: Boundary, rows: Rows, approximation: Approximation) -> 
     return found + _inverted(boundary, rows)
 
 
-def _inverted(boundary: Boundary, rows: Rows) -> list[Boundary]:
+def _inverted(boundary: Boundary, rows: Examples) -> list[Boundary]:
     """A ratio with a limit for each category, turned upside down."""
     _, *terms = boundary.terms
     events = [term for term in terms if term.is_event]

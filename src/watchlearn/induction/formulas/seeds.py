@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.library import Library
-from watchlearn.induction.formulas.rows import Rows
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import ONE
@@ -17,7 +17,7 @@ _INTRUDERS = np.array(
 )  # shares of the other answer's rows that a cut takes in
 _MOST_INTRUDERS = 0.7
 _SHARPNESS = 100.0  # log odds per standard deviation of a seed's term
-_SEED_WORK = 250  # besides the library
+_SEED_WORK = 7_000  # besides the library
 
 
 class Seed(NamedTuple):
@@ -25,7 +25,7 @@ class Seed(NamedTuple):
     boundary: Boundary
 
 
-def best_seed(rows: Rows, tested: Cue | None = None) -> Seed:
+def best_seed(rows: Examples, tested: Cue | None = None) -> Seed:
     """The best cut by one term, one event or a given value."""
     rows.spend(_SEED_WORK)
     places = rows.balanced(_SEEDED_ROWS)[0]
@@ -66,7 +66,7 @@ def _cuts(
     return gains[best], thresholds[best]
 
 
-def _cut(rows: Rows, answer: bool, cue: Cue, sign: int, threshold: float) -> Boundary:
+def _cut(rows: Examples, answer: bool, cue: Cue, sign: int, threshold: float) -> Boundary:
     """The region in which a cue, times a sign, is above a threshold."""
     values = sign * rows.column(cue)
     beyond = values[values.astype(np.float32) > threshold]

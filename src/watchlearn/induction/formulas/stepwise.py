@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.examples import Examples, subsample
 from watchlearn.induction.formulas.moves import moves
-from watchlearn.induction.formulas.rows import Rows, subsample
 from watchlearn.induction.formulas.subsets import other_forms
 from watchlearn.induction.formulas.terms import powers_of
 
@@ -25,10 +25,10 @@ _PLAIN_COST = 13.0  # up to which a crisp formula needs no other form
 _FINALISTS = 3
 _FINALIST_SLACK = 20.0  # nats, which rounder constants may make up for
 
-Proposer = Callable[[Boundary, Rows, Rates], Iterable[Boundary]]
+Proposer = Callable[[Boundary, Examples, Rates], Iterable[Boundary]]
 
 
-def improved(boundary: Boundary, rows: Rows, fixed_rates: Rates | None = None) -> list[Boundary]:
+def improved(boundary: Boundary, rows: Examples, fixed_rates: Rates | None = None) -> list[Boundary]:
     """The boundary after all moves that pay, and then a few others that are nearly as good.
 
     Args:
@@ -53,7 +53,9 @@ def flattened(boundary: Boundary) -> Boundary:
     return replace(boundary, factors=np.zeros(len(boundary.terms)))
 
 
-def _priced(boundary: Boundary, rows: Rows, rates: Rates, propose: Proposer) -> list[tuple[float, Boundary]]:
+def _priced(
+    boundary: Boundary, rows: Examples, rates: Rates, propose: Proposer
+) -> list[tuple[float, Boundary]]:
     """A boundary and the proposed ones after a fit, cheapest first. Those have what they must gain added."""
     soft = boundary.softened(rows, _NEAR_ROWS)
     margins = soft.margins(rows)
@@ -93,7 +95,7 @@ def _finalists(rivals: list[tuple[float, Boundary]]) -> list[Boundary]:
     return list(by_shape.values())[:_FINALISTS]
 
 
-def _may_have_other_form(boundary: Boundary, rows: Rows) -> bool:
+def _may_have_other_form(boundary: Boundary, rows: Examples) -> bool:
     if boundary.is_crisp(rows):
         return sum(map(rows.cost, boundary.terms[1:])) > _PLAIN_COST
     return boundary.vagueness(rows) < _MOST_NEAR

@@ -13,8 +13,8 @@ import numpy as np
 
 from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
 from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.rearranging import rearranged
-from watchlearn.induction.formulas.rows import Rows
 from watchlearn.induction.formulas.terms import powers_of, shifted, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, abs_, cos, minus, plus
@@ -25,12 +25,12 @@ _LARGEST = 5  # terms of a subset
 _BEAM = 150
 _PROPOSED = 3  # subsets of each size
 _SLACK = 25.0  # nats by which a subset may seem worse than the best, and yet be fitted
-_SUBSET_WORK = 350
+_SUBSET_WORK = 10_000
 
 Product = tuple[tuple[Cue, int], ...]  # bases, each with the exponent 1 or -1
 
 
-def other_forms(soft: Boundary, rows: Rows, rates: Rates) -> list[Boundary]:
+def other_forms(soft: Boundary, rows: Examples, rates: Rates) -> list[Boundary]:
     """The most promising boundaries of each number of terms, with factors to start a fit from."""
     rows.spend(_SUBSET_WORK)
     approximation = Approximation(soft, rows, rates)
@@ -47,7 +47,7 @@ def other_forms(soft: Boundary, rows: Rows, rates: Rates) -> list[Boundary]:
     return searched + rearranged(soft, rows, approximation)
 
 
-def _products(boundary: Boundary, rows: Rows) -> dict[Cue, Product]:
+def _products(boundary: Boundary, rows: Examples) -> dict[Cue, Product]:
     """The terms to choose from, each with the bases that it is the product of."""
     used = rows.numbers_in(boundary.terms)[:_MOST_VARIABLES]
     plain = [(cue, 1) for cue in used] + [(cue, -1) for cue in used if cue in rows.divisors]

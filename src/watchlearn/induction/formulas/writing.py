@@ -10,9 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from watchlearn.induction.formulas.boundary import Boundary
+from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.factors import number_cost, round_factors
 from watchlearn.induction.formulas.forms import category_groups, forms
-from watchlearn.induction.formulas.rows import Rows
 from watchlearn.induction.formulas.terms import is_formula, powers_of
 from watchlearn.induction.rounding import roundest
 from watchlearn.programs.constants import literal_text
@@ -29,10 +29,10 @@ _VARIABLE_COST = 2.5
 _NEGATIVE_COST = 1.0  # of a threshold below 0
 _NO_UNIT_COST = 3.0  # of a formula in which every term has a factor
 _CUTS = 3  # thresholds whose digits are counted
-_WRITING_WORK = 400
+_WRITING_WORK = 12_000
 
 
-def written(finalists: Sequence[Boundary], rows: Rows, known: Sequence[Cue]) -> Cue | None:
+def written(finalists: Sequence[Boundary], rows: Examples, known: Sequence[Cue]) -> Cue | None:
     """The number on which one threshold gives a region, from the boundary that is best once it is rounded."""
     rates = finalists[0].rates(rows)
     gains = rates.gains(finalists[0].agrees(rows))
@@ -85,7 +85,7 @@ def _threshold_price(values: np.ndarray, gains: np.ndarray) -> float:
     return min(prices)
 
 
-def _by_category(boundary: Boundary, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def _by_category(boundary: Boundary, rows: Examples) -> tuple[np.ndarray, np.ndarray]:
     """A boundary's columns and factors, with a whole constant for each category in place of an offset."""
     columns = rows.columns(boundary.terms)
     factors = boundary.factors.copy()

@@ -11,7 +11,7 @@ import numpy as np
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.induce import induce
 from watchlearn.induction.numbers.laws import LawFinder
-from watchlearn.induction.rules.writing import written
+from watchlearn.induction.rows import Rows
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.target import Target
 from watchlearn.programs.cue import Cue
@@ -87,8 +87,8 @@ class NumberRules:
             return None
         name = self._names[place]
         target = Target(name, labels, tuple(levels.tolist()), log.parameter(name))
-        induced = induce(cases, target, settings, effort * settings.numbers_budget, seed)
-        rules = written(induced.rules)
+        induced = induce(Rows.of(cases, target, settings, seed), effort * settings.numbers_budget, seed)
+        rules = induced.rules.written
         gives_levels = all(
             rule.result is target.previous for rule in rules.rules if isinstance(rule.result, Cue)
         )

@@ -8,11 +8,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from watchlearn.induction.odds import terms as proposed
-from watchlearn.induction.odds.logit import Logit, derivatives, fit_logit
 from watchlearn.induction.odds.terms import Term
 from watchlearn.induction.rounding import roundest
 from watchlearn.induction.selection.cross_validation import CrossValidator
-from watchlearn.models.odds import as_odds, softmax
+from watchlearn.models.odds import Logit, as_odds, derivatives, fit_logit, softmax
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, linear

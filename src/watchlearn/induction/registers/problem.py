@@ -15,6 +15,7 @@ from watchlearn.programs.kinds import LONG_AGO, MICROSECONDS
 CONSTANT_COST = 4.0  # nats, of a constant that is not rounded yet
 _LIMIT_COST = 1.5  # of having a bound, a decay or a gate at all; a window costs three times as much
 _KEY_COST = 4.0
+_PASS_WORK = 100_000  # what a pass costs however few its steps are
 _STEP_WORK = 40  # what a pass costs at each step besides its terms, in terms
 
 
@@ -111,7 +112,7 @@ class Recursion:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The register at each row, and its derivatives by its limits and by the factors of any terms."""
         problem = self._problem
-        problem.meter.work += len(signals) * (_STEP_WORK + len(terms))
+        problem.meter.work += _PASS_WORK + len(signals) * (_STEP_WORK + len(terms))
         if self._model.window:
             own = self._windowed(self._inputs, list(self._model.inputs))
             totals = own if signals is self._inputs else self._windowed(signals, terms)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from watchlearn.induction.budget import Budget
-from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.registers import climbing
 from watchlearn.induction.registers.climbing import LENGTH, climb, pruned, rewritten
@@ -21,9 +20,11 @@ from watchlearn.induction.registers.reading import model_of
 from watchlearn.induction.registers.schedules import schedules
 from watchlearn.induction.registers.seeds import best_seeds, seed
 from watchlearn.induction.registers.terms import Terms
-from watchlearn.induction.registers.thresholds import best_side, count_errors, length_of
+from watchlearn.induction.registers.thresholds import count_errors, length_of
 from watchlearn.induction.registers.track import Track
 from watchlearn.induction.registers.writing import cues_of
+from watchlearn.induction.screening.vocabulary import Vocabulary
+from watchlearn.induction.thresholds import best_side
 from watchlearn.programs.constants import digits
 from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
@@ -37,37 +38,19 @@ _KEYS = 3  # that are tried for a register each
 _TIMERS = (timers.since, timers.held, timers.streak, timers.seconds_since, timers.seconds_held)
 _MOST_TIMERS = 2  # that are tried against a count
 # Of the local search, as `Meter` counts it.
-_SEED_WORK = 6e7  # from each seed
-_CLIMB_WORK = 2e8  # from the best of those
-_REWRITE_WORK = 1.5e8
-# As a `Budget` counts it.
-_CALL_WORK = 1_000
-_METERED_WORK = 7e-5
+_SEED_WORK = 8e7  # from each seed
+_CLIMB_WORK = 2.6e8  # from the best of those
+_REWRITE_WORK = 2e8
+_METERED_WORK = 1.3e-3  # what one of those counts for in a `Budget`
 
 
 class RegisterSolver:
-    """Solves contrasts in the terms of some values, whose signals it prepares once.
+    """Solves contrasts in the terms of a vocabulary, whose signals it prepares once."""
 
-    Args:
-        values: the observation's, the previous action if it may be read, and cues that are already in use.
-        salient: events that the expert is known to care about, as further resets and gates.
-        budget: what its work is charged to.
-
-    Attributes:
-        meter: the work done so far.
-    """
-
-    def __init__(
-        self,
-        conditions: Conditions,
-        values: Sequence[Cue],
-        salient: Sequence[Cue] = (),
-        budget: Budget | None = None,
-    ) -> None:
-        self._conditions = conditions
-        self._sample = conditions.sample
-        self._values = values
-        self._salient = salient
+    def __init__(self, vocabulary: Vocabulary, budget: Budget) -> None:
+        self._vocabulary = vocabulary
+        self._sample = vocabulary.sample
+        self._values = vocabulary.values
         self._budget = budget
         self.meter = Meter()
 
@@ -85,15 +68,14 @@ class RegisterSolver:
         with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
             for ways in filter(None, self._solutions(contrast)):
                 found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
-        if self._budget:
-            self._budget.spend(_CALL_WORK + _METERED_WORK * (self.meter.work - work))
+        self._budget.spend(_METERED_WORK * (self.meter.work - work))
         limit = self._length(contrast.tested, contrast) if contrast.tested else np.inf
         better = {cue: self._length(cue, contrast) for cue in found if cue.remembers}
         return sorted((cue for cue in better if better[cue] < limit), key=better.__getitem__)
 
     @cached_property
     def _terms(self) -> Terms:
-        return Terms(self._conditions, self._values, self._salient)
+        return Terms(self._vocabulary, self._values, self._vocabulary.salient)
 
     @cached_property
     def _tracks(self) -> list[Track]:

@@ -1,113 +1,115 @@
-"""First decision lists: by separate-and-conquer, and from the leaves of a tree."""
+"""Growing a clause, and first decision lists: by separate-and-conquer, and from the leaves of a tree."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+
+import numpy as np
 
 from watchlearn.induction.conditions import Conditions, conjunction
+from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.decision_list import DecisionList
+from watchlearn.induction.rules.editor import Editor
+from watchlearn.induction.rules.lengths import NO_TEST, RESULT
 from watchlearn.induction.rules.splits import INFORMATION
-from watchlearn.induction.rules.table import Clause, Result, Rows
-from watchlearn.induction.rules.tests import Columns, Price
+from watchlearn.induction.rules.table import RowSet
 from watchlearn.induction.selection.cross_validation import FittedTree
 from watchlearn.models.trees.trees import LEAF
-from watchlearn.programs.costs import cost
-from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
 
-PURE = 8.0  # the penalty for an unwanted row, where no later clause could mend it
+_PURE = 8.0  # the penalty for an unwanted row, where no later clause could mend it
 _LABELS = 6  # the commonest so many are tried for the next clause
 
 
+def with_entry(clauses: np.ndarray, place: int, entry: int, item: int) -> np.ndarray:
+    changed = clauses.copy()
+    changed[place, entry] = item
+    return changed
+
+
 def grown(
-    columns: Columns, wanted: Rows, unwanted: Rows, penalty: float, price: Price
-) -> Iterator[tuple[Cue, ...]]:
-    """Ever narrower conditions for taking in wanted rows without unwanted ones, as FOIL grows them."""
-    table = columns.table
-    yield ()
-    yield from ((each,) for each in columns.best_tests(wanted, unwanted, penalty, price))
-    tests: list[Cue] = []
-    good = wanted
-    bad = unwanted
-    while len(tests) < table.settings.most_tests:
-        found = columns.best_tests(good, bad, INFORMATION, price)
-        if not found or table.where(found, bad) == bad:
+    editor: Editor, clauses: np.ndarray, place: int, penalty: float, nats: float
+) -> Iterator[np.ndarray]:
+    """A list with ever more tests in one clause, as FOIL adds them. The clause's own tests come first in its row.
+
+    Args:
+        penalty, nats: what an unwanted row counts for in wanted ones, and what one error costs.
+    """
+    settings = editor.table.settings
+    is_last_word = penalty == _PURE
+    entries = range(1 + np.count_nonzero(clauses[place, 1:]), 1 + settings.most_tests)
+    yield clauses
+    for test in editor.best_tests(clauses, place, penalty, nats, 1, is_last_word) if entries else ():
+        yield with_entry(clauses, place, entries[0], test)
+    for entry in entries:
+        found = editor.best_tests(clauses, place, INFORMATION, nats / settings.error_nats, 1, is_last_word)
+        if not found or not editor.narrows(found[0]):
             return
-        tests += found
-        price = price.with_values(table.test(found[0]).values)
-        good = table.where(found, good)
-        bad = table.where(found, bad)
-        if len(tests) > 1:
-            yield tuple(tests)
+        clauses = with_entry(clauses, place, entry, found[0])
+        yield clauses
 
 
-def refitted(
-    columns: Columns,
-    tests: Sequence[Cue],
-    wanted: Rows,
-    unwanted: Rows,
-    penalty: float,
-    price: Price,
-) -> tuple[Cue, ...]:
-    """A condition with each test chosen again beside the others. One grown early is seldom quite right."""
-    table = columns.table
-    kept = list(tests)
-    for test in tests if len(tests) > 1 else ():
-        others = [each for each in kept if each is not test]
-        found = columns.best_tests(table.where(others, wanted), table.where(others, unwanted), penalty, price)
-        kept = list(dict.fromkeys(others + found))
-    return tuple(kept)
+def refitted(editor: Editor, clauses: np.ndarray, place: int, penalty: float, nats: float) -> np.ndarray:
+    """A list with each test of one clause chosen again beside the others. One grown early is seldom quite right."""
+    entries = np.flatnonzero(clauses[place, 1:]) + 1
+    for entry in entries.tolist() if len(entries) > 1 else ():
+        clauses = with_entry(clauses, place, entry, NO_TEST)
+        found = editor.best_tests(clauses, place, penalty, nats, 1, penalty == _PURE)
+        clauses[place, entry] = next(iter(found), NO_TEST)
+    return clauses
 
 
-def covered_from(columns: Columns, start: DecisionList, n_kept: int = 0) -> DecisionList:
+def covered_from(
+    columns: Columns, start: DecisionList, n_kept: int = 0, to_beat: float = math.inf
+) -> DecisionList:
     """A list's first clauses, followed each time by the nearly pure clause that says most for its length."""
-    table = columns.table
-    rules = start.with_clauses(start.clauses[:n_kept])
+    table = start.table
+    editor = Editor(columns, start.with_clauses(start.clauses[:n_kept]))
+    clauses = editor.start.copy()
     while True:
-        left = rules.reaching[-1]
+        left = editor.covered(clauses)[-1]
         labels = table.commonest(left)
-        if labels:
-            rules = rules.with_clauses(rules.clauses, labels[0])
-        if len(labels) < 2 or len(rules.clauses) >= table.settings.most_rules:
-            return rules
-        results: list[Result] = [*labels[:_LABELS], *columns.results]
-        found = (_best_clause(columns, rules, result) for result in results)
-        worth, clause = max(found, key=lambda pair: pair[0])
+        clauses[-1, RESULT] = labels[0] if labels else clauses[-1, RESULT]
+        own_length = editor.scored(clauses).own_length
+        if len(labels) < 2 or len(clauses) > table.most_clauses or own_length > to_beat:
+            break
+        results = [*labels[:_LABELS], *editor.cue_results]
+        found = (_with_best_clause(editor, clauses, own_length, left, result) for result in results)
+        worth, longer = max(found, key=lambda pair: pair[0])
         if worth <= 1:
-            return rules
-        rules = rules.inserting(len(rules.clauses), clause)
+            break
+        clauses = longer
+    return editor.decoded(clauses)
 
 
-def _best_clause(columns: Columns, rules: DecisionList, result: Result) -> tuple[float, Clause]:
-    """The best clause with some result for the rows that a list leaves, and the nats it saves per nat."""
-    table = columns.table
-    settings = table.settings
-    left = rules.reaching[-1] & table.defined(result)
-    wanted = left & table.right(result)
-    unwanted = left ^ wanted
+def _with_best_clause(
+    editor: Editor, clauses: np.ndarray, own_length: float, left: RowSet, result: int
+) -> tuple[float, np.ndarray]:
+    """The nats that the best last clause with some result saves for each that it costs, and the list with it."""
+    table = editor.table
+    nats = table.settings.error_nats
+    right = table.right(editor.results[result])
+    place = len(clauses) - 1
     surprises = [
-        (rows, math.log(left.bit_count() / rows.bit_count()))
+        (rows & right, math.log(left.bit_count() / rows.bit_count()))
         for each in table.labelled
-        if (rows := each & left)
+        if (rows := each & left) & right
     ]
 
-    def worth(tests: Sequence[Cue]) -> float:
-        taken = table.where(tests, wanted)
-        saved = sum((taken & rows).bit_count() * nats for rows, nats in surprises)
-        length = settings.rule_nats + sum(settings.test_nats + table.test(each).cost for each in tests)
-        values = {value for each in tests for value in table.test(each).values}
-        values |= {result} if isinstance(result, Cue) else set()
-        length += sum(cost(value) for value in values - rules.values)
+    def worth(longer: np.ndarray) -> float:
+        taken = editor.applying(longer[place].tolist(), left)
+        errors = (taken ^ (taken & right)).bit_count()
         # A share of slips is no reason to pass a clause over, and any more errors are.
-        errors = table.where(tests, unwanted).bit_count()
-        is_pure = errors <= settings.slip_share * taken.bit_count()
-        return (saved - settings.error_nats * errors) / length * is_pure
+        if errors > table.settings.slip_share * taken.bit_count():
+            return 0.0
+        saved = sum((taken & rows).bit_count() * surprise for rows, surprise in surprises)
+        return (saved - nats * errors) / (editor.scored(longer).own_length - own_length)
 
-    price = Price(rules.values, settings.error_nats)
-    best = max(grown(columns, wanted, unwanted, PURE, price), key=worth)
-    best = max(best, refitted(columns, best, wanted, unwanted, PURE, price), key=worth)
-    return worth(best), table.clause(result, best)
+    longer = np.vstack([clauses[:-1], editor.clause(result), clauses[-1:]])
+    best = max(grown(editor, longer, place, _PURE, nats), key=worth)
+    best = max(best, refitted(editor, best, place, _PURE, nats), key=worth)
+    return worth(best), best
 
 
 def of_tree(constant: DecisionList, fitted: FittedTree) -> DecisionList | None:
@@ -118,10 +120,12 @@ def of_tree(constant: DecisionList, fitted: FittedTree) -> DecisionList | None:
         for node, path in Conditions(table.sample).branches(fitted.tree, fitted.columns)
         if fitted.tree.columns[node] == LEAF and fitted.answers[node] != constant.default
     ]
-    if len(leaves) > table.settings.most_rules:
+    if len(leaves) > table.most_clauses:
         return None
     clauses = (
-        table.clause(int(fitted.answers[node]), tuple(logic.chained(conjunction(path), logic.and_)))
+        table.clause(
+            int(fitted.answers[node]), tuple(logic.chained(conjunction(path), logic.and_) if path else ())
+        )
         for node, path in leaves
     )
     return constant.with_clauses(clauses)

@@ -3,33 +3,34 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
-from watchlearn.induction.rules.table import Clause, Rows, Table
-from watchlearn.induction.selection.cross_validation import errors_look_random
+from watchlearn.induction.objective import softened
+from watchlearn.induction.rules.table import Clause, Result, RowSet, Table
+from watchlearn.induction.slips import errors_look_random
+from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.logic import OPPOSITES
 
 _NEAR = 0.03  # the share of the rows that count as near a bound
-_WORK_PER_CLAUSE = 0.1
-_WORK_PER_CHANGE = 0.25
+_MORE_THAN_SLIPS = 1.5
+_CLAUSE_WORK = 4
 
 
 class DecisionList:
     """Clauses, of which the first that applies decides, and a label for where none does. It is immutable.
 
     Args:
-        scale: the nats of errors, besides slips, past which they count by their logarithm. A list is then
-            worth lengthening only to mend a share of its errors. At infinity, every error counts in full.
+        scale: on which its errors beyond slips are `softened`. At infinity, every error counts in full.
 
     Attributes:
         reaching: the rows to which no earlier clause applies: for each clause, and then for the default.
         wrong: the rows at which the list differs from the expert.
-        values: the features and cues that it tests or gives.
+        tests, values: its distinct tests in order, and the features and cues that it tests or gives.
+        unexplained: the nats of its errors, beyond those of the slips.
         own_length: the nats that it takes to state it. A test or a cue that recurs is spelled out once.
         length: with the nats of its errors. This is what the search minimises.
     """
@@ -49,14 +50,15 @@ class DecisionList:
             left &= ~clause.applies
             self.reaching.append(left)
         self.wrong |= left & ~table.labelled[default]
-        self._test_uses = Counter([test for clause in self.clauses for test in clause.tests])
-        self._value_uses = Counter([value for clause in self.clauses for value in clause.values])
-        self.values = frozenset(self._value_uses)
-        self._rules_length = sum([clause.cost for clause in self.clauses])
-        self._rules_length += sum([table.test(test).cost for test in self._test_uses])
-        self.own_length = self._rules_length + table.values_cost(self.values)
-        self.length = self._with_errors(self.own_length, self.wrong)
-        table.budget.spend(_WORK_PER_CLAUSE * (len(self.clauses) + 4))
+        self.tests = list(dict.fromkeys(test for clause in self.clauses for test in clause.tests))
+        self.values = frozenset(value for clause in self.clauses for value in clause.values)
+        self.own_length = sum(clause.cost for clause in self.clauses) + table.values_cost(self.values)
+        self.own_length += sum(table.test(test).cost for test in self.tests)
+        errors = table.error_length(self.wrong)
+        self.unexplained = max(errors - table.slips_length, 0)
+        errors += softened(self.unexplained, scale) - self.unexplained
+        self.length = round(self.own_length + errors, 6)  # so that the order of a sum decides no tie
+        table.budget.spend(_CLAUSE_WORK * (len(self.clauses) + 4))
 
     @property
     def errors(self) -> int:
@@ -65,13 +67,7 @@ class DecisionList:
     @property
     def has_bursts(self) -> bool:
         """Whether its errors mostly come several in a row, as an operator's overrides do."""
-        return self.table.burst_length(self.wrong) >= self.table.settings.least_burst
-
-    @cached_property
-    def error_nats(self) -> float:
-        """About how much one more error would add to its length."""
-        excess = max(self.table.error_length(self.wrong) - self.table.slips_length, 0)
-        return self.table.settings.error_nats / (1 + excess / self.scale)
+        return self.errors >= self.table.settings.least_burst * max(self.table.count_bursts(self.wrong), 1)
 
     @cached_property
     def is_solved(self) -> bool:
@@ -79,50 +75,60 @@ class DecisionList:
         if not self.wrong:
             return True
         table = self.table
+        if table.slip_rate and self.errors > _MORE_THAN_SLIPS * (table.slip_rate * table.size + 10):
+            return False
         groupings = (each() for each in (self.cells, self._is_near_a_bound))
         return all(errors_look_random(each, table.flags(self.wrong), table.settings) for each in groupings)
 
-    @property
-    def tests(self) -> list[Cue]:
-        """Its distinct tests, in order."""
-        return list(self._test_uses)
+    @cached_property
+    def n_weak_parts(self) -> int:
+        """The number of its clauses and tests that are needed on only a few occasions.
 
-    def length_with(self, place: int, clause: Clause | None, is_new: bool = False) -> float:
-        """The length that it would have with one clause replaced, taken out or, if `is_new`, put in.
-
-        It takes constant time, and the search spends most of its own here.
+        Such parts are the mark of a list that only imitates the expert's. By Good and Turing's estimate, more
+        of them will be needed in new runs.
         """
-        table = self.table
-        table.budget.spend(_WORK_PER_CHANGE)
-        old = table.no_clause if is_new else self.clauses[place]
-        new = clause or table.no_clause
-        length = self._rules_length + new.cost - old.cost
-        for test in old.tests:
-            if self._test_uses[test] == 1 and test not in new.tests:
-                length -= table.test(test).cost
-        for test in new.tests:
-            if test not in self._test_uses:
-                length += table.test(test).cost
-        values = self.values
-        if new.values != old.values:
-            values = (
-                values.difference([each for each in old.values if self._value_uses[each] == 1]) | new.values
-            )
-        rows = self.reaching[place]
-        wrong_later = self._wrong_from[place if is_new else place + 1]
-        wrong = (self.wrong & ~rows) | (rows & (new.wrong | (wrong_later & ~new.applies)))
-        return self._with_errors(length + table.values_cost(values), wrong)
+        occasions = (
+            self.table.count_bursts(self.replacing(place, shorter).wrong & ~self.wrong)
+            for place, clause in enumerate(self.clauses)
+            for shorter in (None, *map(clause.without, clause.tests))
+        )
+        least = self.table.settings.least_support
+        return sum(each < least for each in occasions) + self.errors * (self.errors < 2 * least)
 
-    def covered(self, place: int) -> Rows:
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is solved, and has no weak part."""
+        return self.is_solved and not self.n_weak_parts
+
+    @property
+    def results(self) -> set[Result]:
+        return {clause.result for clause in self.clauses}
+
+    @property
+    def cues(self) -> list[Cue]:
+        """Its values that are no plain features, the longest first."""
+        cues = (value for value in self.values if value.inputs or value.remembers)
+        return sorted(cues, key=lambda cue: (-cost(cue), repr(cue)))
+
+    def wrong_if(self, test: Cue, holds: RowSet) -> RowSet:
+        """The rows at which it would be wrong if one of its tests held at some others."""
+        table = self.table
+        wrong = self._wrong_from[-1]
+        for clause in reversed(self.clauses):
+            applies = clause.without(test).applies & holds if test in clause.tests else clause.applies
+            wrong = (applies & ~table.right(clause.result)) | (wrong & ~applies)
+        return wrong
+
+    def covered(self, place: int) -> RowSet:
         """The rows that one clause decides, or the default at the place after the last."""
         if place == len(self.clauses):
             return self.reaching[place]
         return self.reaching[place] ^ self.reaching[place + 1]
 
-    def contested(self, place: int, ignored: Iterable[Cue] = ()) -> tuple[Rows, Rows]:
+    def contested(self, place: int, ignored: Iterable[Cue] = ()) -> tuple[RowSet, RowSet]:
         """Where a clause ought to apply and where not, among the rows that pass all but its ignored tests.
 
-        Rows at which the later clauses give the same answer, or another wrong one, are in neither set.
+        RowSet at which the later clauses give the same answer, or another wrong one, are in neither set.
         """
         table = self.table
         clause = self.clauses[place]
@@ -142,18 +148,6 @@ class DecisionList:
             cells[rows] = place * len(table.sample.target.values) + table.codes(result)[rows]
         return cells
 
-    def held_out_shares(self) -> np.ndarray:
-        """At each row, each label's share of the other folds' rows in its cell, and of its own answer."""
-        validator = self.table.validator
-        distinct, cells = np.unique(self.cells(), return_inverse=True)
-        prior = validator.classes == distinct[:, None] % len(validator.sample.target.values)
-        shares = np.empty((len(cells), validator.n_classes))
-        for held in validator.held_out:
-            counts = prior + np.float64(1e-9)
-            np.add.at(counts, (cells[~held], validator.labels[~held]), 1)
-            shares[held] = (counts / counts.sum(axis=1, keepdims=True))[cells[held]]
-        return shares
-
     def slots(self) -> Iterator[tuple[int, Cue]]:
         """Each test, with the place of its clause."""
         return ((place, test) for place, clause in enumerate(self.clauses) for test in clause.tests)
@@ -168,6 +162,20 @@ class DecisionList:
     def inserting(self, place: int, clause: Clause) -> DecisionList:
         return self.with_clauses((*self.clauses[:place], clause, *self.clauses[place:]))
 
+    def with_test(self, old: Cue, new: Cue) -> DecisionList:
+        """The list with one test in place of another, wherever that stands."""
+        return self.with_clauses(
+            each.with_test(old, new) if old in each.tests else each for each in self.clauses
+        )
+
+    def without_value(self, value: Cue) -> DecisionList:
+        """The list without the clauses that read a value."""
+        return self.with_clauses(clause for clause in self.clauses if value not in clause.values)
+
+    def emptied(self) -> DecisionList:
+        """The list that always gives the commonest label."""
+        return self.with_clauses([], self.table.commonest(self.table.everywhere)[0])
+
     def on_scale(self, scale: float) -> DecisionList:
         return DecisionList(self.table, self.clauses, self.default, scale)
 
@@ -179,20 +187,13 @@ class DecisionList:
         """1 at the rows nearest to some bound on a quantity, where a nearly right formula errs."""
         is_near = np.zeros(self.table.size, np.int64)
         for test in self.tests:
-            if test.operator in OPPOSITES and len(self.table.ranked(test.inputs[0]).levels) > 1 / _NEAR:
-                apart = np.abs(self.table.signal(test.inputs[0]) - test.constants[0])
+            if test.operator in OPPOSITES and len(self.table.levels(test.inputs[0])) > 1 / _NEAR:
+                apart = np.abs(self.table.rows.signal(test.inputs[0]) - test.constants[0])
                 is_near[np.argsort(apart)[: int(_NEAR * self.table.size)]] = 1
         return is_near
 
-    def _with_errors(self, length: float, wrong: Rows) -> float:
-        errors = self.table.error_length(wrong)
-        excess = errors - self.table.slips_length
-        if excess > 0 and self.scale < math.inf:
-            errors += self.scale * math.log1p(excess / self.scale) - excess
-        return round(length + errors, 6)  # so that the order of a sum decides no tie
-
     @cached_property
-    def _wrong_from(self) -> list[Rows]:
+    def _wrong_from(self) -> list[RowSet]:
         """For each place, the rows at which the list would be wrong if it began there."""
         wrong = [self.table.everywhere ^ self.table.labelled[self.default]]
         for clause in reversed(self.clauses):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from watchlearn.induction.result import FoundRules
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.table import Clause, Result, Table
 from watchlearn.induction.sample import Sample
@@ -11,7 +12,7 @@ from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
 from watchlearn.programs.operators.history import START
-from watchlearn.programs.program import Rule, RuleList
+from watchlearn.programs.program import Rule, RuleList, tested_in
 
 _MOST_JOINED = 5  # tests in a rule that joins several clauses
 
@@ -20,7 +21,7 @@ def written(rules: DecisionList) -> RuleList:
     """Neighbouring clauses with one result become one rule, while that stays short."""
     table = rules.table
     groups: list[list[Clause]] = []
-    for clause in _grouped(rules).clauses:
+    for clause in _grouped(_present_first(_with_labels(rules))).clauses:
         if groups and groups[-1][0].result == clause.result and _is_short([*groups[-1], clause]):
             groups[-1].append(clause)
         else:
@@ -29,11 +30,64 @@ def written(rules: DecisionList) -> RuleList:
     return RuleList(table.sample.target.name, (*joined, Rule(_value(table, rules.default))))
 
 
+def as_found(rules: DecisionList) -> FoundRules:
+    """A list as plain data."""
+    values = (
+        each
+        for clause in rules.clauses
+        for value in sorted(clause.values, key=repr)
+        for each in tested_in(value)
+    )
+    return FoundRules(
+        written(rules),
+        tuple((clause.result, clause.tests) for clause in rules.clauses),
+        rules.default,
+        tuple(dict.fromkeys(values)),
+        rules.own_length,
+        rules.unexplained,
+        rules.cells(),
+        rules.table.flags(rules.wrong),
+        rules.is_solved,
+        rules.has_bursts,
+    )
+
+
 def answers(rules: DecisionList) -> Callable[[Sample], np.ndarray]:
     """A function that gives a list's answer at each step of a sample, as one of the target's labels."""
     sample = rules.table.sample
     _, answer = written(rules).as_cues(sample.target.meaning, sample.meanings)
     return lambda other: other.signals[answer].astype(np.int64)
+
+
+def _with_labels(rules: DecisionList) -> DecisionList:
+    """The list with a label in place of each cue that gives only that, as in `action if action == 'flee'`."""
+    table = rules.table
+    for place, clause in enumerate(rules.clauses):
+        for label in table.commonest(rules.covered(place))[:1] if isinstance(clause.result, Cue) else ():
+            if (changed := rules.replacing(place, table.clause(label, clause.tests))).wrong == rules.wrong:
+                rules = changed
+    return rules
+
+
+def _present_first(rules: DecisionList) -> DecisionList:
+    """The list with each clause on the present alone above those that remember, where that changes no answer.
+
+    The log cannot tell which would win where both apply. In most controllers, a plain limit overrides a mode.
+    """
+    for place in range(1, len(rules.clauses)):
+        clause = rules.clauses[place]
+        if clause.tests and not any(value.remembers for value in clause.values):
+            free = [
+                other
+                for other in range(place)
+                if not rules.reaching[other] & ~rules.reaching[place] & clause.applies
+            ]
+            passed = [
+                other for other in free if any(value.remembers for value in rules.clauses[other].values)
+            ]
+            if passed:
+                rules = rules.replacing(place, None).inserting(passed[0], clause)
+    return rules
 
 
 def _grouped(rules: DecisionList) -> DecisionList:
@@ -63,7 +117,7 @@ def _condition(table: Table, clauses: Sequence[Clause]) -> Cue:
     result = clauses[0].result
     if not shared and result is table.sample.target.previous:
         return logic.not_(START)
-    return logic.all_of(shared)
+    return logic.all_of(shared).replaced(logic.missing(table.sample.target.previous or START), START)
 
 
 def _reading_order(test: Cue) -> tuple[bool, bool, float]:
@@ -75,4 +129,4 @@ def _reading_order(test: Cue) -> tuple[bool, bool, float]:
 def _value(table: Table, result: Result) -> object:
     if isinstance(result, Cue):
         return result
-    return table.sample.target.values[table.validator.classes[result]]
+    return table.sample.target.values[table.rows.classes[result]]

@@ -27,6 +27,7 @@ class Grid:
     """One operator on every combination of some choices: a list for each operand, then for each constant."""
 
     comparison: Comparison | None = None
+    work = 0  # of making one cue
 
     def __init__(self, operator: Operator, *choices: Sequence[Any]) -> None:
         self._operator = operator
@@ -60,29 +61,36 @@ class Grid:
             total = np.add.outer(total, [kind.cost(each) for each in choices])
         return total.ravel()
 
-    def signals(self, signals: Signals) -> Iterator[np.ndarray]:
-        """Each cue's signal, in one array that the next overwrites."""
+    def write(
+        self, signals: Signals, picks: np.ndarray, starts: np.ndarray, outs: Iterator[np.ndarray]
+    ) -> Iterator[None]:
+        """Write the signal of each picked cue over some stretches into the next array, and pause after each."""
         operator = self._operator
         if operator.clocks:
-            yield from Listed(operator(*each) for each in product(*self._choices)).signals(signals)
+            every = list(product(*self._choices))
+            listed = Listed(operator(*every[pick]) for pick in picks.tolist())
+            yield from listed.write(signals, np.arange(len(picks)), starts, outs)
             return
         kinds = zip(operator.operands.values(), self._operands, strict=True)
-        inputs = [[signals.argument(kind, each) for each in choices] for kind, choices in kinds]
-        out = np.empty(len(signals))
-        kernels = [signals.bound(operator, list(map(float, each)), out) for each in product(*self._constants)]
-        for arguments in product(*inputs):
-            for kernel in kernels:
-                kernel(arguments)
-                yield out
+        inputs = list(
+            product(*([signals.argument(kind, each) for each in choices] for kind, choices in kinds))
+        )
+        kernels = [
+            signals.bound(operator, list(map(float, each)), starts) for each in product(*self._constants)
+        ]
+        for pick, out in zip(picks.tolist(), outs, strict=False):
+            place, constants = divmod(pick, len(kernels))
+            yield kernels[constants](inputs[place], out)
 
 
 class Listed:
     """Cues of any shapes."""
 
     comparison: Comparison | None = None
+    work = 55
 
     def __init__(self, cues: Iterable[Cue]) -> None:
-        self._cues = list(dict.fromkeys(cues))
+        self._cues = list(cues)
 
     def __len__(self) -> int:
         return len(self._cues)
@@ -93,11 +101,12 @@ class Listed:
     def costs(self, known: Known) -> np.ndarray:
         return np.array([cost(cue, known) for cue in self._cues])
 
-    def signals(self, signals: Signals) -> Iterator[np.ndarray]:
-        out = np.empty(len(signals))
-        for cue in self._cues:
-            signals.compute(cue, out)
-            yield out
+    def write(
+        self, signals: Signals, picks: np.ndarray, starts: np.ndarray, outs: Iterator[np.ndarray]
+    ) -> Iterator[None]:
+        for pick, out in zip(picks.tolist(), outs, strict=False):
+            signals.compute(self._cues[pick], out, starts)
+            yield
 
 
 Family = Grid | Listed

@@ -1,66 +1,79 @@
-"""The screen's kernel: the nats that a signal saves in coding labels, within cells of like rows."""
-
-from typing import NamedTuple
+"""The screen's kernel: the nats that a signal saves in coding two labels, within cells of like rows."""
 
 import numpy as np
 
-from watchlearn._base.compiled import in_place, kernel
+from watchlearn._base.compiled import in_place, inner
 from watchlearn.models.likelihood import ALL, EACH
 
-MOST_LABELS = 6  # in one cell; the rarer ones are merged
+AS_IS, SUBTRACTED, EQUAL = range(3)  # how a signal is set against a present value
 _EDGES = 16  # between the bins of a number
-_BINS = 2 * _EDGES + 2
-_LOGS = np.log(np.maximum(np.arange(_BINS + 1), 1))
+BINS = 2 * _EDGES + 2
+_LOGS = np.log(np.maximum(np.arange(BINS + 1), 1)).astype(np.float32)
 _SPLIT_COST = 1.0  # nats, for using the signal in a cell
-
-
-class Partitions(NamedTuple):
-    """Several partitions of some rows into cells, without the cells that hold one label only."""
-
-    first_cells: np.ndarray  # where each partition's cells begin, and where the last's end
-    first_members: np.ndarray  # the same for each cell's members
-    members: np.ndarray  # rows
-    labels: np.ndarray  # each member's, numbered within its cell
-    tables: np.ndarray  # from `log_tables`
-
-
-@kernel
-def gains_of(values: np.ndarray, partitions: Partitions, n_partitions: int) -> np.ndarray:
-    """The nats saved, as (signals, partitions), from values of (signals, rows)."""
-    gains = np.zeros((len(values), n_partitions))
-    bins = np.empty(values.shape[1], np.uint32)
-    counts = np.zeros((MOST_LABELS + 1, _BINS), np.uint32)
-    sums = np.empty((2, MOST_LABELS), np.uint32)
-    first_cells, first_members, members, labels, tables = partitions
-    for signal in range(len(values)):
-        n_bins = _bin(values[signal], bins)
-        for partition in range(n_partitions if n_bins else 0):
-            for cell in range(first_cells[partition], first_cells[partition + 1]):
-                last_label = np.uint32(0)
-                for place in range(np.uint64(first_members[cell]), np.uint64(first_members[cell + 1])):
-                    member_bin = bins[members[place]]
-                    last_label = max(last_label, labels[place])
-                    counts[labels[place], member_bin] += 1
-                    counts[MOST_LABELS, member_bin] += 1
-                gains[signal, partition] += _gain(counts, n_bins, int(last_label) + 1, tables, sums)
-    return gains
+FIRST_LABEL = 1 << 16  # one number counts both labels: the first times this, plus the second
 
 
 @in_place
+def add_gains(
+    signals: np.ndarray,
+    steps: np.ndarray,
+    comparison: int,
+    present: np.ndarray,
+    cells: np.ndarray,
+    members: np.ndarray,
+    tables: np.ndarray,
+    values: np.ndarray,
+    scratch: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    """Add the nats saved to `gains`, of (signals, delays, partitions).
+
+    Args:
+        steps: of (delays, rows), where each row's value lies in a signal.
+        present: each row's value to compare with.
+        cells: of (cells, 2), with each one's partition and the end of its members.
+        members: of (members, 2), with each one's row and what it adds to a count.
+        tables: from `log_tables`.
+        values, scratch: working space, of (rows) and of (2, rows + `BINS`). The second is all 0.
+    """
+    bins, counts = scratch[0], scratch[1]
+    for signal in range(len(gains)):
+        for delay in range(len(steps)):
+            own, places = signals[signal], steps[delay]
+            for row in range(len(values)):
+                value = own[places[row]]
+                if comparison == SUBTRACTED:
+                    value = present[row] - value
+                elif comparison == EQUAL:
+                    value = np.float64(present[row] == value)
+                values[row] = value
+            n_bins = _bin(values, bins)
+            first = np.uint32(0)
+            for cell in range(len(cells) if n_bins else 0):
+                total = np.uint32(0)
+                for member in range(first, cells[cell, 1]):
+                    counts[bins[members[member, 0]]] += members[member, 1]
+                    total = np.uint32(total + members[member, 1])
+                first = cells[cell, 1]
+                gains[signal, delay, cells[cell, 0]] += _gain(counts, n_bins, total, tables)
+
+
+@inner
 def _bin(values: np.ndarray, bins: np.ndarray) -> int:
     """Number the values in their order, with 0 for a missing one. Returns the number of bins used."""
-    low = np.inf
-    high = -np.inf
-    is_whole = True
-    for value in values:
+    low = np.float32(np.inf)
+    high = -low
+    fractions = 0
+    for row in range(len(values)):
+        value = values[row]
         low = value if value < low else low
         high = value if value > high else high
-        is_whole &= not value > np.floor(value)
+        fractions += value > np.floor(value)
     if not low <= high:
         return 0
-    if is_whole and high - low < 2 * _EDGES:
+    if not fractions and high - low < 2 * _EDGES:
         for row in range(len(values)):
-            bins[row] = np.int32(values[row] - low + 1 if values[row] >= low else 0)
+            bins[row] = np.int32(values[row] - low) + np.int32(1) if values[row] >= low else np.int32(0)
         return int(high - low) + 2
     for row in range(len(values)):
         bins[row] = values[row] >= low
@@ -68,47 +81,35 @@ def _bin(values: np.ndarray, bins: np.ndarray) -> int:
     for each in range(_EDGES):
         edge = values[each * len(values) // _EDGES]
         for row in range(len(values)):
-            bins[row] += values[row] > edge
+            bins[row] += np.uint32(values[row] > edge)
     return _EDGES + 2
 
 
-@in_place
-def _gain(counts: np.ndarray, n_bins: int, n_classes: int, tables: np.ndarray, sums: np.ndarray) -> float:
+@inner
+def _gain(counts: np.ndarray, n_bins: int, total: int, tables: np.ndarray) -> float:
     """The most that one cell's code shrinks, by taking each bin apart or by one threshold.
 
-    `counts` is (labels, bins), with the bins' sizes in its last row. It is left all zeros.
+    The counts are left all zeros.
     """
-    each = tables[EACH]
-    whole = tables[ALL]
-    sizes = counts[MOST_LABELS]
-    totals = sums[0]
-    below = sums[1]
+    together = least = _length(total, tables)
+    apart = np.float32(0)
+    below = np.uint32(0)
     n_filled = 0
-    n_rows = np.uint32(0)
-    apart = 0.0
-    for label in range(n_classes):
-        totals[label] = below[label] = 0
-    for place in range(n_bins):
-        if sizes[place]:
-            n_filled += 1
-            n_rows += sizes[place]
-            apart += whole[sizes[place]]
-            for label in range(n_classes):
-                totals[label] += counts[label, place]
-                apart -= each[counts[label, place]]
-    together = whole[n_rows]
-    for label in range(n_classes):
-        together -= each[totals[label]]
-    least = apart
-    n_below = np.uint32(0)
-    for place in range(n_bins):
-        if sizes[place]:
-            n_below += sizes[place]
-            sizes[place] = 0
-            length = _LOGS[n_filled] + whole[n_below] + whole[n_rows - n_below]
-            for label in range(n_classes):
-                below[label] += counts[label, place]
-                counts[label, place] = 0
-                length -= each[below[label]] + each[totals[label] - below[label]]
-            least = min(least, length)
-    return max(together - least - _SPLIT_COST, 0.0)
+    for place in range(np.uint64(n_bins)):
+        count = counts[place]
+        counts[place] = 0
+        n_filled += count > 0
+        below = np.uint32(below + count)
+        apart += _length(count, tables)
+        length = _length(below, tables) + _length(np.uint32(total - below), tables)
+        least = length if length < least else least
+    least += _LOGS[n_filled]
+    gain = together - (apart if apart < least else least) - _SPLIT_COST
+    return gain if gain > 0 else 0.0
+
+
+@inner
+def _length(count: int, tables: np.ndarray) -> float:
+    first = np.uint64(count >> 16)
+    second = np.uint64(count & (FIRST_LABEL - 1))
+    return tables[ALL, first + second] - tables[EACH, first] - tables[EACH, second]

@@ -8,7 +8,7 @@ import numpy as np
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.programs.cue import OPERATORS, Cue, Operator
 from watchlearn.programs.kinds import Input, State
-from watchlearn.programs.operators import counters, history, logic, timers
+from watchlearn.programs.operators import arithmetic, counters, history, logic, timers
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import ALWAYS, NEVER, negation
 
@@ -22,6 +22,7 @@ def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator
         return
     yield from with_other_constants(cue, vocabulary)
     yield from _with_other_operators(cue, vocabulary, events)
+    yield from _with_fewer_terms(cue)
     for place, (kind, operand) in enumerate(zip(cue.operator.operands.values(), cue.operands, strict=True)):
         changed = list(mutants(operand, vocabulary, events))
         if kind in _EVENTS:
@@ -43,6 +44,16 @@ def with_other_constants(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
         return
     for place, (kind, value) in enumerate(zip(cue.operator.constants.values(), cue.constants, strict=True)):
         yield from (cue.with_constant(place, each) for each in kind.neighbours(value))
+
+
+def _with_fewer_terms(cue: Cue) -> Iterator[Cue]:
+    """A weighted sum without one of its terms; and a count of each event that a total adds up."""
+    terms = arithmetic.terms_of(cue)
+    if len(terms) > 1:
+        yield from (arithmetic.linear(terms[:place] + terms[place + 1 :]) for place in range(len(terms)))
+    if cue.operator is counters.total:
+        added, reset = cue.operands
+        yield from (counters.count(term, reset) for _, term in arithmetic.terms_of(added) if term.is_event)
 
 
 def _with_other_bounds(test: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:

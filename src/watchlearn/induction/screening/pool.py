@@ -26,7 +26,9 @@ _CONSULTED = 200  # candidates whose events count as promising
 class Candidate(NamedTuple):
     cue: Cue
     net_gain: float = 0.0  # the nats that it saves on the screen, less its description length
-    gain_per_nat: float = 0.0  # favours a plain cue that is one piece of the truth over a patchwork
+    gain_per_nat: float = (
+        0.0  # favours a cheap cue that is one piece of the truth over a dear one that imitates it
+    )
     partition: int = 0  # of the screen, in which it saves most
 
 
@@ -39,7 +41,7 @@ class CandidatePool:
     """The best candidates so far for one residual. `cues` are those of the model that left it.
 
     Args:
-        is_plain: whether to keep only plain cues, from the first two tiers.
+        is_plain: whether to keep only cues that are cheap to describe, even without the model's.
     """
 
     def __init__(
@@ -53,22 +55,32 @@ class CandidatePool:
         self._greatest_cost = self._settings.plain_cost if is_plain else self._settings.greatest_cost
         self._candidates: dict[Cue, Candidate] = {}
         self._climbed: set[Cue] = set()
+        self._listed: set[Cue] = set()
+        self._n_tiers = 0
 
-    def deepened(self) -> Iterator[None]:
-        """Screen ever larger families, improve the best of each tier, and pause after each."""
+    def deepen(self, tier: int) -> None:
+        """Screen the tiers up to one, unless that is done, and improve the best candidates of each."""
         vocabulary = self._vocabulary
-        _, second, third = self._settings.tier_events
-        self.add(tiers.first_tier(vocabulary))
-        self._climb_from_the_best()
-        yield
-        self.add(tiers.second_tier(vocabulary, self._promising(vocabulary.events, second)), 2)
-        self._climb_from_the_best()
-        yield
-        if self._is_plain:
-            return
-        self.add(tiers.of_operators(vocabulary, 2, self._promising(vocabulary.events, third)), 2)
-        self._climb_from_the_best()
-        yield
+        for own in range(self._n_tiers, tier + 1):
+            self._n_tiers += 1
+            if own == 0:
+                self.add(tiers.first_tier(vocabulary))
+            else:
+                events = self._promising(vocabulary.events, self._settings.tier_events[own])
+                self.add(
+                    tiers.second_tier(vocabulary, events)
+                    if own == 1
+                    else tiers.of_operators(vocabulary, own, events),
+                    2,
+                )
+            for candidate in (*self.best(2, per_operator=1), *self.best(1, GAIN_PER_NAT)):
+                self.climb(candidate)
+
+    def finalists(self) -> list[Cue]:
+        """The cues that gain most, and those that gain most for their cost."""
+        by_gain, by_ratio = self._settings.finalists
+        found = (*self.best(by_gain, per_operator=3), *self.best(by_ratio, GAIN_PER_NAT))
+        return [each.cue for each in found]
 
     def add(self, families: Iterable[Family], n_partitions: int | None = None) -> list[Candidate]:
         """Screen some families, and keep the best of each. Returns those."""
@@ -85,8 +97,9 @@ class CandidatePool:
                 return
             self._climbed.add(candidate.cue)
             changed = mutants(undelayed(candidate.cue), self._vocabulary, events)
-            affordable = Listed(each for each in changed if cost(each, self._known) < self._greatest_cost)
-            better = max(self.add([affordable], candidate.partition + 1), key=NET_GAIN, default=candidate)
+            new = Listed(each for each in dict.fromkeys(changed) if each not in self._listed)
+            self._listed.update(new._cues)
+            better = max(self.add([new], candidate.partition + 1), key=NET_GAIN, default=candidate)
             if better.net_gain <= candidate.net_gain + _LEAST_PROGRESS:
                 return
             candidate = better
@@ -112,13 +125,12 @@ class CandidatePool:
                 chosen.setdefault(content, candidate)
         return list(chosen.values())
 
-    def _climb_from_the_best(self) -> None:
-        for candidate in (*self.best(2, per_operator=1), *self.best(1, GAIN_PER_NAT)):
-            self.climb(candidate)
-
     def _best_of(self, family: Family, n_partitions: int | None) -> Iterator[Candidate]:
-        gains = self._screen.gains(family, n_partitions)
-        costs = np.add.outer(family.costs(self._known), (0, history.lag.cost)).ravel()
+        costs = family.costs(self._known)
+        gains = self._screen.best_gains(
+            family, np.where(costs < self._greatest_cost, costs, np.inf), n_partitions
+        )
+        costs = np.add.outer(costs, (0, history.lag.cost)).ravel()
         net_gains = np.where(costs < self._greatest_cost, gains.max(axis=2).ravel() - costs, 0)
         gaining = np.flatnonzero(net_gains > 0)
         kept = []

@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.sample import Sample
-from watchlearn.induction.screening.families import Family, Listed
-from watchlearn.induction.screening.gains import MOST_LABELS, Partitions, gains_of
+from watchlearn.induction.screening import gains
+from watchlearn.induction.screening.families import Family
 from watchlearn.models.likelihood import log_tables
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.signals import compute_stateless
-from watchlearn.runs.columns import offsets_of
+from watchlearn.programs.operators import logic
 
-_BLOCK = 128  # cues that are scored in one call of the kernel
-# The work of one cue, in shares of a screened cue.
-_SIGNAL_WORK, _BINNING_WORK, _PARTITION_WORK, _LISTED_WORK = 0.3, 0.3, 0.2, 2.0
+_BLOCK = 32  # cues that are scored in one call of the kernel
+_SPLITS = 3  # of one cell's labels into the commonest that is left and the rest
+_FIRST_SHARE = 0.3  # of the steps and of the rows, on which all cues are tried first
+_LEAST_ERRORS = 12  # among those rows
+_SHORTLIST = 12  # cues of a family that are then tried on all, or one in so many if that is more
+_CUE_WORK = 4
+_STEP_WORK = 0.002
+_MEMBER_WORK = 0.012
 
 
 class Residual(NamedTuple):
@@ -28,12 +34,24 @@ class Residual(NamedTuple):
     cells: np.ndarray
     labels: np.ndarray
 
+    def where(self, places: np.ndarray) -> Residual:
+        return Residual(*(each[places] for each in self))
+
+    def surprises(self) -> np.ndarray:
+        """For each step, the share of its cell that has another label."""
+        cells = _numbered(self.cells)
+        alike = _crossed(cells, self.labels)
+        return 1 - np.bincount(alike)[alike] / np.bincount(cells)[cells]
+
 
 class Screen:
     """Scores cues by the nats that they save within the cells of a residual.
 
     A cue that matters only together with another column saves nothing there. So each list of `dividers`, cues
     with few values, gives one more partition, in which those divide the cells further.
+
+    Args:
+        starts: those of the stretches that hold the residual's steps, if they are not all.
 
     Attributes:
         steps: the steps that it looks at. It is false if there are none.
@@ -47,57 +65,108 @@ class Screen:
         dividers: Sequence[Sequence[Cue]],
         budget: Budget,
         random: np.random.Generator,
+        starts: np.ndarray | None = None,
     ) -> None:
         self._sample = sample
+        self._residual = residual
+        self._dividers = dividers
         self._budget = budget
-        rows = _contested(residual, sample.settings.screened_rows, random)
-        self.steps = residual.steps[rows]
+        self._random = random
+        self._starts = sample.starts if starts is None else starts
+        most = sample.settings.screened_rows * (1 if starts is None else _FIRST_SHARE)
+        seen = residual.where(_contested(residual, int(most), random))
+        self.steps = seen.steps
         self.companions: list[list[Cue]] = [[]]
-        if not len(rows):
+        if not self:
             return
         # A candidate starts afresh in a stretch from mid-run, so its values compare only within that stretch.
         stretches = sample.stretches[self.steps]
-        cells = _crossed(residual.cells[rows], np.where(sample.is_resumed[stretches], stretches, -1))
+        cells = _crossed(seen.cells, np.where(sample.is_resumed[stretches], stretches, -1))
         partitions = [cells]
         for cues in dividers:
             finer, used = self._divided(cells, cues)
             if used:
                 partitions.append(finer)
                 self.companions.append(used)
-        self._partitions = _packed(partitions, residual.labels[rows])
-        self._looked_at = np.concatenate([self.steps, self.steps - 1])
-        self._before_starts = len(rows) + np.flatnonzero(np.isin(self.steps, sample.starts))
+        self._cells, self._members = _in_two_labels(partitions, _numbered(seen.labels))
+        self._tables = log_tables(len(self.steps), 2).astype(np.float32)
+        # Before a run's first step, a signal is read in a spare place at its end, which is missing.
+        earlier = np.where(np.isin(self.steps, sample.starts), len(sample), self.steps - 1)
+        self._places = np.array([self.steps, earlier], np.uint32)
+        self._block = np.empty((_BLOCK, len(sample) + 1))
+        self._block[:, -1] = np.nan
+        self._outs = list(self._block[:, :-1])
+        self._scratch = (
+            np.empty(len(self.steps), np.float32),
+            np.zeros((2, len(self.steps) + gains.BINS), np.uint32),
+        )
 
     def __bool__(self) -> bool:
         return len(self.steps) > 0
 
-    def gains(self, family: Family, n_partitions: int | None = None) -> np.ndarray:
-        """The nats saved, as (cues, a delay of 0 or 1 steps, the first so many partitions)."""
-        n_partitions = len(self.companions[:n_partitions])
-        self._budget.spend(len(family) * self._work(family, n_partitions))
-        block = np.empty((min(_BLOCK, len(family)), len(self._looked_at)))
-        gains = []
-        for place, signal in enumerate(family.signals(self._sample.signals)):
-            row = place % _BLOCK
-            signal.take(self._looked_at, out=block[row], mode="clip")
-            if row + 1 == _BLOCK or place + 1 == len(family):
-                gains.append(self._block_gains(family, block[: row + 1], n_partitions))
-        return np.concatenate(gains).reshape(len(family), 2, n_partitions)
+    def best_gains(self, family: Family, costs: np.ndarray, n_partitions: int | None = None) -> np.ndarray:
+        """The same as `gains`, with 0 for the cues that a part of the steps shows to be hopeless.
 
-    def _block_gains(self, family: Family, block: np.ndarray, n_partitions: int) -> np.ndarray:
-        block[:, self._before_starts] = np.nan
-        values = block.reshape(-1, len(self.steps))
-        if family.comparison:
-            present = np.tile(self._sample.signals[family.comparison.present][self.steps], len(values))
-            values = compute_stateless(family.comparison.operator, present, values.ravel()).reshape(
-                values.shape
+        Args:
+            costs: of the cues. One that is infinite is not tried.
+        """
+        picks = np.flatnonzero(costs < np.inf)
+        if len(picks) > _SHORTLIST and (first := self._first):
+            hopes = (
+                first.gains(family, n_partitions, picks)[picks].max(axis=(1, 2)) / _FIRST_SHARE - costs[picks]
             )
-        return gains_of(values, self._partitions, n_partitions)
+            picks = np.sort(
+                picks[np.argsort(-hopes, kind="stable")[: max(_SHORTLIST, len(picks) // _SHORTLIST)]]
+            )
+        return self.gains(family, n_partitions, picks)
 
-    def _work(self, family: Family, n_partitions: int) -> float:
-        share = len(self.steps) / self._sample.settings.screened_rows
-        work = _SIGNAL_WORK + share * (_BINNING_WORK + _PARTITION_WORK * n_partitions)
-        return work + _LISTED_WORK if isinstance(family, Listed) else work
+    def gains(
+        self, family: Family, n_partitions: int | None = None, picks: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The nats saved, as (cues, a delay of 0 or 1 steps, the first so many partitions)."""
+        picks = np.arange(len(family)) if picks is None else picks
+        n_partitions = len(self.companions[:n_partitions])
+        cells = self._cells[self._cells[:, 0] < n_partitions]
+        steps_work = _STEP_WORK * (self._starts[-1] - self._starts[0])
+        members_work = _MEMBER_WORK * (len(self.steps) + cells[:, 1].max(initial=0))
+        self._budget.spend(len(picks) * (_CUE_WORK + family.work + steps_work + members_work))
+        how, present = gains.AS_IS, self._tables[0].astype(np.float64)
+        if family.comparison:
+            how = gains.EQUAL if family.comparison.operator is logic.same else gains.SUBTRACTED
+            present = self._sample.signals[family.comparison.present][self.steps]
+        found = np.zeros((len(picks), 2, n_partitions))
+        writing = family.write(self._sample.signals, picks, self._starts, cycle(self._outs))
+        arguments = (
+            self._block,
+            self._places,
+            how,
+            present,
+            cells,
+            self._members,
+            self._tables,
+            *self._scratch,
+        )
+        for first in range(0, len(picks), _BLOCK):
+            list(islice(writing, _BLOCK))
+            gains.add_gains(*arguments, found[first : first + _BLOCK])
+        of_all = np.zeros((len(family), 2, n_partitions))
+        of_all[picks] = found
+        return of_all
+
+    @cached_property
+    def _first(self) -> Screen | None:
+        """A screen on the consecutive stretches with the most errors; None if those have too few."""
+        starts = self._sample.starts
+        residual = self._residual
+        errors = np.sort(residual.steps[residual.surprises() >= 0.5])
+        stops = np.minimum(starts[:-1] + int(_FIRST_SHARE * starts[-1]), starts[-1])
+        counts = errors.searchsorted(stops) - errors.searchsorted(starts[:-1])
+        if counts.max() < _LEAST_ERRORS:
+            return None
+        first, stop = starts[counts.argmax()], stops[counts.argmax()]
+        part = residual.where((residual.steps >= first) & (residual.steps < stop))
+        own = np.append(starts[(starts >= first) & (starts < stop)], stop)
+        return Screen(self._sample, part, self._dividers, self._budget, self._random, own)
 
     def _divided(self, cells: np.ndarray, cues: Sequence[Cue]) -> tuple[np.ndarray, list[Cue]]:
         """The cells divided by each cue that leaves them large enough, and those cues."""
@@ -121,38 +190,32 @@ def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _contested(residual: Residual, most: int, random: np.random.Generator) -> np.ndarray:
     """Rows whose cell holds other labels too. If there are many, the more surprising are likelier."""
-    cells = _numbered(residual.cells)
-    alike = _crossed(cells, residual.labels)
-    surprise = 1 - np.bincount(alike)[alike] / np.bincount(cells)[cells]
-    rows = np.flatnonzero(surprise)
-    return np.sort(rows[np.argsort(random.random(len(rows)) / surprise[rows])[:most]])
+    surprises = residual.surprises()
+    rows = np.flatnonzero(surprises)
+    return np.sort(rows[np.argsort(random.random(len(rows)) / surprises[rows])[:most]])
 
 
-def _packed(partitions: Sequence[np.ndarray], labels: np.ndarray) -> Partitions:
-    """Partitions, each given as a cell for each row, as the kernel takes them."""
-    labels = _numbered(labels)
-    n_cells, sizes, members, ranks = [], [], [], []
-    for cells in partitions:
-        rank = _ranks_within(cells, labels)
-        is_mixed = np.bincount(cells, rank) > 0
-        order = np.argsort(cells, kind="stable")
-        order = order[is_mixed[cells[order]]]
-        n_cells.append(is_mixed.sum())
-        sizes.append(np.bincount(cells)[is_mixed])
-        members.append(order)
-        ranks.append(rank[order])
-    return Partitions(
-        offsets_of(n_cells).astype(np.uint32),
-        offsets_of(np.concatenate(sizes)).astype(np.uint32),
-        np.concatenate(members).astype(np.uint32),
-        np.concatenate(ranks).astype(np.uint32),
-        log_tables(len(labels), min(labels.max() + 1, MOST_LABELS)),
-    )
+def _in_two_labels(partitions: Sequence[np.ndarray], labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells and the members that the kernel takes, from a cell for each row in each partition.
+
+    A cell is taken as its commonest label against the rest, then as the next against what is left, and so on.
+    """
+    cells, members = [], []
+    for place, own in enumerate(partitions):
+        ranks = _ranks_within(own, labels)
+        order = np.argsort(own, kind="stable")
+        for rank in range(_SPLITS):
+            rows = order[(ranks[order] >= rank) & (np.bincount(own, ranks > rank) > min(rank, 1))[own[order]]]
+            sizes = np.bincount(own[rows])
+            cells += [(place, size) for size in sizes[sizes > 0].tolist()]
+            members.append(np.column_stack([rows, np.where(ranks[rows] == rank, gains.FIRST_LABEL, 1)]))
+    table = np.array(cells, np.uint32).reshape(-1, 2)
+    table[:, 1] = table[:, 1].cumsum()
+    return table, np.concatenate(members).astype(np.uint32)
 
 
 def _ranks_within(cells: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Labels numbered within each cell, the commonest first."""
-    counts = np.zeros((cells.max() + 1, labels.max() + 1), np.int64)
-    np.add.at(counts, (cells, labels), 1)
-    ranks = np.argsort(np.argsort(-counts, axis=1, kind="stable"), axis=1)
-    return np.minimum(ranks[cells, labels], MOST_LABELS - 1)
+    width = labels.max() + 1
+    counts = np.bincount(cells * width + labels, minlength=(cells.max() + 1) * width).reshape(-1, width)
+    return np.argsort(np.argsort(-counts, axis=1, kind="stable"), axis=1)[cells, labels]

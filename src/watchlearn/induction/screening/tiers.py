@@ -60,9 +60,10 @@ def _compared(
         if value in vocabulary.numbers:
             yield Grid(operator, [value], *operands[1:], *usual).against(arithmetic.minus, value)
         if value in vocabulary.keys and operator.result is Result.SAME:
-            yield Grid(operator, vocabulary.comparable(value), *operands[1:], *usual).against(
-                logic.same, value
-            )
+            kept = vocabulary.comparable(value)
+            # An action enters the past one step after the observation that it answered.
+            kept += map(delayed, kept[:] if Input.EVENT in operator.operands.values() else ())
+            yield Grid(operator, kept, *operands[1:], *usual).against(logic.same, value)
 
 
 def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
@@ -111,9 +112,6 @@ def second_tier(vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Famil
     for number in numbers:
         yield Grid(counters.backlog, [number], [bound for bound in vocabulary.bounds(number) if bound > 0])
         yield Grid(history.last, [delayed(number)], done).against(arithmetic.minus, number)
-    for key in vocabulary.keys[:most]:
-        earlier = [delayed(each) for each in vocabulary.comparable(key)]
-        yield Grid(history.last, earlier, done).against(logic.same, key)
     for event in events[: vocabulary.settings.tier_events[2]]:
         latest = [
             history.last(value, event) for value in vocabulary.values[: vocabulary.settings.tier_values[2]]

@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from watchlearn.induction.budget import Budget
 from watchlearn.induction.conditions import Conditions, conjunction
 from watchlearn.induction.sample import Sample
 from watchlearn.programs.costs import cost
@@ -16,6 +17,7 @@ from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import negation
 
+_STEP_WORK = 3
 _FEW_TESTS = 6  # of a key, whose unions are events too
 
 
@@ -23,7 +25,8 @@ class Vocabulary(Conditions):
     """What one round of the search makes cues from. Each list has the likeliest first.
 
     Args:
-        values: signals worth remembering.
+        in_use: the values that the model so far reads.
+        others: more signals that are worth remembering. However many are in use, the first of these get room.
         paths: the tests on the way to each branch of the model so far.
         salient: events that the expert is known to care about, which are likely to matter again.
 
@@ -34,12 +37,22 @@ class Vocabulary(Conditions):
     """
 
     def __init__(
-        self, sample: Sample, values: Iterable[Cue], paths: Sequence[Sequence[Cue]], salient: Iterable[Cue]
+        self,
+        sample: Sample,
+        in_use: Iterable[Cue],
+        others: Iterable[Cue],
+        paths: Sequence[Sequence[Cue]],
+        salient: Iterable[Cue],
+        budget: Budget,
     ) -> None:
         super().__init__(sample)
         self.settings = settings = sample.settings
         self._cheapest: dict[bytes, float] = {}
-        varying = [cue for cue in dict.fromkeys(values) if len(self.levels(cue)) > 1]
+        budget.spend(_STEP_WORK * len(sample))
+        first = list(dict.fromkeys(in_use))
+        room = settings.most_values - settings.tier_values[-1]
+        values = dict.fromkeys([*first[:room], *others, *first[room:]])
+        varying = [cue for cue in values if len(self.levels(cue)) > 1]
         self.values = varying[: settings.most_values]
         self.keys = [cue for cue in self.values if self.is_key(cue)]
         self.numbers = [cue for cue in self.values if self.is_number(cue)]
@@ -51,8 +64,8 @@ class Vocabulary(Conditions):
             : settings.most_events
         ]
         ends = [conjunction(path[-depth:]) for depth in (2, 3) for path in paths if len(path) >= depth]
-        others = self.distinct([*self.salient, *self._changes(), *self._sets(), *self.modes, *ends])
-        self.events = self.atoms + others[: settings.most_events]
+        derived = self.distinct([*self.salient, *self._changes(), *self._sets(), *self.modes, *ends])
+        self.events = self.atoms + derived[: settings.most_events]
 
     @cached_property
     def modes(self) -> list[Cue]:

@@ -13,10 +13,9 @@ from watchlearn.induction.screening.pool import GAIN_PER_NAT, Candidate, Candida
 from watchlearn.induction.screening.screen import Residual, Screen
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
-from watchlearn.induction.selection.machines import machines_for
-from watchlearn.induction.selection.oblique import with_sums
 from watchlearn.induction.selection.pairs import best_pairs
-from watchlearn.programs import inputs
+from watchlearn.induction.selection.states import machines_for
+from watchlearn.induction.selection.sums import with_sums
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
 from watchlearn.programs.operators.history import delayed
@@ -48,7 +47,6 @@ class Additions:
         is_plain: bool,
         random: np.random.Generator,
     ) -> None:
-        validator.budget.spend(validator.settings.vocabulary_work)
         self.base = base
         self.tried: list[CVResult] = []
         self._validator = validator
@@ -86,7 +84,8 @@ class Additions:
 
     def _try_tiers(self) -> Iterator[bool]:
         settings = self._validator.settings
-        for tier, _ in enumerate(self._pool.deepened()):
+        for tier in range(len(settings.tier_events) - self._is_plain):
+            self._pool.deepen(tier)
             by_gain = self._pool.best(settings.validated_by_gain)
             self._validate([*by_gain, *self._pool.best(settings.validated_by_ratio, GAIN_PER_NAT)])
             if tier == 0 and not any(each.is_exact for each in self.tried):
@@ -126,11 +125,9 @@ class Additions:
         paths = [
             path for each in fits for _, path in islice(conditions.branches(each.tree, each.columns), 1, most)
         ]
-        actions = earlier_actions(self._validator) if self._with_actions else []
-        # However many features the trees use, the likeliest others have room.
-        room = sample.settings.most_values - sample.settings.tier_values[-1]
-        first = list(dict.fromkeys([*actions, *self.base.cues, *used]))
-        return Vocabulary(sample, [*first[:room], *values, *first[room:]], paths, self._salient(conditions))
+        actions = self._validator.scored.earlier_actions if self._with_actions else []
+        in_use = [*actions, *self.base.cues, *used]
+        return Vocabulary(sample, in_use, values, paths, self._salient(conditions), self._validator.budget)
 
     def _salient(self, conditions: Conditions) -> Iterator[Cue]:
         """The events of the base's cues; and the choice that it gets wrong most, which may reset a memory."""
@@ -160,23 +157,3 @@ def screen_of(
     """A screen whose cells are the leaves of a result's tree."""
     residual = Residual(validator.rows, validator.fit(result.columns).leaves, validator.labels)
     return Screen(validator.sample, residual, dividers, validator.budget, random)
-
-
-def earlier_actions(validator: CrossValidator) -> list[Cue]:
-    """The cues of the previous action, with the target's own output first; none if it may not be read."""
-    cues = inputs.earlier_action(validator.sample.cases.schema) if validator.settings.reads_actions else []
-    return sorted(cues, key=lambda cue: cue != validator.sample.target.previous)
-
-
-def ranked_features(validator: CrossValidator, result: CVResult, random: np.random.Generator) -> list[Cue]:
-    """The observation's values, by how much a few plain cues on each add to a result."""
-    screen = screen_of(validator, result, [], random)
-    if not screen or len(validator.observed) <= validator.settings.tier_values[-1]:
-        return validator.observed
-    conditions = Conditions(validator.sample)
-
-    def net_gain(cue: Cue) -> float:
-        family = tiers.of_one_signal(conditions, cue)
-        return float((screen.gains(family).max(axis=(1, 2)) - family.costs(frozenset())).max())
-
-    return sorted(validator.observed, key=net_gain, reverse=True)

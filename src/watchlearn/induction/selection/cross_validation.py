@@ -8,23 +8,18 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from watchlearn.induction import laps
 from watchlearn.induction.budget import Budget
-from watchlearn.induction.sample import Sample
-from watchlearn.induction.settings import Settings
-from watchlearn.models.likelihood import code_length, log_tables
-from watchlearn.models.trees.growing import Grower, SortedColumn
+from watchlearn.induction.rows import SPARE_COLUMNS, Rows
+from watchlearn.induction.slips import errors_look_random
+from watchlearn.models.likelihood import log_tables
+from watchlearn.models.trees.growing import Grower
 from watchlearn.models.trees.trees import Trees
-from watchlearn.programs import inputs
 from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import log
-from watchlearn.programs.operators.logic import NEVER
-from watchlearn.validation.sampling import keeping_rare
 from watchlearn.validation.significance import SIGNIFICANT, paired_z
 
-_OVERHEAD = 4  # what a tree costs besides its columns, in columns
 _MOST_THRESHOLDS = 32  # that a cue is charged for
+_VALUE_WORK = 0.15  # of growing all folds' trees, for one value of one column
 _CACHED = 256  # columns, and trees
 
 
@@ -84,30 +79,27 @@ class FittedTree:
 
 
 class CrossValidator:
-    """Cross-validates sets of cues on some rows of a sample, and remembers the results.
+    """Cross-validates trees on sets of cues, and remembers the results.
 
     Attributes:
-        rows: the steps of the sample that are scored, with rare labels kept in preference.
-        labels: theirs, numbered from 0; `classes` has the sample's label for each number.
-        held_out: for each fold, which rows it holds out.
-        observed: the observation's single values, in order of name.
-        present: those of them that the trees see.
+        rows: the steps of the sample that are scored.
+        labels, classes, held_out, present: those of the `Rows`, which are `scored`.
     """
 
-    def __init__(self, sample: Sample, budget: Budget, random: np.random.Generator) -> None:
-        self.sample = sample
-        self.settings = sample.settings
+    def __init__(self, scored: Rows, budget: Budget) -> None:
+        self.scored = scored
         self.budget = budget
-        self.observed = _observed(sample)
-        self.rows = self._scored_rows(random)
-        self.classes, self.labels = np.unique(sample.labels[self.rows], return_inverse=True)
-        folds = sample.folds[self.rows]
-        self.held_out = [folds == fold for fold in np.unique(folds)]
-        self.column = lru_cache(_CACHED)(self._column)
+        self.sample = scored.sample
+        self.settings = scored.settings
+        self.rows = scored.steps
+        self.labels = scored.labels
+        self.classes = scored.classes
+        self.held_out = scored.held_out
+        self.present = scored.present
+        self.column = lru_cache(_CACHED)(scored.column)
         self.fit = lru_cache(_CACHED)(self._fit)
         self._tables = log_tables(len(self.rows), self.n_classes)
         self._results: dict[tuple[Cue, ...], CVResult] = {}
-        self.present = self._most_telling(self.observed)
 
     @property
     def n_classes(self) -> int:
@@ -117,7 +109,8 @@ class CrossValidator:
         # Of columns that split equally well a tree takes the first, so those on actions go last.
         ordered = tuple(sorted(dict.fromkeys(cues), key=lambda cue: (cue.uses_actions, cost(cue))))
         if ordered not in self._results:
-            self.budget.spend(self.settings.column_work * (len(self.present) + len(ordered) + _OVERHEAD))
+            n_columns = len(self.present) + len(ordered) + SPARE_COLUMNS
+            self.budget.spend(_VALUE_WORK * n_columns * len(self.rows))
             self._results[ordered] = self._cross_validate(ordered)
         return self._results[ordered]
 
@@ -176,65 +169,7 @@ class CrossValidator:
         fitted = self.fit(columns)
         return bool((fitted.answers[fitted.leaves] == self.labels).all())
 
-    def _column(self, cue: Cue) -> SortedColumn:
-        return SortedColumn.of(self.sample.signals[cue][self.rows], self.sample.meanings.is_nominal(cue))
-
     def _fit(self, columns: tuple[Cue, ...]) -> FittedTree:
         grower = self.grower(columns)
         tree, probabilities = grower.tree(np.ones(len(self.rows), bool))
         return FittedTree(tree, columns, tree.leaves(grower.values), probabilities.argmax(axis=1))
-
-    def _scored_rows(self, random: np.random.Generator) -> np.ndarray:
-        sample = self.sample
-        features = self.observed[: self.settings.most_features]
-        eligible = sample.counted
-        # Where folds are blocks of one run, its laps are all that can be held out.
-        if self.settings.skips_laps and len(sample.starts) > self.settings.folds:
-            signals = [sample.signals[cue] for cue in features]
-            fresh = eligible & ~laps.repeats(signals, sample.labels, sample.starts)
-            eligible = np.where(np.isin(sample.labels, sample.labels[fresh]), fresh, eligible)
-        most = self.settings.validated_values // (len(features) + _OVERHEAD)
-        return keeping_rare(sample.labels, eligible, most, random)
-
-    def _most_telling(self, cues: list[Cue]) -> list[Cue]:
-        """Of very many features, those that a tree uses, then those that the next tree uses instead."""
-        most = self.settings.most_features
-        if len(cues) <= most:
-            return cues
-        kept: list[Cue] = []
-        while len(kept) < most:
-            taken = self._fit(tuple(cues)).used or cues[:most]
-            kept += taken
-            cues = [cue for cue in cues if cue not in taken]
-        return kept[:most]
-
-
-def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settings) -> bool:
-    """Whether errors are few, and spread evenly over some cells of rows, as slips are.
-
-    Those of a missing cue would gather in some cells, or lie in small ones.
-    """
-    if is_wrong.mean() > settings.slip_share:
-        return False
-    sizes = np.log(np.bincount(cells)[cells])
-    shortfalls = sizes.mean() - sizes[is_wrong]
-    if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)):
-        return False
-    n_cells = int(cells.max()) + 1
-    by_cell = np.bincount(2 * cells + is_wrong, minlength=2 * n_cells).astype(np.int32)
-    pooled = by_cell.reshape(-1, 2).sum(axis=0, dtype=np.int32)
-    tables = log_tables(len(cells), 2)
-    return code_length(pooled, 1, 2, tables) < code_length(by_cell, n_cells, 2, tables) + settings.margin
-
-
-def _observed(sample: Sample) -> list[Cue]:
-    """The observation's single values, in an order that is not the log's.
-
-    A summary of an object set is left out where it repeats another, as in a set of one object at most.
-    """
-    cues = sorted(inputs.present(sample.cases.schema), key=lambda cue: (cost(cue), cue.constants[0]))
-    firsts: dict[object, Cue] = {}
-    for cue in cues:
-        content = hash(sample.signals[cue].tobytes())
-        firsts.setdefault(cue if cue.operator is log.feature else content, cue)
-    return list(firsts.values()) or [NEVER]

@@ -1,33 +1,56 @@
-"""A weighted sum of plain numbers, by logistic regression.
-
-It takes a few milliseconds, and suits a vague boundary of many numbers, for which no exact formula exists.
-"""
+"""Weighted sums of numbers, for an expert whose boundaries are slanted and too vague for an exact formula."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from watchlearn.induction.contrast import Contrast
-from watchlearn.induction.sample import Sample
-from watchlearn.induction.selection.logistic import logistic_fit
+from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
+from watchlearn.models.odds import fit_logit
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.operators import arithmetic
 from watchlearn.validation.significance import SIGNIFICANT
 
+_CONFUSIONS = 3  # pairs of actions for which a sum is sought
+_MOST_TERMS = 10
+_LEAST_DISTINCT = 5  # values of a term
+_MOST_ROWS = 3_000
 
-def solve_sum(sample: Sample, contrast: Contrast, numbers: Sequence[Cue]) -> Cue | None:
-    """The direction that best separates a contrast, if it has more than one term."""
+
+def with_sums(validator: CrossValidator, result: CVResult, further: Sequence[Cue] = ()) -> CVResult:
+    """A result with a sum for each pair of actions that it confuses most, where that helps.
+
+    Args:
+        further: candidates that may help only as terms. They are many, so they are tried for one pair only.
+    """
+    if result.is_exact:
+        return result
+    columns = [*further, *validator.fit(result.columns).used, *result.columns]
+    terms = {term: validator.column(term) for cue in columns for term in _terms(cue)}
+    numbers = [cue for cue, own in terms.items() if own.n_distinct >= _LEAST_DISTINCT and not own.nominal]
+    for pair in validator.confusions(result)[: 1 if further else _CONFUSIONS]:
+        if weighted := _separating(validator, pair, numbers[:_MOST_TERMS]):
+            better = validator.validate([*result.cues, weighted])
+            if validator.beats(better, result):
+                result = better
+    return result
+
+
+def _separating(validator: CrossValidator, pair: tuple[int, int], numbers: Sequence[Cue]) -> Cue | None:
+    """The direction that best parts two labels, if it has more than one term."""
     if len(numbers) < 2:
         return None
-    stride = 1 + len(contrast.steps) // sample.settings.solved_rows
-    signals = sample.signals.stacked(numbers)
-    values = signals[:, contrast.steps[::stride]].T
-    factors = _significant_factors(np.where(np.abs(values) < LARGEST, values, 0), contrast.wanted[::stride])
+    rows = np.flatnonzero(np.isin(validator.labels, pair))
+    rows = rows[:: 1 + len(rows) // _MOST_ROWS]
+    signals = validator.sample.signals.stacked(numbers)
+    values = signals[:, validator.rows[rows]].T
+    factors = _significant_factors(
+        np.where(np.abs(values) < LARGEST, values, 0), validator.labels[rows] == pair[0]
+    )
     if np.count_nonzero(factors) < 2:
         return None
     factors /= factors[np.abs(factors).argmax()]
-    has_gaps = np.isnan(signals[:, sample.counted]).any(axis=1)
+    has_gaps = np.isnan(signals[:, validator.sample.counted]).any(axis=1)
     return arithmetic.linear(
         (float(f"{factor:.3g}"), arithmetic.default(cue, 0.0) if has_gap else cue)
         for factor, cue, has_gap in zip(factors, numbers, has_gaps, strict=True)
@@ -35,11 +58,24 @@ def solve_sum(sample: Sample, contrast: Contrast, numbers: Sequence[Cue]) -> Cue
 
 
 def _significant_factors(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """A factor for each column; 0 for those that are noise. A second fit leaves out the first's zeros."""
-    factors = (values.std(axis=0) > 0).astype(np.float64)
+    """Each column's factor in the log odds; 0 for one that is noise. A second fit leaves out the first's zeros."""
+    scales = values.std(axis=0)
+    factors = (scales > 0).astype(np.float64)
     for _ in range(2):
-        terms = np.flatnonzero(factors)
-        if len(terms) > 1:
-            fit = logistic_fit(values[:, terms], wanted)
-            factors[terms] = np.where(fit.z_scores > SIGNIFICANT, fit.factors, 0)
+        if len(terms := np.flatnonzero(factors)) > 1:
+            design = np.zeros((len(values), 2, len(terms) + 1))
+            design[:, 1] = np.column_stack(
+                [(values - values.mean(axis=0))[:, terms] / scales[terms], np.ones(len(values))]
+            )
+            fit = fit_logit(design, wanted.astype(np.intp), np.ones(len(values)))
+            is_clear = np.abs(fit.factors) > SIGNIFICANT * fit.errors
+            factors[terms] = (fit.factors * is_clear)[:-1] / scales[terms]
     return factors
+
+
+def _terms(cue: Cue) -> list[Cue]:
+    """The terms of a weighted sum; any other cue is its own."""
+    terms = arithmetic.terms_of(cue)
+    if all(abs(factor) == 1 for factor, _ in terms):
+        return [cue]
+    return [term.inputs[0] if term.operator is arithmetic.default else term for _, term in terms]

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn._base.progress import track
-from watchlearn.induction.induce import Induced
+from watchlearn.induction.budget import Budget
 from watchlearn.induction.odds.search import OddsSearch
-from watchlearn.induction.rules.writing import written
-from watchlearn.induction.selection.additions import earlier_actions
-from watchlearn.induction.selection.cross_validation import CVResult
+from watchlearn.induction.result import Induced
+from watchlearn.induction.rows import Rows
+from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
 from watchlearn.induction.target import Target
 from watchlearn.learners.auto.heads.kernel import shares_of
 from watchlearn.learners.auto.heads.trees import trees_of
@@ -56,15 +56,19 @@ class Rival:
 class ModelSelection:
     """Compares plans on the folds of a finished search.
 
+    Args:
+        with_past: whether a rival may remember what no search has found, such as the features' changes.
+
     Attributes:
         weights: of each row. The rows keep rare labels in preference; these restore the true frequencies.
     """
 
-    def __init__(self, induced: Induced, seed: int) -> None:
+    def __init__(self, rows: Rows, induced: Induced, with_past: bool, seed: int) -> None:
+        self.rows = rows.with_past(induced.past)
         self.induced = induced
-        self.validator = induced.validator
-        self.search = induced.cues
-        self._settings = self.validator.settings
+        self.validator = CrossValidator(self.rows, Budget(0, 0, rows.settings))
+        self._with_past = with_past
+        self._settings = rows.settings
         self._seed = seed
         sample = self.validator.sample
         labels = sample.labels[self.validator.rows]
@@ -81,6 +85,14 @@ class ModelSelection:
             replace(best, balance=self._balance()) if isinstance(best, TreePlan) else best,
             *(self._calibrated(each) for each in others if each is not self.winner),
         ]
+
+    @property
+    def memoryless_tree(self) -> CVResult:
+        return self.validator.validate(self.induced.tree_cues.memoryless)
+
+    @property
+    def best_tree(self) -> CVResult:
+        return self.validator.validate(self.induced.tree_cues.best)
 
     @cached_property
     def blind(self) -> Rival:
@@ -126,7 +138,7 @@ class ModelSelection:
     @cached_property
     def _rules(self) -> Rival:
         rules = self.induced.rules
-        return self.rival(RulePlan(written(rules)), rules.held_out_shares())
+        return self.rival(RulePlan(rules.written), rules.held_out_shares(self.rows))
 
     @cached_property
     def _models(self) -> list[Rival]:
@@ -134,7 +146,7 @@ class ModelSelection:
 
     @property
     def _is_noisy(self) -> bool:
-        return self.search.best.error_rate > self._settings.noisy_share
+        return self.best_tree.error_rate > self._settings.noisy_share
 
     @property
     def _is_motion(self) -> bool:
@@ -155,7 +167,7 @@ class ModelSelection:
     def _against_rules(self, rival: Rival) -> Rival:
         """The rules, unless a rival is ahead even of their score on the rows that they were chosen on."""
         rules = self.induced.rules
-        if rules.has_bursts and rules.errors <= self._settings.burst_share * rules.table.size:
+        if rules.has_bursts and rules.error_rate <= self._settings.burst_share:
             # A model that happens to fit one burst gains at all its steps, and that is one piece of luck.
             return rival if rival.lead(self._rules, _BURST_BLOCK) > SIGNIFICANT else self._rules
         handicap = 2 * self.induced.optimism / len(rival.losses)  # an error has a Brier loss of 2
@@ -165,7 +177,7 @@ class ModelSelection:
         return rival if lead > (SIGNIFICANT if self.induced.is_solved else self._margin) else self._rules
 
     def _memory_wins(self, rival: Rival) -> bool:
-        is_exact = self.search.best.is_exact or (rival is self._rules and self.induced.is_solved)
+        is_exact = self.best_tree.is_exact or (rival is self._rules and self.induced.is_solved)
         is_ahead = rival.lead(self.memoryless) > 0
         return (is_exact and is_ahead) or rival.lead(self.memoryless) > SIGNIFICANT
 
@@ -200,10 +212,10 @@ class ModelSelection:
         is_few = 1 < self.validator.n_classes <= settings.odds_classes
         if not (self._is_noisy and is_few and settings.most_odds_terms) or self.induced.is_solved:
             return []
-        present = list(self.search.memoryless.columns)
-        past = [*present, *earlier_actions(self.validator)[:1], *self.search.best.cues]
+        present = list(self.memoryless_tree.columns)
+        past = [*present, *self.rows.earlier_actions[:1], *self.best_tree.cues]
         searches = [OddsSearch(self.validator, self.weights, present, with_past=False)]
-        if not self.validator.budget.is_empty:
+        if self._with_past:
             searches.append(
                 OddsSearch(self.validator, self.weights, list(dict.fromkeys(past)), with_past=True)
             )
@@ -216,9 +228,9 @@ class ModelSelection:
         present = tuple(self.validator.present)
         is_smooth = len(quantities(present, signals)) >= self._settings.smooth_features
         is_few = self.validator.n_classes <= self._settings.odds_classes
-        if not (is_smooth and is_few) or self.induced.is_solved or self.search.best.is_exact:
+        if not (is_smooth and is_few) or self.induced.is_solved or self.best_tree.is_exact:
             return []
-        changes = [] if self.validator.budget.is_empty else [(*present, *differences(present, signals))]
+        changes = [(*present, *differences(present, signals))] if self._with_past else []
         return [self._of_kernel(columns) for columns in (present, *changes)]
 
     def _of_kernel(self, columns: tuple[Cue, ...]) -> Rival:
@@ -234,11 +246,14 @@ class ModelSelection:
 
     def _trees(self) -> list[Rival]:
         """A tree for each set of cues that the search found, the shortest first."""
-        cued = sorted((self.search.observed, self.search.best), key=lambda each: each.description_length)
-        return [self._best_tree(result) for result in dict.fromkeys([self.search.memoryless, *cued])]
+        cued = sorted(
+            (self.validator.validate(self.induced.tree_cues.observed), self.best_tree),
+            key=lambda each: each.description_length,
+        )
+        return [self._pruned_or_not(result) for result in dict.fromkeys([self.memoryless_tree, *cued])]
 
-    def _best_tree(self, result: CVResult) -> Rival:
-        """Pruned or not. Pruning guards against slips, but without those it only forgets rare cases."""
+    def _pruned_or_not(self, result: CVResult) -> Rival:
+        """The better tree. Pruning guards against slips, but without those it only forgets rare cases."""
         plans = [TreePlan(result.columns, pruning=0.0), TreePlan(result.columns, pruning=1.0)]
         used = self.validator.fit(result.columns).used
         # Without the columns that the pruned tree ignores, an unpruned one cannot learn noise from them.
@@ -249,25 +264,25 @@ class ModelSelection:
     def _forests(self) -> list[Rival]:
         if (
             self.induced.is_solved
-            or self.search.best.is_exact
+            or self.best_tree.is_exact
             or self.validator.n_classes > self._settings.forest_classes
         ):
             return []
         return [self._cross_validated(plan) for plan in track(list(self._forest_plans()), "Comparing models")]
 
     def _forest_plans(self) -> Iterator[TreePlan]:
-        best = self.search.best
+        best = self.best_tree
         min_leaf = max(3, int(np.sqrt(len(best.losses)) / 16)) if self._is_noisy else 1
-        for result in dict.fromkeys([self.search.memoryless, best]):
+        for result in dict.fromkeys([self.memoryless_tree, best]):
             yield TreePlan(result.columns, min_leaf=min_leaf)
-        if best is self.search.memoryless or best.error_rate < self._settings.weak_cues_share:
+        if best is self.memoryless_tree or best.error_rate < self._settings.weak_cues_share:
             return
         # An expert that no few cues explain may still be predicted by many weak ones.
         used = self.validator.fit(best.columns).used
-        actions = earlier_actions(self.validator) if best.uses_actions else []
+        actions = self.rows.earlier_actions if best.uses_actions else []
         recent = [*actions, *map(delayed, actions), *(delayed(each, 2) for each in actions[:1])]
         recent += [delayed(cue) for cue in used[:_DELAYED_COLUMNS] if not cue.remembers]
-        runners_up = [cue for cue in self.search.runners_up if not cue.needs_time][
+        runners_up = [cue for cue in self.induced.tree_cues.runners_up if not cue.needs_time][
             -self._settings.weak_cues :
         ]
         for present in (self.validator.present, used[:_MOST_USED]):

@@ -8,12 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from watchlearn.induction.budget import Budget
+from watchlearn.induction.induce import induce
 from watchlearn.induction.numbers.grades import graded_target
 from watchlearn.induction.numbers.rules import NumberRules
-from watchlearn.induction.sample import Sample
-from watchlearn.induction.selection.cross_validation import CrossValidator
-from watchlearn.induction.selection.forward import SearchResult, select_cues
+from watchlearn.induction.result import TreeCues
+from watchlearn.induction.rows import Rows
 from watchlearn.induction.settings import Settings
 from watchlearn.learners.auto.heads.numbers import named_rows
 from watchlearn.learners.auto.plan import (
@@ -84,16 +83,14 @@ class NumberSelection:
         self.effort = effort
         self.seed = seed
         self.given = [cue for cue in given if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
-        self._random = np.random.default_rng(seed)
-        self.sample = Sample(cases, graded_target(cases), self.settings, self._random)
-        budget = Budget(effort * settings.numbers_budget, len(self.sample), self.settings)
-        self.validator = CrossValidator(self.sample, budget, self._random)
+        self.rows = Rows.of(cases, graded_target(cases), replace(self.settings, tries_machines=False), seed)
+        self.sample = self.rows.sample
         self.names = {name: NameTrials(self, rows) for _, name, rows in named_rows(cases)}
 
     @cached_property
-    def search(self) -> SearchResult:
+    def search(self) -> TreeCues:
         """The cues that tell like numbers from unlike ones. The numbers' own errors then judge them."""
-        return select_cues(self.validator, self._random, self.given)
+        return induce(self.rows, self.effort * self.settings.numbers_budget, self.seed, self.given).tree_cues
 
     @cached_property
     def plans(self) -> list[NumberPlans]:
@@ -120,7 +117,7 @@ class NameTrials:
         self._ranges = Ranges.of(sample.cases.label_parameters[named], sample.cases.schema.actions.kinds)
         self._targets = self._ranges.standard(sample.cases.label_parameters[sample.steps[self._rows]])
         self._folds = sample.folds[self._rows]
-        self._present = tuple(selection.validator.observed)
+        self._present = tuple(selection.rows.observed)
 
     @property
     def has_enough_cases(self) -> bool:
@@ -202,10 +199,11 @@ class NameTrials:
         if not selection.effort or (best.error < settings.unexplained_error and not selection.given):
             return
         search = selection.search
-        for result in dict.fromkeys([search.memoryless, search.observed, search.best]):
-            if result.cues:
-                columns = (*self._present, *result.cues)
-                share = settings.action_cues_error_share if result.uses_actions else settings.cues_error_share
+        for cues in dict.fromkeys([search.memoryless, search.observed, search.best]):
+            if cues:
+                columns = (*self._present, *cues)
+                uses_actions = any(cue.uses_actions for cue in cues)
+                share = settings.action_cues_error_share if uses_actions else settings.cues_error_share
                 smooth, rough = self.of_kernel(columns), self._of_forest(columns)
                 rival = rough if rough.beats(smooth, settings.forest_error_share) else smooth
                 if rival.beats(best, share):

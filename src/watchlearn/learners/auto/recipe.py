@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 from watchlearn._base.messages import InputError, notice
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.induce import induce
-from watchlearn.induction.rules.local_search import cues_of
+from watchlearn.induction.rows import Rows
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target, name_targets
 from watchlearn.learners.auto.extending import extended
@@ -125,7 +125,8 @@ class Auto(Planning):
         """The search for what explains a target, and the choice among its results."""
         settings = replace(self.settings, reads_actions=reads_actions)
         budget = self.budget * (1 if reads_actions else settings.plainer_budget)
-        return ModelSelection(induce(cases, target, settings, budget, self.seed, given), self.seed)
+        rows = Rows.of(cases, target, settings, self.seed)
+        return ModelSelection(rows, induce(rows, budget, self.seed, given), budget > 0, self.seed)
 
     def select_numbers(
         self, cases: Arrays, given: Sequence[Cue] = (), reads_actions: bool = True
@@ -139,7 +140,7 @@ class Auto(Planning):
         selections: list[ModelSelection] = []
         for target in name_targets(cases):
             solved = (each.induced.rules for each in selections if each.induced.is_solved)
-            given = dict.fromkeys(cue for rules in solved for cue in cues_of(rules) if cue.operands)
+            given = dict.fromkeys(cue for rules in solved for cue in rules.values if cue.operands)
             selections.append(self.select(cases, target, list(given)[-_MOST_GIVEN:]))
         return selections
 

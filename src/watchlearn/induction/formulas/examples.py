@@ -27,7 +27,7 @@ _VARIABLE_COST = 1.0  # added to the language's own cost of a variable, since ma
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Examples:
     """Some steps of a sample, with the answer that is wanted at each.
 
     Attributes:
@@ -45,7 +45,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.steps)
 
-    def where(self, is_kept: np.ndarray) -> Rows:
+    def where(self, is_kept: np.ndarray) -> Examples:
         return replace(self, steps=self.steps[is_kept], wanted=self.wanted[is_kept])
 
     def signal(self, cue: Cue) -> np.ndarray:

@@ -3,88 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
 from watchlearn.induction.automata.annealing import MOVES, RUN_START, Annealer, Traces
-from watchlearn.induction.automata.drivers import Driver, ranked_drivers
-from watchlearn.induction.automata.fitting import fit_machine
-from watchlearn.induction.automata.hypothesis import errors_cost
-from watchlearn.induction.automata.traces import UNKNOWN
-from watchlearn.induction.automata.verdict import generalises, has_only_slips
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
-from watchlearn.induction.target import Target
 from watchlearn.models.likelihood import log_tables
-from watchlearn.programs import inputs
-from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.mealy import MealyMachine
 from watchlearn.programs.operators import machines
 from watchlearn.programs.operators.history import delayed
-from watchlearn.programs.signals import Signals
-from watchlearn.runs.arrays import Arrays
-from watchlearn.runs.columns import gather
 
 _BESIDE = 2  # the most cues beside which a machine is sought; it tends to make them needless
 _HOPEFUL = 15  # nats that a first table must save to be refined
 _MOST_SYMBOLS = 24
 _MOST_CELLS = 32
 _STEPS = 2_500
-_DRIVERS = 4  # that a whole machine is drafted for
-_MOST_OUTPUTS = 200
-_MOST_STEPS = 250_000  # that one machine is learned from
-_LEAST_STEPS = 50
-
-
-class WholeMachine(NamedTuple):
-    """A machine whose outputs are a target's values, and how far it can be trusted."""
-
-    cue: Cue
-    n_states: int
-    description_length: float  # in nats, of the cue and then of the labels
-    n_errors: int  # on all scored steps
-    held_out_error: float  # the error rate of a forerunner, on steps that it was not learned from
-    is_conclusive: bool  # whether it generalises, has stopped growing and leaves only slips
-
-
-def whole_machine(
-    cases: Arrays, target: Target, with_actions: bool, random: np.random.Generator
-) -> WholeMachine | None:
-    """A machine of several states that gives a target's labels, from whole runs. None if there is none."""
-    if len(cases) > _MOST_STEPS:
-        cases, target = _some_runs(cases, target, random)
-    signals = Signals.of(cases)
-    present = inputs.present(cases.schema)
-    keys = [key for cue in present if (key := Driver.of(cue, signals))]
-    is_scored = (cases.weights > 0) & (target.labels >= 0)
-    if not keys or not 1 < len(target.values) <= _MOST_OUTPUTS or is_scored.sum() < _LEAST_STEPS:
-        return None
-    drivers = ranked_drivers(keys, np.maximum(target.labels, 0))[:_DRIVERS]
-    previous = Driver.of(target.previous, signals) if target.previous and with_actions else None
-    if previous and drivers[0].takes(previous):
-        drivers.append(drivers[0].joined(previous))
-    fit = fit_machine(drivers, np.where(is_scored, target.labels, UNKNOWN), cases.starts, random)
-    if fit is None:
-        return None
-    best = fit.hypothesis
-    cue = machines.machine(fit.driver.cue, best.machine(fit.driver.values, target.values))
-    length = cost(cue) + errors_cost(best.n_errors, best.traces.n_scored, best.traces.n_labels)
-    others = (signals[each] for each in present)
-    is_conclusive = generalises(best, fit.held_out_error) and has_only_slips(best, others)
-    return WholeMachine(cue, len(best), length, best.n_errors, fit.held_out_error, is_conclusive)
-
-
-def _some_runs(cases: Arrays, target: Target, random: np.random.Generator) -> tuple[Arrays, Target]:
-    """Random runs of a large log, each from its start, since only there is a machine's state known."""
-    order = random.permutation(len(cases.starts) - 1)
-    count = np.cumsum(np.diff(cases.starts)[order]).searchsorted(_MOST_STEPS) + 1
-    starts, rows = gather(cases.starts, order[:count])
-    rows = rows[:_MOST_STEPS]
-    return cases.part(rows, starts.clip(max=_MOST_STEPS)), replace(target, labels=target.labels[rows])
 
 
 def machines_for(
@@ -107,7 +43,7 @@ def machines_for(
     found.sort(key=lambda each: -each.annealer.gain)
     if found and found[0].annealer.gain > _HOPEFUL:
         found[0].annealer.refine()
-    validator.budget.spend(sum(each.annealer.attempts for each in found) * MOVES / 3)
+    validator.budget.spend(sum(each.annealer.attempts for each in found) * MOVES * 10)
     return [each.cue() for each in found[:2] if each.annealer.gain > 0]
 
 

@@ -1,0 +1,46 @@
+"""The cues that dearer proposers find for earlier rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from watchlearn.induction.proposers.base import Proposal, Proposer
+from watchlearn.induction.proposers.compound_cues import CompoundCues
+from watchlearn.induction.proposers.registers import Registers
+from watchlearn.induction.proposers.round import Round
+
+_FEWER = 0.7  # of one round's errors, that a later one must have to be worth a visit of its own
+
+
+class Backtracking(Proposer):
+    """A round ends at its first large gain, often before the dearer proposers are asked.
+
+    Several cheap cues can then imitate a dear one, and leave too few errors to show it. The earlier rules
+    still have those errors.
+    """
+
+    name = "backtracking"
+    work = 500_000
+
+    def __init__(self) -> None:
+        self._proposers = (CompoundCues(), Registers())
+        self._asked: set[tuple[Round, Proposer]] = set()
+
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        for earlier in _worth_a_visit(now):
+            for proposer in self._proposers:
+                if (earlier, proposer) not in self._asked and proposer.name not in earlier.asked:
+                    self._asked.add((earlier, proposer))
+                    for proposal in proposer.propose(earlier):
+                        yield proposal
+                        if proposal.cues:
+                            yield Proposal(proposal.cues, earlier.rules.on_table(now.table))
+
+
+def _worth_a_visit(now: Round) -> list[Round]:
+    """Earlier rounds that differ clearly in their errors, the latest first."""
+    chosen = [now]
+    for each in reversed(now.earlier):
+        if chosen[-1].rules.errors < _FEWER * each.rules.errors:
+            chosen.append(each)
+    return chosen[1:]

@@ -1,0 +1,44 @@
+"""The interface of a proposer."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from typing import ClassVar, NamedTuple
+
+from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.rules.decision_list import DecisionList
+from watchlearn.programs.cue import Cue
+
+
+class Proposal(NamedTuple):
+    """Something for the loop to try. The loop finds the tests and their thresholds itself.
+
+    Attributes:
+        cues: new cues that the rules may test. A batch of 5 to 30 is usual.
+        rules: a list to start from, in place of the best so far.
+        barred: cues that the rules may not test in this try.
+    """
+
+    cues: Sequence[Cue] = ()
+    rules: DecisionList | None = None
+    barred: Collection[Cue] = ()
+
+
+class Proposer(ABC):
+    """One source of proposals. Each search has its own instance, which may remember what it has tried.
+
+    Attributes:
+        name: under which its work and its wins are counted.
+        work: about what one call costs, in the units of `Budget`. The loop asks the cheapest first.
+    """
+
+    name: ClassVar[str]
+    work: ClassVar[float]
+
+    @abstractmethod
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        """Proposals for a round's rules, the likeliest first. The loop stops taking them after a large gain.
+
+        Any work beyond the screen's and the rules' own is to be charged to `now.budget`.
+        """

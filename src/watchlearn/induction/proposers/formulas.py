@@ -1,0 +1,57 @@
+"""Formulas of numbers, for boundaries that are slanted or curved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.formulas import solve_formulas
+from watchlearn.induction.proposers.base import Proposal, Proposer
+from watchlearn.induction.proposers.round import Posed, Round, Sides
+from watchlearn.induction.rules.decision_list import DecisionList
+from watchlearn.programs.cue import Cue
+
+_POSED = 3  # contrasts of one round
+
+
+class Formulas(Proposer):
+    """Rules follow such a boundary only in steps. Without a formula, their errors would pass for memory."""
+
+    name = "formulas"
+    work = 150_000
+
+    def __init__(self) -> None:
+        self._posed = Posed()
+
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        values = list(dict.fromkeys([*now.rows.present, *reversed(now.cues)]))
+        numbers = frozenset(filter(Conditions(now.table.sample).is_number, values))
+        new = (each for each in _contrasts(now, numbers) if self._posed.is_new(numbers, each))
+        for sides in islice(new, _POSED):
+            yield Proposal(solve_formulas(now.table.sample, now.table.contrast(*sides), values, now.budget))
+
+
+def _contrasts(now: Round, numbers: frozenset[Cue]) -> Iterator[Sides]:
+    """For each doubtful clause that tests a number, its result against all others where its other tests hold."""
+    rules = now.rules
+    table = now.table
+    for place in _doubtful(rules):
+        clause = rules.clauses[place]
+        others = [test for test in clause.tests if table.test(test).value not in numbers]
+        rows = table.where(others, rules.reaching[place])
+        if len(others) < len(clause.tests):
+            yield rows & table.right(clause.result), rows & ~table.right(clause.result)
+    if len(numbers) > 1 and not rules.is_solved:
+        yield from islice(now.confusions(), 1)
+
+
+def _doubtful(rules: DecisionList) -> list[int]:
+    """The places of the clauses that err, or share their result with a later one; the most doubtful first."""
+    table = rules.table
+    doubts = {}
+    for place, clause in enumerate(rules.clauses):
+        alike = sum(other.result == clause.result for other in rules.clauses[place + 1 :])
+        concerned = rules.covered(place) | (rules.reaching[place] & table.right(clause.result))
+        doubts[place] = 2 * alike + table.beyond_slips(concerned & rules.wrong, rules.reaching[place])
+    return sorted((place for place in doubts if doubts[place] > 0), key=lambda place: -doubts[place])

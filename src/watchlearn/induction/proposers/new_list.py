@@ -1,0 +1,28 @@
+"""A list that is built from nothing, on all the cues that are at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from watchlearn.induction.proposers.base import Proposal, Proposer
+from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.rules.covering import covered_from
+from watchlearn.induction.rules.local_search import improved
+
+_LOOSER = 6  # times the scale of errors
+
+
+class NewList(Proposer):
+    """Rules that were written before a cue was found often have the wrong order for it."""
+
+    name = "new list"
+    work = 200_000
+
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        rules = now.rules
+        if rules.wrong:
+            # A first rule may pay only together with a second, so for a while each error counts for more.
+            longer = improved(now.columns, rules.on_scale(_LOOSER * rules.scale), rules.length)
+            yield Proposal(rules=longer.on_scale(rules.scale))
+        yield Proposal(rules=covered_from(now.columns, rules.emptied(), to_beat=rules.length))
+        yield Proposal(rules=rules.emptied())

@@ -1,0 +1,33 @@
+"""Another past for the cues to read, in which the likely slips are put right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from watchlearn.induction import slips
+from watchlearn.induction.proposers.base import Proposal, Proposer
+from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.rules.writing import answers
+
+_MENDING_WORK = 50_000
+
+
+class Past(Proposer):
+    """A cue on earlier actions goes wrong after each slip. The rules so far tell what was meant there."""
+
+    name = "past"
+    work = 10_000
+
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        rules = now.rules
+        table = now.table
+        may_have_slips = table.slip_rate or rules.errors < now.settings.slip_share * table.size
+        reads_actions = any(value.uses_actions for value in rules.values)
+        if not (now.settings.mends_slips and rules.wrong and may_have_slips and reads_actions):
+            return
+        now.budget.spend(_MENDING_WORK)
+        sample = slips.mended(table.sample, answers(rules))
+        if sample is not table.sample:
+            mended = rules.on_table(table.with_past(sample.done))
+            if table.slip_rate or mended.is_solved:
+                yield Proposal(rules=mended)

@@ -1,0 +1,49 @@
+"""Cues that are made from the parts of those that the rules test."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from watchlearn.induction.proposers.base import Proposal, Proposer
+from watchlearn.induction.proposers.round import Round
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import arithmetic, logic, timers
+
+# Each of these counts the same steps as the other does of the opposite event, except at a run's start.
+_DUALS = {timers.held: timers.since, timers.since: timers.held}
+
+
+class Relatives(Proposer):
+    """The parts of the cues, timers of their events, one cue in place of two, and a size for two bounds."""
+
+    name = "relatives"
+    work = 20_000
+
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        bounded = Counter(test.inputs[0] for test in now.rules.tests if test.operator in logic.OPPOSITES)
+        sizes = [
+            arithmetic.abs_(each) for each, n in bounded.items() if n > 1 and now.table.levels(each)[0] < 0
+        ]
+        yield Proposal([*sizes, *_relatives([cue for cue in now.cues if cue.operands])])
+
+
+def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:
+    yield from (
+        part
+        for cue in cues
+        for part in cue.parts()
+        if part.operands and (part.operator.memory or not part.is_event)
+    )
+    for cue in (cue for cue in cues if cue.operator.memory):
+        events = [each for each in cue.operands if each.is_event and each.inputs]
+        yield from (timer(event) for event in events for timer in (timers.since, timers.held))
+        if cue.operator in _DUALS:
+            yield _DUALS[cue.operator](logic.negation(cue.operands[0]))
+    for first, second in combinations(cues, 2):
+        for place, (one, other) in enumerate(zip(first.operands, second.operands, strict=False)):
+            if one is not other and one.is_event and other.is_event and first.operator is second.operator:
+                operands = list(first.operands)
+                operands[place] = logic.or_(one, other)
+                yield first.with_operands(operands)

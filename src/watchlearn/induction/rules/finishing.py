@@ -1,0 +1,65 @@
+"""The last changes to the list that a search found, which take out what would not carry over to new runs."""
+
+import math
+
+from watchlearn.induction import slips
+from watchlearn.induction.rules.bounds import with_round_bounds
+from watchlearn.induction.rules.columns import Columns
+from watchlearn.induction.rules.decision_list import DecisionList, shortest
+from watchlearn.induction.rules.local_search import improved, pruned
+from watchlearn.induction.rules.writing import answers
+from watchlearn.induction.selection.cross_validation import CrossValidator
+
+_SUSPECTS = 3  # parts of a list that are suspected of making up for slips
+
+
+def finished(columns: Columns, rules: DecisionList) -> DecisionList:
+    """The best list near one when every error counts in full, with round bounds."""
+    rules = rules.on_scale(math.inf)
+    if rules.wrong:
+        rules = improved(columns, rules)
+    if rules.table.slip_rate and rules.is_solved and any(value.uses_actions for value in rules.values):
+        rules = _without_tests_of_slips(rules)
+    return with_round_bounds(_without_patches(columns.on_table(rules.table), rules))
+
+
+def _without_tests_of_slips(rules: DecisionList) -> DecisionList:
+    """A list without the tests that only make up for slips in the past. Those slips are mended instead."""
+    shorter = [
+        rules.replacing(place, each)
+        for place, clause in enumerate(rules.clauses)
+        for each in (None, *map(clause.without, clause.tests))
+    ]
+    for rival in sorted(shorter, key=lambda each: each.errors)[:_SUSPECTS]:
+        sample = slips.mended(rules.table.sample, answers(rival))
+        mended = rival.on_table(rules.table.with_past(sample.done))
+        if mended.length < rules.length:
+            return _without_tests_of_slips(pruned(mended))
+    return rules
+
+
+def _without_patches(columns: Columns, rules: DecisionList) -> DecisionList:
+    """A list without the rules that only pick out one or two bursts of errors.
+
+    Where the errors that are left come in bursts, as an operator's overrides do, a burst is one event.
+    Some cue always happens to single it out, and such a rule goes wrong on every new log.
+    """
+    table = rules.table
+    settings = table.settings
+    if (rules.is_settled or rules.own_length < settings.tiny_length) and not rules.has_bursts:
+        return rules
+    # A cue that mends bursts also in runs that a tree was not grown on is no patch.
+    held_out = CrossValidator(table.rows, table.budget).validate(rules.cues).error_rate * table.size
+    if not rules.has_bursts and held_out < rules.errors + settings.usual_burst:
+        return rules
+    patched = rules.on_table(table.with_bursts(settings.usual_burst))
+    columns = columns.on_table(patched.table)
+    # Repeating the last action hides any burst, so one start goes without earlier actions.
+    observed = columns.without({cue for cue in columns.cues if cue.uses_actions})
+    starts = [patched, *(patched.without_value(cue) for cue in patched.cues)]
+    found = [improved(columns, each, patched.length) for each in starts]
+    found.append(improved(observed, patched.with_clauses([]), patched.length))
+    most_errors = settings.burst_share * table.size
+    plain = shortest([patched, *(each for each in found if each.has_bursts and each.errors <= most_errors)])
+    is_patched = plain.own_length < patched.own_length and held_out >= settings.patched_share * plain.errors
+    return plain.on_table(table) if is_patched else rules
