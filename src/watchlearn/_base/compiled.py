@@ -59,20 +59,23 @@ def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     Leaving out its wrapper for Python halves its compiling. So does compiling it once, whatever constants it
     is called with: Numba would otherwise give each literal a version of its own.
     """
-    compiled: Any = numba.njit(**_OPTIONS | {"no_cpython_wrapper": True, "_nrt": False})(function)
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
+    compiled: Any = numba.njit(**options)(function)
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, named: template(tuple(map(numba.types.unliteral, args)), named)
     return compiled
 
 
-@intrinsic
-def bit_count(typing: Any, word: Any) -> Any:
+def _bit_count(typing: Any, word: Any) -> Any:
     """In a kernel, the number of bits that are set in a word of 64, by the processor's own instruction."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return numba.int64(numba.uint64), generate
+
+
+bit_count: Any = intrinsic(_bit_count)
 
 
 class _CacheFiles:

@@ -37,10 +37,14 @@ class Compiling:
 
     _PAUSE = 3.0  # seconds without news, after which it is over
     _latest = -inf
+    listener: ContextVar[Callable[[], None] | None] = ContextVar("listener", default=None)
 
     @classmethod
     def note(cls) -> None:
+        """Say that a kernel is about to be compiled."""
         cls._latest = monotonic()
+        if listener := cls.listener.get():
+            listener()
 
     @classmethod
     def goes_on(cls) -> bool:

@@ -7,9 +7,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
-from watchlearn.evaluation.helper import Helper, HelperLostError
+from watchlearn._base.helper import Helper, HelperLostError
 
 _PATIENCE = 1.0  # seconds; work that ends sooner would not pay for starting a process
 _MOST_HELPERS = 3  # each holds a copy of the runs
@@ -90,7 +91,7 @@ class _Helpers:
     def _feed(self, helper: Helper) -> None:
         with suppress(HelperLostError):
             # A helper takes no task before it is ready, so that nobody waits for it to start.
-            helper.prepare()
+            helper.call(_import_learners)
             while taken := self.next_task():
                 place, arguments = taken
                 try:
@@ -100,3 +101,7 @@ class _Helpers:
                     raise
                 except Exception as error:
                     self.results[place].set_exception(error)
+
+
+def _import_learners() -> None:
+    import_module("watchlearn.learners.auto.recipe")

@@ -15,7 +15,7 @@ class Budget:
     """
 
     def __init__(self, factor: float, steps: int, settings: Settings) -> None:
-        share = min(max(steps / settings.ample_steps, settings.least_work_share), 1)
+        share = min(max((steps / settings.ample_steps) ** 2, settings.least_work_share), 1)
         self._allowance = factor * share * settings.work
         self._whole: Budget | None = None
         self.work = 0.0

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import numpy as np
 
 from watchlearn.induction import slips
 from watchlearn.induction.automata.whole import WholeMachine, sees_one_symbol, whole_machine
 from watchlearn.induction.budget import Budget
+from watchlearn.induction.compiling import with_second_core
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.loop import Search
 from watchlearn.induction.proposers import all_proposers
@@ -49,7 +51,8 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
         rules = _empty(table)
         return _of_machine(rules, machine, _columns(table, given), TreeCues((), (), (machine.cue,)), counts)
 
-    rules, columns = _first_rules(table, given)
+    with with_second_core() if effort else nullcontext():
+        rules, columns = _first_rules(table, given)
     proposers = all_proposers()
     search = Search(first := Round(rules, columns, random), proposers)
     stop = search.run()

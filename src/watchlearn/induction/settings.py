@@ -16,8 +16,8 @@ class Settings:
     # The budget.
     work: float = 14e6  # of one search, at budget 1
     trees_share: float = 0.3  # of that, for the selection of cues for trees
-    ample_steps: int = 3_000  # fewer steps cannot pay for elaborate cues, and get less work in proportion
-    least_work_share: float = 0.1  # however few they are
+    ample_steps: int = 3_000  # fewer steps cannot pay for elaborate cues, and get less work by their square
+    least_work_share: float = 0.06  # however few they are
 
     # Cross-validation.
     scored_values: int = 240_000  # rows times columns; past that, the commonest actions are thinned

@@ -11,7 +11,7 @@ import numpy as np
 
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.settings import Settings
-from watchlearn.models.likelihood import code_length, log_tables
+from watchlearn.models.likelihood import code_length
 from watchlearn.validation.significance import SIGNIFICANT
 
 _LEAST_CELL = 100  # rows, to tell a rate from
@@ -31,11 +31,7 @@ def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settin
     shortfalls = sizes.mean() - sizes[is_wrong]
     if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)):
         return False
-    n_cells = int(cells.max()) + 1
-    by_cell = np.bincount(2 * cells + is_wrong, minlength=2 * n_cells).astype(np.int32)
-    pooled = by_cell.reshape(-1, 2).sum(axis=0, dtype=np.int32)
-    tables = log_tables(len(cells), 2)
-    return code_length(pooled, 1, 2, tables) < code_length(by_cell, n_cells, 2, tables) + settings.margin
+    return code_length(0 * cells, is_wrong, 2) < code_length(cells, is_wrong, 2) + settings.margin
 
 
 def slip_rate(cells: np.ndarray, labels: np.ndarray) -> float:

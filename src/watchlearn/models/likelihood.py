@@ -6,7 +6,7 @@ machines screened, by that one measure. Its prior expects an expert to be nearly
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import inner
 
 CONCENTRATION = 0.6  # the prior's pseudo-count, over all labels together
 EACH, ALL, ENTROPY = range(3)  # the rows of `log_tables`
@@ -20,8 +20,8 @@ def log_tables(n_rows: int, n_classes: int) -> np.ndarray:
     return np.array([np.append(0, each), np.append(0, total), counts * np.log(np.maximum(counts, 1))])
 
 
-@kernel
-def code_length(counts: np.ndarray, n_groups: int, n_classes: int, tables: np.ndarray) -> float:
+@inner
+def groups_length(counts: np.ndarray, n_groups: int, n_classes: int, tables: np.ndarray) -> float:
     """The code length of the first groups, where `counts[group * n_classes + label]` counts their labels."""
     length = 0.0
     for group in range(n_groups):
@@ -31,3 +31,10 @@ def code_length(counts: np.ndarray, n_groups: int, n_classes: int, tables: np.nd
             length -= tables[EACH, counts[place]]
         length += tables[ALL, total]
     return length
+
+
+def code_length(groups: np.ndarray, labels: np.ndarray, n_classes: int) -> float:
+    """The code length of some labels, each within its group. Both are numbered from 0."""
+    tables = log_tables(len(labels), n_classes)
+    counts = np.bincount(groups * n_classes + labels)
+    return float(tables[ALL, np.bincount(groups)].sum() - tables[EACH, counts].sum())

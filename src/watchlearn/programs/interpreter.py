@@ -9,12 +9,10 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
-import numba
 import numpy as np
 
-from watchlearn._base.compiled import in_place
+from watchlearn._base.compiled import in_place, inner
 from watchlearn.programs.constants import Table
 from watchlearn.programs.cue import OPERATORS, Operator
 from watchlearn.programs.kinds import HEADER, KEY_CELLS, NO_KEY, Input, State
@@ -103,15 +101,9 @@ def interpreter() -> Callable[..., bool]:
         **_FIELDS,
     )
     scope = {"__name__": __name__, "u": np.uint64, "first_cell": _first_cell, "index_of": _index_of}
-    scope |= {f"step_{code}": _compiled(each.step) for each, code in CODES.items() if each.step}
+    scope |= {f"step_{code}": inner(each.step) for each, code in CODES.items() if each.step}
     exec(compile(source, __file__, "exec"), scope)
     return in_place(scope["interpret"])  # type: ignore[arg-type]
-
-
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that only the kernel calls. Leaving out its wrappers for Python halves the compiling."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(error_model="numpy", **options)(function)
 
 
 def _arguments(operator: Operator) -> str:
@@ -139,7 +131,7 @@ def _arguments(operator: Operator) -> str:
     return ", ".join(passed)
 
 
-@_compiled
+@inner
 def _first_cell(memory: np.ndarray, base: int, place: float, emptied: int) -> int:
     """Where a state begins. At its first step, the header and so many cells after it are emptied."""
     first = base + int(max(place, -place - 1))
@@ -149,7 +141,7 @@ def _first_cell(memory: np.ndarray, base: int, place: float, emptied: int) -> in
     return first
 
 
-@_compiled
+@inner
 def _index_of(cells: np.ndarray, key: float) -> int:
     """A key's place in a table, to which a new one is added. Cell 0 counts, and cell 1 tells of overflow."""
     count = int(cells[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn._base.compiled import kernel
-from watchlearn.models.likelihood import code_length
+from watchlearn.models.likelihood import groups_length
 
 TRANSITION_COST = 1.5  # nats for a transition to another state
 RUN_START = -1  # in place of a symbol
@@ -93,7 +93,7 @@ def description_length(targets: np.ndarray, traces: Traces) -> float:
         counts[np.uint32(state), np.uint32(outcomes[step])] += 1
     length = 0.0
     for state in range(targets.shape[1]):
-        length += code_length(counts[state], n_cells, n_classes, tables)
+        length += groups_length(counts[state], n_cells, n_classes, tables)
         for symbol in range(1, len(targets)):
             length += TRANSITION_COST * (targets[symbol, state] != state)
     return length

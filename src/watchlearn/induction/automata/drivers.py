@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn.models.likelihood import code_length, log_tables
+from watchlearn.models.likelihood import code_length
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import machines
 from watchlearn.programs.signals import Signals
@@ -67,18 +67,12 @@ class Driver:
 def ranked_drivers(keys: Sequence[Driver], labels: np.ndarray) -> list[Driver]:
     """Keys alone and together, by how well the last two symbols and the last label tell a label from 0."""
     n_labels = int(labels.max()) + 1
-    tables = log_tables(len(labels), n_labels)
 
     def length(driver: Driver) -> float:
         recent = driver.symbols * n_labels + np.roll(labels, 1)
         longer = recent * len(driver.values) + np.roll(driver.symbols, 1)
-        lengths = []
-        for contexts in (recent, longer):
-            groups = np.unique(contexts, return_inverse=True)[1]
-            n_groups = int(groups.max()) + 1
-            counts = np.bincount(groups * n_labels + labels, minlength=n_groups * n_labels)
-            lengths.append(code_length(counts.astype(np.int32), n_groups, n_labels, tables))
-        return min(lengths)
+        contexts = (np.unique(each, return_inverse=True)[1] for each in (recent, longer))
+        return min(code_length(groups, labels, n_labels) for groups in contexts)
 
     if len(keys) < 2:
         return list(keys)

@@ -18,7 +18,7 @@ _HELD_OUT = 0.15  # of the runs, or of each run's steps if they are few
 _FEW_RUNS = 10
 _FIRST_STEPS = 60_000  # about the most that a machine is learned from, before it is repaired on all
 _ACTION_SHARE = 0.8  # of the description length without the previous action, that one with it must beat
-_HOPELESS = 3  # times a rival's length, past which a draft is not repaired
+_HOPELESS = 2  # times a rival's length, past which a draft is not repaired
 _USELESS = 0.5  # of the held-out errors of one state, past which a machine is given up
 
 

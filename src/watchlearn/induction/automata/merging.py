@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import in_place
+from watchlearn._base.compiled import in_place, inner
 from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.induction.automata.traces import UNKNOWN, Traces
 
@@ -209,7 +209,7 @@ def _merge_all(
             n_reds += 1
 
 
-@in_place
+@inner
 def _fold(
     children: np.ndarray,
     edges: np.ndarray,

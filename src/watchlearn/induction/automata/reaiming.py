@@ -129,7 +129,9 @@ def _sweep(
                         elif labels[later] >= 0:
                             if outputs[state, each] != labels[later]:
                                 added += 1.0 if visits[state, each] else _UNSEEN
-                            added -= outputs.flat[taken[later]] != labels[later]
+                            added -= (
+                                outputs[taken[later] // n_symbols, taken[later] % n_symbols] != labels[later]
+                            )
                         state = int(targets[state, each])
                         later += 1
                 step = links[step]

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from watchlearn.induction.automata.hypothesis import Hypothesis
-from watchlearn.models.likelihood import code_length, log_tables
+from watchlearn.models.likelihood import code_length
 
 _MOST_SLIPS = 0.06  # of the steps
 _MOST_EXCESS = 0.04  # of the held-out error rate over that of the slips
@@ -38,12 +38,9 @@ def has_only_slips(hypothesis: Hypothesis, signals: Iterable[np.ndarray]) -> boo
         return not hypothesis.n_errors
     traces = hypothesis.traces
     is_wrong = hypothesis.is_wrong(traces)
-    tables = log_tables(len(traces), 2)
 
     def length(groups: np.ndarray) -> float:
-        n_groups = int(groups.max()) + 1
-        counts = np.bincount((2 * groups + is_wrong)[traces.is_scored], minlength=2 * n_groups)
-        return code_length(counts.astype(np.int32), n_groups, 2, tables)
+        return code_length(groups[traces.is_scored].astype(np.intp), is_wrong[traces.is_scored], 2)
 
     by_chance = length(np.zeros(len(traces), np.int64))
     groupings = chain([hypothesis.taken, np.roll(is_wrong, 1)], map(_bins, signals))

@@ -126,11 +126,11 @@ def _scan(
     """Find one column's best test from its counts, and zero those. Of bins, find only a bound on its worth."""
     prior = logs[everything // _WANTED] - logs[everything // _WANTED + everything % _WANTED]
     is_exact = size == column[N_RANKS]
-    missing = np.int64(counts[0])
+    missing = counts[0] + 0
     found[WORTH] = -np.inf
     below = before = among = inside = outside = n_inside = n_outside = 0
     for rank in range(size):
-        count = np.int64(counts[rank])
+        count = counts[rank] + 0  # as a signed number
         if not count:
             continue
         counts[rank] = 0

@@ -29,6 +29,7 @@ _FOLDS = 3
 _LEAST_STEPS = 60
 _LEAST_CHANGES = 20  # of some numbers; a law that was chosen on all the steps can match fewer by luck
 _DRIFTING = 2.0  # times its error at the next step, from which a plan's error alone is its own doing
+_MISSED_CHANGES = 0.2  # the share of a name's changes, below which a plan is taken to know them
 _BETTER = 0.8  # of the plan's error alone, that a rival may leave
 _USEFUL = 0.5  # of a blind guess's error, up to which all that a rival leaves may be overrides
 _ERRING_AGAIN = 0.25  # the least share of overrides by whose end a plan errs again
@@ -47,14 +48,15 @@ class Judge:
     """Compares a plan with one that was found without earlier actions.
 
     Attributes:
-        other_name: searches for such a plan for the named output at some place.
+        other_name: searches for such a plan for the named output at some place. It is told whether a glance
+            will do, which looks for short rules alone.
         other_numbers: the same for the action's numbers.
     """
 
     cases: Arrays
     settings: Settings
     seed: int
-    other_name: Callable[[int], NamePlan]
+    other_name: Callable[[int, bool], NamePlan]
     other_numbers: Callable[[], NumberPlans]
 
     def judged(self, plan: Plan) -> Judged:
@@ -64,7 +66,7 @@ class Judge:
             return Judged(plan, [])
         own = self._tried(plan)
         drifts = reads & (own.alone.sum(axis=0) > _DRIFTING * own.next_step.sum(axis=0))
-        if drifts.any() and (rival := self._rival(plan, drifts)) != plan:
+        if drifts.any() and (rival := self._rival(plan, own, drifts)) != plan:
             chosen = self._better_parts(plan, rival, own, self._tried(rival))
             if chosen != plan:
                 may_repeat = self._reads_actions(chosen).any()
@@ -92,10 +94,12 @@ class Judge:
         numbers = any(cue.uses_actions for each in for_numbers for cue in each.columns)
         return np.array(names + [numbers] * len(self.cases.schema.actions.parameters), bool)
 
-    def _rival(self, plan: Plan, drifts: np.ndarray) -> Plan:
+    def _rival(self, plan: Plan, own: Horizons, drifts: np.ndarray) -> Plan:
         names = list(plan.names)
         for place in np.flatnonzero(drifts[: self._n_names]).tolist():
-            names[place] = self.other_name(place)
+            # A plan that knows when the name changes loses only to short rules whose errors are overrides.
+            missed = own.next_step[own.repeating[:, place] > 0, place] > 0
+            names[place] = self.other_name(place, bool(missed.sum() < _MISSED_CHANGES * len(missed)))
         numbers = self.other_numbers() if drifts[self._n_names :].any() else plan.numbers
         return replace(plan, names=tuple(names), numbers=numbers)
 

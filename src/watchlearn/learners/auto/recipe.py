@@ -19,7 +19,7 @@ from watchlearn.learners.auto.judging import Judge
 from watchlearn.learners.auto.model import CueModel
 from watchlearn.learners.auto.model_selection import ModelSelection, constant_plan
 from watchlearn.learners.auto.number_selection import NumberSelection
-from watchlearn.learners.auto.plan import NeighbourPlan, Plan
+from watchlearn.learners.auto.plan import NamePlan, NeighbourPlan, Plan, RulePlan
 from watchlearn.learners.horizons import repeating_text
 from watchlearn.learners.model import Evidence, Learned, Model, Recipe, Wrapping
 from watchlearn.programs.cue import Cue
@@ -93,9 +93,11 @@ class Auto(Planning):
         if not numbers and all(each.induced.is_conclusive for each in names):
             return Choice(_with_rivals(first, names, None), names, None, [])
 
-        @cache
-        def other_name(place: int) -> ModelSelection:
-            return self.select(cases, targets[place], reads_actions=False)
+        others: dict[int, ModelSelection] = {}
+
+        def other_name(place: int, is_glance: bool) -> NamePlan:
+            others[place] = self.select(cases, targets[place], reads_actions=False, is_glance=is_glance)
+            return RulePlan(others[place].induced.rules.written) if is_glance else others[place].plans[0]
 
         @cache
         def other_numbers() -> NumberSelection:
@@ -105,12 +107,11 @@ class Auto(Planning):
             cases,
             self.settings,
             self.seed,
-            lambda place: other_name(place).plans[0],
+            other_name,
             lambda: other_numbers().plans[0],
         ).judged(first)
         names = [
-            each if plan.names[place] is best[place] else other_name(place)
-            for place, each in enumerate(names)
+            each if plan.names[place] is best[place] else others[place] for place, each in enumerate(names)
         ]
         numbers = numbers if plan.numbers is first.numbers else other_numbers()
         return Choice(_with_rivals(plan, names, numbers), names, numbers, repeating)
@@ -120,11 +121,23 @@ class Auto(Planning):
         return AutoModel(cases, [extended(first, model.cases, cases), *others], self.seed)
 
     def select(
-        self, cases: Arrays, target: Target, given: Sequence[Cue] = (), reads_actions: bool = True
+        self,
+        cases: Arrays,
+        target: Target,
+        given: Sequence[Cue] = (),
+        reads_actions: bool = True,
+        is_glance: bool = False,
     ) -> ModelSelection:
-        """The search for what explains a target, and the choice among its results."""
+        """The search for what explains a target, and the choice among its results.
+
+        Args:
+            is_glance: whether to spend only a little work, and that on rules alone.
+        """
         settings = replace(self.settings, reads_actions=reads_actions)
         budget = self.budget * (1 if reads_actions else settings.plainer_budget)
+        if is_glance:
+            settings = replace(settings, trees_share=0, tries_machines=False)
+            budget *= settings.plainer_budget
         rows = Rows.of(cases, target, settings, self.seed)
         return ModelSelection(rows, induce(rows, budget, self.seed, given), budget > 0, self.seed)
 

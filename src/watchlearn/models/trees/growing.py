@@ -6,15 +6,15 @@ by description length, so it has no setting to tune. And it looks for two column
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import in_place, kernel
-from watchlearn.models.likelihood import code_length, log_tables
-from watchlearn.models.trees.splits import FEW, NO_COLUMN, Training, best_pair, best_split, divide
+from watchlearn._base.compiled import in_place, inner
+from watchlearn.models.likelihood import groups_length, log_tables
+from watchlearn.models.trees.splits import FEW, NO_COLUMN, Training, best_pair, best_split, divide, fill
 from watchlearn.models.trees.trees import LEAF, Trees, filled
 
 _MOST_PAIRABLE = 14  # the last such columns, which are the cues
@@ -23,6 +23,10 @@ _MOST_UNPROFITABLE = 2  # splits in a row that do not pay for themselves
 _MAX_DEPTH = 64
 _BAG_SHARE = 0.7  # of the rows, for one tree of a forest
 _COLUMN_SHARE = 0.35  # of the columns, for one node of a forest
+# A growing tree's whole numbers for each node. Its `yes` child follows its `no` child. Its rows are those from
+# FIRST to STOP in every column's order.
+_COLUMN, _NO, _FIRST, _STOP, _DEPTH, _UNPROFITABLE = _NODE = range(6)
+_THRESHOLD, _LENGTH, _COST = _FIGURES = range(3)  # the last two are the nats of its labels, and of its split
 _MASK_LENGTH = 4_099  # a prime, so that nodes do not see the same columns
 
 
@@ -91,122 +95,128 @@ class Grower:
     def _grown(
         self, rows: np.ndarray, pruning: float, min_split: int, column_mask: np.ndarray
     ) -> tuple[Trees, np.ndarray]:
-        nodes = _grow(self._training, rows, float(pruning), min_split, column_mask)
-        columns, thresholds, no, probabilities = _compact(nodes)
+        training = self._training
+        n_columns = len(self.values)
+        room = 2 * np.count_nonzero(rows) + 1
+        nodes = np.zeros((room, len(_NODE)), np.int32)
+        figures = np.empty((room, len(_FIGURES)))
+        counts = np.empty((room, training.n_classes), np.int32)
+        order = np.empty((n_columns, len(rows) + 1), np.int32)
+        work = np.empty((3, max(len(rows) + 1, FEW * FEW * training.n_classes)), np.int32)
+        allowed = np.empty(n_columns, bool)
+        size = _grow(
+            training,
+            rows,
+            float(pruning),
+            min_split,
+            column_mask,
+            nodes,
+            figures,
+            counts,
+            order,
+            work,
+            allowed,
+        )
+        probabilities = np.empty((size, training.n_classes))
+        kept = np.zeros(size, np.int32)
+        kept = kept[: _prune(nodes, figures, counts, float(pruning), kept, probabilities)]
+        columns = nodes[kept, _COLUMN]
+        is_split = columns != LEAF
+        thresholds = np.where(is_split, figures[kept, _THRESHOLD], 0.0)
+        no = ((2 * is_split.cumsum() - 1) * is_split).astype(np.int32)
         equals = (self._training.nominal[columns] & (columns != LEAF)).astype(np.uint8)
-        return Trees(np.zeros(1, np.int32), columns, thresholds, equals, no, no + 1), probabilities
+        return Trees(np.zeros(1, np.int32), columns, thresholds, equals, no, no + 1), probabilities[
+            : len(kept)
+        ]
 
 
-class _Nodes(NamedTuple):
-    """A tree as it grows, with an entry a node. A node's `yes` child follows its `no` child."""
+@in_place
+def _grow(
+    training: Training,
+    rows: np.ndarray,
+    pruning: float,
+    min_split: int,
+    mask: np.ndarray,
+    nodes: np.ndarray,
+    figures: np.ndarray,
+    counts: np.ndarray,
+    order: np.ndarray,
+    work: np.ndarray,
+    allowed: np.ndarray,
+) -> int:
+    """Grow a tree breadth first, and return its size. The cyclic `mask` says which columns a node tries first.
 
-    columns: np.ndarray
-    thresholds: np.ndarray
-    no: np.ndarray
-    counts: np.ndarray  # of each label
-    lengths: np.ndarray  # the code length of its labels
-    costs: np.ndarray  # the description length of its split
-
-
-@kernel
-def _grow(training: Training, rows: np.ndarray, pruning: float, min_split: int, mask: np.ndarray) -> _Nodes:
-    """Grow a tree breadth first, and prune it. The cyclic `mask` says which columns each node tries first."""
-    order, n_rows = _kept_in_order(training.order, rows)
+    Each node gets its row in `nodes`, in `figures` and in the `counts` of its labels. The rest is room to work.
+    """
     n_columns = len(order)
     n_classes = training.n_classes
-    room = 2 * n_rows + 1
-    nodes = _Nodes(
-        np.full(room, LEAF, np.int32),
-        np.empty(room),
-        np.empty(room, np.int32),
-        np.empty((room, n_classes), np.int32),
-        np.empty(room),
-        np.empty(room),
-    )
-    # A node's rows are those from `firsts` to `stops` in every column's order.
-    firsts = np.zeros(room, np.int32)
-    stops = np.full(room, n_rows, np.int32)
-    depths = np.zeros(room, np.int32)
-    unprofitable = np.zeros(room, np.int32)
-    passes = np.empty(len(rows), np.uint8)
-    allowed = np.empty(n_columns, np.bool_)
-    halves = np.empty(2 * n_classes, np.int32)
-    scratch = np.empty(max(n_rows + 1, n_classes), np.int32)
+    passes, halves, scratch = work[0], work[1, : 2 * n_classes], work[2]
+    nodes[0, _STOP] = _keep_in_order(training.order, rows, order)
     size = 1
-    for node in range(room):
+    for node in range(len(nodes)):
         if node == size:
             break
-        first = firsts[node]
-        stop = stops[node]
+        own, labelled = nodes[node], counts[node]
+        own[_COLUMN] = LEAF
+        first, stop = own[_FIRST], own[_STOP]
         members = order[0, first:stop]
-        counts = nodes.counts[node]
-        counts[:] = 0
+        fill(labelled, n_classes, 0)
         for row in members:
-            counts[training.labels[row]] += 1
-        length = nodes.lengths[node] = code_length(counts, 1, n_classes, training.tables)
-        if len(members) < min_split or depths[node] == _MAX_DEPTH:
+            labelled[training.labels[row]] += 1
+        length = figures[node, _LENGTH] = groups_length(labelled, 1, n_classes, training.tables)
+        if len(members) < min_split or own[_DEPTH] == _MAX_DEPTH:
             continue
-        if counts[training.labels[members[0]]] == len(members):
+        if labelled[training.labels[members[0]]] == len(members):
             continue
 
-        own = order[:, first:stop]
-        part = scratch[:n_classes]
-        for column in range(n_columns):
-            allowed[column] = mask[(node * n_columns + column) % len(mask)]
-        column, threshold, cost = best_split(training, own, allowed, counts, part)
-        if column == NO_COLUMN and len(mask) > 1:
-            allowed[:] = True
-            column, threshold, cost = best_split(training, own, allowed, counts, part)
-        if column == NO_COLUMN:
-            continue
-        divide(training, members, column, threshold, passes, halves)
-        pays = code_length(halves, 2, n_classes, training.tables) + cost < length
-
-        if not pays and not unprofitable[node] and len(mask) == 1 and len(members) >= _LEAST_PAIRED_ROWS:
-            paired, together = best_pair(training, members)
-            if together + 3 * np.log(n_columns) < length:
-                allowed[:] = False
-                allowed[paired] = True
-                column, threshold, cost = best_split(training, own, allowed, counts, part)
-                if column == NO_COLUMN:
-                    continue
-                divide(training, members, column, threshold, passes, halves)
-                pays = True
-        if pruning > 0 and not pays and unprofitable[node] >= _MOST_UNPROFITABLE:
+        # The second attempt allows a forest all columns, or one tree the first of two that only help together.
+        column, threshold, cost, pays, paired = NO_COLUMN, 0.0, 0.0, False, NO_COLUMN
+        for attempt in range(2):
+            for each in range(n_columns):
+                is_masked = mask[(node * n_columns + each) % len(mask)]
+                allowed[each] = each == paired if paired != NO_COLUMN else is_masked or attempt > 0
+            column, threshold, cost = best_split(training, order[:, first:stop], allowed, labelled, scratch)
+            if column == NO_COLUMN:
+                continue
+            divide(training, members, column, threshold, passes, halves)
+            pays = paired != NO_COLUMN or groups_length(halves, 2, n_classes, training.tables) + cost < length
+            if pays or own[_UNPROFITABLE] or len(mask) > 1 or len(members) < _LEAST_PAIRED_ROWS:
+                break
+            paired, together = best_pair(training, members, scratch)
+            if not together + 3 * math.log(n_columns) < length:
+                break
+        if column == NO_COLUMN or (pruning > 0 and not pays and own[_UNPROFITABLE] >= _MOST_UNPROFITABLE):
             continue
 
         middle = first
         for each in range(n_columns):
             middle = first + _partition(order[each, first:stop], passes, scratch)
-        nodes.columns[node] = column
-        nodes.thresholds[node] = threshold
-        nodes.costs[node] = cost
-        nodes.no[node] = size
-        firsts[size] = first
-        stops[size] = firsts[size + 1] = middle
-        stops[size + 1] = stop
-        depths[size] = depths[size + 1] = depths[node] + 1
-        unprofitable[size] = unprofitable[size + 1] = 0 if pays else unprofitable[node] + 1
+        own[_COLUMN] = column
+        own[_NO] = size
+        figures[node, _THRESHOLD] = threshold
+        figures[node, _COST] = cost
+        for child in range(size, size + 2):
+            nodes[child, _FIRST] = first if child == size else middle
+            nodes[child, _STOP] = middle if child == size else stop
+            nodes[child, _DEPTH] = own[_DEPTH] + 1
+            nodes[child, _UNPROFITABLE] = 0 if pays else own[_UNPROFITABLE] + 1
         size += 2
-    if pruning > 0:
-        _prune(nodes, size, pruning)
-    return nodes
+    return size
 
 
-@kernel
-def _kept_in_order(sorted_rows: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, int]:
-    """Each column's order of the rows where `rows` is true, and their number."""
-    order = np.empty((len(sorted_rows), len(rows) + 1), np.int32)
+@inner
+def _keep_in_order(sorted_rows: np.ndarray, rows: np.ndarray, order: np.ndarray) -> int:
+    """Write each column's order of the rows where `rows` is true. Returns their number."""
     kept = 0
     for column in range(len(sorted_rows)):
         kept = 0
         for row in sorted_rows[column]:
             order[column, kept] = row
             kept += rows[row]
-    return order, kept
+    return kept
 
 
-@in_place
+@inner
 def _partition(rows: np.ndarray, passes: np.ndarray, scratch: np.ndarray) -> int:
     """Move the rows that pass behind the others, keeping each part in order. Returns how many fail."""
     failed = 0
@@ -221,49 +231,42 @@ def _partition(rows: np.ndarray, passes: np.ndarray, scratch: np.ndarray) -> int
 
 
 @in_place
-def _prune(nodes: _Nodes, size: int, pruning: float) -> None:
-    """From the bottom up, make a leaf of each node whose subtree does not shorten the code."""
-    for node in range(size - 1, -1, -1):
-        if nodes.columns[node] != LEAF:
-            child = nodes.no[node]
-            split = nodes.lengths[child] + nodes.lengths[child + 1] + pruning * nodes.costs[node]
-            if split < nodes.lengths[node]:
-                nodes.lengths[node] = split
-            else:
-                nodes.columns[node] = LEAF
+def _prune(
+    nodes: np.ndarray,
+    figures: np.ndarray,
+    counts: np.ndarray,
+    pruning: float,
+    kept: np.ndarray,
+    probabilities: np.ndarray,
+) -> int:
+    """Make a leaf of each node whose subtree does not shorten the code. Returns the number of nodes left.
 
-
-@kernel
-def _compact(nodes: _Nodes) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The columns, thresholds, `no` children and probabilities of the nodes that pruning left.
-
-    A node's probabilities come from its counts, and one more case that acts as its parent does.
+    Those are written to `kept`, breadth first. A node's probabilities come from its counts, and from one more
+    case that acts as its parent does.
     """
-    n_classes = nodes.counts.shape[1]
-    grown = np.zeros(len(nodes.columns), np.int32)
+    for node in range(len(kept) - 1 if pruning > 0 else -1, -1, -1):
+        if nodes[node, _COLUMN] != LEAF:
+            child = nodes[node, _NO]
+            split = figures[child, _LENGTH] + figures[child + 1, _LENGTH] + pruning * figures[node, _COST]
+            if split < figures[node, _LENGTH]:
+                figures[node, _LENGTH] = split
+            else:
+                nodes[node, _COLUMN] = LEAF
+    n_classes = counts.shape[1]
     size = 1
-    for node in range(len(grown)):
-        if node < size and nodes.columns[grown[node]] != LEAF:
-            grown[size] = nodes.no[grown[node]]
-            grown[size + 1] = grown[size] + 1
+    for place in range(len(kept)):
+        if place == size:
+            break
+        node = kept[place]
+        is_split = nodes[node, _COLUMN] != LEAF
+        for label in range(n_classes):
+            inherited = probabilities[place, label] if place else 1 / n_classes
+            own = (counts[node, label] + inherited) / (nodes[node, _STOP] - nodes[node, _FIRST] + 1)
+            probabilities[place, label] = own
+            if is_split:
+                probabilities[size, label] = probabilities[size + 1, label] = own
+        if is_split:
+            kept[size] = nodes[node, _NO]
+            kept[size + 1] = nodes[node, _NO] + 1
             size += 2
-    columns = np.full(size, LEAF, np.int32)
-    thresholds = np.zeros(size)
-    no = np.zeros(size, np.int32)
-    probabilities = np.full((size, n_classes), 1 / n_classes)
-    child = 1
-    for node in range(size):
-        counts = nodes.counts[grown[node]]
-        total = 1
-        for label in range(n_classes):
-            total += counts[label]
-        for label in range(n_classes):
-            probabilities[node, label] = (counts[label] + probabilities[node, label]) / total
-        if nodes.columns[grown[node]] != LEAF:
-            columns[node] = nodes.columns[grown[node]]
-            thresholds[node] = nodes.thresholds[grown[node]]
-            no[node] = child
-            for label in range(n_classes):
-                probabilities[child, label] = probabilities[child + 1, label] = probabilities[node, label]
-            child += 2
-    return columns, thresholds, no, probabilities
+    return size

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import kernel
+from watchlearn._base.compiled import in_place, kernel
 from watchlearn.models.trees.trees import Trees, route
 from watchlearn.runs.columns import gather, offsets_of
 
@@ -76,7 +76,7 @@ def _leaves_of(trees: Trees, query: np.ndarray) -> np.ndarray:
     return leaves
 
 
-@kernel
+@in_place
 def _tally(
     trees: Trees, values: np.ndarray, labels: np.ndarray, weights: np.ndarray, totals: np.ndarray
 ) -> None:

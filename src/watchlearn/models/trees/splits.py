@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import in_place, kernel
-from watchlearn.models.likelihood import ENTROPY, code_length
+from watchlearn._base.compiled import inner
+from watchlearn.models.likelihood import ENTROPY, groups_length
 
 FEW = 8  # values of a column that may be one of a pair
 NO_COLUMN = -1
@@ -26,7 +27,7 @@ class Training(NamedTuple):
     tables: np.ndarray  # from `log_tables`
 
 
-@in_place
+@inner
 def best_split(
     training: Training, order: np.ndarray, allowed: np.ndarray, counts: np.ndarray, scratch: np.ndarray
 ) -> tuple[int, float, float]:
@@ -44,14 +45,14 @@ def best_split(
         if allowed[column]:
             entropy, threshold, choices = _best_threshold(training, column, order[column], counts, scratch)
             # A column with many thresholds finds a good one by luck, and is charged for that.
-            cost = np.log(n_columns * max(choices, 1))
+            cost = math.log(n_columns * (choices or 1))
             if entropy + cost < least - 1e-9:
                 least = entropy + cost
                 best = (column, threshold, cost)
     return best
 
 
-@in_place
+@inner
 def _best_threshold(
     training: Training, column: int, rows: np.ndarray, counts: np.ndarray, part: np.ndarray
 ) -> tuple[float, float, int]:
@@ -67,7 +68,7 @@ def _best_threshold(
     value = values[rows[0]]
     if value == values[rows[n - 1]]:
         return least, threshold, choices
-    part[:] = 0
+    fill(part, len(counts), 0)
     start = 0
     for i in range(n if nominal else n - 1):
         part[labels[rows[i]]] += 1
@@ -84,36 +85,35 @@ def _best_threshold(
             middle = value / 2 + following / 2
             threshold = value if nominal or middle >= following else middle
         if nominal:
-            part[:] = 0
+            fill(part, len(counts), 0)
             start = i + 1
         value = following
     return least, threshold, choices
 
 
-@kernel
-def best_pair(training: Training, rows: np.ndarray) -> tuple[int, float]:
+@inner
+def best_pair(training: Training, rows: np.ndarray, counts: np.ndarray) -> tuple[int, float]:
     """Of the two columns that together give the shortest code, the one with fewer values; and that length."""
     n_classes = training.n_classes
     ranks = training.ranks
     labels = training.labels
-    counts = np.empty(FEW * FEW * n_classes, np.int32)
     best = NO_COLUMN
     least = np.inf
     for i in range(len(training.pairable)):
         first, n_first = training.pairable[i, 0], training.pairable[i, 1]
         for j in range(i):
             second, n_second = training.pairable[j, 0], training.pairable[j, 1]
-            counts[: n_first * n_second * n_classes] = 0
+            fill(counts, n_first * n_second * n_classes, 0)
             for row in rows:
                 counts[(ranks[first, row] * n_second + ranks[second, row]) * n_classes + labels[row]] += 1
-            length = code_length(counts, n_first * n_second, n_classes, training.tables)
+            length = groups_length(counts, n_first * n_second, n_classes, training.tables)
             if length < least:
                 least = length
                 best = first if n_first <= n_second else second
     return best, least
 
 
-@in_place
+@inner
 def divide(
     training: Training,
     rows: np.ndarray,
@@ -125,7 +125,14 @@ def divide(
     """Mark the rows that pass a split, and count the labels of those that fail, then of those that pass."""
     values = training.values[column]
     nominal = training.nominal[column]
-    halves[:] = 0
+    fill(halves, len(halves), 0)
     for row in rows:
         passes[row] = values[row] == threshold if nominal else values[row] > threshold
         halves[passes[row] * training.n_classes + training.labels[row]] += 1
+
+
+@inner
+def fill(counts: np.ndarray, size: int, value: int) -> None:
+    """Set the first entries of an array. Assigning to a slice would take several times as long to compile."""
+    for place in range(size):
+        counts[place] = value

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import in_place, kernel
+from watchlearn._base.compiled import in_place, inner
 
 LEAF = -1  # in place of a node's column
 ABSENT = -np.inf  # a missing value, below every other
@@ -40,7 +40,9 @@ class Trees(NamedTuple):
 
     def leaves(self, values: np.ndarray, tree: int = 0) -> np.ndarray:
         """The node that each case reaches in one tree, from filled values of (columns, cases)."""
-        return _route_all(self, self.roots[tree], values)
+        leaves = np.empty(values.shape[1], np.int32)
+        _route_all(self, self.roots[tree], values, leaves)
+        return leaves
 
     def paths(self) -> Iterator[tuple[int, Path]]:
         """Each node of the first tree, with its path."""
@@ -76,7 +78,7 @@ def filled(values: np.ndarray) -> np.ndarray:
     return np.fmax(np.minimum(np.maximum(values, -INFINITE), INFINITE), ABSENT)
 
 
-@in_place
+@inner
 def route(trees: Trees, node: int, values: np.ndarray, case: int) -> int:
     """The leaf that one case reaches from a node."""
     while trees.columns[node] != LEAF:
@@ -87,9 +89,7 @@ def route(trees: Trees, node: int, values: np.ndarray, case: int) -> int:
     return node
 
 
-@kernel
-def _route_all(trees: Trees, root: int, values: np.ndarray) -> np.ndarray:
-    leaves = np.empty(values.shape[1], np.int32)
+@in_place
+def _route_all(trees: Trees, root: int, values: np.ndarray, leaves: np.ndarray) -> None:
     for case in range(len(leaves)):
         leaves[case] = route(trees, root, values, case)
-    return leaves

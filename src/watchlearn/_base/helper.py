@@ -9,7 +9,6 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing import Pipe, current_process, resource_tracker
 from queue import SimpleQueue
 from typing import Any
@@ -46,10 +45,6 @@ class Helper:
         except (OSError, NotImplementedError) as error:
             raise HelperLostError(error) from error
 
-    def prepare(self) -> None:
-        """Wait until it has started and has imported the learners."""
-        self.call(_import_learners)
-
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """The function's result in the helper. What the function raises there is raised here."""
         request = _pickled((function, arguments))
@@ -81,10 +76,6 @@ def _pickled(value: Any) -> bytes:
     from joblib.externals.loky.backend.reduction import dumps
 
     return bytes(dumps(value))
-
-
-def _import_learners() -> None:
-    import_module("watchlearn.learners.auto.recipe")
 
 
 def _serve(pipe: Any) -> None:
