@@ -39,6 +39,10 @@ class Budget:
         return not self._allowance
 
     @property
+    def left(self) -> float:
+        return self._allowance - self.work
+
+    @property
     def spent(self) -> float:
         """The share of the allowance that is gone."""
         return self.work / self._allowance if self._allowance else float("inf")

@@ -1,4 +1,4 @@
-"""Shortens the first wait: a second core compiles the search's later kernels while this one does the first."""
+"""Compiling on a second core, which takes the search's later kernels while this one takes the first."""
 
 import threading
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _run_helper() -> None:
 
 
 def _use_later_kernels() -> None:
-    """Run the screen, a tree and the learner of machines on a small log, in the order in which a search does."""
+    """Run the screen, a tree and the learner of machines on a small log, in the order of a search."""
     random = np.random.default_rng(0)
     keys, numbers = random.integers(3, size=200), random.random(200)
     archive = Archive.of([Run({"key": keys, "number": numbers}, (keys.cumsum() % 2).tolist())])

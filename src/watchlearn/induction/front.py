@@ -55,7 +55,7 @@ def _front(columns: Columns, most_exact: DecisionList) -> list[DecisionList]:
 
     A tiny list without cues is kept even if one with cues is as short and more exact.
     """
-    plain = columns.without({cue for cue in columns.cues if cue.operands})
+    plain = columns.without({cue for cue in columns.cues if cue.is_derived})
     constant = most_exact.emptied()
     found = [constant, most_exact]
     for scale in _SCALES:
@@ -106,7 +106,7 @@ def _undominated(lists: Iterable[DecisionList]) -> list[DecisionList]:
 def _is_plain(rules: DecisionList | FoundRules, settings: Settings) -> bool:
     """Whether a list is tiny, and reads only the observation and the previous action."""
     is_tiny = rules.own_length < settings.tiny_length
-    return is_tiny and not any(value.operands for value in rules.values)
+    return is_tiny and not any(value.is_derived for value in rules.values)
 
 
 def _stalls(rules: DecisionList) -> bool:

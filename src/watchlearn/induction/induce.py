@@ -7,23 +7,21 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from watchlearn.induction import slips
 from watchlearn.induction.automata.whole import WholeMachine, sees_one_symbol, whole_machine
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.compiling import with_second_core
-from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.loop import Search
+from watchlearn.induction.objective import errors_length
+from watchlearn.induction.proposer import Proposer
 from watchlearn.induction.proposers import all_proposers
-from watchlearn.induction.proposers.base import Proposer
-from watchlearn.induction.proposers.round import Round
 from watchlearn.induction.proposers.trees import Trees
 from watchlearn.induction.result import Count, Induced, Stop, TreeCues
+from watchlearn.induction.round import Round
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.rules.columns import Columns
-from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.finishing import finished
-from watchlearn.induction.rules.local_search import improved
+from watchlearn.induction.rules.starting import empty_rules, first_columns, first_rules
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.writing import as_found
 from watchlearn.induction.selection.cross_validation import CrossValidator
@@ -48,11 +46,13 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     table = Table(rows, Budget(effort, len(rows.sample), settings))
     counts = [Count("machine", calls=1)] if machine else []
     if machine and not effort and _needs_states(table, machine):
-        rules = _empty(table)
-        return _of_machine(rules, machine, _columns(table, given), TreeCues((), (), (machine.cue,)), counts)
+        rules = empty_rules(table)
+        return _of_machine(
+            rules, machine, first_columns(table, given), TreeCues((), (), (machine.cue,)), counts
+        )
 
     with with_second_core() if effort else nullcontext():
-        rules, columns = _first_rules(table, given)
+        rules, columns = first_rules(table, given)
     proposers = all_proposers()
     search = Search(first := Round(rules, columns, random), proposers)
     stop = search.run()
@@ -66,43 +66,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
         return _of_machine(rules, machine, search.columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
     cues = _tree_cues(rules, rules.cues, is_solved, proposers, first)
-    return _result(
-        rules, search.columns, cues, is_solved, settings.nat_optimism * rules.own_length, stop, counts
-    )
-
-
-def _empty(table: Table) -> DecisionList:
-    scale = max(table.settings.error_scale, table.settings.label_scale * len(table.labelled))
-    return DecisionList(table, [], table.commonest(table.everywhere)[0], scale)
-
-
-def _columns(table: Table, given: Sequence[Cue]) -> Columns:
-    """The observation, the previous action, the calendar, and any cues that were given."""
-    rows = table.rows
-    return Columns.of(
-        table, [*rows.present, *rows.earlier_actions[:1], *Conditions(rows.sample).calendar, *given]
-    )
-
-
-def _first_rules(table: Table, given: Sequence[Cue]) -> tuple[DecisionList, Columns]:
-    """The best rules without new cues, on a past that lacks the plain slips."""
-    columns = _columns(table, given)
-    empty = _empty(table)
-    rules = shortest(improved(columns, start) for start in (covered_from(columns, empty), empty))
-    rows = table.rows
-    may_mend = rows.sample.target.previous and rows.settings.mends_slips and not table.budget.is_empty
-    if not (may_mend and slips.slip_rate(rules.cells(), rows.labels)):
-        return rules, columns
-    # A tree's leaves are purer than a list's cells, so they tell slips from rare rules better.
-    leaves = CrossValidator(rows, table.budget).fit((*rows.present, *rows.earlier_actions[:1])).leaves
-    rate = slips.slip_rate(leaves, rows.labels)
-    if not 0 < rate < rows.settings.slip_share:
-        return rules, columns
-    done = rows.sample.done.copy()
-    done[rows.steps] = rows.classes[slips.without_plain_slips(leaves, rows.labels, rate)]
-    table = Table(rows.with_past(done), table.budget, rate)
-    columns = columns.on_table(table)
-    return improved(columns, rules.on_table(table)), columns
+    return _result(rules, search.columns, cues, is_solved, _optimism(rules), stop, counts)
 
 
 def _tree_cues(
@@ -119,6 +83,13 @@ def _tree_cues(
         selection = ForwardSelection(validator, first.random, first.features, cues)
     selection.add_result(cues)
     return selection.finished()
+
+
+def _optimism(rules: DecisionList) -> float:
+    """The errors that a list hides by fitting its own rows. Where errors are common, each nat hides more."""
+    table = rules.table
+    more, fewer = (errors_length(rules.errors + each, table.size, len(table.labelled)) for each in (2, 1))
+    return table.settings.lucky_share * rules.own_length / max(more - fewer, 1)
 
 
 def _needs_states(table: Table, machine: WholeMachine) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from watchlearn._base.progress import track
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.result import Count, Stop
+from watchlearn.induction.round import Round
 from watchlearn.induction.rules.local_search import improved
 
 
@@ -28,12 +28,12 @@ class Search:
         self.counts = {each: Count(each.name) for each in proposers}
         self._settings = rules.table.settings
         self._budget = rules.table.budget
-        self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since it last won
+        self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since it last halved the errors
         self._last_gain = self._budget.work
         self._asked: set[object] = set()
 
     def run(self) -> Stop:
-        """Go on in rounds. A round ends once the rules have changed so much that its errors are out of date."""
+        """Go on in rounds. A round ends once the rules change so much that its errors are out of date."""
         while True:
             now = self.latest
             for proposer in track(self._cheapest_first(), "Searching for the expert's rules"):
@@ -53,23 +53,25 @@ class Search:
         return self._latest
 
     def _reason_to_stop(self) -> Stop | None:
-        """Rules that leave only slips get a while to become shorter, and longer if they have weak parts."""
+        if self._work_left() > 0:
+            return None
+        return (
+            Stop.SOLVED
+            if self.rules.is_solved and (self._budget.is_empty or self.latest.is_solved)
+            else Stop.SPENT
+        )
+
+    def _work_left(self) -> float:
+        """Rules that leave only slips get a while to become shorter. Long or weak ones get more."""
         rules = self.rules
-        if self._budget.is_spent():
-            return (
-                Stop.SOLVED
-                if rules.is_solved and (self._budget.is_empty or self.latest.is_solved)
-                else Stop.SPENT
-            )
-        if rules.is_solved:
-            patience = self._settings.patience * (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
-            if self._budget.work - self._last_gain > patience and self.latest.is_solved:
-                return Stop.SOLVED
-        return None
+        if not rules.is_solved or self._budget.is_empty or not self.latest.is_solved:
+            return self._budget.left
+        patience = self._settings.patience * (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
+        return min(self._last_gain + patience - self._budget.work, self._budget.left)
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""
-        return sorted(self.counts, key=lambda each: each.work + self._wasted[each])
+        return sorted(self.counts, key=lambda each: each.work + 2 * self._wasted[each])
 
     def _is_out_of_date(self, now: Round) -> bool:
         has_gained = self.rules.length < now.rules.length - self._settings.decisive_nats
@@ -78,7 +80,7 @@ class Search:
     def _ask(self, proposer: Proposer, now: Round) -> None:
         """Try a proposer's proposals. It is asked only once about lists that read the same cues."""
         question = proposer, now.table, now.rules.values
-        if question in self._asked or self._budget.is_spent():
+        if question in self._asked or self._work_left() < proposer.work / 2:
             return
         self._asked.add(question)
         now.asked.add(proposer.name)
@@ -92,9 +94,9 @@ class Search:
         count.calls += 1
         count.wins += self.rules is not before
         count.work += round(self._budget.work - work)
-        self._wasted[proposer] = (
-            self._wasted[proposer] + self._budget.work - work if self.rules is before else 0
-        )
+        self._wasted[proposer] += self._budget.work - work
+        if self.rules.errors <= before.errors / 2 < before.errors:
+            self._wasted[proposer] = 0
 
     def _try(self, proposal: Proposal) -> None:
         """Rebuild the rules with a proposal's cues at hand, and keep the result if it is shorter."""

@@ -1,6 +1,9 @@
 """The numbers that steer `auto`'s search."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from watchlearn.programs.blocks import Block, library
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Settings:
     tier_events: tuple[int, ...] = (320, 24, 12)  # and events
     paired_cues: int = 120  # plain cues that are screened in pairs; 0 for none
     tries_machines: bool = True
+    tries_keys: bool = True
+    blocks: Mapping[str, Block] = field(default_factory=library)  # that are tried on the log
 
     # Screening and local search.
     screened_rows: int = 640
@@ -99,7 +104,7 @@ class Settings:
     forest_trees: int = 24  # in cross-validation
     forest_classes: int = 200  # the most actions for a forest, whose leaves each count every one
     forest_lead: float = 1.0  # standard errors by which a less simple model must lead
-    nat_optimism: float = 0.08  # the errors by which each nat of a program flatters it
+    lucky_share: float = 0.6  # of a program's nats, that it is taken to save on its own rows by luck
     noisy_share: float = 0.05  # of errors, past which the least loss decides, and not simplicity
     weak_cues_share: float = 0.03  # of errors, past which a forest also gets cues that were not kept
     weak_cues: int = 8

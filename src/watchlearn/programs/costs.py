@@ -4,10 +4,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import Call, ForEach
 
 Known = frozenset[Cue]
 
 _REFERENCE = 2.0  # to point at a part that is already known
+_NAMING_A_BLOCK = 5.0
+_SETTING = 1.0  # for the size of a block's constant, besides its digits
+_FOR_EACH = 1.5
 
 
 @lru_cache(1 << 16)
@@ -21,6 +25,11 @@ def cost(cue: Cue, known: Known = frozenset()) -> float:
 @lru_cache(1 << 16)
 def own_cost(cue: Cue) -> float:
     """The description length of a cue's operator and constants. A default costs nothing."""
+    match cue.form:
+        case Call(arguments=arguments):
+            return _NAMING_A_BLOCK + sum(cost(each) + _SETTING * bool(name) for name, each in arguments)
+        case ForEach(key, inner):
+            return _FOR_EACH + cost(key) + cost(inner)
     operator = cue.operator
     total = operator.cost
     for (name, kind), value in zip(operator.constants.items(), cue.constants, strict=True):

@@ -239,6 +239,11 @@ class Cue:
         inner = max((each.reach for each in self.inputs), default=0)
         return self.operator.reach(*self.constants) + inner
 
+    @property
+    def is_derived(self) -> bool:
+        """Whether it is made from other cues, unlike a feature or the previous action."""
+        return bool(self.operands or self.form)
+
     def parts(self) -> Iterator[Cue]:
         """The cue and all that it is made of, outermost first."""
         yield self

@@ -100,7 +100,7 @@ class Signals:
     def bound(
         self, operator: Operator, constants: Sequence[Any], starts: np.ndarray | None = None
     ) -> Callable[[Sequence[np.ndarray], np.ndarray], None]:
-        """An operator's kernel with encoded constants. It takes its inputs' arguments, and an array to fill."""
+        """An operator's kernel with encoded constants. It takes its inputs, and an array to fill."""
         kernel = kernel_of(operator)
         first = operator.start(*constants)
         runs = self.starts if starts is None else starts

@@ -12,7 +12,7 @@ from watchlearn.clone.clone import Clone, fitted_of
 from watchlearn.diagnosis.checking.check import check
 from watchlearn.diagnosis.checking.result import Departure
 from watchlearn.diagnosis.checking.written import WrittenRules
-from watchlearn.induction.fitting.fitter import SLIPS
+from watchlearn.induction.fitting.local_search import SLIPS
 from watchlearn.induction.fitting.scores import tolerance_of
 
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from watchlearn.induction.fitting.problem import Outcome, Problem
 from watchlearn.programs.constants import Real, Whole
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.holes import Hole, Site
 from watchlearn.programs.kinds import LARGEST, LONG_AGO
+from watchlearn.programs.meanings import Meanings
 from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.signals import Signals
 from watchlearn.programs.tape import Tape, computed_by, users_of
 
 # The operators whose inputs and constants are in one unit, so that the others' values suit a hole among them.
@@ -28,6 +29,7 @@ _ALIKE = (
     arithmetic.default,
     arithmetic.choice,
 )
+_NO_STEPS = np.empty(0, int)
 _LARGEST = 1e15
 _DECADES = 1.5  # the standard deviation of a plain number's logarithm
 _NEGATIVE = 0.08  # the share of plain numbers; people write a minus sign themselves
@@ -55,14 +57,17 @@ class Domain:
         return np.clip(np.rint(known) if self.is_whole else known, self.least, self.most)
 
 
-def domains_of(problem: Problem, labels: Mapping[Site, int]) -> list[Domain]:
-    """Each hole's domain, from all the places where it stands.
+def domains_of(
+    cues: Sequence[Cue], sites: Sequence[Site], meanings: Meanings, labels: Mapping[Site, int] | None = None
+) -> list[Domain]:
+    """The domain of each hole of some cues, from all the places where it stands.
 
     Args:
         labels: the number of names, for each hole that is a rule's result.
     """
-    domains = {site: Domain() for site in problem.sites}
-    users = users_of(problem.cues, problem.signals.meanings)
+    labels = labels or {}
+    domains = {site: Domain() for site in sites}
+    users = users_of(cues, meanings)
     for cue in users:
         own = computed_by(cue)
         for kind, hole in zip(own.operator.constants.values(), own.constants, strict=True):
@@ -93,21 +98,23 @@ def _add_readers(domain: Domain, cue: Cue, users: dict[Cue, list[Cue]]) -> None:
 class Candidates:
     """Draws values for holes: plain numbers, values of the cues beside them, and those near a setting's."""
 
-    def __init__(self, problem: Problem, domains: Sequence[Domain], random: np.random.Generator) -> None:
+    def __init__(
+        self, signals: Signals, sites: Sequence[Site], domains: Sequence[Domain], random: np.random.Generator
+    ) -> None:
         self.domains = domains
-        self._problem = problem
+        self._sites = sites
         self._random = random
         self._cues = list(dict.fromkeys(cue for each in domains for cue in each.beside))
-        self._tape = Tape(self._cues, problem.signals) if self._cues else None
+        self._tape = Tape(self._cues, signals) if self._cues else None
         self._signals: dict[Cue, np.ndarray] = {}
         self._levels: dict[Cue, np.ndarray] = {}
-        self._wrong = np.empty(0, int)
+        self._wrong = _NO_STEPS
 
-    def look_at(self, outcome: Outcome) -> None:
-        """Take the values of the cues beside the holes, and the steps to mend, from one setting."""
-        self._wrong = outcome.wrong
+    def look_at(self, setting: np.ndarray, wrong: np.ndarray = _NO_STEPS) -> None:
+        """Take the values of the cues beside the holes from one setting, and the steps at which it errs."""
+        self._wrong = wrong
         if self._tape:
-            values = self._problem.values(self._tape, outcome.setting[None])[:, :, 0]
+            values = self._tape.values(dict(zip(self._sites, setting[:, None], strict=True)))[:, :, 0]
             self._signals = dict(zip(self._cues, values, strict=True))
             self._levels = {cue: _levels(each) for cue, each in self._signals.items()}
 

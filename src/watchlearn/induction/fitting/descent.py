@@ -43,7 +43,7 @@ def descended(problem: Problem, domains: Sequence[Domain], start: Outcome, place
     setting = start.setting
     units = problem.units(setting)
     # A setting that seldom errs would only be led astray by a blunt loss.
-    is_close = len(start.wrong) < 0.02 * len(problem.cases)
+    is_close = len(start.wrong) < 0.02 * len(problem)
     for sharpness in _SHARPNESSES[2 * is_close :]:
         for _ in range(_MOST_STEPS):
             moved = _stepped(problem, domains, setting, places, units, sharpness)

@@ -5,7 +5,7 @@ A *setting* is a value for each hole. Several are the rows of an array.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,22 +45,34 @@ class Problem:
         work: the instructions that were run so far, times their steps and settings.
     """
 
-    def __init__(self, program: Program, cases: Arrays, sites: Sequence[Site] | None = None) -> None:
-        self.cases = cases
-        self.signals = Signals.of(cases)
-        self.margins = Margins(self.signals.meanings)
-        self.scores = [each for each in self._scores(program) if len(each.rows) and self._holes(each.cues)]
+    def __init__(
+        self, signals: Signals, scores: Iterable[Score], margins: Margins, sites: Sequence[Site] | None = None
+    ) -> None:
+        self.signals = signals
+        self.margins = margins
+        self.scores = [each for each in scores if len(each.rows) and self._holes(each.cues)]
         self.cues = [cue for each in self.scores for cue in each.cues]
         self.sites = list(sites or sorted(self._holes(self.cues)))
         numeric = [cue for each in self.scores if not isinstance(each, NameScore) for cue in each.cues]
         movable = self._holes(numeric) | self.margins.coupled
         self.smooth = [place for place, site in enumerate(self.sites) if site in movable]
         self.is_for_names = not numeric
+        self.n_rows = max((len(each.rows) for each in self.scores), default=0)
         self.work = 0
+
+    @classmethod
+    def of(cls, program: Program, cases: Arrays, sites: Sequence[Site] | None = None) -> Problem:
+        """The problem of fitting all of a sketch's outputs to some cases."""
+        signals = Signals.of(cases)
+        margins = Margins(signals.meanings)
+        return cls(signals, _scores(program, cases, margins), margins, sites)
+
+    def __len__(self) -> int:
+        return len(self.signals)
 
     def losses(self, settings: np.ndarray) -> np.ndarray:
         """Each setting's loss."""
-        most = max(_MOST_VALUES // (len(self.cases) * len(self.cues)), _LEAST_LANES)
+        most = max(_MOST_VALUES // (len(self) * len(self.cues)), _LEAST_LANES)
         parts = (self._by_score(settings[first : first + most]) for first in range(0, len(settings), most))
         with np.errstate(all="ignore"):
             return np.concatenate([sum(each.losses(values) for each, values in part) for part in parts])
@@ -96,7 +108,7 @@ class Problem:
         return {site: 1 / _spread(each) for site, each in zip(self.margins.compared, values, strict=True)}
 
     def values(self, tape: Tape, settings: np.ndarray, units: dict[Site, float] | None = None) -> np.ndarray:
-        self.work += tape.work * len(self.cases) * max(len(settings), _LEAST_LANES)
+        self.work += tape.work * len(self) * max(len(settings), _LEAST_LANES)
         factors = {site: np.full(len(settings), each) for site, each in (units or {}).items()}
         return tape.values(dict(zip(self.sites, settings.T, strict=True)) | factors)
 
@@ -119,42 +131,41 @@ class Problem:
     def _split(self, values: np.ndarray, counts: list[int]) -> list[np.ndarray]:
         """Each score's own cues, at its own rows."""
         parts = zip(self.scores, np.split(values, np.cumsum(counts)[:-1]), strict=True)
-        return [own if len(each.rows) == len(self.cases) else own[:, each.rows] for each, own in parts]
+        return [own if len(each.rows) == len(self) else own[:, each.rows] for each, own in parts]
 
     def _holes(self, cues: Sequence[Cue]) -> set[Site]:
         return holes_of(cues, self.signals.meanings)
 
-    def _scores(self, program: Program) -> Iterator[Score]:
-        cases = self.cases
-        actions = cases.schema.actions
-        targets = {each.name: each for each in name_targets(cases) if actions.naming}
-        counted = np.flatnonzero(cases.weights)
-        for written in program.outputs:
-            odds = tuple(each for each in written.rules if each.log_odds)
-            rules = written.without_models()
-            if target := targets.get(written.output):
-                if rules.rules:
-                    yield NameScore(rules, target.meaning, target.labels, counted, self.margins)
-                if odds:
-                    yield OddsScore(RuleList(written.output, odds), target.meaning, target.labels, counted)
-            elif rules.rules:
-                place = actions.parameters.index(written.output)
-                numbers = cases.label_parameters[:, place]
-                rows = counted[np.isfinite(numbers[counted]) & self._is_for(written, program)[counted]]
-                if len(rows):
-                    yield NumberScore(rules, numbers, rows, PERIODS.get(actions.kinds[place]))
 
-    def _is_for(self, rules: RuleList, program: Program) -> np.ndarray:
-        """Whether a number's rules are those for the expert's name, at each case."""
-        names = self.cases.schema.actions.names
-        if rules.of is not None:
-            return self.cases.labels == names.index(rules.of)
-        others = [
-            names.index(each.of)
-            for each in program.outputs
-            if each.output == rules.output and each is not rules
-        ]
-        return ~np.isin(self.cases.labels, others)
+def _scores(program: Program, cases: Arrays, margins: Margins) -> Iterator[Score]:
+    actions = cases.schema.actions
+    targets = {each.name: each for each in name_targets(cases) if actions.naming}
+    counted = np.flatnonzero(cases.weights)
+    for written in program.outputs:
+        odds = tuple(each for each in written.rules if each.log_odds)
+        rules = written.without_models()
+        if target := targets.get(written.output):
+            if rules.rules:
+                yield NameScore(rules, target.meaning, target.labels, counted, margins)
+            if odds:
+                yield OddsScore(RuleList(written.output, odds), target.meaning, target.labels, counted)
+        elif rules.rules:
+            place = actions.parameters.index(written.output)
+            numbers = cases.label_parameters[:, place]
+            rows = counted[np.isfinite(numbers[counted]) & _is_for(written, program, cases)[counted]]
+            if len(rows):
+                yield NumberScore(rules, numbers, rows, PERIODS.get(actions.kinds[place]))
+
+
+def _is_for(rules: RuleList, program: Program, cases: Arrays) -> np.ndarray:
+    """Whether a number's rules are those for the expert's name, at each case."""
+    names = cases.schema.actions.names
+    if rules.of is not None:
+        return cases.labels == names.index(rules.of)
+    others = [
+        names.index(each.of) for each in program.outputs if each.output == rules.output and each is not rules
+    ]
+    return ~np.isin(cases.labels, others)
 
 
 def _spread(values: np.ndarray) -> float:

@@ -113,16 +113,6 @@ class Examples:
         return [cue for cue in self.numbers if self.column(cue).min() > 0]
 
     @cached_property
-    def angles(self) -> list[Cue]:
-        """The numbers that go once around a circle, in degrees."""
-        ranges = {cue: (self.column(cue).min(), self.column(cue).max()) for cue in self.numbers}
-        return [
-            cue
-            for cue, (low, high) in ranges.items()
-            if any(start <= low and high <= start + 360 for start in (0, -180)) and high - low > 330
-        ]
-
-    @cached_property
     def events(self) -> list[Cue]:
         """A test for each value of a category, and for one of the two values of a switch."""
         events = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from watchlearn.induction.formulas.examples import Examples
-from watchlearn.induction.formulas.terms import origin_of, powers_of, shifted, times
+from watchlearn.induction.formulas.terms import powers_of, times
 from watchlearn.programs.constants import digits
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
@@ -51,7 +51,7 @@ def category_groups(terms: tuple[Cue, ...]) -> dict[Group, dict[Cue, object]]:
 
 
 def _turned(term: Cue, rows: Examples) -> Iterator[Cue]:
-    """Terms with a given one's thresholds: its inverse, its root, and a cosine from the opposite side."""
+    """Terms with a given one's thresholds: its inverse and its root."""
     powers = powers_of(term)
     if set(map(abs, powers.values())) == {2}:
         root = ONE
@@ -60,10 +60,6 @@ def _turned(term: Cue, rows: Examples) -> Iterator[Cue]:
         yield root
     if term.operator is arithmetic.ratio and rows.column(term).min() > 0:
         yield times(ONE, term, -1)
-    for base in powers:
-        if base.operator is arithmetic.cos:
-            angle, phase = origin_of(base.inputs[0])
-            yield term.replaced(base, arithmetic.cos(shifted(angle, (phase + 180) % 360)))
 
 
 def _with_tables(factors: Sum) -> Sum:

@@ -76,8 +76,7 @@ class Library:
         for cue in numbers:
             yield arithmetic.abs_(cue) if self._rows.column(cue).min() < 0 else times(ONE, cue, 0.5)
         for cue, centre in self._rows.centres.items():
-            if cue not in self._rows.angles:
-                yield times(ONE, shifted(cue, centre), 2)
+            yield times(ONE, shifted(cue, centre), 2)
 
     def _quotients(self, present: Sequence[Cue]) -> list[Cue]:
         divisors = [term for term in present if self._rows.column(term).min() > 0]
@@ -87,17 +86,15 @@ class Library:
         """Each of some terms times each of some others."""
         rows = self._rows
         inverses = [times(ONE, cue, -1) for cue in rows.divisors]
-        waves = [arithmetic.cos(shifted(cue, phase)) for cue in rows.angles for phase in (0, 90)]
-        waves += [arithmetic.cos(minus(*pair)) for pair in combinations(rows.angles, 2)]
         parts = [
             times(term, base, -np.sign(own)) for term in present for base, own in powers_of(term).items()
         ]
         sums = [join(*pair) for pair in self._alike(used) for join in (minus, plus)]
         changed = list(dict.fromkeys([ONE, *present, *parts, *used, *sums]))
         others = [cue for cue in rows.paired if cue not in changed]
-        yield self._outer(changed, [*rows.numbers, *inverses, *waves, *(rows.events if present else ())])
+        yield self._outer(changed, [*rows.numbers, *inverses, *(rows.events if present else ())])
         paired_inverses = [times(ONE, cue, -1) for cue in rows.paired if cue in rows.divisors]
-        yield self._outer(others, [*rows.paired, *paired_inverses, *waves])
+        yield self._outer(others, [*rows.paired, *paired_inverses])
 
     def _outer(self, lefts: Sequence[Cue], rights: Sequence[Cue]) -> _Block:
         left = self._listed(lefts)

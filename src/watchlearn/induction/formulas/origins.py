@@ -1,16 +1,15 @@
-"""Terms with a constant inside, such as `(x - 50) ** 2` and `cos(bearing - 340)`.
+"""Terms with a constant inside, such as `(x - 50) ** 2`.
 
 Such a term is a weighted sum of two plain ones, so its constant is read from their factors.
 """
 
-import math
 from collections.abc import Iterator
 
 from watchlearn.induction.formulas.boundary import Boundary
 from watchlearn.induction.formulas.terms import origin_of, powers_of, shifted, times
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
-from watchlearn.programs.operators.arithmetic import ONE, cos
+from watchlearn.programs.operators.arithmetic import ONE
 
 _PHASE_STEPS = (10, 5, 1)  # degrees, to which a phase is rounded
 _DIGITS = (1, 2, 3)  # to which any other origin is
@@ -23,25 +22,9 @@ def shifted_terms(boundary: Boundary) -> list[Cue]:
     for term in boundary.terms:
         for base, exponent in powers_of(term).items():
             rest = times(term, base, -exponent)
-            if base.operator is cos and exponent == 1:
-                found += (times(rest, each) for each in _waves(base, rest, factors))
-            elif exponent in (1, 2) and not base.is_event:
+            if exponent in (1, 2) and not base.is_event:
                 found += (times(rest, each) for each in _centred(base, exponent, rest, factors))
     return [term for term in dict.fromkeys(found) if term not in factors]
-
-
-def _waves(wave: Cue, rest: Cue, factors: dict[Cue, float]) -> Iterator[Cue]:
-    """The cosine that all cosines of one angle add up to, and the one at right angles to a given one."""
-    angle, own_phase = origin_of(wave.inputs[0])
-    total = 0j
-    for term, factor in factors.items():
-        other = times(term, rest, -1)
-        if other.operator is cos and origin_of(other.inputs[0])[0] is angle:
-            phase = math.radians(origin_of(other.inputs[0])[1])
-            total += factor * complex(math.cos(phase), math.sin(phase))
-    degrees = math.degrees(math.atan2(total.imag, total.real))
-    for phase in (own_phase + 90, *(step * round(degrees / step) for step in _PHASE_STEPS)):
-        yield cos(shifted(angle, phase % 360))
 
 
 def _centred(base: Cue, exponent: float, rest: Cue, factors: dict[Cue, float]) -> Iterator[Cue]:

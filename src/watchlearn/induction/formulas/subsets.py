@@ -15,9 +15,9 @@ from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
 from watchlearn.induction.formulas.boundary import Boundary, Rates
 from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.rearranging import rearranged
-from watchlearn.induction.formulas.terms import powers_of, shifted, times
+from watchlearn.induction.formulas.terms import powers_of, times
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators.arithmetic import ONE, abs_, cos, minus, plus
+from watchlearn.programs.operators.arithmetic import ONE, abs_, minus, plus
 
 _MOST_VARIABLES = 5
 _DEGREE = 3  # the most variables in a product, above and below the line
@@ -52,7 +52,6 @@ def _products(boundary: Boundary, rows: Examples) -> dict[Cue, Product]:
     used = rows.numbers_in(boundary.terms)[:_MOST_VARIABLES]
     plain = [(cue, 1) for cue in used] + [(cue, -1) for cue in used if cue in rows.divisors]
     special = [base for term in boundary.terms for base in powers_of(term) if base not in rows.numbers]
-    special += [cos(shifted(cue, phase)) for cue in used if cue in rows.angles for phase in (0, 90)]
     products: list[Product] = [((term, 1),) for term in boundary.terms[1:]]
     for degree in range(1, _DEGREE + 1):
         products += combinations_with_replacement(plain, degree)

@@ -18,7 +18,6 @@ _ARITHMETIC = {
     arithmetic.abs_,
     arithmetic.min_,
     arithmetic.max_,
-    arithmetic.cos,
     arithmetic.default,
     arithmetic.table,
 }

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from watchlearn.induction.proposers.base import Proposal, Proposer
+from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.proposers.compound_cues import CompoundCues
 from watchlearn.induction.proposers.registers import Registers
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.round import Round
 
 _FEWER = 0.7  # of one round's errors, that a later one must have to be worth a visit of its own
 
@@ -20,7 +20,7 @@ class Backtracking(Proposer):
     """
 
     name = "backtracking"
-    work = 500_000
+    work = 900_000
 
     def __init__(self) -> None:
         self._proposers = (CompoundCues(), Registers())

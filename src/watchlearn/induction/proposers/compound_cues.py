@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Round
 
 
 class CompoundCues(Proposer):

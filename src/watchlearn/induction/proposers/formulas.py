@@ -7,8 +7,8 @@ from itertools import islice
 
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.formulas import solve_formulas
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Posed, Round, Sides
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Posed, Round, Sides
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.programs.cue import Cue
 
@@ -33,7 +33,7 @@ class Formulas(Proposer):
 
 
 def _contrasts(now: Round, numbers: frozenset[Cue]) -> Iterator[Sides]:
-    """For each doubtful clause that tests a number, its result against all others where its other tests hold."""
+    """For each doubtful clause on a number, its result against the rest, where its other tests hold."""
     rules = now.rules
     table = now.table
     for place in _doubtful(rules):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from watchlearn.induction import slips
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Round
 from watchlearn.induction.rules.writing import answers
 
 _MENDING_WORK = 50_000

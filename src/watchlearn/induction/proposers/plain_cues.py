@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Round
 from watchlearn.induction.screening.pool import GAIN_PER_NAT
 
 _PLAINEST = 30  # candidates, of which few may share an operator

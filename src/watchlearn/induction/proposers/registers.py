@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Posed, Round, Sides
+from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.registers import RegisterSolver
+from watchlearn.induction.round import Posed, Round, Sides
 from watchlearn.programs.cue import Cue
 
 _POSED = 3  # contrasts of one round

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Round
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic, timers
 

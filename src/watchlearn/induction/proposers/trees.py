@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Round
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.covering import covered_from, of_tree
 from watchlearn.induction.selection.cross_validation import CrossValidator
@@ -22,12 +22,14 @@ class Trees(Proposer):
     """
 
     name = "trees"
-    work = 700_000
+    work = 1_100_000
 
     def __init__(self) -> None:
         self.selection: ForwardSelection | None = None
 
     def propose(self, now: Round) -> Iterator[Proposal]:
+        if not now.settings.trees_share:
+            return
         if self.selection is None:
             budget = now.budget.part(now.settings.trees_share)
             self.selection = ForwardSelection(
@@ -38,7 +40,7 @@ class Trees(Proposer):
             yield Proposal(result.cues)
             if result.error_rate < _PROMISING * now.rules.errors / now.table.size + now.settings.exact_share:
                 # A list that has the old cues at hand often has no use for better ones.
-                others = [cue for cue in now.columns.cues if cue.operands and cue not in result.cues]
+                others = [cue for cue in now.columns.cues if cue.is_derived and cue not in result.cues]
                 yield Proposal(
                     result.cues, covered_from(Columns.of(now.table, result.columns), empty), others
                 )

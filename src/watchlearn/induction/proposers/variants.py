@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from watchlearn.induction.contrast import Contrast
-from watchlearn.induction.proposers.base import Proposal, Proposer
-from watchlearn.induction.proposers.round import Posed, Round
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Posed, Round
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.screening import tiers
 from watchlearn.induction.screening.mutations import mutants

@@ -17,7 +17,6 @@ from watchlearn.induction.registers.fitting import Fit, calibrated, fit, softene
 from watchlearn.induction.registers.model import EMPTY, Model
 from watchlearn.induction.registers.problem import Meter, Problem
 from watchlearn.induction.registers.reading import model_of
-from watchlearn.induction.registers.schedules import schedules
 from watchlearn.induction.registers.seeds import best_seeds, seed
 from watchlearn.induction.registers.terms import Terms
 from watchlearn.induction.registers.thresholds import count_errors, length_of
@@ -29,14 +28,11 @@ from watchlearn.programs.constants import digits
 from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import FREQUENCY
-from watchlearn.programs.operators import timers
 
 _LEAST_ROWS = 8  # of each label
 _SCREENED_ROWS = 800
 _CLIMBED_ROWS = 2_000
 _KEYS = 3  # that are tried for a register each
-_TIMERS = (timers.since, timers.held, timers.streak, timers.seconds_since, timers.seconds_held)
-_MOST_TIMERS = 2  # that are tried against a count
 # Of the local search, as `Meter` counts it.
 _SEED_WORK = 8e7  # from each seed
 _CLIMB_WORK = 2.6e8  # from the best of those
@@ -89,11 +85,8 @@ class RegisterSolver:
         parts = [part for cue in (contrast.tested, *self._values) if cue for part in cue.parts()]
         in_use = list(dict.fromkeys(parts))
         registers = [cue for cue in in_use if cue.operator.memory == FREQUENCY and not cue.is_event]
-        cheap = [self._against_present(registers, contrast)]
-        for timer in [cue for cue in in_use if cue.operator in _TIMERS][:_MOST_TIMERS]:
-            cheap.append(schedules(self._terms, contrast, timer, self.meter))
-        yield from cheap
-        if any(not count_errors(self._sample, cue, contrast) for ways in cheap for cue in ways):
+        yield (cheap := self._against_present(registers, contrast))
+        if any(not count_errors(self._sample, cue, contrast) for cue in cheap):
             return
         if found := self._new_register(contrast):
             track, model = found

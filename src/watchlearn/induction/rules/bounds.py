@@ -25,7 +25,7 @@ def with_round_bounds(rules: DecisionList) -> DecisionList:
 
 
 def _rounder(rules: DecisionList, test: Cue, comparison: Cue) -> Iterator[Cue]:
-    """The roundest comparison that decides the rows at which the test matters alike; and some with few digits."""
+    """The roundest comparison that changes no answer of the list, and some others with few digits."""
     table = rules.table
     (value,), (bound,) = comparison.inputs, comparison.constants
     matters = rules.wrong_if(test, table.everywhere) ^ rules.wrong_if(test, 0)

@@ -82,7 +82,7 @@ class Columns:
     """The features and cues that rules may test, and that they may give as results.
 
     Attributes:
-        columns: one for each, in the order in which they were offered. Of two equal tests, the first is taken.
+        columns: one for each, in the order of their arrival. Of two equal tests, the first is taken.
         barred: those that may stay in a list, but that no new test may read.
     """
 
@@ -144,7 +144,7 @@ class Columns:
 
 @lru_cache(1 << 12)
 def _parts(cue: Cue, surcharge: float) -> list[tuple[Cue, int, float, float]]:
-    """A cue's parts, outermost first. Each has its number of parts, its own cost and that of naming it again."""
+    """A cue's parts, outermost first, each with its size, its own cost and that of naming it again."""
     inner = [part for each in cue.operands for part in _parts(each, 0.0)]
     return [(cue, 1 + len(inner), own_cost(cue) + surcharge, cost(cue, frozenset([cue])) + surcharge), *inner]
 

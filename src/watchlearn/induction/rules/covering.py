@@ -31,7 +31,7 @@ def with_entry(clauses: np.ndarray, place: int, entry: int, item: int) -> np.nda
 def grown(
     editor: Editor, clauses: np.ndarray, place: int, penalty: float, nats: float
 ) -> Iterator[np.ndarray]:
-    """A list with ever more tests in one clause, as FOIL adds them. The clause's own tests come first in its row.
+    """A list with ever more tests in one clause, as FOIL adds them, after the clause's own tests.
 
     Args:
         penalty, nats: what an unwanted row counts for in wanted ones, and what one error costs.
@@ -51,7 +51,7 @@ def grown(
 
 
 def refitted(editor: Editor, clauses: np.ndarray, place: int, penalty: float, nats: float) -> np.ndarray:
-    """A list with each test of one clause chosen again beside the others. One grown early is seldom quite right."""
+    """A list with each test of one clause chosen again, since one grown early is seldom quite right."""
     entries = np.flatnonzero(clauses[place, 1:]) + 1
     for entry in entries.tolist() if len(entries) > 1 else ():
         clauses = with_entry(clauses, place, entry, NO_TEST)
@@ -86,7 +86,7 @@ def covered_from(
 def _with_best_clause(
     editor: Editor, clauses: np.ndarray, own_length: float, left: RowSet, result: int
 ) -> tuple[float, np.ndarray]:
-    """The nats that the best last clause with some result saves for each that it costs, and the list with it."""
+    """The list with the best last clause for a result, after the nats that it saves for each it costs."""
     table = editor.table
     nats = table.settings.error_nats
     right = table.right(editor.results[result])

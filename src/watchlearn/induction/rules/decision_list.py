@@ -107,7 +107,7 @@ class DecisionList:
     @property
     def cues(self) -> list[Cue]:
         """Its values that are no plain features, the longest first."""
-        cues = (value for value in self.values if value.inputs or value.remembers)
+        cues = (value for value in self.values if value.inputs or value.form or value.remembers)
         return sorted(cues, key=lambda cue: (-cost(cue), repr(cue)))
 
     def wrong_if(self, test: Cue, holds: RowSet) -> RowSet:

@@ -92,7 +92,7 @@ class Editor:
         return self.pruned(clauses, range(0))
 
     def pruned(self, clauses: np.ndarray, places: range | None = None) -> Draft:
-        """A list without the clauses and tests that do not pay, among all or at some places. It is changed in place."""
+        """Drop the clauses and tests that do not pay, among all or at some places, in place."""
         places = range(len(clauses) - 1) if places is None else places
         self.table.budget.spend(
             _CALL_WORK + _WORD_WORK * len(clauses) * self.table.n_words * (1 + 8 * len(places))
@@ -138,7 +138,7 @@ class Editor:
         return rows
 
     def narrows(self, test: int) -> bool:
-        """Whether a test that `best_tests` has just given keeps some wanted rows, and leaves out some others."""
+        """Whether a test from the last `best_tests` keeps some wanted rows, and drops some others."""
         wanted, unwanted = (int.from_bytes(each, "little") for each in self._coded.sets[lengths.WANTED :])
         return bool(wanted & self.holds[test]) and unwanted & self.holds[test] != unwanted
 

@@ -56,7 +56,7 @@ class Coded(NamedTuple):
 
 @in_place
 def prune(clauses: np.ndarray, first: int, stop: int, coded: Coded) -> float:
-    """Drop each clause and test of some clauses that does not pay, from the last. Returns the list's length."""
+    """Drop what does not pay in some clauses, from the last. Returns the list's length."""
     least = _length(clauses, coded)
     place = stop - 1
     while place >= first:

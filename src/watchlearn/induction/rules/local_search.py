@@ -76,7 +76,7 @@ class _Climb:
         return is_shorter
 
     def _other_results(self) -> None:
-        """Give a clause the commonest label of its rows, or a cue. The default may take the last clause's label."""
+        """Give a clause the commonest label of its rows, or a cue; or give the default the last label."""
         editor = self._editor
         last = len(self._clauses) - 1
         for place, rows in enumerate(editor.covered(self._clauses)):

@@ -41,7 +41,8 @@ def best_splits(
 ) -> int:
     """Fill `best` with the columns whose best tests are worth most, and `found` with those tests.
 
-    Returns how many columns are worth more than `least`. A test's worth is its merit times `nats`, less its cost.
+    Returns how many columns are worth more than `least`.
+    A test's worth is its merit times `nats`, less its cost.
 
     Args:
         ranks: of (columns, rows), with 0 for a missing value.
@@ -123,7 +124,7 @@ def _scan(
     logs: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    """Find one column's best test from its counts, and zero those. Of bins, find only a bound on its worth."""
+    """Find one column's best test from its counts, and zero those. Bins give only a bound on it."""
     prior = logs[everything // _WANTED] - logs[everything // _WANTED + everything % _WANTED]
     is_exact = size == column[N_RANKS]
     missing = counts[0] + 0

@@ -172,7 +172,7 @@ class Table:
         Experts keep few memories, and a list that imitates one needs many. A formula of cues is the best of
         very many, and often only folds several plain tests into one.
         """
-        if not (value.remembers and value.operands):
+        if not (value.remembers and value.is_derived):
             return 0.0
         return self.settings.cue_nats + self.settings.formula_nats * is_formula(value)
 

@@ -19,7 +19,7 @@ class Split(NamedTuple):
     """A test of one column, as one of the kinds in `splits`.
 
     Attributes:
-        rank: the first above a threshold, or the one that is tested for. A set has a bit for each of its ranks.
+        rank: the first above a threshold, or the one that is tested for. A set has a bit for each rank.
     """
 
     kind: int

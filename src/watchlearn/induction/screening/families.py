@@ -64,7 +64,7 @@ class Grid:
     def write(
         self, signals: Signals, picks: np.ndarray, starts: np.ndarray, outs: Iterator[np.ndarray]
     ) -> Iterator[None]:
-        """Write the signal of each picked cue over some stretches into the next array, and pause after each."""
+        """Write each picked cue's signal over some stretches into the next array, and pause after each."""
         operator = self._operator
         if operator.clocks:
             every = list(product(*self._choices))

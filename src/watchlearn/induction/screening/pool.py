@@ -66,7 +66,7 @@ class CandidatePool:
             if own == 0:
                 self.add(tiers.first_tier(vocabulary))
             else:
-                events = self._promising(vocabulary.events, self._settings.tier_events[own])
+                events = self.promising(vocabulary.events, self._settings.tier_events[own])
                 self.add(
                     tiers.second_tier(vocabulary, events)
                     if own == 1
@@ -91,7 +91,7 @@ class CandidatePool:
 
     def climb(self, candidate: Candidate) -> None:
         """Improve a candidate by one change at a time."""
-        events = self._promising(self._vocabulary.events, self._settings.climbing_events)
+        events = self.promising(self._vocabulary.events, self._settings.climbing_events)
         for _ in range(self._settings.climbing_steps):
             if candidate.cue in self._climbed:
                 return
@@ -146,7 +146,7 @@ class CandidatePool:
             per_nat = net_gain / (length + self._settings.fixed_cost)
             yield Candidate(cue, net_gain, per_nat, int(gains[index, delay].argmax()))
 
-    def _promising(self, events: Sequence[Cue], count: int) -> list[Cue]:
+    def promising(self, events: Sequence[Cue], count: int) -> list[Cue]:
         """Some of the events: the salient ones, those in the best candidates, and then the first."""
         ranked = sorted(self._candidates.values(), key=GAIN_PER_NAT, reverse=True)[:_CONSULTED]
         offered = set(events)

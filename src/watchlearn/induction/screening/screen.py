@@ -13,9 +13,10 @@ from watchlearn.induction.budget import Budget
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.screening import gains
 from watchlearn.induction.screening.families import Family
-from watchlearn.models.likelihood import log_tables
+from watchlearn.models.likelihood import code_length, log_tables
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
+from watchlearn.programs.signals import Signals
 
 _BLOCK = 32  # cues that are scored in one call of the kernel
 _SPLITS = 3  # of one cell's labels into the commonest that is left and the rest
@@ -111,7 +112,7 @@ class Screen:
             costs: of the cues. One that is infinite is not tried.
         """
         picks = np.flatnonzero(costs < np.inf)
-        if len(picks) > _SHORTLIST and (first := self._first):
+        if len(picks) > _SHORTLIST and (first := self.first):
             hopes = (
                 first.gains(family, n_partitions, picks)[picks].max(axis=(1, 2)) / _FIRST_SHARE - costs[picks]
             )
@@ -153,8 +154,41 @@ class Screen:
         of_all[picks] = found
         return of_all
 
+    def gains_at(self, values: np.ndarray) -> np.ndarray:
+        """The same for some values of (steps, cues), whose steps are those of its own `signals`."""
+        places = self._places.ravel().astype(np.intp) - self._starts[0]
+        seen = np.ascontiguousarray(values.take(places, axis=0, mode="clip").T)
+        seen[:, self._places.ravel() == len(self._sample)] = np.nan
+        self._budget.spend(len(seen) * _MEMBER_WORK * (len(self.steps) + len(self._members)))
+        found = np.zeros((len(seen), 2, len(self.companions)))
+        own = np.arange(len(places), dtype=np.uint32).reshape(2, -1)
+        gains.add_gains(
+            seen, own, gains.AS_IS, seen[0], self._cells, self._members, self._tables, *self._scratch, found
+        )
+        return found
+
     @cached_property
-    def _first(self) -> Screen | None:
+    def signals(self) -> Signals:
+        """Any cue's signal over the stretches that it looks at, which are numbered from their first step."""
+        first, stop = self._starts[[0, -1]]
+        whole = self._sample.signals
+        if stop - first == len(whole):
+            return whole
+        return Signals(
+            whole.meanings,
+            self._starts - first,
+            lambda cue: whole[cue][first:stop] if cue.operator.source else None,
+        )
+
+    @cached_property
+    def most_gain(self) -> float:
+        """What a cue would save in the first partition if it told every label."""
+        cells = self._cells[self._cells[:, 0] == 0]
+        own = np.repeat(np.arange(len(cells)), np.diff(cells[:, 1], prepend=0))
+        return code_length(own, (self._members[: len(own), 1] > 1).astype(np.intp), 2)
+
+    @cached_property
+    def first(self) -> Screen | None:
         """A screen on the consecutive stretches with the most errors; None if those have too few."""
         starts = self._sample.starts
         residual = self._residual

@@ -80,7 +80,7 @@ def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
     whole = [each for each in vocabulary.numbers if vocabulary.is_whole(each)]
     yield Grid(arithmetic.modulo, whole, arithmetic.modulo.constants["modulus"].usual)
     yield Listed(arithmetic.minus(a, b) for a, b in combinations(numbers, 2))
-    yield Listed(logic.same(a, b) for a in vocabulary.keys for b in vocabulary.comparable(a) if a != b)
+    yield Listed(logic.same(*pair) for pair in vocabulary.overlapping())
 
 
 def mode_timers(vocabulary: Vocabulary) -> list[Cue]:

@@ -103,6 +103,16 @@ class Vocabulary(Conditions):
         alike = [cue for cue in self.keys if feature(cue).values == feature(key).values]
         return list(dict.fromkeys([key, *(cue for cue in alike if len(self.levels(cue)) > 2)]))
 
+    def overlapping(self) -> Iterator[tuple[Cue, Cue]]:
+        """The pairs of values that are coded alike, or are categories that share some of their names."""
+        feature = self.sample.meanings.feature
+        for first, second in combinations(self.keys, 2):
+            shared = set(feature(first).values) & set(feature(second).values)
+            if second in self.comparable(first) or (
+                self.is_nominal(first) and self.is_nominal(second) and len(shared) > 1
+            ):
+                yield first, second
+
     def distinct(self, events: Iterable[Cue]) -> list[Cue]:
         """The events that hold at some steps only, and differ from every earlier one that is as cheap."""
         kept = []

@@ -58,7 +58,7 @@ def _separating(validator: CrossValidator, pair: tuple[int, int], numbers: Seque
 
 
 def _significant_factors(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Each column's factor in the log odds; 0 for one that is noise. A second fit leaves out the first's zeros."""
+    """Each column's factor in the log odds, or 0 for noise. A second fit leaves out the first's zeros."""
     scales = values.std(axis=0)
     factors = (scales > 0).astype(np.float64)
     for _ in range(2):

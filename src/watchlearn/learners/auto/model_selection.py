@@ -116,7 +116,7 @@ class ModelSelection:
         # Only a smooth fit steers back a clone that strays, and logs do not show that.
         share = self._settings.smooth_loss_share
         kernel = min(self._kernels, key=lambda each: each.loss / (share if each.plan.remembers else 1))
-        optimism = 2 * self.induced.optimism / len(best.losses) if best is self._rules else 0
+        optimism = self._handicap if best is self._rules else 0
         # Earlier actions betray the features' changes, so a rival must beat the kernel that sees those.
         least = min(each.loss for each in self._kernels)
         return best if best.loss + optimism < share * least else kernel
@@ -160,6 +160,11 @@ class ModelSelection:
         return not self.validator.sample.cases.sets and np.median(steps) < self._settings.motion_step
 
     @property
+    def _handicap(self) -> float:
+        """The loss at each row that the rules' optimism hides. An error has a Brier loss of 2."""
+        return 2 * self.induced.optimism * float(self.weights.mean()) / len(self.weights)
+
+    @property
     def _margin(self) -> float:
         """The standard errors by which a less simple model must lead."""
         return 0.0 if self._is_noisy else self._settings.forest_lead
@@ -170,9 +175,8 @@ class ModelSelection:
         if rules.has_bursts and rules.error_rate <= self._settings.burst_share:
             # A model that happens to fit one burst gains at all its steps, and that is one piece of luck.
             return rival if rival.lead(self._rules, _BURST_BLOCK) > SIGNIFICANT else self._rules
-        handicap = 2 * self.induced.optimism / len(rival.losses)  # an error has a Brier loss of 2
         lead = rival.lead(
-            replace(self._rules, losses=self._rules.losses + handicap * (not self.induced.is_solved))
+            replace(self._rules, losses=self._rules.losses + self._handicap * (not self.induced.is_solved))
         )
         return rival if lead > (SIGNIFICANT if self.induced.is_solved else self._margin) else self._rules
 

@@ -153,7 +153,7 @@ class Auto(Planning):
         selections: list[ModelSelection] = []
         for target in name_targets(cases):
             solved = (each.induced.rules for each in selections if each.induced.is_solved)
-            given = dict.fromkeys(cue for rules in solved for cue in rules.values if cue.operands)
+            given = dict.fromkeys(cue for rules in solved for cue in rules.values if cue.is_derived)
             selections.append(self.select(cases, target, list(given)[-_MOST_GIVEN:]))
         return selections
 

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from watchlearn._base.messages import InputError, notice
-from watchlearn.induction.fitting.fitter import SLIPS, fit_holes
+from watchlearn.induction.fitting.fitter import fit_holes
+from watchlearn.induction.fitting.local_search import SLIPS
 from watchlearn.induction.target import Target, name_targets
 from watchlearn.learners.auto.heads.given import (
     left_open,
@@ -94,7 +95,11 @@ class ProgramRecipe(Planning):
         if first.has_searched:
             other = _Completion(program, cases, auto, reads_actions=False)
             judge = Judge(
-                cases, auto.settings, self.seed, other.for_name, partial(other.for_numbers, plan.names)
+                cases,
+                auto.settings,
+                self.seed,
+                lambda place, _: other.for_name(place),
+                partial(other.for_numbers, plan.names),
             )
             plan, repeating = judge.judged(plan)
             if repeating:

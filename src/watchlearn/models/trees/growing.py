@@ -23,8 +23,8 @@ _MOST_UNPROFITABLE = 2  # splits in a row that do not pay for themselves
 _MAX_DEPTH = 64
 _BAG_SHARE = 0.7  # of the rows, for one tree of a forest
 _COLUMN_SHARE = 0.35  # of the columns, for one node of a forest
-# A growing tree's whole numbers for each node. Its `yes` child follows its `no` child. Its rows are those from
-# FIRST to STOP in every column's order.
+# A growing tree's whole numbers for each node. Its `yes` child follows its `no` child.
+# Its rows are those from FIRST to STOP in every column's order.
 _COLUMN, _NO, _FIRST, _STOP, _DEPTH, _UNPROFITABLE = _NODE = range(6)
 _THRESHOLD, _LENGTH, _COST = _FIGURES = range(3)  # the last two are the nats of its labels, and of its split
 _MASK_LENGTH = 4_099  # a prime, so that nodes do not see the same columns
@@ -144,9 +144,10 @@ def _grow(
     work: np.ndarray,
     allowed: np.ndarray,
 ) -> int:
-    """Grow a tree breadth first, and return its size. The cyclic `mask` says which columns a node tries first.
+    """Grow a tree breadth first, and return its size. The cyclic `mask` gives each node's first columns.
 
-    Each node gets its row in `nodes`, in `figures` and in the `counts` of its labels. The rest is room to work.
+    Each node gets its row in `nodes`, in `figures` and in the `counts` of its labels.
+    The other arrays are room to work in.
     """
     n_columns = len(order)
     n_classes = training.n_classes
@@ -169,7 +170,7 @@ def _grow(
         if labelled[training.labels[members[0]]] == len(members):
             continue
 
-        # The second attempt allows a forest all columns, or one tree the first of two that only help together.
+        # A second attempt allows a forest all columns, and one tree two that only help together.
         column, threshold, cost, pays, paired = NO_COLUMN, 0.0, 0.0, False, NO_COLUMN
         for attempt in range(2):
             for each in range(n_columns):

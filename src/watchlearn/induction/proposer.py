@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from operator import attrgetter
 from typing import ClassVar, NamedTuple
 
-from watchlearn.induction.proposers.round import Round
+from watchlearn.induction.round import Round
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.programs.cue import Cue
 
@@ -35,6 +36,11 @@ class Proposer(ABC):
 
     name: ClassVar[str]
     work: ClassVar[float]
+
+    @staticmethod
+    def kinds() -> list[Callable[[], Proposer]]:
+        """All that have been imported."""
+        return [*sorted(Proposer.__subclasses__(), key=attrgetter("name"))]
 
     @abstractmethod
     def propose(self, now: Round) -> Iterator[Proposal]:

@@ -94,7 +94,7 @@ class Round:
 
     @cached_property
     def is_solved(self) -> bool:
-        """Whether the rules leave only slips: their errors look random, and no plain cue tells where they fall."""
+        """Whether the rules leave only slips: their errors look random, and no plain cue predicts them."""
         if self.rules.is_solved and self.pool:
             self.pool.deepen(0)
             return all(each.net_gain < self.settings.decisive_nats for each in self.pool.best(1))
@@ -141,7 +141,7 @@ class Round:
         return list(dict.fromkeys(pairs))
 
     def _either(self) -> Iterator[Cue]:
-        """That the previous action is one of the two that are confused most. That choice may reset a memory."""
+        """That the previous action is one of the two most confused. That choice may reset a memory."""
         previous = self.table.sample.target.previous
         if previous in self.rows.earlier_actions and len(self.rows.classes) > 2:
             equal = Conditions(self.table.sample).equal
@@ -197,7 +197,7 @@ class Posed:
         self._earlier: dict[object, list[Sides]] = {}
 
     def is_new(self, key: object, sides: Sides) -> bool:
-        """Whether a contrast has both sides, and is unlike all earlier ones with some key. It is then noted."""
+        """Whether a contrast has both sides, and is unlike the earlier ones of a key. It is then noted."""
         earlier = self._earlier.setdefault(key, [])
         if not all(sides) or any(_are_alike(own, each) for each in earlier for own in (sides, sides[::-1])):
             return False

@@ -1,0 +1,103 @@
+"""Cues that are kept apart for each value of a key, such as a client or a sensor."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from watchlearn._base.messages import InputError
+from watchlearn.induction.loop import Search
+from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.round import Round
+from watchlearn.induction.rows import Rows
+from watchlearn.induction.rules.starting import first_rules
+from watchlearn.induction.rules.table import Table
+from watchlearn.induction.screening.families import Listed
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.definitions import check_expansions
+from watchlearn.programs.expressions import for_each
+from watchlearn.programs.operators import arithmetic, keyed
+from watchlearn.programs.operators.history import delayed
+from watchlearn.runs.columns import offsets_of
+
+_LEAST_STEPS = 5  # that a value of a key has in a run, on average
+_LEAST_CHANGES = 0.2  # the share of the steps at which a key changes
+_LEAD = 1.3  # times what the step before tells, that a key's own last step must tell
+_SHARE = 0.25  # of the budget, for the search on one key's slices
+
+
+class Keys(Proposer):
+    """It cuts the runs into one slice for each value of a key, and runs the whole search on those."""
+
+    name = "keys"
+    work = 250_000
+
+    def __init__(self) -> None:
+        self._has_looked = False
+
+    def propose(self, now: Round) -> Iterator[Proposal]:
+        first = now.earlier[0] if now.earlier else now
+        if self._has_looked or not now.settings.tries_keys or not first.rules.wrong:
+            return
+        self._has_looked = True
+        if key := _likeliest_key(first):
+            cues = list(_for_each(key, _found_in_slices(now, key)))
+            yield Proposal(cues, first.rules.on_table(now.table))
+            yield Proposal(cues)
+
+
+def _likeliest_key(now: Round) -> Cue | None:
+    """The feature whose value's own last step says most about the errors, if that beats the step before."""
+    signals = now.table.sample.signals
+    vocabulary = now.vocabulary
+    keys = [
+        cue
+        for cue in now.rows.observed
+        if (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
+        and len(vocabulary.levels(cue)) > 2
+        and np.mean(np.diff(signals[cue]) != 0) > _LEAST_CHANGES
+        and len(signals) > _LEAST_STEPS * (signals.groups(cue).max() + 1)
+    ]
+    if not (keys and (screen := now.screen([]))):
+        return None
+    earlier = [*now.rows.earlier_actions[:1], *map(delayed, now.features[:4])]
+
+    def gain(cues: list[Cue]) -> float:
+        numbers = [
+            (cue, each) for cue, each in zip(now.features[:4], cues[-len(now.features[:4]) :], strict=True)
+        ]
+        changes = [arithmetic.minus(cue, each) for cue, each in numbers if vocabulary.is_number(cue)]
+        return float(screen.gains(Listed([*cues, *changes]))[:, 0].max())
+
+    gains = {key: gain([keyed.recall(each, key) for each in earlier]) for key in keys}
+    best = max(keys, key=gains.__getitem__)
+    return best if gains[best] > _LEAD * gain(earlier) + now.settings.decisive_nats else None
+
+
+def _found_in_slices(now: Round, key: Cue) -> list[Cue]:
+    """The cues of the best rules for runs that each hold one value of a key."""
+    sample = now.table.sample
+    groups = sample.signals.groups(key)
+    order = np.argsort(groups, kind="stable")
+    cases = sample.as_cases().part(order, offsets_of(np.bincount(groups)))
+    target = replace(sample.target, labels=sample.labels[order])
+    rows = Rows.of(
+        cases,
+        target,
+        replace(now.settings, tries_keys=False, trees_share=0),
+        int(now.random.integers(1 << 32)),
+    )
+    rules, columns = first_rules(Table(rows, now.budget.part(_SHARE)), ())
+    search = Search(Round(rules, columns, now.random), [kind() for kind in Proposer.kinds()])
+    search.run()
+    return search.rules.cues
+
+
+def _for_each(key: Cue, cues: list[Cue]) -> Iterator[Cue]:
+    for cue in cues:
+        with suppress(InputError):  # a cue with a key of its own cannot have another
+            check_expansions([kept := for_each(key, cue)])
+            yield kept

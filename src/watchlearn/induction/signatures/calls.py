@@ -1,0 +1,101 @@
+"""The ways in which a block may be applied to a log."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+
+from watchlearn.programs.blocks import Block
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import expanded_parts
+from watchlearn.programs.holes import HOLE, Hole, Site
+from watchlearn.programs.kinds import Input
+from watchlearn.programs.operators import arithmetic, expanded, log
+from watchlearn.programs.scope import Scope
+
+_MOST_CALLS = 16  # of a block, for each of its inputs
+
+Choices = Mapping[Input, Sequence[Cue]]  # some events, numbers and keys, the likeliest first
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A block on some inputs, with a hole for each of its constants."""
+
+    block: Block
+    inputs: tuple[Cue, ...]
+    line: int = 1  # of its holes' sites, so that those of several sketches differ
+
+    @cached_property
+    def defaults(self) -> dict[str, float]:
+        """Each constant's usual value; NaN if it has none."""
+        return {
+            name: np.nan if each == HOLE else each
+            for name, each in self.block.inputs.items()
+            if each is not None
+        }
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        return [Site(self.line, place) for place in range(len(self.defaults))]
+
+    @cached_property
+    def cue(self) -> Cue:
+        return self._called(dict(zip(self.defaults, map(Hole, self.sites), strict=True)))
+
+    def filled(self, setting: Sequence[float]) -> Cue:
+        """The call with a value in each hole. A default is left out."""
+        pairs = zip(self.defaults.items(), setting, strict=True)
+        return self._called(
+            {name: float(value) + 0.0 for (name, default), value in pairs if value != default}
+        )
+
+    def _called(self, constants: Mapping[str, float]) -> Cue:
+        names = (name for name, default in self.block.inputs.items() if default is None)
+        numbers = {name: arithmetic.number(value) for name, value in constants.items()}
+        return self.block.called(dict(zip(names, self.inputs, strict=True)) | numbers, Scope())
+
+
+def sketches_of(block: Block, remembered: Choices, present: Choices, has_time: bool) -> Iterator[Sketch]:
+    """A block on the likeliest combinations of different inputs.
+
+    Args:
+        remembered, present: what it may be given if it remembers, and if it does not.
+    """
+    kinds, example = _signature(block)
+    is_one_value = len(kinds) == 1 and not example.remembers  # a threshold on it is one on its input
+    if is_one_value or not kinds or (example.needs_time and not has_time):
+        return
+    choices = remembered if example.remembers else present
+    places = product(*(range(min(len(choices[kind]), _MOST_CALLS)) for kind in kinds))
+    ranked = (
+        tuple(choices[kind][place] for kind, place in zip(kinds, own, strict=True))
+        for own in sorted(places, key=sum)
+    )
+    distinct = [inputs for inputs in ranked if len(set(inputs)) == len(inputs)]
+    yield from (Sketch(block, inputs) for inputs in distinct[: _MOST_CALLS * len(kinds)])
+
+
+@cache
+def _signature(block: Block) -> tuple[list[Input], Cue]:
+    """The kind of each input of a block (event, number or key), judged by its use; and a call of it."""
+    inputs = tuple(log.feature(name) for name, default in block.inputs.items() if default is None)
+    example = Sketch(block, inputs).cue
+    uses: dict[Cue, set[Input]] = {each: set() for each in inputs}
+    for part in expanded_parts([example]):
+        own = part.inputs[0] if part.operator is expanded.per_key else part
+        for kind, operand in zip(own.operator.operands.values(), own.operands, strict=True):
+            # `default` passes on any kind of value, as `for_each` does with its key.
+            is_passed_on = own.operator is arithmetic.default
+            uses.get(operand.origin, set()).add(
+                Input.VALUE if is_passed_on else Input.EVENT if kind is Input.RESET else kind
+            )
+    kinds = [
+        next((kind for kind in (Input.EVENT, Input.NUMBER) if kind in own), Input.KEY)
+        for own in uses.values()
+    ]
+    return kinds, example

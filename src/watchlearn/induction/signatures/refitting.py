@@ -1,0 +1,75 @@
+"""The constants of the blocks that some rules test, fitted again together with the bounds on them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from watchlearn.induction.fitting.candidates import domains_of
+from watchlearn.induction.fitting.local_search import LocalSearch
+from watchlearn.induction.fitting.margins import Margins
+from watchlearn.induction.fitting.problem import Problem
+from watchlearn.induction.fitting.rounding import rounded
+from watchlearn.induction.fitting.scores import NameScore
+from watchlearn.induction.rules.decision_list import DecisionList
+from watchlearn.induction.rules.writing import written
+from watchlearn.induction.signatures.calls import Sketch
+from watchlearn.induction.signatures.race import INSTRUCTION_WORK
+from watchlearn.programs.blocks import Block
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import Call
+from watchlearn.programs.holes import Hole, Site
+from watchlearn.programs.operators import logic
+from watchlearn.programs.program import Rule, RuleList
+
+_TRIES = 3  # local searches: from the present constants, and then with some drawn again
+_SCORING = 2.5  # times the work of computing the rules
+
+
+def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random.Generator) -> list[Cue]:
+    """Each block that a list reads, with the roundest constants at which the list errs least."""
+    table = rules.table
+    calls = dict.fromkeys(part for cue in rules.cues for part in cue.parts() if isinstance(part.form, Call))
+    sketches: dict[Cue, Sketch] = {}
+    values: dict[Site, float] = {}
+    for line, call in enumerate(calls, 1):
+        assert isinstance(call.form, Call)
+        inputs = tuple(cue for name, cue in call.form.arguments if not name)
+        sketches[call] = sketch = Sketch(blocks[call.form.name], inputs, line)
+        given = sketch.defaults | {name: cue.constants[0] for name, cue in call.form.arguments if name}
+        values |= zip(sketch.sites, given.values(), strict=True)
+    if not values:
+        return []
+
+    def with_holes(part: Cue) -> Cue:
+        if part.operator in logic.OPPOSITES and any(each.form for each in part.parts()):
+            site = Site(0, -1 - len(values))
+            values[site] = part.constants[0]
+            return part.with_constant(0, Hole(site))
+        return sketches[part].cue if part in sketches else part
+
+    own = written(rules)
+    opened = RuleList(
+        own.output, tuple(Rule(each.result, each.condition.rewritten(with_holes)) for each in own.rules)
+    )
+    sample = table.sample
+    margins = Margins(sample.meanings)
+    score = NameScore(opened, sample.target.meaning, sample.labels, table.rows.steps, margins)
+    problem = Problem(sample.signals, [score], margins)
+    if not problem.sites:
+        return []
+    domains = domains_of(problem.cues, problem.sites, sample.meanings)
+    search = LocalSearch(problem, domains, random)
+    best = search.improved(np.array([values[site] for site in problem.sites]))
+    for _ in range(_TRIES - 1):
+        if not search.leaves_slips(best) or (len(best.wrong) and not table.slip_rate):
+            best = min(best, search.improved(search.shaken(best.setting)), key=lambda each: each.loss)
+    values |= zip(problem.sites, rounded(problem, domains, best).setting.tolist(), strict=True)
+    table.budget.spend(_SCORING * INSTRUCTION_WORK * problem.work)
+    filled = {call: each.filled([values[site] for site in each.sites]) for call, each in sketches.items()}
+    return [
+        cue.rewritten(lambda part: filled.get(part, part))
+        for cue in rules.cues
+        if filled.keys() & set(cue.parts())
+    ]
