@@ -5,7 +5,6 @@ from searching import sample_of
 
 import watchlearn as wl
 from watchlearn.induction import slips
-from watchlearn.induction.settings import Settings
 from watchlearn.programs.parser import parse
 
 
@@ -16,7 +15,7 @@ def test_the_rate_of_slips_is_told_from_a_rare_rule():
         random.random(len(cells)) < 0.02, (cells + random.integers(1, 4, len(cells))) % 4, cells
     )
     labels[(cells == 0) & (random.random(len(cells)) < 0.1)] = 1
-    assert slips.slip_rate(cells, labels, Settings()) == pytest.approx(0.02, abs=0.004)
+    assert slips.slip_rate(cells, labels) == pytest.approx(0.02, abs=0.004)
 
 
 def test_a_slip_that_misleads_a_cue_is_put_right_in_the_past_alone():

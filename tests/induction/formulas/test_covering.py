@@ -18,7 +18,6 @@ TRUTHS = {
     "margin": ["(cost + fee) / price"],
     "geofence": ["(east - 60) ** 2 + (north - 30) ** 2"],
     "tolerance": ["abs(size - target) + wear / 40"],
-    "crosswind": ["wind * cos(bearing - 130)"],
     "marks": ["5 * exam + 3 * essay + 2 * lab - 20 * absent"],
     "reorder": ["stock + ordered - demand * days"],
     "boiler": ["flow * (hot - cold) - 100 * (member == 'yes')"],

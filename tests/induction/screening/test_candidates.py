@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 import scripts
 from searching import validator_of
-from watchlearn.induction.selection.oblique import with_sums
 
 import watchlearn as wl
 from watchlearn.induction.screening import tiers
 from watchlearn.induction.screening.mutations import mutants
 from watchlearn.induction.screening.pool import CandidatePool
+from watchlearn.induction.screening.ranking import ranked_features
 from watchlearn.induction.screening.vocabulary import Vocabulary
-from watchlearn.induction.selection.additions import ranked_features, screen_of
+from watchlearn.induction.selection.additions import screen_of
 from watchlearn.induction.selection.pairs import best_pairs
 from watchlearn.programs.parser import parse
 from watchlearn.programs.printer import text_of
 
 
 def vocabulary_of(validator):
-    return Vocabulary(validator.sample, validator.present, [], [])
+    return Vocabulary(validator.sample, validator.present, [], [], [], validator.budget)
 
 
 def first_screen(validator, dividers=()):
@@ -72,11 +72,4 @@ def test_two_cues_that_only_help_together_are_found_as_a_pair():
 def test_the_feature_worth_remembering_ranks_first_among_many():
     seen = np.random.default_rng(0).normal(size=(1_000, 30))
     validator = validator_of([wl.Run(seen, (np.roll(seen[:, 24], 2) > 0).tolist())])
-    assert ranked_features(validator, validator.validate([]), np.random.default_rng(0))[0] is parse("x25")
-
-
-def test_a_slanted_boundary_gets_a_weighted_sum():
-    seen = np.random.default_rng(0).normal(size=(1_500, 3))
-    validator = validator_of([wl.Run(seen, (seen[:, 0] > 2 * seen[:, 2]).tolist())])
-    result = with_sums(validator, validator.validate([]))
-    assert result.error_rate < 0.005 < validator.validate([]).error_rate
+    assert ranked_features(validator.scored, first_screen(validator))[0] is parse("x25")

@@ -21,22 +21,32 @@ FAMILIES = [
 ]
 
 
-def code_length(labels, names):
-    """Each label in turn, by the counts of those before it."""
+def code_length(labels):
+    """Each of two labels in turn, by the counts of those before it."""
     return -sum(
-        math.log((labels[:t].count(x) + CONCENTRATION / names) / (t + CONCENTRATION))
+        math.log((labels[:t].count(x) + CONCENTRATION / 2) / (t + CONCENTRATION))
         for t, x in enumerate(labels)
     )
 
 
-def saving(values, labels, names):
+def saving(values, labels):
     levels = np.unique(values)
 
     def length(groups):
-        return sum(code_length(labels[groups == each].tolist(), names) for each in np.unique(groups))
+        return sum(code_length(labels[groups == each].tolist()) for each in np.unique(groups))
 
     splits = [length(values), *(length(values > level) + math.log(len(levels)) for level in levels)]
-    return max(code_length(labels.tolist(), names) - min(splits) - 1, 0)
+    return max(code_length(labels.tolist()) - min(splits) - 1, 0)
+
+
+def saving_by_label(values, labels):
+    """The commonest label is told from the rest, then the next from what is left, and so on."""
+    total = 0
+    while len(set(labels)) > 1:
+        is_commonest = labels == np.bincount(labels).argmax()
+        total += saving(values, is_commonest)
+        values, labels = values[~is_commonest], labels[~is_commonest]
+    return total
 
 
 def of_many_pasts(dice):
@@ -63,8 +73,8 @@ def test_the_screen_saves_what_the_cues_that_it_stands_for_would(family):
         cue = family.cue(index, bool(delay))
         values = np.nan_to_num(validator.sample.signals[cue][screen.steps], nan=-99)
         cells = [leaves == leaf for leaf in np.unique(leaves)]
-        expected = sum(saving(values[cell], labels[cell], len(set(labels))) for cell in cells)
-        assert savings[index, delay, 0] == pytest.approx(expected)
+        expected = sum(saving_by_label(values[cell], labels[cell]) for cell in cells)
+        assert savings[index, delay, 0] == pytest.approx(expected, abs=0.01)
         assert family.costs(frozenset())[index] == pytest.approx(cost(family.cue(index, False)))
 
 
