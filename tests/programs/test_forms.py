@@ -1,6 +1,5 @@
 """Loops, keys, modes and blocks, each against a plain Python loop."""
 
-import math
 import random
 import re
 from collections import defaultdict
@@ -9,7 +8,6 @@ import numpy as np
 import pytest
 
 import watchlearn as wl
-from watchlearn.programs.blocks import library
 
 
 def steps_of(seed, length=120):
@@ -72,45 +70,6 @@ def modes(steps, key=lambda step: None):
         yield 1000 * ["idle", "busy", "fault"].index(mode) + 50 * age + step["t"] - entered
 
 
-def on_delay(steps):
-    began = None
-    for step in steps:
-        began = (step["t"] if began is None else began) if step["on"] else None
-        yield began is not None and step["t"] - began >= 2
-
-
-def off_delay(steps):
-    ended = -math.inf
-    for step in steps:
-        ended = None if step["on"] else step["t"] if ended is None else ended
-        yield ended is None or step["t"] - ended < 2
-
-
-def folded(rule, value, result=lambda value, x: value):
-    def twin(steps):
-        state = value
-        for step in steps:
-            state = rule(state, step["x"])
-            yield result(state, step["x"])
-
-    return twin
-
-
-def each(function):
-    return lambda steps: (function(step["x"]) for step in steps)
-
-
-def windows(function):
-    return lambda steps: (function([s["x"] for s in steps[max(t - 2, 0) : t + 1]]) for t in range(len(steps)))
-
-
-def patience(steps):
-    best, wait = math.inf, 0
-    for step in steps:
-        best, wait = (step["x"], 0) if step["x"] < best - 1 else (best, wait + 1)
-        yield wait >= 3
-
-
 TRANSITIONS = """
   'idle' | 'busy'  -> 'fault' if x == 9
   'idle'           -> 'busy'  if on and steps_in(m) >= 2
@@ -142,28 +101,8 @@ FORMS = {
     "two calls of a block keep their own states": (
         "block sum_of(v)\n  s = default(lag(s), 0) + v\n  s",
         "sum_of(x) - sum_of(2 * x)",
-        folded(lambda total, x: total - x, 0),
+        lambda steps: -np.cumsum([step["x"] for step in steps]),
     ),
-}
-BLOCKS = {
-    "ceil(x / 2)": each(lambda x: math.ceil(x / 2)),
-    "round(x / 7, digits=1)": each(lambda x: round(x / 7, 1)),
-    "sign(x)": each(np.sign),
-    "sin(20 * x)": each(lambda x: math.sin(math.radians(20 * x))),
-    "tanh(x / 3)": each(lambda x: math.tanh(x / 3)),
-    "minimum(x, 3)": windows(min),
-    "span(x, 3)": windows(np.ptp),
-    "change(x)": windows(lambda xs: xs[-1] - xs[-2:][0]),
-    "on_delay(on, seconds=2)": on_delay,
-    "off_delay(on, seconds=2)": off_delay,
-    "hysteresis(x, low=0, high=6)": folded(lambda is_on, x: x > 6 or (is_on and x >= 0), False),
-    "dead_band(x, width=2)": each(lambda x: x - np.clip(x, -2, 2)),
-    "slew(x, up=2, down=1)": folded(lambda y, x: y + np.clip(x - y, -1, 2), 0),
-    "pi(x - 2, kp=2, ki=0.5, low=0, high=20)": folded(
-        lambda i, x: np.clip(i + (x - 2) / 2, 0, 20), 0, lambda i, x: np.clip(i + 2 * (x - 2), 0, 20)
-    ),
-    "cusum(x, never, slack=3)": folded(lambda total, x: max(total + x - 3, 0), 0),
-    "patience(x, margin=1, steps=3)": patience,
 }
 
 
@@ -172,18 +111,6 @@ def test_a_form_does_as_its_twin(name):
     definitions, cue, twin = FORMS[name]
     steps = steps_of(1)
     np.testing.assert_allclose(values_of(definitions, cue, steps), list(twin(steps)), atol=1e-6)
-
-
-@pytest.mark.parametrize("call", BLOCKS)
-def test_a_block_does_as_its_twin(call):
-    steps = steps_of(2)
-    expected = np.array(list(BLOCKS[call](steps)), float)
-    np.testing.assert_allclose(values_of("", f"0 + {call}", steps), expected, atol=1e-6)
-
-
-def test_every_block_has_a_twin_and_says_what_it_is():
-    assert {call.partition("(")[0] for call in BLOCKS} == set(library())
-    assert all(block.summary for block in library().values())
 
 
 def test_a_program_prints_a_blocks_name_and_its_own_blocks():

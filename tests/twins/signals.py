@@ -1,0 +1,147 @@
+import math
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from twins import clamped, gaps, twin, windows
+
+
+@twin("span(x, steps=3)")
+def span(x):
+    return map(np.ptp, windows(x, 3))
+
+
+@twin("rate_of_change(x)")
+def rate_of_change(x, t):
+    return [None, *abs(np.diff(x) / np.diff(t))]
+
+
+@twin("spike(x)")
+def spike(x):
+    yield from [None, None]
+    for before, middle, after in windows(x, 3)[2:]:
+        reference = (before + after) / 2
+        yield abs(middle - reference)
+
+
+@twin("median_of_three(x)")
+def median_of_three(x):
+    return [..., ..., *map(median, windows(x, 3)[2:])]
+
+
+@twin("standard_score(level, steps=5)")
+def standard_score(level):
+    return [None, *((each[-1] - np.mean(each)) / np.std(each) for each in windows(level, 5)[1:])]
+
+
+@twin("outlier_score(level, steps=5)")
+def outlier_score(level):
+    yield from [None, ...]
+    for *earlier, value in windows(level, 6)[2:]:
+        yield (value - np.mean(earlier)) / np.std(earlier)
+
+
+@twin("low_pass(x, seconds=3)")
+def low_pass(x, t):
+    output = x[0]
+    for value, seconds in zip(x, gaps(t), strict=True):
+        decay = math.exp(-seconds / 3)
+        output = (1 - decay) * value + decay * output
+        yield output
+
+
+@twin("high_pass(x, rate=0.1)")
+def high_pass(x):
+    """A zero at 1 and a pole at 0.9."""
+    output = 0
+    yield None
+    for before, value in pairwise(x):
+        output = value - before + 0.9 * output
+        yield output
+
+
+@twin("envelope(x, attack=0.5, release=0.1)")
+def envelope(x):
+    peak = 0
+    for size in map(abs, x):
+        rate = 0.5 if size > peak else 0.1
+        peak = (1 - rate) * peak + rate * size
+        yield peak
+
+
+@twin("peak_hold(x, fall=0.5)")
+def peak_hold(x):
+    for past in windows(x, 30):
+        yield max(value - 0.5 * age for age, value in enumerate(reversed(past)))
+
+
+@twin("gate(x, open=6, close=3, hold=2)")
+def gate(x):
+    is_open, hold = False, 0
+    for value in x:
+        if value >= 3:
+            is_open, hold = is_open or value > 6, 2
+        elif hold:
+            hold -= 1
+        else:
+            is_open = False
+        yield is_open
+
+
+@twin("debounce(switch, seconds=2)")
+def debounce(switch, t):
+    state, reading, changed = False, None, None
+    for value, now in zip(switch, t, strict=True):
+        if value != reading:
+            reading, changed = value, now
+        if now - changed >= 2:
+            state = reading
+        yield state
+
+
+@twin("debounce_steps(on, on=3, off=2)")
+def debounce_steps(on):
+    state = False
+    for readings in windows(on, 3):
+        if readings == [True] * 3:
+            state = True
+        elif readings[-2:] == [False] * 2:
+            state = False
+        yield state
+
+
+@twin("integrating_debounce(switch, steps=3)")
+def integrating_debounce(switch):
+    integrator, output = 0, False
+    for reading in switch:
+        integrator = clamped(integrator + (1 if reading else -1), 0, 3)
+        output = {0: False, 3: True}.get(integrator, output)
+        yield output
+
+
+@twin("send_on_delta(x, band=6, steps=4)")
+def send_on_delta(x):
+    sent, sent_at = math.inf, 0
+    for step, value in enumerate(x):
+        sends = abs(value - sent) > 6 or step - sent_at >= 4
+        if sends:
+            sent, sent_at = value, step
+        yield sends
+
+
+@twin("kalman(level, noise=0.05, first=2)")
+def kalman(level):
+    """With readings of variance 4, in which the block's two constants are measured."""
+    estimate, variance = level[0], 2 * 4
+    for reading in level:
+        variance += 0.05 * 4
+        gain = variance / (variance + 4)
+        estimate += gain * (reading - estimate)
+        variance *= 1 - gain
+        yield estimate
+
+
+@twin("flat_line(x, steps=3, tolerance=5)")
+def flat_line(x):
+    return [len(each) == 3 and max(each) - min(each) < 5 for each in windows(x, 3)]
