@@ -1,5 +1,7 @@
 """The parts of a search, set up on some runs."""
 
+import math
+
 import numpy as np
 
 from watchlearn.clone.fitted import cases_of
@@ -13,6 +15,7 @@ from watchlearn.induction.sample import Sample
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import Target
+from watchlearn.models.likelihood import CONCENTRATION
 from watchlearn.programs.parser import parse
 from watchlearn.runs.archive import Archive
 
@@ -51,3 +54,22 @@ def first_round(runs, effort=1, given=(), **settings):
     """The round that a search begins with."""
     rules, columns = first_rules(table_of(runs, effort, **settings), [*map(parse, given)])
     return Round(rules, columns, np.random.default_rng(0))
+
+
+def code_length(labels):
+    """Each of two labels in turn, by the counts of those before it."""
+    return -sum(
+        math.log((labels[:t].count(x) + CONCENTRATION / 2) / (t + CONCENTRATION))
+        for t, x in enumerate(labels)
+    )
+
+
+def saving(values, labels):
+    """The slow twin of the screen: the nats that some values save in coding two labels within one cell."""
+    levels = np.unique(values)
+
+    def length(groups):
+        return sum(code_length(labels[groups == each].tolist()) for each in np.unique(groups))
+
+    splits = [length(values), *(length(values > level) + math.log(len(levels)) for level in levels)]
+    return max(code_length(labels.tolist()) - min(splits) - 1, 0)

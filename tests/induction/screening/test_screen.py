@@ -1,13 +1,10 @@
-import math
-
 import numpy as np
 import pytest
 import scripts
-from searching import validator_of
+from searching import saving, validator_of
 
 from watchlearn.induction.screening.families import Grid, Listed
 from watchlearn.induction.selection.additions import screen_of
-from watchlearn.models.likelihood import CONCENTRATION
 from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.operators import arithmetic, counters, history, logic
 from watchlearn.programs.parser import parse
@@ -19,24 +16,6 @@ FAMILIES = [
     Grid(history.recent, EVENTS, (3, 4)).against(arithmetic.minus, parse("digit")),
     Listed([parse("action"), parse("last(digit, event == 'b')")]),
 ]
-
-
-def code_length(labels):
-    """Each of two labels in turn, by the counts of those before it."""
-    return -sum(
-        math.log((labels[:t].count(x) + CONCENTRATION / 2) / (t + CONCENTRATION))
-        for t, x in enumerate(labels)
-    )
-
-
-def saving(values, labels):
-    levels = np.unique(values)
-
-    def length(groups):
-        return sum(code_length(labels[groups == each].tolist()) for each in np.unique(groups))
-
-    splits = [length(values), *(length(values > level) + math.log(len(levels)) for level in levels)]
-    return max(code_length(labels.tolist()) - min(splits) - 1, 0)
 
 
 def saving_by_label(values, labels):
