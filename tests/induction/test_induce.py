@@ -1,0 +1,132 @@
+"""The search from end to end, on experts whose rules are known."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+from functools import cache
+
+import experts
+import exported
+import numpy as np
+import pytest
+import scripts
+
+import watchlearn as wl
+
+AUTO = wl.learner("auto")
+
+
+def fifo_cache(dice):
+    """Keeps three pages, and evicts the one that came in first."""
+    kept = []
+    while True:
+        page = dice.choice("abcdefgh")
+        is_kept = page in kept
+        kept = kept if is_kept else [*kept, page][-3:]
+        yield {"page": page}, "hit" if is_kept else "fetch"
+
+
+def chance_of_buying(price):
+    return 1 / (1 + math.exp(1.5 * price - 3))
+
+
+def shopper(dice):
+    while True:
+        price = round(dice.uniform(0, 4), 1)
+        buys = dice.random() < chance_of_buying(price)
+        yield {"price": price, "hum": dice.random()}, "buy" if buys else "pass"
+
+
+@cache
+def learned(name):
+    """An expert's clone, and some runs that it has not seen."""
+    if name == "fifo_cache":
+        return AUTO.fit(scripts.record(fifo_cache, runs=6, steps=500)), scripts.record(fifo_cache, seed=1)
+    train, test = experts.runs(name)
+    return AUTO.fit(train[:10]), test[:4]
+
+
+def acting_alone(clone, runs):
+    return exported.own_actions(clone, runs, corrected=False)
+
+
+def actions_of(runs):
+    return [action for run in runs for action in run.actions]
+
+
+@pytest.mark.parametrize("name", ["demerits", "motor", "leaky_tank", "wear", "stock_keeper"])
+def test_an_expert_with_one_register_is_recovered(name):
+    clone, unseen = learned(name)
+    assert acting_alone(clone, unseen) == actions_of(unseen)
+    assert len(clone.rules) == 2
+
+
+def test_an_expert_with_state_for_each_key_is_recovered():
+    clone, unseen = learned("lockout")
+    assert acting_alone(clone, unseen) == actions_of(unseen)
+    assert "for each account" in clone.program
+
+
+def test_an_expert_that_is_a_block_is_recovered_by_its_name():
+    clone, unseen = learned("fifo_cache")
+    assert acting_alone(clone, unseen) == actions_of(unseen)
+    assert "fifo_cache(page, " in clone.program
+
+
+@pytest.mark.parametrize("name", ["fifo_cache", "lockout"])
+def test_a_found_program_is_the_same_after_saving(name, tmp_path):
+    clone, unseen = learned(name)
+    clone.save(tmp_path / "expert.clone")
+    loaded = wl.load(tmp_path / "expert.clone")
+    assert loaded.program == clone.program
+    assert acting_alone(loaded, unseen) == acting_alone(clone, unseen)
+
+
+@pytest.mark.parametrize("suffix", [".rules", ".py"])
+@pytest.mark.parametrize("name", ["fifo_cache", "lockout"])
+def test_a_found_program_keeps_its_answers_when_exported(name, suffix, tmp_path):
+    assert exported.differences(*learned(name), suffix, tmp_path) == []
+
+
+@pytest.mark.parametrize("name", ["fifo_cache", "lockout"])
+def test_a_found_program_reads_back_as_itself(name):
+    clone, _ = learned(name)
+    assert wl.learner("program", text=clone.program).fit(clone.runs).program == clone.program
+
+
+def test_the_odds_of_an_expert_who_rolls_dice_are_found():
+    clone = wl.learner("auto", budget=0.3).fit(scripts.record(shopper, runs=6, steps=500))
+    assert "with log odds" in clone.program
+    assert "hum" not in clone.program and clone.cues == []
+    (unseen,) = scripts.record(shopper, runs=1, seed=1)
+    found = np.array([each["buy"] for each in clone.probabilities(unseen)])
+    assert found == pytest.approx([chance_of_buying(each["price"]) for each in unseen.observations], abs=0.04)
+
+
+def test_a_diagnosis_says_how_the_search_went():
+    diagnosis = wl.diagnose(scripts.record(scripts.parity))
+    ((output, search),) = json.loads(json.dumps(diagnosis.to_dict()))["searches"].items()
+    assert (output, search["stop"]) == ("action", "solved")
+    assert all(each.keys() == {"proposer", "calls", "wins", "work"} for each in search["proposers"])
+    assert all(each["calls"] >= max(each["wins"], 1) for each in search["proposers"])
+    assert any(each["wins"] and each["work"] for each in search["proposers"])
+
+
+# The budget is too small to solve it, so the rules and the counts depend on the search's random choices.
+SEARCH = """
+import experts
+from searching import rows_of
+from watchlearn.induction.induce import induce
+
+induced = induce(rows_of(experts.runs("stamina")[0][:10]), effort=0.1, seed=7)
+print(induced.rules.clauses, induced.tree_cues, induced.counts)
+"""
+
+
+def test_a_seed_gives_the_same_search_in_another_process(capsys):
+    exec(SEARCH, {})
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "random"}
+    other = subprocess.run([sys.executable, "-c", SEARCH], env=environment, capture_output=True, text=True)
+    assert other.stdout == capsys.readouterr().out, other.stderr
