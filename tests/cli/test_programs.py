@@ -1,10 +1,13 @@
 """From logs to a program's file, back in with an edit, and out as source."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 
 import pytest
+
+from watchlearn.programs.blocks import library
 
 
 def test_a_program_is_exported_edited_scored_and_shipped(command, toggling):
@@ -72,7 +75,15 @@ def test_a_sketch_is_fitted_and_each_runs_first_error_is_given_as_text_and_json(
     assert "?" not in found["program"]
 
 
+def test_the_blocks_are_listed_by_field_within_the_terminal(command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    listing = command("blocks").out
+    assert re.search(r"\n\nTimers, counters and latches\n  on_delay +true once the input", listing)
+    assert sorted(re.findall(r"^  (\w+)", listing, re.MULTILINE)) == sorted(library())
+    assert max(map(len, listing.splitlines())) <= 80
+
+
 def test_a_blocks_definition_is_one_command_away(command):
-    assert "on_delay(input, seconds=?)" in command("blocks").out
+    assert command("blocks", "on_delay").out.startswith("block on_delay(input, seconds=?)  # true once")
     assert command("blocks", "dead_band").out.endswith("  x - max(min(x, width), -width)\n")
     assert "'slew'" in command("blocks", "slwe").err

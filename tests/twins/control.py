@@ -102,3 +102,13 @@ def alarm(x):
         above = above + 1 if value > 3 else 0
         is_active = value >= 3 - 4 if is_active else above >= 2
         yield is_active
+
+
+@twin("clamping_pi(level, kp=2, ki=0.5, low=-9, high=12)")
+def clamping_pi(level):
+    integral = 0
+    for error in level:
+        output = 2 * error + integral
+        if -9 < output < 12 or (output >= 12) != (error > 0):
+            integral += 0.5 * error
+        yield clamped(2 * error + integral, -9, 12)

@@ -1,6 +1,6 @@
 import math
 
-from twins import rising_edges, twin
+from twins import gaps, rising_edges, twin
 
 
 @twin("on_delay(on, seconds=2)")
@@ -21,11 +21,14 @@ def off_delay(on, t):
 
 @twin("pulse(on, seconds=3)")
 def pulse(on, t):
-    end = -math.inf
+    """An edge is ignored in the scan that ends a pulse, too."""
+    is_running, began = False, None
     for rises, now in zip(rising_edges(on), t, strict=True):
-        if rises and now >= end:
-            end = now + 3
-        yield now < end
+        if is_running:
+            is_running = now < began + 3
+        elif rises:
+            is_running, began = True, now
+        yield is_running
 
 
 @twin("retentive_timer(switch, rare)")
@@ -87,3 +90,11 @@ def blink(switch, t):
             is_lit = not is_lit
             next_change += 1.5 if is_lit else 1
         yield is_enabled and is_lit
+
+
+@twin("integral(x, rare)")
+def integral(x, rare, t):
+    output = 0
+    for value, reset, cycle in zip(x, rare, gaps(t), strict=True):
+        output = 0 if reset else output + value * cycle
+        yield output

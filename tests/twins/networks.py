@@ -195,7 +195,31 @@ def replay_window(sequence):
         yield is_accepted
 
 
-@twin("wanted_replicas(z, target=70.5, steps=3)")
-def wanted_replicas(z):
+@twin("scaling_ratio(z, target=70.5, steps=3)")
+def scaling_ratio(z):
     ratios = [1 if 0.9 <= load / 70.5 <= 1.1 else load / 70.5 for load in z]
     return map(max, windows(ratios, 3))
+
+
+@twin("slow_start(rare, threshold=6)")
+def slow_start(rare):
+    """Each step is a round trip, in which every segment of the window is acknowledged."""
+    window, threshold = 1, 6
+    for loss in rare:
+        if loss:
+            window, threshold = 1, max(window // 2, 2)
+        elif window >= threshold:
+            window += 1
+        else:
+            for _ in range(window):
+                window += window < threshold
+        yield window
+
+
+@twin("retry_throttle(fault, size=10, ratio=0.5)")
+def retry_throttle(fault):
+    tokens = 10
+    for fails in fault:
+        tokens = max(tokens - 1, 0) if fails else min(tokens + 0.5, 10)
+        is_throttled = tokens <= 5
+        yield not is_throttled

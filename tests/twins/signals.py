@@ -145,3 +145,13 @@ def kalman(level):
 @twin("flat_line(x, steps=3, tolerance=5)")
 def flat_line(x):
     return [len(each) == 3 and max(each) - min(each) < 5 for each in windows(x, 3)]
+
+
+@twin("sample_and_hold(x, steps=4)")
+def sample_and_hold(x):
+    return np.repeat(x[::4], 4)[: len(x)]
+
+
+@twin("rms(level, steps=5)")
+def rms(level):
+    return [math.hypot(*each) / math.sqrt(len(each)) for each in windows(level, 5)]

@@ -58,3 +58,12 @@ def workload(amount, t):
         begins = max(arrival, free_at)
         free_at = begins + service / 1.5
         yield begins - arrival
+
+
+@twin("tracking_signal(level, rate=0.1)")
+def tracking_signal(level):
+    smoothed = deviation = 0
+    for error in level:
+        smoothed = 0.1 * error + 0.9 * smoothed
+        deviation = 0.1 * abs(error) + 0.9 * deviation
+        yield smoothed / deviation

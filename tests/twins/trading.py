@@ -91,3 +91,21 @@ def parabolic_stop(high, low):
             extreme = bottom if is_short else top
             factor = min(factor + 0.02, 0.08)
         yield is_short
+
+
+@twin("average_true_range(high, low, price)")
+def average_true_range(high, low, price):
+    days = zip(high[1:], low[1:], price, strict=False)
+    ranges = [max(top - bottom, abs(top - close), abs(bottom - close)) for top, bottom, close in days]
+    return [None] * 14 + list(wilders_average(ranges, 14))
+
+
+@twin("on_balance_volume(y, z)")
+def on_balance_volume(y, z):
+    balance = 0
+    for closes, volume in zip(windows(y, 2), z, strict=True):
+        if closes[-1] > closes[0]:
+            balance += volume
+        elif closes[-1] < closes[0]:
+            balance -= volume
+        yield balance

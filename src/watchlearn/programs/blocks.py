@@ -55,11 +55,6 @@ class Block:
         self._bodies: dict[tuple[Cue, ...], tuple[Cue, _BlockScope]] = {}
 
     @property
-    def signature(self) -> str:
-        """Its name and its inputs, as they were written."""
-        return self.text.splitlines()[0].partition("#")[0].removeprefix(BLOCK_HEADING).strip()
-
-    @property
     def summary(self) -> str:
         """The comment on its first line."""
         return self.text.splitlines()[0].partition("#")[2].strip()
@@ -140,14 +135,24 @@ class Blocks(Mapping[str, Callee]):
 @cache
 def library() -> dict[str, Block]:
     """The blocks that every program may call, by name."""
+    return {block.name: block for blocks in library_by_field().values() for block in blocks}
+
+
+@cache
+def library_by_field() -> dict[str, list[Block]]:
+    """The blocks of each of the library's files, under the title that its first line gives."""
     blocks = Blocks(has_library=False)
+    fields = {}
     for file in sorted(
         files("watchlearn.programs").joinpath("library").iterdir(), key=lambda each: each.name
     ):
-        for heading, lines in sections(file.read_text(encoding="utf-8")):
+        title, _, text = file.read_text(encoding="utf-8").partition("\n")
+        earlier = len(blocks)
+        for heading, lines in sections(text):
             assert heading
             blocks = blocks.with_block(heading, lines)
-    return blocks.own
+        fields[title.removeprefix("# ")] = list(blocks.own.values())[earlier:]
+    return fields
 
 
 class _BlockScope(Scope):
