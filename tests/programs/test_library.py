@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exported import is_close, own_actions
-from twins import MISSING, all_twins, clone_of_every_block, made_up_log, output_of
+from twins import MISSING, all_twins, clone_of_every_block, made_up_log, output_of, with_gaps
 
 from watchlearn.programs.blocks import library, library_by_field
 
@@ -31,6 +31,13 @@ def test_a_block_does_as_its_twin(call):
 def test_a_player_gives_each_blocks_values_too():
     clone, run = clone_of_every_block()
     assert is_close(own_actions(clone, [run[:200]], corrected=False), predictions()[:200])
+
+
+def test_missing_readings_do_not_stop_a_block_for_good():
+    clone, run = clone_of_every_block()
+    later = clone.predict(with_gaps(run))[30:]
+    stopped = {name for name in later[0] if len({each[name] for each in later}) == 1}
+    assert stopped <= {"of_patience"}  # It takes a run's first reading as its best, even a missing one.
 
 
 def test_every_block_has_a_twin_and_says_what_it_is():

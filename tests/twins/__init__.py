@@ -86,6 +86,14 @@ def output_of(call):
     return f"of_{call.partition('(')[0]}"
 
 
+def with_gaps(run):
+    """The first 300 steps of the made-up run, with nothing observed at the first three or at three others."""
+    gap = {0, 1, 2, 20, 21, 22}
+    log = {name: column[:300] for name, column in made_up_log().items() if name != "t"}
+    log = {name: [None if step in gap else each for step, each in enumerate(log[name])] for name in log}
+    return wl.Run(log, run.actions[:300], times=run.times[:300])
+
+
 @cache
 def clone_of_every_block():
     """A program with an output for each twin's call, and the made-up log as a run."""
