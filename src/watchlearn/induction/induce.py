@@ -65,6 +65,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
         cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
         return _of_machine(rules, machine, search.columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
+    is_solved &= rules.n_weak_parts <= settings.most_weak_parts
     cues = _tree_cues(rules, rules.cues, is_solved, proposers, first)
     return _result(rules, search.columns, cues, is_solved, _optimism(rules), stop, counts)
 

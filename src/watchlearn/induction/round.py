@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -103,6 +103,20 @@ class Round:
     def screen(self, dividers: Sequence[Sequence[Cue]]) -> Screen:
         """A screen whose cells each hold errors, and the right rows that are most like them."""
         return Screen(self.table.sample, self._residual, dividers, self.budget, self.random)
+
+    def screen_of(self, sides: Sides) -> Screen:
+        """A screen for telling one set of rows from another."""
+        contrast = self.table.contrast(*sides)
+        residual = Residual(contrast.steps, np.zeros(len(contrast.steps), int), contrast.wanted.astype(int))
+        return Screen(self.table.sample, residual, [], self.budget, self.random)
+
+    def sides_of_result(self, place: int, ignored: Collection[Cue]) -> Sides:
+        """The rows of a clause's result and the others, among those that pass its tests of other values."""
+        table = self.table
+        clause = self.rules.clauses[place]
+        others = [test for test in clause.tests if table.test(test).value not in ignored]
+        rows = table.where(others, self.rules.reaching[place])
+        return rows & table.right(clause.result), rows & ~table.right(clause.result)
 
     def sides_of(self, value: Cue) -> list[Sides]:
         """What each test of a value must tell apart, those with the most errors first."""

@@ -1,16 +1,18 @@
-"""Blocks from the library, or a person's own, on the log's values."""
+"""Blocks that remember, from the library or a person's own, on the log's values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
+from watchlearn.induction.rules.covering import covered_from
+from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved
-from watchlearn.induction.signatures.calls import sketches_of
+from watchlearn.induction.signatures.calls import Sketch, remembers, sketches_of
 from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
 from watchlearn.programs.cue import Cue
@@ -18,43 +20,57 @@ from watchlearn.programs.kinds import LARGEST, Input
 from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.operators.logic import ALWAYS
 
-_NUMBERS = 6  # of the observation, that blocks are tried on
-_REMEMBERED = 4  # features, for the blocks that remember
+_FEATURES = 4  # that blocks are tried on
 _EVENTS = 8
+_KEYS = 3
 _CLOSE = 0.7  # two numbers are subtracted if that leaves less than this share of the lesser spread
-_CLEAR = 0.25  # the share of what there is to explain, that a block must save to be refitted
-_REFITTED = 2
+_CLEAR = 0.25  # the share of what there is to explain, that a block must save to be followed up
+_RACES = 3  # in one call
+_SURVIVORS = 40  # sketches of one race that enter the next
 
 
 class Blocks(Proposer):
-    """A block often holds all of an expert's memory, so it is first tried beside rules without memory."""
+    """Cheap cues can imitate a block and hide it, so the first call begins with the rules without memory.
+
+    While a race's best block gains clearly, it joins those rules, and the better sketches race again.
+    """
 
     name = "blocks"
-    work = 1_000_000
+    work = 800_000
 
     def __init__(self) -> None:
         self._has_begun = False
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        is_first, self._has_begun = not self._has_begun, True
-        base = _of_the_present(now) if is_first else now
-        if not (base.rules.wrong and (screen := base.screen([]))):
-            return
-        blocks = now.settings.blocks
-        remembered = _inputs(base, now.features[:_REMEMBERED])
-        tested = _inputs(base, [part for value in now.rules.values for part in value.parts()])
-        has_time = not np.isnan(now.table.sample.cases.times).any()
-        sketches = (
-            each for block in blocks.values() for each in sketches_of(block, remembered, tested, has_time)
-        )
-        finalists = race(sketches, screen, now.budget, now.random)
-        yield Proposal([each.cue for each in finalists])
-        for entrant in (each for each in finalists[:_REFITTED] if each.gain > _CLEAR * screen.most_gain):
-            rules = improved(base.columns.with_cues([entrant.cue]), base.rules)
-            if cues := refitted(rules, blocks, now.random):
-                rules = improved(base.columns.with_cues(cues), rules)
-            yield Proposal(cues, rules)
-            yield Proposal(cues)
+        base = now if self._has_begun else _of_the_present(now)
+        self._has_begun = True
+        found: list[Cue] = []
+        sketches = _sketches(base) if base.rules.wrong else []
+        for _ in range(_RACES):
+            if not (sketches and base.rules.wrong and (screen := base.screen([]))):
+                break
+            finalists, others = race(sketches, screen, now.budget, now.random)
+            found += [each.cue for each in finalists]
+            if not finalists or finalists[0].gain < _CLEAR * screen.most_gain:
+                break
+            rules = _best_with(base, found)
+            if rules.length > base.rules.length - now.settings.decisive_nats:
+                break
+            base = base.next(rules, base.columns.with_cues(rules.cues))
+            sketches = [] if rules.is_solved else others[:_SURVIVORS]
+        if base.rules is not now.rules:
+            yield Proposal(found, base.rules)
+        yield Proposal([*found, *base.cues])
+
+
+def _best_with(base: Round, found: list[Cue]) -> DecisionList:
+    """The best list that may test some calls. If it has come close, their constants are fitted to it."""
+    columns = base.columns.with_cues(found)
+    starts = base.rules, covered_from(columns, base.rules.emptied())
+    rules = shortest(improved(columns, start) for start in starts)
+    if rules.errors < base.rules.errors / 2 and (cues := refitted(rules, base.settings.blocks, base.random)):
+        return improved(columns.with_cues(cues), rules)
+    return rules
 
 
 def _of_the_present(now: Round) -> Round:
@@ -63,17 +79,30 @@ def _of_the_present(now: Round) -> Round:
     return now.next(improved(columns, now.rules.emptied()), columns)
 
 
-def _inputs(now: Round, wanted: Sequence[Cue]) -> dict[Input, list[Cue]]:
-    """The events, keys and wanted numbers that blocks are tried on, the likeliest first."""
+def _sketches(now: Round) -> list[Sketch]:
+    inputs = {Input.NUMBER: _numbers(now), Input.EVENT: _events(now), Input.KEY: _keys(now)}
+    has_time = not np.isnan(now.table.sample.cases.times).any()
+    blocks = filter(remembers, now.settings.blocks.values())
+    return [each for block in blocks for each in sketches_of(block, inputs, has_time)]
+
+
+def _numbers(now: Round) -> list[Cue]:
+    """Differences of features that move together, the likeliest features, and the rules' own formulas."""
     vocabulary = now.vocabulary
     signals = now.table.sample.signals
-    observed = [cue for cue in now.features if cue in wanted and vocabulary.is_number(cue)][:_NUMBERS]
+    observed = list(filter(vocabulary.is_number, now.features[:_FEATURES]))
     differences = [
         arithmetic.minus(*pair)
         for pair in combinations(observed, 2)
         if _spread(signals[arithmetic.minus(*pair)]) < _CLOSE * min(_spread(signals[each]) for each in pair)
     ]
     in_use = [cue for cue in now.cues if cue in vocabulary.numbers and not cue.uses_actions]
+    return [*differences[:2], *observed, *in_use[:2]]
+
+
+def _events(now: Round) -> list[Cue]:
+    """The plain tests that did best in the screen's cues."""
+    vocabulary = now.vocabulary
     events = []
     if pool := now.pool:
         pool.deepen(0)
@@ -82,15 +111,16 @@ def _inputs(now: Round, wanted: Sequence[Cue]) -> dict[Input, list[Cue]]:
     plain = [
         each for each in dict.fromkeys([*events, *of_keys]) if each in of_keys or each in now.rules.tests
     ]
-    return {
-        Input.NUMBER: [*differences[:2], *observed, *in_use[:2]],
-        Input.EVENT: [*plain[:_EVENTS], ALWAYS],
-        Input.KEY: [
-            cue
-            for cue in now.features
-            if len(vocabulary.levels(cue)) > 2 and (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
-        ][:3],
-    }
+    return [*plain[:_EVENTS], ALWAYS]
+
+
+def _keys(now: Round) -> list[Cue]:
+    vocabulary = now.vocabulary
+    return [
+        cue
+        for cue in now.features
+        if len(vocabulary.levels(cue)) > 2 and (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
+    ][:_KEYS]
 
 
 def _spread(signal: np.ndarray) -> float:

@@ -35,13 +35,9 @@ class Formulas(Proposer):
 def _contrasts(now: Round, numbers: frozenset[Cue]) -> Iterator[Sides]:
     """For each doubtful clause on a number, its result against the rest, where its other tests hold."""
     rules = now.rules
-    table = now.table
     for place in _doubtful(rules):
-        clause = rules.clauses[place]
-        others = [test for test in clause.tests if table.test(test).value not in numbers]
-        rows = table.where(others, rules.reaching[place])
-        if len(others) < len(clause.tests):
-            yield rows & table.right(clause.result), rows & ~table.right(clause.result)
+        if not numbers.isdisjoint(rules.clauses[place].values):
+            yield now.sides_of_result(place, numbers)
     if len(numbers) > 1 and not rules.is_solved:
         yield from islice(now.confusions(), 1)
 

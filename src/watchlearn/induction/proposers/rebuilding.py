@@ -23,10 +23,9 @@ class Rebuilding(Proposer):
         for value in now.cues:
             yield Proposal(rules=rules.without_value(value), barred={value})
         for result in dict.fromkeys(clause.result for clause in rules.clauses):
-            kept = [clause for clause in rules.clauses if clause.result != result]
-            yield Proposal(rules=rules.with_clauses(kept))
+            yield Proposal(rules=(shorter := rules.without_result(result)))
             if not isinstance(result, Cue):
-                yield Proposal(rules=rules.with_clauses(kept, default=result))
+                yield Proposal(rules=rules.with_clauses(shorter.clauses, default=result))
         in_use = now.columns.only(rules.values)
         for n_kept in range(
             0, len(rules.clauses) if rules.values else 0, 1 + len(rules.clauses) // _SHORTENINGS

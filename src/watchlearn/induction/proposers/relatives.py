@@ -16,7 +16,7 @@ _DUALS = {timers.held: timers.since, timers.since: timers.held}
 
 
 class Relatives(Proposer):
-    """The parts of the cues, timers of their events, one cue in place of two, and a size for two bounds."""
+    """The parts of the cues, timers of their events, and one cue in place of two tests or two cues."""
 
     name = "relatives"
     work = 20_000
@@ -27,6 +27,28 @@ class Relatives(Proposer):
             arithmetic.abs_(each) for each, n in bounded.items() if n > 1 and now.table.levels(each)[0] < 0
         ]
         yield Proposal([*sizes, *_relatives([cue for cue in now.cues if cue.operands])])
+        if differences := list(_differences(now)):
+            yield Proposal(differences, now.rules.emptied())
+            yield Proposal(differences)
+
+
+def _differences(now: Round) -> Iterator[Cue]:
+    """Those of two numbers on one scale that a clause reads, such as a value and its set point."""
+    table = now.table
+    known = {part for value in now.rules.values for part in value.parts()}
+    for clause in now.rules.clauses:
+        read = {part for value in clause.values for part in value.parts()}
+        numbers = [
+            cue for cue in now.rows.observed if cue in read and not now.table.sample.meanings.is_nominal(cue)
+        ]
+        for first, second in combinations(sorted(numbers, key=lambda cue: -len(table.levels(cue))), 2):
+            own, other = table.levels(first), table.levels(second)
+            is_on_scale = len(own) > now.settings.few_values and own[0] < other.mean() < own[-1]
+            if is_on_scale and known.isdisjoint(
+                {arithmetic.minus(first, second), arithmetic.minus(second, first)}
+            ):
+                known.add(difference := arithmetic.minus(first, second))
+                yield difference
 
 
 def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:
@@ -36,6 +58,8 @@ def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:
         for part in cue.parts()
         if part.operands and (part.operator.memory or not part.is_event)
     )
+    # The bounds on a ratio may be round only when it is turned over.
+    yield from (cue.with_operands(cue.operands[::-1]) for cue in cues if cue.operator is arithmetic.ratio)
     for cue in (cue for cue in cues if cue.operator.memory):
         events = [each for each in cue.operands if each.is_event and each.inputs]
         yield from (timer(event) for event in events for timer in (timers.since, timers.held))

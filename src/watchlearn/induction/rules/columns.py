@@ -10,12 +10,13 @@ import numpy as np
 
 from watchlearn.induction.rules.table import Table, compared_in
 from watchlearn.programs.costs import cost, own_cost
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import logic, machines
+from watchlearn.programs.cue import NUMBER, Cue
+from watchlearn.programs.operators import logic, machines, timers
 from watchlearn.runs.columns import offsets_of
 
 _BINS = 12  # of a column with many values
 _RANKING_WORK = 0.06  # for each row
+_CALENDAR = (timers.time_of_day(), timers.weekday())
 
 
 class Column(NamedTuple):
@@ -150,10 +151,14 @@ def _parts(cue: Cue, surcharge: float) -> list[tuple[Cue, int, float, float]]:
 
 
 def _gives_labels(table: Table, cue: Cue, levels: np.ndarray) -> bool:
+    """Whether a cue has the output's type. A count or a date does not, though some numbers agree."""
     target = table.sample.target
     meaning = table.sample.meanings.feature(cue)
     if not target.previous or cue.is_event or cue.operator is machines.pair:
         return False
-    if meaning.kind != "category" and len(levels) > 2 * len(target.values):
-        return False
+    if meaning.kind != "category":
+        if cue.origin in _CALENDAR or len(levels) > 2 * len(target.values):
+            return False
+        if meaning is NUMBER and not all(meaning.decode(level) in target.values for level in levels):
+            return False
     return sum(meaning.decode(level) in target.values for level in levels) > 1

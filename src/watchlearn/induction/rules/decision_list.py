@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
@@ -128,7 +129,7 @@ class DecisionList:
     def contested(self, place: int, ignored: Iterable[Cue] = ()) -> tuple[RowSet, RowSet]:
         """Where a clause ought to apply and where not, among the rows that pass all but its ignored tests.
 
-        RowSet at which the later clauses give the same answer, or another wrong one, are in neither set.
+        Rows at which the later clauses give the same answer, or another wrong one, are in neither set.
         """
         table = self.table
         clause = self.clauses[place]
@@ -171,6 +172,21 @@ class DecisionList:
     def without_value(self, value: Cue) -> DecisionList:
         """The list without the clauses that read a value."""
         return self.with_clauses(clause for clause in self.clauses if value not in clause.values)
+
+    def without_result(self, result: Result) -> DecisionList:
+        return self.with_clauses(clause for clause in self.clauses if clause.result != result)
+
+    def results_by_length(self) -> list[Result]:
+        """Its clauses' results. The first takes the most nats, for its clauses and the errors at its rows."""
+
+        def length(result: Result) -> float:
+            places = [place for place, clause in enumerate(self.clauses) if clause.result == result]
+            rows = reduce(or_, map(self.covered, places), self.table.right(result))
+            errors = self.table.beyond_slips(rows & self.wrong, rows)
+            own = self.own_length - self.without_result(result).own_length
+            return own + self.table.settings.error_nats * errors
+
+        return sorted(dict.fromkeys(clause.result for clause in self.clauses), key=length, reverse=True)
 
     def emptied(self) -> DecisionList:
         """The list that always gives the commonest label."""

@@ -49,6 +49,22 @@ def of_operators(vocabulary: Vocabulary, tier: int, events: Sequence[Cue]) -> It
             yield from _compared(vocabulary, operator, operands, usual)
 
 
+def with_resets(vocabulary: Vocabulary, resets: Sequence[Cue]) -> Iterator[Family]:
+    """Each operator of one value or one event that starts afresh at one of some events."""
+    choices = {
+        Input.EVENT: [ALWAYS, *vocabulary.events],
+        Input.NUMBER: vocabulary.numbers,
+        Input.VALUE: vocabulary.values,
+        Input.KEY: vocabulary.keys,
+        Input.RESET: resets,
+    }
+    for operator in OPERATORS.values():
+        kinds = operator.operands.values()
+        if operator.tier == 0 and Input.RESET in kinds and (vocabulary.is_uneven or not operator.clocks):
+            usual = [kind.usual[:_LATER_CONSTANTS] for kind in operator.constants.values()]
+            yield Grid(operator, *(choices[kind] for kind in kinds), *usual)
+
+
 def _compared(
     vocabulary: Vocabulary, operator: Operator, operands: Sequence[Sequence[Cue]], usual: Sequence[Sequence]
 ) -> Iterator[Family]:

@@ -60,17 +60,16 @@ class Sketch:
         return self.block.called(dict(zip(names, self.inputs, strict=True)) | numbers, Scope())
 
 
-def sketches_of(block: Block, remembered: Choices, present: Choices, has_time: bool) -> Iterator[Sketch]:
-    """A block on the likeliest combinations of different inputs.
+def remembers(block: Block) -> bool:
+    return _signature(block)[1].remembers
 
-    Args:
-        remembered, present: what it may be given if it remembers, and if it does not.
-    """
+
+def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sketch]:
+    """A block on the likeliest combinations of different inputs."""
     kinds, example = _signature(block)
     is_one_value = len(kinds) == 1 and not example.remembers  # a threshold on it is one on its input
     if is_one_value or not kinds or (example.needs_time and not has_time):
         return
-    choices = remembered if example.remembers else present
     places = product(*(range(min(len(choices[kind]), _MOST_CALLS)) for kind in kinds))
     ranked = (
         tuple(choices[kind][place] for kind, place in zip(kinds, own, strict=True))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from watchlearn.induction.fitting.scores import NameScore
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.writing import written
 from watchlearn.induction.signatures.calls import Sketch
-from watchlearn.induction.signatures.race import INSTRUCTION_WORK
+from watchlearn.induction.signatures.race import CONSTANT_NATS, INSTRUCTION_WORK
 from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Call
@@ -65,6 +66,19 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
     for _ in range(_TRIES - 1):
         if not search.leaves_slips(best) or (len(best.wrong) and not table.slip_rate):
             best = min(best, search.improved(search.shaken(best.setting)), key=lambda each: each.loss)
+    usual = {
+        site: value
+        for each in sketches.values()
+        for site, value in zip(each.sites, each.defaults.values(), strict=True)
+    }
+    for place, site in enumerate(problem.sites):
+        # An optional constant may only make up for a wrong value of another.
+        if not np.isnan(value := usual.get(site, np.nan)) and best.setting[place] != value:
+            held = [*domains[:place], replace(domains[place], least=value, most=value), *domains[place + 1 :]]
+            start = np.where(np.arange(len(held)) == place, value, best.setting)
+            found = LocalSearch(problem, held, random).improved(start)
+            if found.loss <= best.loss + CONSTANT_NATS:
+                best, domains = found, held
     values |= zip(problem.sites, rounded(problem, domains, best).setting.tolist(), strict=True)
     table.budget.spend(_SCORING * INSTRUCTION_WORK * problem.work)
     filled = {call: each.filled([values[site] for site in each.sites]) for call, each in sketches.items()}
