@@ -28,7 +28,7 @@ class Search:
         self.counts = {each: Count(each.name) for each in proposers}
         self._settings = rules.table.settings
         self._budget = rules.table.budget
-        self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since it last halved the errors
+        self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since its last large gain
         self._last_gain = self._budget.work
         self._asked: set[object] = set()
 
@@ -95,7 +95,7 @@ class Search:
         count.wins += self.rules is not before
         count.work += round(self._budget.work - work)
         self._wasted[proposer] += self._budget.work - work
-        if self.rules.errors <= before.errors / 2 < before.errors:
+        if self.rules.errors <= before.errors / 2 < before.errors or self.rules.length < 0.9 * before.length:
             self._wasted[proposer] = 0
 
     def _try(self, proposal: Proposal) -> None:

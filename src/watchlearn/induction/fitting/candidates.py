@@ -42,6 +42,7 @@ class Domain:
 
     Attributes:
         is_label: whether it is the code of a rule's result.
+        is_offset: whether it is added to a cue, so that a gap between the cue's values may suit it too.
         beside: the cues that it is compared with or added to.
     """
 
@@ -50,6 +51,7 @@ class Domain:
     is_whole: bool = False
     is_label: bool = False
     is_exponent: bool = False
+    is_offset: bool = False
     beside: list[Cue] = field(default_factory=list)
 
     def within(self, values: np.ndarray) -> np.ndarray:
@@ -91,6 +93,7 @@ def _add_readers(domain: Domain, cue: Cue, users: dict[Cue, list[Cue]]) -> None:
             _add_readers(domain, user, users)
         elif user.operator in _ALIKE:
             domain.beside += [each for each in user.inputs if each is not cue and not each.is_event]
+            domain.is_offset |= user.operator in (arithmetic.plus, arithmetic.minus)
         elif user.operator is arithmetic.power:
             domain.is_exponent = True
 
@@ -175,7 +178,11 @@ class Candidates:
         if not at_errors:  # a value that is rare in the log may still be the one
             places = np.where(random.random(count) < 0.5, places, random.integers(len(levels), size=count))
         others = np.clip(places + random.integers(-1, 2, count), 0, len(levels) - 1)
-        yield (levels[places] + levels[others]) / 2
+        values = (levels[places] + levels[others]) / 2
+        if domain.is_offset:
+            changes = np.abs(values - levels[others]) * 2 ** random.uniform(0, 8, count)
+            values = np.where(random.random(count) < 0.5, _digits(changes, 2), values)
+        yield values
 
 
 def _levels(signal: np.ndarray) -> np.ndarray:

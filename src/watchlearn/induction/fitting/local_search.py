@@ -21,9 +21,16 @@ _GAIN = 0.5  # nats, the least that counts as an improvement
 
 
 class LocalSearch:
-    """Improves settings on one problem."""
+    """Improves settings on one problem, until the problem's count of work passes `most_work`."""
 
-    def __init__(self, problem: Problem, domains: Sequence[Domain], random: np.random.Generator) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        domains: Sequence[Domain],
+        random: np.random.Generator,
+        most_work: float = np.inf,
+    ) -> None:
+        self._most_work = most_work
         self.problem = problem
         self._domains = domains
         self._random = random
@@ -57,7 +64,7 @@ class LocalSearch:
         for _ in range(_MOST_ROUNDS):
             before = best
             for move in (self._swept, self._descended, self._paired):
-                best = best if best.is_exact else move(best)
+                best = best if best.is_exact or self.problem.work > self._most_work else move(best)
             if best.is_exact or best.loss > before.loss - _GAIN:
                 break
         return best

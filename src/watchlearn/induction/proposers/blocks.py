@@ -24,7 +24,7 @@ _FEATURES = 4  # that blocks are tried on
 _EVENTS = 8
 _KEYS = 3
 _CLOSE = 0.7  # two numbers are subtracted if that leaves less than this share of the lesser spread
-_CLEAR = 0.25  # the share of what there is to explain, that a block must save to be followed up
+_CLEAR = 0.2  # the share of what there is to explain, that a block must save to be offered
 _RACES = 3  # in one call
 _SURVIVORS = 40  # sketches of one race that enter the next
 
@@ -45,30 +45,31 @@ class Blocks(Proposer):
         base = now if self._has_begun else _of_the_present(now)
         self._has_begun = True
         found: list[Cue] = []
-        sketches = _sketches(base) if base.rules.wrong else []
+        sketches = [] if base.rules.is_solved else _sketches(base)
         for _ in range(_RACES):
-            if not (sketches and base.rules.wrong and (screen := base.screen([]))):
+            if not (sketches and (screen := base.screen([]))):
                 break
             finalists, others = race(sketches, screen, now.budget, now.random)
-            found += [each.cue for each in finalists]
-            if not finalists or finalists[0].gain < _CLEAR * screen.most_gain:
+            clear = [each.cue for each in finalists if each.net_gain > _CLEAR * screen.most_gain]
+            if not clear:
                 break
+            found += clear
             rules = _best_with(base, found)
             if rules.length > base.rules.length - now.settings.decisive_nats:
                 break
             base = base.next(rules, base.columns.with_cues(rules.cues))
-            sketches = [] if rules.is_solved else others[:_SURVIVORS]
-        if base.rules is not now.rules:
+            sketches = [] if rules.is_solved or now.rules.is_solved else others[:_SURVIVORS]
+        if found:
             yield Proposal(found, base.rules)
-        yield Proposal([*found, *base.cues])
+            yield Proposal([*found, *base.cues])
 
 
 def _best_with(base: Round, found: list[Cue]) -> DecisionList:
-    """The best list that may test some calls. If it has come close, their constants are fitted to it."""
+    """The best list that may test some calls. Their constants are then fitted to it."""
     columns = base.columns.with_cues(found)
     starts = base.rules, covered_from(columns, base.rules.emptied())
     rules = shortest(improved(columns, start) for start in starts)
-    if rules.errors < base.rules.errors / 2 and (cues := refitted(rules, base.settings.blocks, base.random)):
+    if cues := refitted(rules, base.settings.blocks, base.random):
         return improved(columns.with_cues(cues), rules)
     return rules
 

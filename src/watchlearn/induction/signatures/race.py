@@ -20,7 +20,7 @@ from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.tape import Tape
 
 _LANES = 32  # settings that are tried at once
-_STAGES = ((60, 2), (16, 5))  # how many sketches go on, and the tries that each then gets
+_STAGES = ((60, 2), (16, 5))  # how many sketches go on, two of a block at most, and the tries that each gets
 _FINALS = (5, 6)  # the same, on all the steps
 _KEEPING_A_DEFAULT = 0.75  # the chance of that in a first setting
 CONSTANT_NATS = 3.5
@@ -44,8 +44,8 @@ class Entrant:
         screen: Screen,
         budget: Budget,
         random: np.random.Generator,
-        handicap: float = 0.0,
-        setting: np.ndarray | None = None,
+        handicap: float,
+        setting: np.ndarray | None,
     ) -> None:
         budget.spend(_SKETCH_WORK)
         self.sketch = sketch
@@ -124,30 +124,25 @@ def race(
     sketches: Iterable[Sketch], screen: Screen, budget: Budget, random: np.random.Generator
 ) -> tuple[list[Entrant], list[Sketch]]:
     """The few sketches that save most on a screen, each of another block; and all of them, the best first."""
-    first = screen.first or screen
 
     @cache
-    def handicap(cue: Cue) -> float:
+    def handicap(cue: Cue, own: Screen) -> float:
         """What a timer of an action saves. Many blocks of it save as much, and crowd out the rest."""
         if not (cue.uses_actions and cue.is_event):
             return 0.0
-        return float(first.gains(Listed([timers.since(cue), timers.held(cue)])).max())
+        return float(own.gains(Listed([timers.since(cue), timers.held(cue)])).max())
 
-    entered = [
-        Entrant(each, first, budget, random, max(map(handicap, each.inputs)))
-        for each in sketches
-        if not budget.is_spent()
-    ]
+    def entrant(sketch: Sketch, own: Screen, setting: np.ndarray | None = None) -> Entrant:
+        return Entrant(sketch, own, budget, random, max(handicap(cue, own) for cue in sketch.inputs), setting)
+
+    entered = [entrant(each, screen.first or screen) for each in sketches if not budget.is_spent()]
     entrants = entered
     for count, tries in _STAGES:
-        entrants = _best(entrants, min(count, len(entrants) // 2 + 2), count // 8)
+        entrants = _best(entrants, min(count, len(entrants) // 2 + 2), 2)
         for each in entrants:
             each.improve(tries)
     count, tries = _FINALS
-    entrants = [
-        Entrant(each.sketch, screen, budget, random, setting=each.setting)
-        for each in _best(entrants, count, 1)
-    ]
+    entrants = [entrant(each.sketch, screen, each.setting) for each in _best(entrants, count, 1)]
     for each in entrants:
         each.improve(tries)
         each.round()

@@ -25,12 +25,15 @@ from watchlearn.programs.operators import logic
 from watchlearn.programs.program import Rule, RuleList
 
 _TRIES = 3  # local searches: from the present constants, and then with some drawn again
+_MOST_WORK = 500_000  # of those together, and again for taking optional constants out
 _SCORING = 2.5  # times the work of computing the rules
 
 
 def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random.Generator) -> list[Cue]:
     """Each block that a list reads, with the roundest constants at which the list errs least."""
     table = rules.table
+    if rules.errors > table.settings.slip_share * table.size:
+        return []  # the rules must change first
     calls = dict.fromkeys(part for cue in rules.cues for part in cue.parts() if isinstance(part.form, Call))
     sketches: dict[Cue, Sketch] = {}
     values: dict[Site, float] = {}
@@ -61,7 +64,8 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
     if not problem.sites:
         return []
     domains = domains_of(problem.cues, problem.sites, sample.meanings)
-    search = LocalSearch(problem, domains, random)
+    most_work = _MOST_WORK / (_SCORING * INSTRUCTION_WORK)
+    search = LocalSearch(problem, domains, random, most_work)
     best = search.improved(np.array([values[site] for site in problem.sites]))
     for _ in range(_TRIES - 1):
         if not search.leaves_slips(best) or (len(best.wrong) and not table.slip_rate):
@@ -76,7 +80,7 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
         if not np.isnan(value := usual.get(site, np.nan)) and best.setting[place] != value:
             held = [*domains[:place], replace(domains[place], least=value, most=value), *domains[place + 1 :]]
             start = np.where(np.arange(len(held)) == place, value, best.setting)
-            found = LocalSearch(problem, held, random).improved(start)
+            found = LocalSearch(problem, held, random, 2 * most_work).improved(start)
             if found.loss <= best.loss + CONSTANT_NATS:
                 best, domains = found, held
     values |= zip(problem.sites, rounded(problem, domains, best).setting.tolist(), strict=True)
