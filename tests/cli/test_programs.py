@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from watchlearn.induction.induce import induce
 from watchlearn.programs.blocks import library
 
 
@@ -87,3 +88,25 @@ def test_a_blocks_definition_is_one_command_away(command):
     assert command("blocks", "on_delay").out.startswith("block on_delay(input, seconds=?)  # true once")
     assert command("blocks", "dead_band").out.endswith("  x - max(min(x, width), -width)\n")
     assert "'slew'" in command("blocks", "slwe").err
+
+
+@pytest.mark.parametrize("name", ["fit -o clone.wl", "diagnose", "evaluate", "report -o report.html"])
+def test_a_file_of_blocks_reaches_auto(command, toggling, name, monkeypatch):
+    Path("mine.rules").write_text("block flip(event)\n  cycle(event, 2)\n")
+    offered = []
+
+    def note(rows, *arguments):
+        offered.append("flip" in rows.settings.blocks)
+        return induce(rows, *arguments)
+
+    monkeypatch.setattr("watchlearn.learners.auto.recipe.induce", note)
+    jobs = ["--jobs", 1] if name.startswith(("evaluate", "report")) else []
+    assert command(*name.split(), toggling, "--blocks", "mine.rules", *jobs).status == 0
+    assert any(offered)
+
+
+def test_blocks_are_refused_where_nothing_would_try_them(command, toggling):
+    Path("mine.rules").write_text("block flip(event)\n  cycle(event, 2)\n")
+    assert "Only auto" in command("evaluate", toggling, "--blocks", "mine.rules", "--learner", "tree").err
+    Path("mine.rules").write_text("block flip(event)\n  cycle(events, 2)\n")
+    assert "mine.rules: Line 2" in command("diagnose", toggling, "--blocks", "mine.rules").err

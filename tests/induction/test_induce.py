@@ -9,6 +9,7 @@ from functools import cache
 
 import experts
 import exported
+import formula_experts
 import numpy as np
 import pytest
 import scripts
@@ -72,7 +73,7 @@ def test_an_expert_with_state_for_each_key_is_recovered():
 def test_an_expert_that_is_a_block_is_recovered_by_its_name():
     clone, unseen = learned("fifo_cache")
     assert acting_alone(clone, unseen) == actions_of(unseen)
-    assert "fifo_cache(page, " in clone.program
+    assert "fifo_cache(page, size=3)" in clone.program
 
 
 @pytest.mark.parametrize("name", ["fifo_cache", "lockout"])
@@ -130,3 +131,28 @@ def test_a_seed_gives_the_same_search_in_another_process(capsys):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "random"}
     other = subprocess.run([sys.executable, "-c", SEARCH], env=environment, capture_output=True, text=True)
     assert other.stdout == capsys.readouterr().out, other.stderr
+
+
+def test_a_wind_along_a_bearing_is_named():
+    program = AUTO.fit(
+        formula_experts.runs_of(*formula_experts.record("crosswind", steps=4000, slips=0.02))
+    ).program
+    assert "component(wind, bearing, towards=130) > 15" in program
+
+
+def test_a_ratio_is_turned_so_that_its_bounds_are_round():
+    columns = {
+        name: np.random.default_rng(seed).uniform(1, 9, 3000).round(2) for seed, name in enumerate("ab")
+    }
+    grades = np.digitize(columns["a"] / columns["b"], [0.3, 0.7])
+    program = AUTO.fit(formula_experts.runs_of(columns, np.array(["low", "mid", "high"])[grades])).program
+    assert "a / b" in program and "b / a" not in program
+
+
+def test_a_value_is_compared_with_its_set_point_and_not_with_a_constant_for_each():
+    random = np.random.default_rng(0)
+    columns = {"wanted": np.repeat([40, 55] * 5, 100), "level": random.uniform(30, 65, 1000).round(1)}
+    actions = np.where(columns["level"] < columns["wanted"] - 2, "fill", "rest")
+    player = AUTO.fit(formula_experts.runs_of(columns, actions)).player()
+    assert player.act({"wanted": 70, "level": 60}) == "fill"
+    assert player.act({"wanted": 20, "level": 35}) == "rest"

@@ -37,7 +37,7 @@ def test_missing_readings_do_not_stop_a_block_for_good():
     clone, run = clone_of_every_block()
     later = clone.predict(with_gaps(run))[30:]
     stopped = {name for name in later[0] if len({each[name] for each in later}) == 1}
-    assert stopped <= {"of_patience"}  # It takes a run's first reading as its best, even a missing one.
+    assert not stopped
 
 
 def test_every_block_has_a_twin_and_says_what_it_is():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import watchlearn as wl
-from watchlearn.cli.programs import program_learner
+from watchlearn.cli.programs import program_learner, with_blocks
 from watchlearn.cli.reading import Reading, read_like, read_runs
 
 if TYPE_CHECKING:
@@ -35,11 +35,14 @@ Jobs = Annotated[
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")]
 
 
-def learners_of(specs: Sequence[str] | None, programs: Sequence[Path] | None) -> list[Any] | None:
+def learners_of(
+    specs: Sequence[str] | None, programs: Sequence[Path] | None, blocks: Path | None
+) -> list[Any] | None:
     """The learners that were asked for, programs first. A mistyped one is refused before logs are read."""
     for spec in specs or ():
         wl.learner(spec)
-    return [*map(program_learner, programs or ()), *(specs or ())] or None
+    others = with_blocks(specs or (), blocks) if blocks else specs or ()
+    return [*map(program_learner, programs or ()), *others] or None
 
 
 def read_both(

@@ -7,6 +7,7 @@ import typer
 import watchlearn as wl
 from watchlearn._base.files import replacing
 from watchlearn.cli.output import check_output
+from watchlearn.cli.programs import BlocksFile, blocks_text
 from watchlearn.cli.reading import Reading, RunsArgument, read_runs, with_reading_flags
 from watchlearn.cli.stderr import say
 from watchlearn.report.text import printable
@@ -21,6 +22,7 @@ def diagnose(
     ] = None,
     budget: Annotated[float, typer.Option(metavar="X", help="Search X times as long for cues.")] = 1.0,
     seed: Annotated[int, typer.Option(metavar="N", help="The search's seed.")] = 0,
+    blocks: BlocksFile = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure, as JSON.")] = False,
     *,
     reading: Reading,
@@ -32,8 +34,9 @@ def diagnose(
       watchlearn diagnose logs/ --graphviz expert.dot
     """
     if machine:
-        check_output(machine, paths)
-    diagnosis = wl.diagnose(read_runs(paths, reading), budget=budget, seed=seed)
+        check_output(machine, [*paths, *filter(None, [blocks])])
+    own = blocks_text(blocks)
+    diagnosis = wl.diagnose(read_runs(paths, reading), budget=budget, seed=seed, blocks=own)
     if as_json:
         print(json.dumps(diagnosis.to_dict(), indent=2, default=str))
     else:

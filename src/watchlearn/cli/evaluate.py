@@ -15,6 +15,7 @@ from watchlearn.cli.comparing import (
     learners_of,
     read_both,
 )
+from watchlearn.cli.programs import BlocksFile
 from watchlearn.cli.reading import Reading, RunsArgument, with_reading_flags
 from watchlearn.evaluation.limits import MAX_STEPS
 
@@ -25,6 +26,7 @@ def evaluate(
     test_paths: TestPaths = None,
     specs: Specs = None,
     programs: Programs = None,
+    blocks: BlocksFile = None,
     group: Group = None,
     max_steps: MaxSteps = MAX_STEPS,
     jobs: Jobs = None,
@@ -41,7 +43,7 @@ def evaluate(
     Example:
       watchlearn evaluate logs/ --learner tb --learner k-ordered:k=11
     """
-    learners = learners_of(specs, programs)
+    learners = learners_of(specs, programs, blocks)
     runs, test = read_both(paths, test_paths, reading)
     evaluation = wl.evaluate(
         runs, learners, test, group=group, max_steps=max_steps or None, jobs=jobs, scheduler=scheduler

@@ -8,7 +8,7 @@ import typer
 import watchlearn as wl
 from watchlearn._base.messages import InputError
 from watchlearn.cli.output import check_output
-from watchlearn.cli.programs import print_json, print_rules, program_learner
+from watchlearn.cli.programs import BlocksFile, print_json, print_rules, program_learner, with_blocks
 from watchlearn.cli.reading import Reading, RunsArgument, read_runs, with_reading_flags
 from watchlearn.cli.stderr import say
 
@@ -23,6 +23,7 @@ def fit(
     program: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A program. Each ? is fitted, and the rest learned.")
     ] = None,
+    blocks: BlocksFile = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="With --program: print it and each run's first error as JSON.")
     ] = False,
@@ -40,10 +41,14 @@ def fit(
 
     if program and spec:
         raise InputError("A program is a learner already. Give --program or --learner, not both.")
+    if program and blocks:
+        raise InputError("A program holds its own blocks. Write them at its top, and leave --blocks out.")
     if as_json and not program:
         raise InputError("--json tells how well a program fits. Add --program FILE, or leave it out.")
     learner = program_learner(program) if program else wl.learner(DEFAULT if spec is None else spec)
-    check_output(output, [*paths, *([program] if program else [])])
+    if blocks:
+        (learner,) = with_blocks([spec or DEFAULT], blocks)
+    check_output(output, [*paths, *filter(None, [program, blocks])])
     clone = learner.fit(read_runs(paths, reading))
     clone.save(output)
     for cue in clone.cues:

@@ -1,8 +1,11 @@
-"""A person's program on the command line: its file as a learner, and its rules with their cases."""
+"""A person's program on the command line: its file as a learner or as blocks, and its rules' cases."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 import watchlearn as wl
 from watchlearn._base.messages import InputError
@@ -14,17 +17,48 @@ _SHOWN = 5  # steps against one rule
 _MOST_RUNS = 20
 
 
+BlocksFile = Annotated[
+    Path | None, typer.Option("--blocks", metavar="FILE", help="Blocks of your own, for auto to try.")
+]
+
+
 def program_learner(path: Path) -> "Learner":
+    return wl.learner("program", file=path.name, text=_text_of(path))
+
+
+def blocks_text(path: Path | None) -> str:
+    """The text of a file of blocks, once it is known to be right."""
+    from watchlearn.induction.signatures.calls import searchable_blocks
+
+    if not path:
+        return ""
+    text = _text_of(path)
+    try:
+        searchable_blocks(text)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+    return text
+
+
+def with_blocks(specs: Sequence[str], path: Path) -> "list[Learner]":
+    """The learners of some specs, or `auto` if there are none. Each `auto` is given a file's blocks."""
+    text = blocks_text(path)
+    is_auto = {spec: spec.partition(":")[0].strip() == "auto" for spec in specs or ["auto"]}
+    if not any(is_auto.values()):
+        raise InputError("Only auto searches for blocks. Add --learner auto, or leave --blocks out.")
+    return [wl.learner(spec, blocks=text) if own else wl.learner(spec) for spec, own in is_auto.items()]
+
+
+def _text_of(path: Path) -> str:
     from watchlearn.programs.scope import MAX_LENGTH
 
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_LENGTH + 1)
+            return file.read(MAX_LENGTH + 1)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not text in UTF-8. Save it so, and try again.") from None
     except OSError as error:
         raise InputError(f"Cannot read the program {path}: {error.strerror}. Check its name.") from None
-    return wl.learner("program", file=path.name, text=text)
 
 
 def print_json(clone: "Clone") -> None:

@@ -16,6 +16,7 @@ from watchlearn.cli.comparing import (
     read_both,
 )
 from watchlearn.cli.output import check_output
+from watchlearn.cli.programs import BlocksFile
 from watchlearn.cli.reading import Reading, RunsArgument, with_reading_flags
 from watchlearn.cli.stderr import say
 from watchlearn.evaluation.limits import MAX_STEPS
@@ -28,6 +29,7 @@ def report(
     test_paths: TestPaths = None,
     specs: Specs = None,
     programs: Programs = None,
+    blocks: BlocksFile = None,
     group: Group = None,
     max_steps: MaxSteps = MAX_STEPS,
     jobs: Jobs = None,
@@ -44,8 +46,8 @@ def report(
     Example:
       watchlearn report logs/ -o report.html
     """
-    check_output(output, [*paths, *(test_paths or []), *(programs or [])])
-    learners = learners_of(specs, programs)
+    check_output(output, [*paths, *(test_paths or []), *(programs or []), *filter(None, [blocks])])
+    learners = learners_of(specs, programs, blocks)
     runs, test = read_both(paths, test_paths, reading)
     cap = max_steps or None
     wl.write_report(runs, output, learners, test, group=group, max_steps=cap, jobs=jobs, scheduler=scheduler)

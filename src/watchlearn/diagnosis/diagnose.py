@@ -44,12 +44,12 @@ _VERDICTS = (STATE_BASED, REACTIVE, UNPREDICTABLE)  # the first that any output 
 
 
 @during("Diagnosing")
-def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0) -> Diagnosis:
+def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0, blocks: str = "") -> Diagnosis:
     """The expert's program, and whether it is reactive, state-based or unpredictable.
 
-    `budget` and `seed` are as in `auto`.
+    `budget`, `seed` and `blocks` are as in `auto`.
     """
-    auto = Auto(budget, seed)
+    auto = Auto(budget, seed, blocks)
     runs = as_runs(runs)
     archive = Archive.of(runs)
     cases = cases_of(archive)

@@ -63,6 +63,14 @@ class Rows:
         other.sample = self.sample.with_past(done)
         return other
 
+    def where(self, is_kept: np.ndarray) -> Rows:
+        """Some of the rows. Their labels are numbered afresh."""
+        other = copy(self)
+        other.steps = self.steps[is_kept]
+        other.classes, other.labels = np.unique(self.sample.labels[other.steps], return_inverse=True)
+        other.held_out = [held[is_kept] for held in self.held_out]
+        return other
+
     def signal(self, cue: Cue) -> np.ndarray:
         return self.sample.signals[cue][self.steps]
 

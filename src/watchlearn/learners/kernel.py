@@ -40,6 +40,6 @@ class Kernel(Planning):
         names = tuple(plan if len(each.values) > 1 else constant_plan(each) for each in targets)
         if not cases.schema.actions.parameters:
             return AutoModel(cases, [Plan(names)], 0)
-        selection = NumberSelection(for_numbers(cases), Auto.settings, 0, 0)
+        selection = NumberSelection(for_numbers(cases), Auto().settings, 0, 0)
         trials = {name: each.of_kernel(plan.columns) for name, each in selection.names.items()}
         return AutoModel(cases, [Plan(names, selection.joined(trials))], 0)

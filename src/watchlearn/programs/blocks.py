@@ -22,7 +22,7 @@ from watchlearn.programs.kinds import QUANTITIES
 from watchlearn.programs.literals import is_literal, literal
 from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.printer import WORDS, is_plain_name
-from watchlearn.programs.scope import Callee, Scope, too_deep
+from watchlearn.programs.scope import MAX_LENGTH, Callee, Scope, too_deep
 from watchlearn.programs.sections import BLOCK_HEADING
 from watchlearn.programs.statements import ProgramError, Statement, sections
 
@@ -39,6 +39,7 @@ class Block:
 
     Attributes:
         inputs: each one's default: a number, `HOLE`, or None if it has none.
+        is_own: whether a person wrote it, and it is none of the library's.
         text: as it was written, with the comment that says what it is.
     """
 
@@ -51,7 +52,7 @@ class Block:
         ).rstrip()
         self._lines = lines
         self._blocks = blocks
-        self._is_own = is_own
+        self.is_own = is_own
         self._bodies: dict[tuple[Cue, ...], tuple[Cue, _BlockScope]] = {}
 
     @property
@@ -82,7 +83,7 @@ class Block:
     def _body(self, given: dict[str, Cue], outer: Scope) -> tuple[Cue, _BlockScope]:
         key = tuple(given.values())
         if key not in self._bodies:
-            if self._is_own and len(self._bodies) == _MOST_CALLS:
+            if self.is_own and len(self._bodies) == _MOST_CALLS:
                 raise InputError(f"{self.name} is called in more than {_MOST_CALLS:,} ways. Make it simpler.")
             if len(self._bodies) == _MOST_CALLS:
                 self._bodies.clear()
@@ -99,10 +100,10 @@ class Block:
             definitions.resolve()
             body = cue_of(self._lines[-1], scope)
         except ProgramError as error:
-            if self._is_own:
+            if self.is_own:
                 raise
             raise InputError(f"In the block {self.name}: {error.message}") from None
-        if self._is_own:
+        if self.is_own:
             scope.definitions[self.text] = None
         return body, scope
 
@@ -130,6 +131,23 @@ class Blocks(Mapping[str, Callee]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def blocks_in(text: str) -> dict[str, Block]:
+    """A person's blocks by name, from a text that holds nothing else."""
+    if not isinstance(text, str):
+        raise InputError("Blocks are given as text. Read their file first.")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"The blocks have {len(text):,} characters; the limit is {MAX_LENGTH:,}.")
+    blocks = Blocks()
+    for heading, lines in sections(text):
+        with (heading or lines[0]).locating():
+            if not (heading and heading.words[0] == BLOCK_HEADING and heading.words[2:3] == ["("]):
+                raise InputError(f"Only blocks may stand here. {_FORM}")
+        blocks = blocks.with_block(heading, lines)
+    if not blocks.own:
+        raise InputError(f"There is no block. {_FORM}")
+    return blocks.own
 
 
 @cache

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 
 import numpy as np
 
@@ -175,18 +174,6 @@ class DecisionList:
 
     def without_result(self, result: Result) -> DecisionList:
         return self.with_clauses(clause for clause in self.clauses if clause.result != result)
-
-    def results_by_length(self) -> list[Result]:
-        """Its clauses' results. The first takes the most nats, for its clauses and the errors at its rows."""
-
-        def length(result: Result) -> float:
-            places = [place for place, clause in enumerate(self.clauses) if clause.result == result]
-            rows = reduce(or_, map(self.covered, places), self.table.right(result))
-            errors = self.table.beyond_slips(rows & self.wrong, rows)
-            own = self.own_length - self.without_result(result).own_length
-            return own + self.table.settings.error_nats * errors
-
-        return sorted(dict.fromkeys(clause.result for clause in self.clauses), key=length, reverse=True)
 
     def emptied(self) -> DecisionList:
         """The list that always gives the commonest label."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
 
-from watchlearn.programs.blocks import Block
+from watchlearn._base.messages import InputError
+from watchlearn.programs.blocks import Block, blocks_in, library
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import expanded_parts
 from watchlearn.programs.holes import HOLE, Hole, Site
@@ -17,6 +18,7 @@ from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import arithmetic, expanded, log
 from watchlearn.programs.scope import Scope
 
+_MOST_INPUTS = 4
 _MOST_CALLS = 16  # of a block, for each of its inputs
 
 Choices = Mapping[Input, Sequence[Cue]]  # some events, numbers and keys, the likeliest first
@@ -60,6 +62,22 @@ class Sketch:
         return self.block.called(dict(zip(names, self.inputs, strict=True)) | numbers, Scope())
 
 
+def searchable_blocks(text: str) -> dict[str, Block]:
+    """The library's blocks and those in a text, which take the place of any with their names.
+
+    Raises:
+        InputError: if the search could not call one.
+    """
+    own = blocks_in(text)
+    for block in own.values():
+        if not 0 < len(_signature(block)[0]) <= _MOST_INPUTS:
+            raise InputError(
+                f"The search gives a block 1 to {_MOST_INPUTS} values of the log, one for each input "
+                f"without a default. Change the inputs of {block.name}, or call it in a program of your own."
+            )
+    return library() | own
+
+
 def remembers(block: Block) -> bool:
     return _signature(block)[1].remembers
 
@@ -79,7 +97,7 @@ def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sket
     yield from (Sketch(block, inputs) for inputs in distinct[: _MOST_CALLS * len(kinds)])
 
 
-@cache
+@lru_cache(1 << 10)
 def _signature(block: Block) -> tuple[list[Input], Cue]:
     """The kind of each input of a block (event, number or key), judged by its use; and a call of it."""
     inputs = tuple(log.feature(name) for name, default in block.inputs.items() if default is None)

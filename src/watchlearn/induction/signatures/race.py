@@ -22,6 +22,7 @@ from watchlearn.programs.tape import Tape
 _LANES = 32  # settings that are tried at once
 _STAGES = ((60, 2), (16, 5))  # how many sketches go on, two of a block at most, and the tries that each gets
 _FINALS = (5, 6)  # the same, on all the steps
+_OWN_TRIES = 10  # that a person's own block gets before the first stage, since it is likelier
 _KEEPING_A_DEFAULT = 0.75  # the chance of that in a first setting
 CONSTANT_NATS = 3.5
 _ROUNDING_NATS = 0.5
@@ -136,6 +137,8 @@ def race(
         return Entrant(sketch, own, budget, random, max(handicap(cue, own) for cue in sketch.inputs), setting)
 
     entered = [entrant(each, screen.first or screen) for each in sketches if not budget.is_spent()]
+    for each in entered:
+        each.improve(_OWN_TRIES * (each.sketch.block.is_own and not budget.is_spent()))
     entrants = entered
     for count, tries in _STAGES:
         entrants = _best(entrants, min(count, len(entrants) // 2 + 2), 2)

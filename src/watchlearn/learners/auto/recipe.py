@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import ClassVar, NamedTuple
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from watchlearn._base.messages import InputError, notice
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.induce import induce
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.settings import Settings
+from watchlearn.induction.signatures.calls import searchable_blocks
 from watchlearn.induction.target import Target, name_targets
 from watchlearn.learners.auto.extending import extended
 from watchlearn.learners.auto.heads.numbers import for_numbers
@@ -62,15 +63,26 @@ class Planning(Recipe["AutoModel"]):
 
 @dataclass(frozen=True)
 class Auto(Planning):
-    """`budget` multiplies the work that the search may do; at 0 it looks for no cue."""
+    """The default learner.
+
+    Attributes:
+        budget: multiplies the work that the search may do. At 0 it looks for no cue.
+        blocks: the text of a person's own blocks, which the search tries beside the library's.
+    """
 
     budget: float = 1.0
     seed: int = 0
-    settings: ClassVar[Settings] = Settings()
+    blocks: str = ""
 
     def __post_init__(self) -> None:
         check_number("budget", self.budget, 0, 1_000)
         check_whole("seed", self.seed, 0, 2**32 - 1)
+        if self.blocks != "":
+            searchable_blocks(self.blocks)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings(blocks=searchable_blocks(self.blocks)) if self.blocks else Settings()
 
     def weighing(self, factors: Mapping[str, float]) -> Recipe:
         raise InputError("auto already finds out which features matter. Leave select out.")
