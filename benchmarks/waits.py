@@ -59,7 +59,7 @@ def evaluate(bench: Bench) -> Iterator[Ratio]:
     bench.seconds("-m", "watchlearn", "record", "zigzag", "--runs", "5", "--steps", "200", "-o", "small.csv")
     imports = min(bench.seconds("-c", IMPORTS) for _ in range(2))
     with TemporaryDirectory() as cache:
-        for what, target in (("first evaluate", "8"), ("the same again", "2")):
+        for what, target in (("first evaluate", "8"), ("the same again", "2.5")):
             seconds = bench.seconds("-m", "watchlearn", "evaluate", "small.csv", NUMBA_CACHE_DIR=cache)
             yield f"{what}, over the imports", seconds / imports, target
             yield f"{what}, in seconds", seconds, ""

@@ -29,7 +29,7 @@ class Search:
         self._settings = rules.table.settings
         self._budget = rules.table.budget
         self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since its last large gain
-        self._last_gain = self._budget.work
+        self._waiting_since: float | None = None  # the work at which solved rules last became shorter
         self._asked: set[object] = set()
 
     def run(self) -> Stop:
@@ -66,8 +66,10 @@ class Search:
         rules = self.rules
         if not rules.is_solved or self._budget.is_empty or not self.latest.is_solved:
             return self._budget.left
+        if self._waiting_since is None:
+            self._waiting_since = self._budget.work
         patience = self._settings.patience * (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
-        return min(self._last_gain + patience - self._budget.work, self._budget.left)
+        return min(self._waiting_since + patience - self._budget.work, self._budget.left)
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""
@@ -106,7 +108,7 @@ class Search:
             return
         rival = improved(columns.without(proposal.barred), start, self.rules.length)
         if rival.length < self.rules.length - self._settings.margin:
-            self._last_gain = self._budget.work
+            self._waiting_since = None
         if rival.length < self.rules.length:
             self.rules = rival
         kept = columns if columns.table is self.rules.table else self.columns

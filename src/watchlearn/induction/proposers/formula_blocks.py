@@ -15,16 +15,16 @@ from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import Input
 
-_LONG = 16  # nats of a formula, from which a block may be shorter
+_LONG = 12  # nats of a formula, from which a block may be shorter
 _NUMBERS = 4  # of one formula
-_CLEAR = 0.6  # the share of what there is to explain, that a block must save to be offered
+_CLEAR = 0.5  # the share of what there is to explain, that a block must save to be offered
 
 
 class FormulaBlocks(Proposer):
     """A long formula of several numbers may only come near a known one, which a block then replaces."""
 
     name = "formula blocks"
-    work = 40_000
+    work = 15_000
 
     def __init__(self) -> None:
         self._posed = Posed()
