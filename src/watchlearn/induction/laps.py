@@ -1,7 +1,7 @@
-"""Steps that only repeat an earlier stretch of their run.
+"""Finding the steps that only repeat an earlier stretch of their run.
 
-An expert that circles one room fifty times has shown one lap. Counted fifty times, any cue that happens to
-fit that lap would look certain.
+An expert that circles one room fifty times gives the evidence of one lap. If all fifty laps were counted, any
+cue that happens to fit that lap would look certain.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ import numpy as np
 
 from watchlearn.validation.hashing import mixed, stretch_hashes
 
-_WINDOW = 32  # steps that must be equal
+_WINDOW = 32  # a step repeats an earlier one if the stretches of this many steps up to them are equal
 
 
 def repeats(signals: Sequence[np.ndarray], labels: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Whether a step's latest observations and actions came before in its run, and never led elsewhere."""
+    """Whether each step's recent past occurred earlier in its run, and always led to the same action."""
     runs = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     hashes = mixed(runs.astype(np.uint64) + np.uint64(1))
     for column in (np.roll(labels, 1).astype(np.uint64), *(each.view(np.uint64) for each in signals)):

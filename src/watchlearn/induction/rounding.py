@@ -1,10 +1,10 @@
-"""The shortest decimal that the data allow."""
+"""Choosing the number with the fewest digits in a range, such as 2.5 between 2.41 and 2.58."""
 
 import math
 from decimal import Decimal
 from functools import lru_cache
 
-_DIGITS = 17  # that a float holds
+_DIGITS = 17  # the significant digits that a float holds
 
 
 def roundest(low: float, high: float) -> float:
@@ -25,7 +25,7 @@ def roundest(low: float, high: float) -> float:
 
 
 def _beside(low: float, high: float) -> float:
-    """A round number in a range with one infinite end, which does not hold 0."""
+    """A round number in a range that has an infinite end and does not contain 0."""
     if math.isinf(low) and math.isinf(high):
         return math.copysign(1e300, low)
     return roundest(low, 2 * low + 1) if math.isinf(high) else roundest(2 * high - 1, high)
@@ -33,9 +33,10 @@ def _beside(low: float, high: float) -> float:
 
 @lru_cache(1 << 12)
 def roundest_between(low: float, high: float, leaning: float = 0.0) -> float:
-    """The same, except that `high` itself may be taken. It is, unless `low` is rounder by over `leaning`.
+    """Like `roundest`, but returns `high` itself if that is rounder than every number below it.
 
-    Roundness is counted in digits, of which a last 5 is half.
+    Roundness is counted in digits, and a last 5 is half a digit. If `low` is the roundest number below
+    `high`, it is returned only if it is rounder than `high` by more than `leaning`.
     """
     below = roundest(low, high)
     if math.isinf(high):

@@ -1,4 +1,4 @@
-"""The part of the runs that a search works on, with any cue's signal over it."""
+"""The part of the runs that a search works on, and each cue's values there."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ class Sample:
         cases: all the cases, of which `steps` are in the sample.
         starts: where each stretch begins among the sample's steps, and where the last ends.
         is_resumed: whether each stretch begins in mid-run.
-        labels, folds: of each step. Copies of a run share a fold.
-        done: the labels as the past has them. `with_past` makes a sample with others.
+        labels, folds: each step's label and fold. Copies of a run share a fold.
+        done: the labels that cues read as past actions. `with_past` makes a sample with other ones.
         counted: whether each step is scored. The others are only the past of later ones.
         signals: each cue's value at each step, as `signals[cue]`.
         levels: the distinct values of the signals that `Conditions` has looked at.
@@ -70,7 +70,7 @@ class Sample:
         return cases.with_weights(cases.weights * self.counted)
 
     def with_past(self, done: np.ndarray) -> Sample:
-        """The same sample, in which cues on the target's earlier values read other labels than the logged."""
+        """The same sample, in which cues read `done` as the past actions, in place of the logged ones."""
         other = copy(self)
         other.done = done
         other.levels = {}
@@ -78,7 +78,7 @@ class Sample:
         return other
 
     def _given(self, cue: Cue) -> np.ndarray | None:
-        """The signal of a cue that the sample's own steps are not enough for."""
+        """A cue's signal if it comes from the log or the whole runs. None lets `Signals` compute it."""
         if self.signals is not self._logged and not cue.uses_actions:
             return self._logged[cue]
         if cue is self.target.previous and self.done is not self.labels:
@@ -136,7 +136,7 @@ def _counted_steps(
 
 
 def _stretches(starts: np.ndarray, counted: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-    """The first steps and the stops of ranges that hold the counted steps, each after its warm-up."""
+    """The starts and stops of the ranges that hold the counted steps and a warm-up before each."""
     steps = np.flatnonzero(counted)
     run_firsts = starts[np.searchsorted(starts, steps, side="right") - 1]
     firsts = np.maximum(steps - settings.warm_up_steps, run_firsts)

@@ -1,7 +1,7 @@
 """Slips: logged actions that are not what the expert decided.
 
-A cue on past actions goes wrong after each slip, until its next reset. So the search puts the likely action
-in a slip's place in the past that it reads. The labels that it must explain stay as they were logged.
+A cue on past actions goes wrong after each slip, until its next reset. So cues read a mended past, in which
+the likely action replaces each slip. The labels that the search must explain stay as they were logged.
 """
 
 from collections.abc import Callable
@@ -14,16 +14,16 @@ from watchlearn.induction.settings import Settings
 from watchlearn.models.likelihood import code_length
 from watchlearn.validation.significance import SIGNIFICANT
 
-_LEAST_CELL = 100  # rows, to tell a rate from
-_QUANTILE = 0.35  # of the rates of wrong labels; the higher ones may be rare rules
-_LIKE_SLIPS = 3  # times the rate of slips, up to which a label is taken for one
-_MOST_TRIALS = 150  # in one run
+_LEAST_CELL = 100  # a cell needs this many rows to estimate a rate
+_QUANTILE = 0.35  # this quantile of the wrong labels' rates is typical of slips; higher rates may be rules
+_LIKE_SLIPS = 3  # a label counts as a slip if its rate is at most this many times that of slips
+_MOST_TRIALS = 150  # the most changes that are tried in one run
 
 
 def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settings) -> bool:
     """Whether errors are few, and spread evenly over some cells of rows, as slips are.
 
-    Those of a missing cue would gather in some cells, or lie in small ones.
+    Errors that come from a missing cue would gather in a few cells, or in small ones.
     """
     if is_wrong.mean() > settings.slip_share:
         return False
@@ -35,9 +35,10 @@ def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settin
 
 
 def slip_rate(cells: np.ndarray, labels: np.ndarray) -> float:
-    """The share of labels that were replaced at random, judged from large cells of like rows.
+    """The share of labels that were replaced at random, estimated from large cells of similar rows.
 
-    Slips take every wrong label alike, and a rare rule takes one. With two labels, they cannot be told apart.
+    Slips give every wrong label equally often, while a rare rule gives only one. With two labels the two
+    causes look the same, so the rate is 0.
     """
     counts = _counts(cells, labels)
     counts = np.sort(counts[counts.sum(axis=1) >= _LEAST_CELL], axis=1)
@@ -52,7 +53,7 @@ def slip_rate(cells: np.ndarray, labels: np.ndarray) -> float:
 
 
 def without_plain_slips(cells: np.ndarray, labels: np.ndarray, rate: float) -> np.ndarray:
-    """The labels, with each cell's commonest in place of those that are as rare in it as slips are."""
+    """The labels, with each one that is as rare in its cell as a slip replaced by the cell's commonest."""
     counts = _counts(cells, labels)
     expected = counts.sum(axis=1, keepdims=True) * rate / (counts.shape[1] - 1)
     is_slip = (counts <= _LIKE_SLIPS * expected + 1) & (10 * counts < counts.sum(axis=1, keepdims=True))
@@ -60,7 +61,7 @@ def without_plain_slips(cells: np.ndarray, labels: np.ndarray, rate: float) -> n
 
 
 def mended(sample: Sample, answers_of: Callable[[Sample], np.ndarray]) -> Sample:
-    """The sample with the past under which a program errs least, changed one step at a time.
+    """The sample with a past under which a program makes fewer errors, found one step at a time.
 
     Args:
         answers_of: gives the program's label at each step of a sample.
@@ -72,7 +73,7 @@ def mended(sample: Sample, answers_of: Callable[[Sample], np.ndarray]) -> Sample
 def _with_helpful_changes(
     sample: Sample, answers_of: Callable[[Sample], np.ndarray], offered: Callable[[Sample], np.ndarray]
 ) -> Sample:
-    """Tries each offered action that differs from the past, in order. All runs are tried at once."""
+    """Try each offered action in place of the past's, and keep those that help. Runs go in parallel."""
     stretches = sample.stretches
 
     def errors(each: Sample) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What a search is to explain."""
+"""The target of a search: the label that it must explain at each case."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Target:
     """A label for each case.
 
     Attributes:
-        name: the output that the labels are of.
+        name: the name of the output that the labels belong to.
         values: what each label stands for.
         previous: the cue that gives the label of the step before; None where the labels are not names.
     """
@@ -54,7 +54,7 @@ class Target:
 
 
 def name_targets(cases: Arrays) -> list[Target]:
-    """A target for each named output. An action of numbers alone has one, with a single label."""
+    """A target for each output that is a name. An action of only numbers has one target, with one label."""
     outputs = cases.schema.actions.outputs
     if len(outputs) == 1:
         return [Target.of_joint_name(cases)]

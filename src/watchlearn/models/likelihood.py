@@ -1,7 +1,7 @@
 """The code length of labels in groups: their Dirichlet marginal likelihood, in nats.
 
-Dividing labels into groups is worth something only if it shortens their code. Trees are pruned, and cues and
-machines screened, by that one measure. Its prior expects an expert to be nearly deterministic.
+A division of labels into groups is useful only if it shortens their code. That one measure prunes trees, and
+screens cues and machines. Its prior expects an expert to be nearly deterministic.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ EACH, ALL, ENTROPY = range(3)  # the rows of `log_tables`
 
 
 def log_tables(n_rows: int, n_classes: int) -> np.ndarray:
-    """Three rows by count: what one label's count takes off a length, what the total adds, and n log n."""
+    """Tables by count n: the nats that a label's count saves, that a group's size adds, and n log n."""
     counts = np.arange(n_rows + 1.0)
     each = np.cumsum(np.log(counts[:-1] + CONCENTRATION / n_classes))
     total = np.cumsum(np.log(counts[:-1] + CONCENTRATION))

@@ -8,7 +8,7 @@ from watchlearn.programs.kinds import LARGEST
 
 _STEPS = 30
 _HALVINGS = 20
-_RIDGE = 1e-2  # on factors in standard units, so that a sure rule gets finite ones
+_RIDGE = 1e-2  # on standardised factors; it keeps them finite if the labels are separable
 _CONVERGED = 1e-3  # nats
 
 
@@ -30,7 +30,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def fit_logit(design: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Logit:
-    """Newton's method. `design` is of (rows, labels, terms)."""
+    """The factors with the least loss, by Newton's method. `design` has the shape (rows, labels, terms)."""
     rows = np.arange(len(labels))
     ridge = _RIDGE * (design.var(axis=(0, 1)) + 1e-12)
 

@@ -1,4 +1,4 @@
-"""Simulated annealing of a small table of transitions, so that its state tells labels apart.
+"""Simulated annealing of a small table of transitions, so that its state predicts the labels.
 
 A table is scored by description length, in which a slip costs a little and a transition costs more.
 """
@@ -12,7 +12,7 @@ from watchlearn.models.likelihood import groups_length
 
 TRANSITION_COST = 1.5  # nats for a transition to another state
 RUN_START = -1  # in place of a symbol
-MOVES = 2_500  # of one annealing
+MOVES = 2_500  # the moves in one annealing
 _HEAT = 0.01  # the first temperature, as a share of the description length
 _MOST_STATES = 16
 _MOST_ATTEMPTS = 40
@@ -20,9 +20,9 @@ _PATIENCE = 6  # attempts in a row without progress
 
 
 class Traces(NamedTuple):
-    """Runs end to end. A state must add to the cells, which are what is known without it."""
+    """Runs end to end, with each step's cell: the group that the other cues put it in."""
 
-    symbols: np.ndarray  # from 1, with 0 for one that changes nothing
+    symbols: np.ndarray  # numbered from 1; the symbol 0 changes no state
     outcomes: np.ndarray  # cell * n_classes + label; a step that is not scored has the cell `n_cells`
     n_cells: int
     n_classes: int
@@ -30,11 +30,11 @@ class Traces(NamedTuple):
 
 
 class Annealer:
-    """The best table so far, as `targets[symbol, state]`.
+    """Anneals tables of transitions, and keeps the best so far as `targets[symbol, state]`.
 
     Attributes:
-        gain: the nats that it saves.
-        attempts: how many annealings it took.
+        gain: the nats that the best table saves, compared with one state.
+        attempts: the number of annealings so far.
     """
 
     def __init__(self, traces: Traces, n_symbols: int, random: np.random.Generator) -> None:
@@ -49,7 +49,7 @@ class Annealer:
             self._attempt(self._one_state, n_states, _HEAT)
 
     def refine(self) -> None:
-        """Start afresh, or give the table room for more states, for as long as either helps."""
+        """Anneal again, from scratch or with more states, until several attempts in a row fail."""
         failures = 0
         for attempt in range(_MOST_ATTEMPTS):
             turn = attempt % 3
@@ -101,7 +101,7 @@ def description_length(targets: np.ndarray, traces: Traces) -> float:
 
 @kernel
 def _anneal(targets: np.ndarray, traces: Traces, heat: float, draws: np.ndarray) -> np.ndarray:
-    """The table after one move for each row of four uniform draws. Most moves re-aim one transition."""
+    """The table after one move for each row of four uniform draws. Most moves redirect one transition."""
     n_symbols = len(targets) - 1
     n_states = targets.shape[1]
     length = description_length(targets, traces)
@@ -113,12 +113,12 @@ def _anneal(targets: np.ndarray, traces: Traces, heat: float, draws: np.ndarray)
         if move % 8:
             tried[symbol, state] = target
         elif move % 16:
-            # Split: the target becomes a copy of where this transition led, and it leads there instead.
+            # Split: the target becomes a copy of the transition's old target, and takes its place.
             for other in range(1, n_symbols + 1):
                 tried[other, target] = targets[other, targets[symbol, state]]
             tried[symbol, state] = target
         elif state:
-            # Merge: all that led to the state leads to the target.
+            # Merge: every transition into the state now leads to the target.
             for other in range(1, n_symbols + 1):
                 for source in range(n_states):
                     if targets[other, source] == state:

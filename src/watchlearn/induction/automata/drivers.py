@@ -1,4 +1,4 @@
-"""Drivers: the signals whose values, alone or together, are a machine's symbols."""
+"""Input alphabets: the keys whose values, alone or in combination, are a machine's symbols."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from watchlearn.programs.operators import machines
 from watchlearn.programs.signals import Signals
 
 MOST_SYMBOLS = 100
-_FEW_NUMBERS = 40  # values of a whole number, up to which they may be symbols
-_GLANCE = 2_000  # steps that are enough to rule out most signals
-_MOST_KEYS = 6  # that are tried together
-MOST_JOINED = 3  # keys in one driver; the code of a pair has room for no more
+_FEW_NUMBERS = 40  # a whole number with more values than this gives no symbols
+_GLANCE = 2_000  # a check of this many steps quickly rules out most signals
+_MOST_KEYS = 6  # only this many of the best keys are combined
+MOST_JOINED = 3  # the most keys in one alphabet; the numeric code of a pair has room for no more
 
 
 @dataclass(frozen=True, eq=False)
 class Driver:
-    """Some keys together.
+    """The symbols that some keys make together: one for each combination of values that occurs.
 
     Attributes:
-        symbols: each step's, as a place in `values`.
+        symbols: each step's symbol, as a place in `values`.
     """
 
     keys: tuple[Cue, ...]
@@ -36,7 +36,7 @@ class Driver:
 
     @classmethod
     def of(cls, key: Cue, signals: Signals) -> Driver | None:
-        """One key, unless it is constant, has too many values or is a measurement."""
+        """The alphabet of one key. None if the key is constant, has too many values or has fractions."""
         signal = signals[key]
         most = MOST_SYMBOLS if signals.meanings.is_nominal(key) else _FEW_NUMBERS
         if len(np.unique(signal[:_GLANCE])) > most:
@@ -51,21 +51,21 @@ class Driver:
         return reduce(machines.pair, self.keys)
 
     def joined(self, other: Driver) -> Driver:
-        """The pairs of its values and another's that occur."""
+        """The alphabet of the pairs of its symbols and another's that occur."""
         width = len(other.values)
         codes, symbols = np.unique(self.symbols * width + other.symbols, return_inverse=True)
         values = [(self.values[code // width], other.values[code % width]) for code in codes.tolist()]
         return Driver(self.keys + other.keys, symbols, values)
 
     def takes(self, other: Driver) -> bool:
-        """Whether another may join it, which adds symbols, but not too many."""
+        """Whether joining another alphabet adds symbols, and stays within the limits."""
         n_symbols = int(np.count_nonzero(np.bincount(self.symbols * len(other.values) + other.symbols)))
         is_new = n_symbols > max(len(self.values), len(other.values))
         return len(self.keys) < MOST_JOINED and is_new and n_symbols <= MOST_SYMBOLS
 
 
 def ranked_drivers(keys: Sequence[Driver], labels: np.ndarray) -> list[Driver]:
-    """Keys alone and together, by how well the last two symbols and the last label tell a label from 0."""
+    """The alphabets of one to three keys, sorted by how well recent symbols and labels predict a label."""
     n_labels = int(labels.max()) + 1
 
     def length(driver: Driver) -> float:

@@ -1,4 +1,4 @@
-"""The best machine among some drivers, with its errors on steps that it was not learned from."""
+"""Fitting a machine: choosing its alphabet, learning it, and measuring its errors on held-out steps."""
 
 from __future__ import annotations
 
@@ -14,22 +14,22 @@ from watchlearn.induction.automata.learning import MachineLearner
 from watchlearn.induction.automata.pieces import in_pieces, on_whole_runs
 from watchlearn.induction.automata.traces import UNKNOWN, Traces
 
-_HELD_OUT = 0.15  # of the runs, or of each run's steps if they are few
+_HELD_OUT = 0.15  # the share of the runs that is held out, or of each run's steps if there are few runs
 _FEW_RUNS = 10
-_FIRST_STEPS = 60_000  # about the most that a machine is learned from, before it is repaired on all
-_ACTION_SHARE = 0.8  # of the description length without the previous action, that one with it must beat
-_HOPELESS = 2  # times a rival's length, past which a draft is not repaired
-_USELESS = 0.5  # of the held-out errors of one state, past which a machine is given up
+_FIRST_STEPS = 60_000  # a machine is first learned from about this many steps at most, then repaired on all
+_ACTION_SHARE = 0.8  # a draft that reads the previous action must shorten the description to this share
+_HOPELESS = 2  # a draft is not repaired if it is this many times as long as the rival
+_USELESS = 0.5  # a machine is given up if it makes this share of the held-out errors of a single state
 
 
 class Fit(NamedTuple):
     driver: Driver
-    hypothesis: Hypothesis  # on all steps
-    held_out_error: float  # the error rate of its forerunner, on the steps that that had not seen
+    hypothesis: Hypothesis  # repaired on all steps
+    held_out_error: float  # the error rate on the held-out steps, before that repair
 
 
 class _Attempt:
-    """Learning with one driver, at first from only the beginning of each run, up to `stops`."""
+    """One attempt to learn with one alphabet. It trains on each run only up to its place in `stops`."""
 
     def __init__(self, driver: Driver, traces: Traces, stops: np.ndarray, random: np.random.Generator):
         self.driver = driver
@@ -43,7 +43,7 @@ class _Attempt:
         return self.learner.draft is not None and not self.learner.draft.n_errors
 
     def length(self) -> float:
-        """The draft's description length for a step, which is infinite if there is none."""
+        """The draft's description length per step. It is infinite if there is no draft."""
         draft = self.learner.draft
         if draft is None:
             return np.inf
@@ -65,12 +65,12 @@ def fit_machine(
     """The best machine of several states, if it does far better on held-out steps than one state does.
 
     Args:
-        to_beat: the description length of a rival, for each step.
+        to_beat: the description length per step of a rival model.
     """
     stops = _training_stops(starts, random)
     attempts: list[_Attempt] = []
     for driver in drivers:
-        # The previous action can stand in for a part of the state, which hides an exact machine's own.
+        # The previous action can replace part of the state, and would hide an exact machine's states.
         if not (driver.cue.uses_actions and any(each.is_exact for each in attempts)):
             attempts.append(_Attempt(driver, Traces.of(driver.symbols, labels, starts), stops, random))
     attempt = min(attempts, key=_Attempt.length, default=None)

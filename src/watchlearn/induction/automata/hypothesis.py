@@ -1,4 +1,4 @@
-"""A table of transitions, with the outputs that some traces give it and its description length."""
+"""A candidate machine: a table of transitions, with the outputs that fit some traces best."""
 
 from __future__ import annotations
 
@@ -14,17 +14,17 @@ from watchlearn.induction.automata.traces import UNKNOWN, Traces
 from watchlearn.induction.objective import errors_length
 from watchlearn.programs.mealy import MealyMachine, table_cost
 
-_UNLIKE = 4  # what an output that differs takes off the likeness of two states
+_UNLIKE = 4  # each output that differs lowers the similarity of two states by this much
 
 
 class Hypothesis:
     """A machine on some traces. Arrays are by state and symbol, and states are in breadth-first order.
 
     Attributes:
-        targets, outputs: `UNKNOWN` where no step, or no scored step, took the transition.
+        targets, outputs: `UNKNOWN` where no step took the transition; an output needs a scored step.
         origins: each state's number in the table that was given.
-        counts: of each transition's labels.
-        n_errors: the scored steps whose label is not their transition's output.
+        counts: how often each label occurred at each transition.
+        n_errors: the number of scored steps whose label is not their transition's output.
     """
 
     def __init__(self, traces: Traces, targets: np.ndarray) -> None:
@@ -79,7 +79,7 @@ class Hypothesis:
 
     @cached_property
     def likeness(self) -> np.ndarray:
-        """For each pair of states, the outputs and targets that they share, less the outputs that differ."""
+        """For each pair of states, the number of equal outputs and targets, less a penalty for others."""
         aims = np.where(self.targets == np.arange(len(self))[:, None], len(self), self.targets)
         likeness = np.zeros((len(self), len(self)))
         _compare(self.outputs, aims, likeness)
@@ -87,7 +87,7 @@ class Hypothesis:
 
     @cached_property
     def completed(self) -> tuple[np.ndarray, np.ndarray]:
-        """Outputs and targets, where a transition that was never seen is that of the most similar state."""
+        """The outputs and targets, with each unseen transition copied from the most similar state."""
         is_seen = self.outputs != UNKNOWN
         states, symbols = np.nonzero(~is_seen)
         outputs = self.outputs.copy()
@@ -109,7 +109,7 @@ class Hypothesis:
         """The completed machine, given what the symbols and labels stand for.
 
         Args:
-            other: whether any other symbol takes a state's commonest transition. If not, it is passed over.
+            other: whether an unlisted symbol takes a state's commonest transition. If not, it is ignored.
         """
         outputs, targets = self.completed
         table = {}
@@ -118,7 +118,7 @@ class Hypothesis:
             row = [(values[output], target) for output, target in pairs]
             table[state] = dict(zip(symbols, row, strict=True))
             if other:
-                # A symbol that only starts a run says nothing of other states, and need not be listed there.
+                # A symbol that was seen only in the first state need not be listed in the other states.
                 is_seen = (self.visits[state] > 0) | (self.visits[1:] > 0).any(axis=0)
                 seen = {each: row[place] for place, each in enumerate(symbols) if is_seen[place]}
                 table[state] = seen | {...: Counter(seen.values() or row).most_common(1)[0][0]}

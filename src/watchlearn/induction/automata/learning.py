@@ -1,4 +1,4 @@
-"""A machine from traces: merging, then repair."""
+"""Learning a machine from traces: state merging makes a draft, and local search repairs it."""
 
 from __future__ import annotations
 
@@ -12,18 +12,19 @@ from watchlearn.induction.automata.repair import Repair
 from watchlearn.induction.automata.traces import Traces
 
 MOST_STATES = 200
-_MOST_SLIPS = 0.15  # the share of steps that may disagree with earlier ones after the same symbols
+_MOST_SLIPS = 0.15  # no machine is drafted for traces with a greater `slip_rate`
 _NO_SLIPS = 1e-7  # a slip rate at which merging refuses any conflict
-_SOME_SLIPS = 0.005  # one at which it leaves too few states, which is easier to repair than too many
-_LENIENT = Criteria(0.1, 10.0)  # at which it adds hardly any state
-_SPARE = 2  # times a draft's states, with which the first annealing begins
-_SURCHARGE = 10.0  # nats for an error, where no two runs disagree
+# At this slip rate merging leaves too few states, which is easier to repair than too many.
+_SOME_SLIPS = 0.005
+_LENIENT = Criteria(0.1, 10.0)  # with these criteria merging adds hardly any state
+_SPARE = 2  # the first annealing begins with this many times the draft's states
+_SURCHARGE = 10.0  # further nats for each error, if the traces show no slips
 _MOST_ROUNDS = 8
-_MOST_WORK = 250_000  # rounds times steps
-_PATIENCE = 2  # rounds in a row without progress
-_PROGRESS = 0.01  # of the description length
-_MOVES = 30  # splits and joins in a round, at most; fewer states need fewer
-_MERGED_STEPS = 100_000  # of the mergings in a round
+_MOST_WORK = 250_000  # the most rounds times steps
+_PATIENCE = 2  # repair stops after this many rounds in a row without progress
+_PROGRESS = 0.01  # the share of the description length that a round must save
+_MOVES = 30  # the most splits and joins in a round
+_MERGED_STEPS = 100_000  # the most steps that all mergings in one round may read
 
 
 class MachineLearner:
@@ -42,7 +43,7 @@ class MachineLearner:
 
     @cached_property
     def draft(self) -> Hypothesis | None:
-        """The result of greedy merging. None if it is no better than one state, or plainly no machine."""
+        """The result of greedy merging. None if one state does as well, or if the slip rate is too high."""
         memoryless = Hypothesis.of_one_state(self.traces)
         if self.slip_rate > min(_MOST_SLIPS, memoryless.error_rate / 2) or not memoryless.n_errors:
             return None
@@ -52,7 +53,7 @@ class MachineLearner:
         return self._repair.settled(best) if len(best) > 1 else None
 
     def learned(self) -> Hypothesis:
-        """The draft after repair. A rival begins with a state for each of the runs' commonest beginnings."""
+        """The draft after repair. A second start, from the top of the prefix tree, competes with it."""
         best = self.draft
         assert best
         crown = self._merger.crown(min(_SPARE * len(best), MOST_STATES // 2))
@@ -69,7 +70,7 @@ class MachineLearner:
         return best
 
     def finished(self, hypothesis: Hypothesis) -> Hypothesis:
-        """A hypothesis after a last climb, in which errors count for more if the expert has no slips."""
+        """A hypothesis after a last local search, in which errors cost more if there are no slips."""
         return self._climbed(self._strict.settled(hypothesis), self._strict)
 
     def _climbed(self, best: Hypothesis, repair: Repair) -> Hypothesis:

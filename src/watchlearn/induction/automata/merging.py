@@ -1,11 +1,11 @@
-"""Red-blue state merging (Lang, Pearlmutter and Price, 1998) for Mealy machines, through slips.
+"""Red-blue state merging (Lang, Pearlmutter and Price, 1998) for Mealy machines, tolerant of slips.
 
-The runs form a prefix tree, which hangs from the transitions that are known already. Red nodes are the
-machine's states, and their other children are blue. The most visited blue node is merged into the red one
-with the most evidence, or turns red if each has more conflicts with it than slips explain.
+The runs form a prefix tree below the transitions that are already known. Red nodes are the machine's states,
+and their other children are blue. The most visited blue node is merged into the red node with the most
+evidence. If it conflicts with every red node more than slips explain, it turns red itself.
 
 `children[node, symbol]` is an edge's row in `edges`. An edge of the tree leads to the node of its own number.
-It keeps its commonest label, and that label's lead over the rest, as in Boyer and Moore's majority vote.
+An edge keeps its commonest label and that label's lead over the rest (Boyer and Moore's majority vote).
 """
 
 from __future__ import annotations
@@ -26,20 +26,20 @@ NO_BAN = (UNKNOWN, UNKNOWN, UNKNOWN)
 REFUSED = -math.inf  # the evidence for a merge with too many conflicts
 
 _LEAST_EVIDENCE = -6.0  # nats; with less, a new state is the better explanation
-_COMMON = 3  # visits, for a node to be a state unasked
-_STAYING = 0.5  # the pseudo-count of a transition that stays in its state; all moves share as much
+_COMMON = 3  # a node needs this many visits to become a state in `prefix_states`
+_STAYING = 0.5  # the pseudo-count of staying in a state; all other targets share the same amount
 
 
 class Criteria(NamedTuple):
-    """What decides a merge."""
+    """The settings that decide whether two nodes are merged."""
 
     slip_rate: float
-    tolerance: float = 6.0  # the nats by which its conflicts may be more surprising than slips
-    banned: tuple[int, int, int] = NO_BAN  # a state, a symbol and a target
+    tolerance: float = 6.0  # the nats by which a merge's conflicts may be less likely than slips
+    banned: tuple[int, int, int] = NO_BAN  # a transition that may not be made: a state, a symbol and a target
 
 
 class Merger:
-    """Completes machines for some traces. Its arrays serve again and again."""
+    """Completes partial machines for some traces by merging. It reuses its arrays between calls."""
 
     def __init__(self, traces: Traces, most_states: int) -> None:
         self.traces = traces
@@ -50,7 +50,7 @@ class Merger:
         self._reds = np.empty(most_states, np.int32)
 
     def slip_rate(self) -> float:
-        """Of the steps whose symbols an earlier run began with too, the share with another label."""
+        """The share of steps whose label differs from that of earlier runs after the same symbols."""
         disagreeing, compared = self._grow(np.full((1, self.traces.n_symbols), UNKNOWN, np.int32))
         return disagreeing / max(compared, 1)
 
@@ -72,7 +72,7 @@ class Merger:
         return known
 
     def complete(self, known: np.ndarray, criteria: Criteria) -> Hypothesis | None:
-        """`known[state, symbol]` with a target for each transition taken. None if the states run out."""
+        """The machine in which merging decides the gaps of `known`. None if it needs too many states."""
         if len(known) > len(self._reds):
             return None
         self._grow(known)
@@ -113,7 +113,7 @@ def _grow_tree(
     labels: np.ndarray,
     starts: np.ndarray,
 ) -> tuple[int, int]:
-    """Enter the runs. Gives how many labels disagreed with their edge's, and how many were compared."""
+    """Add the runs to the tree. Returns how many labels differed from their edge's, of how many compared."""
     size = len(known)
     disagreeing = 0
     compared = 0
@@ -157,7 +157,7 @@ def _merge_all(
     surprises: np.ndarray,
     criteria: Criteria,
 ) -> int:
-    """Merge or promote until no node is blue. Gives the number of states, or 0 past the limit.
+    """Merge or promote until no node is blue. Returns the number of states, or 0 if there are too many.
 
     `reds` has each state's node, and `numbers` each red node's state.
     """
@@ -220,7 +220,7 @@ def _fold(
     criteria: Criteria,
     is_trial: bool,
 ) -> float:
-    """Fold a blue node's subtree into a red node, breadth first. Gives the evidence.
+    """Fold a blue node's subtree into a red node, breadth first. Returns the evidence for the merge.
 
     The evidence is the log likelihood ratio of the labels. `scratch` has the queue of pairs in its first two
     columns, and in the others what a trial must undo: a place in `children`, and its edge's old content.
@@ -273,7 +273,7 @@ def _fold(
                 evidence -= weaker * slip_cost
                 conflicts += 1
                 repeated += weaker - 1
-                # The Poisson deviance of so many slips, and the cost of the same slip coming again.
+                # This is the Poisson deviance of so many slips. A slip that repeats costs extra.
                 excess = conflicts * math.log(conflicts / expected) - conflicts + expected
                 if (excess if conflicts > expected else 0.0) + repeated * slip_cost > criteria.tolerance:
                     evidence = REFUSED

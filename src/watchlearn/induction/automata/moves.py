@@ -10,14 +10,14 @@ from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.induction.automata.merging import NO_BAN
 from watchlearn.induction.automata.traces import UNKNOWN
 
-_SPLIT_STEPS = 20  # the most steps before an error at which a split begins
-_SPLIT_DECAY = 0.75  # of the chance that it begins there, for each step further back
-_LIKENESS_NOISE = 2.0  # in choosing the state that another is joined with
+_SPLIT_STEPS = 20  # a split begins at most this many steps before an error
+_SPLIT_DECAY = 0.75  # each step further back multiplies the chance that the split begins there by this
+_LIKENESS_NOISE = 2.0  # the scale of the noise on similarities, when a state's partner in a join is chosen
 
 
 class Change(NamedTuple):
     targets: np.ndarray
-    states: list[int]  # that are new
+    states: list[int]  # the states that the change made or altered
 
 
 class Gaps(NamedTuple):
@@ -28,7 +28,7 @@ class Gaps(NamedTuple):
 
 
 def split(hypothesis: Hypothesis, random: np.random.Generator) -> Change:
-    """Copy the states on the way to an error, more likely a repeated one, and lead that way to the copies."""
+    """Copy the states on the path to a random error, and send that path through the copies."""
     traces = hypothesis.traces
     errors = hypothesis.errors
     transitions = hypothesis.taken[errors]
@@ -38,7 +38,7 @@ def split(hypothesis: Hypothesis, random: np.random.Generator) -> Change:
     path = hypothesis.taken[max(first, step - _SPLIT_STEPS) : step + 1]
     _, targets = hypothesis.completed
     if len(path) < 2:
-        # The first state is copied instead, and every way back to it leads to the copy.
+        # The error is at a run's first step. Copy the first state, and send every return to the copy.
         targets = np.vstack([targets, targets[0]])
         return Change(np.where(targets == 0, len(hypothesis), targets), [0, len(hypothesis)])
     entry = len(path) - 2 - _draw(_SPLIT_DECAY ** np.arange(len(path) - 1), random)
@@ -51,7 +51,7 @@ def split(hypothesis: Hypothesis, random: np.random.Generator) -> Change:
 
 
 def join(hypothesis: Hypothesis, random: np.random.Generator) -> Change:
-    """Join a state, more likely a rare one, with a similar one. The commoner transitions stay."""
+    """Join a random state, more likely a rare one, with a similar one. The commoner transitions stay."""
     visits = hypothesis.visits
     state = _draw(1 / np.sqrt(1 + visits.sum(axis=1)), random)
     scores = hypothesis.likeness[state] + _LIKENESS_NOISE * random.gumbel(size=len(hypothesis))
@@ -64,7 +64,7 @@ def join(hypothesis: Hypothesis, random: np.random.Generator) -> Change:
 
 
 def forget_rare(hypothesis: Hypothesis, random: np.random.Generator) -> Gaps:
-    """Forget some of the transitions that were taken no more often than one that is drawn."""
+    """Draw a transition, and forget a random part of those that were taken no more often than it."""
     visits = hypothesis.visits
     is_rare = visits <= visits.flat[_draw(visits.ravel() > 0, random)]
     is_drawn = random.random(is_rare.shape) < 2 * random.random()
@@ -72,7 +72,7 @@ def forget_rare(hypothesis: Hypothesis, random: np.random.Generator) -> Gaps:
 
 
 def ban_target(hypothesis: Hypothesis, random: np.random.Generator) -> Gaps:
-    """Make one transition lead elsewhere, and forget rarer ones, which may have followed from it."""
+    """Forbid one transition's target, and forget some rarer transitions, which may depend on it."""
     visits = hypothesis.visits
     state, symbol = divmod(_draw(np.sqrt(visits.ravel()), random), hypothesis.traces.n_symbols)
     known = np.where(visits <= visits[state, symbol] * random.random(), UNKNOWN, hypothesis.targets)

@@ -1,4 +1,4 @@
-"""Cutting a few long runs into many pieces that begin in one state, since merging compares beginnings."""
+"""Cutting a few long runs into many pieces that begin in one state. Merging needs many beginnings."""
 
 from __future__ import annotations
 
@@ -10,18 +10,18 @@ from watchlearn.induction.automata.hypothesis import Hypothesis, breadth_first, 
 from watchlearn.induction.automata.merging import Merger
 from watchlearn.induction.automata.traces import Traces
 
-_LONG = 150  # steps, the mean length from which runs are cut
-_PIECE = 30  # steps, about the least between two cuts
-_ENOUGH = 3  # times as many pieces as runs, for cutting to be worth it
-_LONGEST_CONTEXT = 5  # steps
-_CONTEXTS = 3  # of each length that are tried, the commonest first
-_OPENING = 100  # steps of each run, by which the first state is chosen
+_LONG = 150  # runs are cut if their mean length is at least this many steps
+_PIECE = 30  # cuts are about this many steps apart, or more
+_ENOUGH = 3  # cutting must give this many times as many pieces as there were runs
+_LONGEST_CONTEXT = 5  # a context is the symbols and labels of up to this many steps before a cut
+_CONTEXTS = 3  # how many contexts of each length are tried
+_OPENING = 100  # the first state is chosen by its errors on this many steps of each run
 
 
 def in_pieces(traces: Traces) -> Traces:
-    """Long runs cut after the symbols and labels that best fix the state; other traces as they are.
+    """Long runs, cut after the context that best determines the state. Short runs are unchanged.
 
-    If some steps fix the state, then the pieces after them give equal labels to equal symbols.
+    If a context determines the state, then all pieces after it give the same labels to the same symbols.
     """
     if len(traces) < _LONG * traces.n_runs:
         return traces
@@ -30,7 +30,7 @@ def in_pieces(traces: Traces) -> Traces:
 
 
 def on_whole_runs(hypothesis: Hypothesis, traces: Traces) -> Hypothesis:
-    """A machine that was learned from pieces, begun in the state that suits the runs' openings best."""
+    """A machine that was learned from pieces, starting in the state that fits the runs' first steps best."""
     outputs, targets = hypothesis.completed
     openings = traces.stretches(
         traces.starts[:-1], np.minimum(traces.starts[:-1] + _OPENING, traces.starts[1:])

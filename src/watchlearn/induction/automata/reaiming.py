@@ -1,4 +1,4 @@
-"""Re-aiming each transition in turn while the outputs stay: at the best target, or by Gibbs sampling."""
+"""Redirecting each transition in turn, with fixed outputs: to its best target, or by Gibbs sampling."""
 
 from __future__ import annotations
 
@@ -9,20 +9,20 @@ import numpy as np
 from watchlearn._base.compiled import in_place
 from watchlearn.induction.automata.hypothesis import Hypothesis
 
-_HOPELESS = 3  # more errors than now, at which a target is given up
-_UNSEEN = 0.5  # of an error, for a wrong output that was only a guess
-_PSEUDO_COUNT = 1.0  # of staying in a state; all moves share as much, by how many lead to each target
-_UNREACHED = 0.3  # added to the number that lead to each target
-_LIGHT = 30  # visits; a transition with more is sampled less often, as it is slow and seldom changes
-_END = -1  # of a list of steps
+_HOPELESS = 3  # a target is given up once it adds this many errors
+_UNSEEN = 0.5  # a wrong output of a transition that was never seen counts as this share of an error
+_PSEUDO_COUNT = 1.0  # for staying in a state; all targets share as much again, by their in-degree
+_UNREACHED = 0.3  # added to each target's in-degree
+_LIGHT = 30  # a transition with more visits is sampled less often, as it is slow and seldom changes
+_END = -1  # marks the end of a linked list of steps
 
 
 def reaimed(hypothesis: Hypothesis, error_cost: float, focus: np.ndarray) -> Hypothesis:
-    """The hypothesis after one sweep, or itself if nothing changed.
+    """The hypothesis after one sweep over its transitions, or the same object if nothing changed.
 
     Args:
-        error_cost: in nats.
-        focus: whether each state is of interest. A change must begin or end at one that is.
+        error_cost: the nats that one error costs.
+        focus: a flag for each state. Only transitions from or to a flagged state may change.
     """
     is_near = focus[:, None] | focus[hypothesis.completed[1]]
     return _swept(hypothesis, error_cost, np.where(is_near.reshape(-1, 1) | focus, 0.0, -np.inf))
@@ -79,9 +79,10 @@ def _sweep(
 ) -> None:
     """Change `targets`, and keep `taken` up to date. `bonuses[transition, target]` are in nats.
 
-    `links` has for each step the next that took its transition, and then each transition's first. From each,
-    the run is followed only until it rejoins its path. Steps that arrive at a transition later are not in its
-    list, so one with many `arrivals` waits for the next sweep.
+    `links` holds a linked list of each transition's steps: first each step's successor, then each list's
+    head. To try a target, the run is replayed from each of those steps until it rejoins its old path.
+    `arrivals` counts the steps that changes sent to a transition. They are not in its list, so a transition
+    with many is skipped.
     """
     n_states, n_symbols = targets.shape
     n_steps = len(taken)

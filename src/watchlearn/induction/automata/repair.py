@@ -1,7 +1,7 @@
 """Local search that repairs the early mistakes of greedy merging, by description length.
 
 Where states answer alike, many transitions must change together before anything is gained. So each round
-first splits and joins some states unjudged, and anneals the targets. Only then are moves judged one by one.
+first splits and joins some states at random, and anneals the targets. Then it keeps single moves that help.
 """
 
 from __future__ import annotations
@@ -16,18 +16,18 @@ from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.induction.automata.merging import Criteria, Merger
 from watchlearn.induction.automata.reaiming import reaimed, resampled
 
-_PROGRESS = 0.01  # nats
-_SWEEPS = 3  # of re-aiming, in a row
+_PROGRESS = 0.01  # nats that a rival must gain
+_SWEEPS = 3  # the most sweeps of redirecting in a row
 _ERROR_COSTS = 2 + 5 * np.linspace(0, 1, 30) ** 2  # nats, in each sweep of an annealing
-_SHAKEN = 0.12  # of the states, that are split before an annealing, and as many are joined
-_TOLERANCES = (2.0, 4.0, 6.0, 10.0, 20.0)  # nats, of which each merging draws one
+_SHAKEN = 0.12  # the share of the states that are split before an annealing; as many are joined
+_TOLERANCES = (2.0, 4.0, 6.0, 10.0, 20.0)  # nats; each merging draws its tolerance from these
 
 
 class Repair:
-    """Ways to a better hypothesis.
+    """The steps of the local search. Each takes a hypothesis and returns one.
 
     Args:
-        surcharge: the nats that an error costs besides its description, where the expert has no slips.
+        error_penalty: further nats for each error, for an expert that has no slips.
     """
 
     def __init__(self, random: np.random.Generator, surcharge: float = 0.0) -> None:
@@ -42,7 +42,7 @@ class Repair:
         return self.length(rival) < self.length(other) - _PROGRESS
 
     def settled(self, hypothesis: Hypothesis, around: Sequence[int] | None = None) -> Hypothesis:
-        """The hypothesis with transitions re-aimed: all, or those of some states in its given table."""
+        """The hypothesis after redirecting its transitions, or only those that touch the states `around`."""
         traces = hypothesis.traces
         focus = np.full(hypothesis.origins.max() + 1, around is None)
         focus[[state for state in around or () if state < len(focus)]] = True
@@ -56,7 +56,7 @@ class Repair:
         return hypothesis
 
     def shaken(self, hypothesis: Hypothesis) -> Hypothesis:
-        """The hypothesis with some states joined and some split, for better or worse."""
+        """The hypothesis with some random states joined and some split, whether or not that helps."""
         n_moves = math.ceil(_SHAKEN * len(hypothesis))
         for move in [moves.split] * n_moves + [moves.join] * n_moves:
             if hypothesis.n_errors or move is moves.join:
@@ -70,7 +70,7 @@ class Repair:
         return self.settled(hypothesis)
 
     def split_and_joined(self, best: Hypothesis, n_moves: int) -> Hypothesis:
-        """The hypothesis with those of some random splits and joins that help."""
+        """The hypothesis after trying random splits and joins, and keeping those that help."""
         for turn in range(n_moves):
             move = moves.split if turn % 3 and best.n_errors else moves.join
             rival = self._changed(best, move(best, self._random))

@@ -57,7 +57,7 @@ class Traces:
 
     @cached_property
     def surprises(self) -> np.ndarray:
-        """The nats of each label given the symbol alone, of shape (symbols, labels)."""
+        """The negative log probability of each label given only the symbol, as (symbols, labels)."""
         counts = self.replay(np.zeros((1, self.n_symbols), np.int32))[1][0, :, :-1] + 0.5
         return -np.log(counts / counts.sum(axis=1, keepdims=True))
 

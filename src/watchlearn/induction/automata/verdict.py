@@ -1,4 +1,4 @@
-"""Whether a machine is plainly the expert, so that nothing else need be searched for."""
+"""Tests of whether a machine is clearly the expert, in which case no other search is needed."""
 
 from __future__ import annotations
 
@@ -10,17 +10,17 @@ import numpy as np
 from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.models.likelihood import code_length
 
-_MOST_SLIPS = 0.06  # of the steps
-_MOST_EXCESS = 0.04  # of the held-out error rate over that of the slips
-_MOST_RARE = 0.06  # of the transitions, that only one run took
-_MARGIN = 10.0  # nats by which groups must tell the errors better than chance does
-_BINS = 16  # of a number
+_MOST_SLIPS = 0.06  # the greatest share of the steps that may be slips
+_MOST_EXCESS = 0.04  # the held-out error rate may exceed the machine's own error rate by this much
+_MOST_RARE = 0.06  # the greatest share of the transitions that only one run may have taken
+_MARGIN = 10.0  # errors are not random if some grouping of the steps saves this many nats on them
+_BINS = 16  # the quantiles into which a signal is cut
 
 
 def generalises(hypothesis: Hypothesis, held_out_error: float) -> bool:
     """Whether held-out errors are few, and more runs would add few transitions.
 
-    A machine that stands in for a counter grows with the log, and has many that one run alone took.
+    A machine that imitates a counter grows with the log, and has many transitions that only one run took.
     """
     traces = hypothesis.traces
     stretches = np.repeat(np.arange(traces.n_runs), np.diff(traces.starts))
@@ -33,7 +33,7 @@ def generalises(hypothesis: Hypothesis, held_out_error: float) -> bool:
 
 
 def has_only_slips(hypothesis: Hypothesis, signals: Iterable[np.ndarray]) -> bool:
-    """Whether errors are few, and no likelier at some transitions, after an error or at a signal's values."""
+    """Whether errors are few, and independent of the transition, the last error and each of the signals."""
     if not hypothesis.n_errors or hypothesis.error_rate > _MOST_SLIPS:
         return not hypothesis.n_errors
     traces = hypothesis.traces
@@ -48,6 +48,6 @@ def has_only_slips(hypothesis: Hypothesis, signals: Iterable[np.ndarray]) -> boo
 
 
 def _bins(signal: np.ndarray) -> np.ndarray:
-    """Each step's group, among about equally large ones by value."""
+    """Each step's quantile of a signal. A value on the edge between two quantiles gets its own group."""
     edges = np.sort(signal)[np.arange(1, _BINS) * len(signal) // _BINS]
     return np.searchsorted(edges, signal) + np.searchsorted(edges, signal, side="right")

@@ -21,9 +21,9 @@ from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.columns import gather
 
-_DRIVERS = 4  # that a whole machine is drafted for
+_DRIVERS = 4  # a machine is drafted for this many of the best alphabets
 _MOST_OUTPUTS = 200
-_MOST_STEPS = 250_000  # that one machine is learned from
+_MOST_STEPS = 250_000  # the most steps that a machine is learned from
 _LEAST_STEPS = 50
 _MANY_MESSAGES = 6
 
@@ -32,11 +32,9 @@ class WholeMachine(NamedTuple):
     """A machine whose outputs are a target's values, and how far it can be trusted."""
 
     cue: Cue
-    held_out_error: float  # the error rate of a forerunner, on steps that it was not learned from
+    held_out_error: float  # the error rate on held-out steps, before the machine was repaired on them
     is_conclusive: bool  # whether it generalises, has stopped growing and leaves only slips
-    is_protocol: (
-        bool  # whether the expert sees nothing but one of many messages, so that no cue could be shorter
-    )
+    is_protocol: bool  # whether the observation is only one of many messages, so that no cue would be shorter
 
 
 def sees_one_symbol(rows: Rows) -> bool:
@@ -78,7 +76,7 @@ def whole_machine(
 
 
 def _some_runs(cases: Arrays, target: Target, random: np.random.Generator) -> tuple[Arrays, Target]:
-    """Random runs of a large log, each from its start, since only there is a machine's state known."""
+    """Random runs of a large log. Each is taken from its start, where a machine's state is known."""
     order = random.permutation(len(cases.starts) - 1)
     count = np.cumsum(np.diff(cases.starts)[order]).searchsorted(_MOST_STEPS) + 1
     starts, rows = gather(cases.starts, order[:count])

@@ -1,9 +1,11 @@
-"""Formulas: sparse weighted sums of terms, with round constants, whose threshold separates a contrast.
+"""Finds formulas: short weighted sums with round constants, on which a threshold separates a contrast.
 
-The wanted steps are often a union of regions, so `covering` cuts off one pure region at a time. Each starts
-as one of the `seeds`. Its `boundary` is a robust logistic fit, whose terms a `stepwise` search changes: by
-small `moves` with terms from a `library`, and then by other `subsets` and by `rearranging`. At last `writing`
-rounds its `factors`, and takes the best of its `forms`.
+Start with `covering`, which cuts off one region at a time in which nearly all `examples` have one answer.
+Each region's `boundary` is a logistic fit to some `terms`, and starts as one of the `seeds`.
+
+`stepwise` improves the terms. It tries small `moves` first, with new terms from `library` and `origins`. Then
+it tries other `subsets` of terms, and `rearranging`. An `approximation` ranks these without a fit. Last,
+`writing` rounds the `factors` and chooses among the `forms` of the sum.
 """
 
 from watchlearn.induction.formulas.covering import solve_formulas

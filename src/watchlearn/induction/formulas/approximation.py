@@ -1,4 +1,4 @@
-"""The loss of other terms near a boundary, from the least squares problem of one step of Fisher scoring."""
+"""A least squares approximation of the loss near a boundary, which ranks other terms without a fit."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,16 +10,16 @@ from watchlearn.induction.formulas.examples import Examples, subsample
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
 
-COLLINEAR = 1e-9  # the share of a term's variance that others must leave for it to count as new
+COLLINEAR = 1e-9  # a term is new if the other terms leave more than this share of its variance
 _SCREENED_ROWS = 350
 
 
 class Approximation:
-    """A weighted regression on the rows near a boundary. Terms that explain its targets well fit well.
+    """The weighted regression that one step of Fisher scoring solves, on the rows near a boundary.
 
     Attributes:
-        places: those rows.
-        own: the boundary's own terms there, normalised.
+        places: the rows of the regression.
+        own: the boundary's terms at those rows, normalised.
     """
 
     def __init__(self, soft: Boundary, rows: Examples, rates: Rates) -> None:
@@ -37,7 +37,7 @@ class Approximation:
         self._explained = ((factors @ self.own) ** 2).sum() + 1e-12
 
     def normalised(self, values: np.ndarray) -> np.ndarray:
-        """Weighted values with mean 0 and length 1, or all 0 if they are constant. They change in place."""
+        """Weight some terms' values in place, and scale each to mean 0 and length 1. A constant gets 0."""
         means = values @ self._weights / self._weights.sum()
         values -= means[:, None]
         values *= self._roots
@@ -48,16 +48,16 @@ class Approximation:
         return values
 
     def loss(self, explained: np.ndarray) -> np.ndarray:
-        """The loss of terms that explain some sum of squares, less that of the boundary's own.
+        """The loss of terms that explain a given sum of squares, minus the loss of the boundary's terms.
 
-        For terms that explain more it is Rao's score test. Terms that explain less blur the boundary, and
-        their loss grows with the width of the blur.
+        For terms that explain more, this is Rao's score test. Terms that explain less need a wider margin,
+        and their loss grows with its width.
         """
         blurred = self._explained * (np.sqrt(self._explained / np.maximum(explained, 1e-300)) - 1)
         return np.where(explained > self._explained, (self._explained - explained) / 2, blurred)
 
     def nearest(self, terms: Sequence[Cue], divisor: Cue = ONE) -> Boundary:
-        """The boundary of some terms that is nearest the present one, to start a fit from.
+        """The boundary on other terms that is nearest to the present one. A fit can start from it.
 
         Args:
             divisor: a positive term, by which the present margins are divided first.

@@ -1,6 +1,7 @@
-"""The boundary of a pure region: a logistic fit whose probabilities level off short of 0 and 1.
+"""The boundary of a region with one answer: a logistic fit whose probabilities never reach 0 or 1.
 
-So a slip costs a bounded loss, and a step outside that another rule explains costs little.
+A slip therefore costs a bounded loss. So does a row outside the region that has the region's answer because
+of another rule. A row's margin is its weighted sum, which is positive inside the region.
 """
 
 from __future__ import annotations
@@ -14,17 +15,17 @@ from watchlearn.induction.formulas.examples import Examples
 from watchlearn.programs.cue import Cue
 
 _LEAST_SLIPS = 0.002  # the share of wrong answers that a region is always allowed
-_MOST_SLIPS = 0.03  # and the most
+_MOST_SLIPS = 0.03  # the greatest share that it is allowed
 _RIDGE = 1e-9  # on standardised columns; it keeps the factors finite where the answers are separable
 _SCORING_STEPS = 24
-_HALVINGS = 4  # of a step that does not lower the loss
-_TOLERANCE = 0.1  # nats; a step that gains less is the last
-_NEAR = 2.0  # log odds, within which a row is near the boundary
-_EDGE_ROWS = 40  # on each side, by which the blur of a boundary is measured
-_LEAST_JUMP = 0.5  # in the share of the region's answer between those rows, for a boundary to be crisp
-_PURE_EDGE = 0.9  # with a greater share inside, any jump will do that is significant
-_LEAST_JUMP_Z = 3.3
-_STEP_WORK = 100  # of one step of a fit
+_HALVINGS = 4  # the most times that a step is shortened if it does not lower the loss
+_TOLERANCE = 0.1  # nats; a fit stops after a step that gains less
+_NEAR = 2.0  # a row is near the boundary if its margin is smaller than this
+_EDGE_ROWS = 40  # the edge of a region is this many nearest rows on each side of its boundary
+_LEAST_JUMP = 0.5  # a boundary separates if the answer's share differs by this much across the edge
+_PURE_EDGE = 0.9  # if the answer's share just inside is above this, a significant difference is enough
+_LEAST_JUMP_Z = 3.3  # the z-score of a significant difference
+_STEP_WORK = 100  # the work of one step of a fit
 
 
 class Rates(NamedTuple):
@@ -35,16 +36,16 @@ class Rates(NamedTuple):
 
     @classmethod
     def expected(cls, outside_share: float, inside_share: float = 1 - _MOST_SLIPS) -> Rates:
-        """The rates for some observed shares.
+        """The rates to fit with, given the observed shares of the answer outside and inside.
 
-        The rate outside is overstated. That makes a pure region worth more than a larger one that is not,
+        The rate outside is overstated on purpose. A pure region then scores better than a larger, mixed one,
         such as a slanted cut through two regions.
         """
         inside = float(np.clip(inside_share, 1 - _MOST_SLIPS, 1 - _LEAST_SLIPS))
         return cls(float(np.clip(np.sqrt(outside_share), _LEAST_SLIPS, 0.9)), inside)
 
     def gains(self, agrees: np.ndarray) -> np.ndarray:
-        """The nats that each row saves by being inside, by whether it has the region's answer."""
+        """The nats that each row saves by being inside. A row with the other answer saves less than 0."""
         return np.log(np.where(agrees, self.inside / self.outside, (1 - self.inside) / (1 - self.outside)))
 
     def loss(self, margins: np.ndarray, agrees: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
@@ -52,11 +53,11 @@ class Rates(NamedTuple):
         return -float((weights * np.log(np.where(agrees, chances, 1 - chances))).sum())
 
     def least_loss(self, agrees: np.ndarray) -> float:
-        """The loss of a boundary with every row on its right side."""
+        """The loss of a boundary that has every row on the correct side."""
         return float(-agrees.sum() * np.log(self.inside) - (~agrees).sum() * np.log(1 - self.outside))
 
     def derivatives(self, margins: np.ndarray, agrees: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's slope of the log likelihood in its margin, and its Fisher information."""
+        """Each row's derivative of the log likelihood by its margin, and its Fisher information."""
         inside = _sigmoid(margins)
         chances = self.outside + (self.inside - self.outside) * inside
         slopes = (self.inside - self.outside) * inside * (1 - inside)
@@ -64,12 +65,12 @@ class Rates(NamedTuple):
         return scaled * (agrees - chances), scaled * slopes
 
 
-SYMMETRIC = Rates(0.015, 0.985)  # for one boundary that parts all rows, but for slips
+SYMMETRIC = Rates(0.015, 0.985)  # for a boundary that separates all rows except slips
 
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    """A region in which one answer holds: where a weighted sum of terms is above 0. The first is `ONE`."""
+    """A region with one answer: where a weighted sum of terms is above 0. The first term is `ONE`."""
 
     answer: bool
     terms: tuple[Cue, ...]
@@ -87,29 +88,29 @@ class Boundary:
         return Rates.expected(_share(agrees[~is_inside]), _share(agrees[is_inside]))
 
     def price(self, rows: Examples, rates: Rates) -> float:
-        """Its loss and its description length."""
+        """The log loss plus the description length of the terms. The search minimises this."""
         return rates.loss(self.margins(rows), self.agrees(rows)) + sum(map(rows.cost, self.terms[1:]))
 
     def vagueness(self, rows: Examples) -> float:
-        """The rows whose side is in doubt, as a share of those on the smaller side."""
+        """The number of rows near the boundary, divided by the number of rows on its smaller side."""
         margins = self.margins(rows)
         smaller = min((margins > 0).sum(), (margins <= 0).sum())
         return float((np.abs(margins) < _NEAR).sum() / smaller) if smaller else np.inf
 
     def blur(self, rows: Examples) -> float:
-        """The share of errors among the nearest rows of both sides: a half, unless the answer jumps there."""
+        """The error rate on the rows nearest the boundary. It is about 0.5 for an arbitrary boundary."""
         inside, outside = self._edge_shares(rows)
         return (1 - inside + outside) / 2
 
     def is_crisp(self, rows: Examples) -> bool:
-        """Whether the answer jumps at the boundary, as it does at one of the expert's own."""
+        """Whether the answer changes abruptly at the boundary, as it does at an expert's threshold."""
         inside, outside = self._edge_shares(rows)
         mean = (inside + outside) / 2
         error = np.sqrt(2 * mean * (1 - mean) / _EDGE_ROWS)
         return inside - outside > (_LEAST_JUMP_Z * error if inside > _PURE_EDGE else _LEAST_JUMP)
 
     def _edge_shares(self, rows: Examples) -> tuple[float, float]:
-        """How many of the nearest rows have the region's answer: inside, and outside."""
+        """The share of the region's answer among the nearest rows inside, and among those outside."""
         margins = self.margins(rows)
         agrees = self.agrees(rows)
         is_inside = margins > 0
@@ -120,7 +121,7 @@ class Boundary:
         return _share(inside), _share(outside)
 
     def softened(self, rows: Examples, n_near: int) -> Boundary:
-        """The same region, with factors so small that at least some number of rows are near its boundary."""
+        """The same region with a wider margin: its factors shrink until `n_near` rows are near it."""
         place = min(n_near, len(rows) // 3)
         reach = np.partition(np.abs(self.margins(rows)), place)[place]
         return replace(self, factors=self.factors * _NEAR / max(reach, _NEAR))
@@ -153,7 +154,7 @@ class Boundary:
 
 
 def standardised(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Columns with mean 0 and variance 1, but for the constant first; and what restores factors of those."""
+    """The columns standardised, except the constant first one, and the matrix that maps factors back."""
     means = columns.mean(axis=1)
     scales = columns.std(axis=1)
     means[0] = 0

@@ -1,4 +1,4 @@
-"""Sequential covering of a contrast: cut off one pure region, and look for the next among the other steps."""
+"""Sequential covering of a contrast: cut off a region with one answer, then search the remaining rows."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,14 +17,13 @@ from watchlearn.induction.sample import Sample
 from watchlearn.programs.cue import Cue
 
 _MOST_REGIONS = 7
-_LEAST_ROWS = 8  # of each answer
-_LEAST_GAIN = 5.0  # nats, of a seed
-_MOST_VAGUENESS = 0.3  # of a formula that is worth writing down
-# A region that narrows the search for a rare answer: the shares of all rows that have the common one, of
-# all rows that are inside, and of those inside that have the common one.
-_COMMON_SHARE = 0.75
-_LARGE_SHARE = 0.25
-_PURE_SHARE = 0.965
+_LEAST_ROWS = 8  # the fewest rows that each answer needs
+_LEAST_GAIN = 5.0  # nats that a seed must gain
+_MOST_VAGUENESS = 0.3  # a boundary with a greater `near_share` gives no formula, unless it separates
+# A cut narrows the search for a rare answer if all three of these shares are exceeded.
+_COMMON_SHARE = 0.75  # of all rows have the common answer
+_LARGE_SHARE = 0.25  # of all rows are inside the cut
+_PURE_SHARE = 0.965  # of the rows inside have the common answer
 
 Region = list[Boundary]  # the best boundary of a region, and its runners-up
 
@@ -32,20 +31,20 @@ Region = list[Boundary]  # the best boundary of a region, and its runners-up
 def solve_formulas(
     sample: Sample, contrast: Contrast, values: Sequence[Cue], budget: Budget | None = None
 ) -> list[Cue]:
-    """Formulas of some values, each with a threshold that cuts off steps of one answer; the best first.
+    """Formulas on which a threshold cuts off steps that have one answer, the best first.
 
     Args:
-        contrast: its `tested` value, if any, is a place to start, and may come back simpler or more exact.
-        values: features and cues of any kind. A formula among them stands for its variables, and is
-            preferred to other forms of itself.
-        budget: is charged for the work, but does not stop it.
+        contrast: the steps to separate. The search may start from its `tested` value, and improve that.
+        values: the features and cues that formulas may read. A formula among them offers its variables, and
+            is preferred to other forms of the same sum.
+        budget: is charged for the work. The search goes on even if the budget is spent.
     """
     given = [*values, *([contrast.tested] if contrast.tested else [])]
     variables = tuple(dict.fromkeys(each for cue in given for each in variables_of(cue)))
     spend = budget.spend if budget else lambda work: None
     rows = Examples(sample, contrast.steps, contrast.wanted.astype(bool), variables, spend)
     formulas: list[Cue | None] = []
-    # Terms that depend on one another have no solution to propose.
+    # Linearly dependent terms make a fit fail, and then no formula is proposed.
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
         regions = _regions(rows, contrast.tested)
         formulas = [_formula(regions, place, rows, values) for place in range(len(regions))]
@@ -53,7 +52,7 @@ def solve_formulas(
 
 
 def _regions(rows: Examples, tested: Cue | None) -> list[Region]:
-    """A decision list: each region has the rows that no earlier one has."""
+    """The regions in the order of a decision list: each is fitted on the rows outside the earlier ones."""
     regions: list[Region] = []
     while len(regions) < _MOST_REGIONS and _is_open(rows):
         gain, seed = best_seed(rows, tested)
@@ -73,7 +72,7 @@ def _regions(rows: Examples, tested: Cue | None) -> list[Region]:
 
 
 def _narrows(boundary: Boundary, rows: Examples) -> bool:
-    """Whether a cut rules out a rare answer on many rows. Its boundaries show better among the others."""
+    """Whether a cut removes many rows of the common answer, which makes the rare one easier to find."""
     agrees = boundary.agrees(rows)
     is_inside = boundary.margins(rows) > 0
     is_large = agrees.mean() > _COMMON_SHARE and is_inside.mean() > _LARGE_SHARE
@@ -111,5 +110,5 @@ def _is_open(rows: Examples) -> bool:
 
 
 def _is_plain(cue: Cue) -> bool:
-    """Whether a threshold on a cue says no more than one on a variable, or two."""
+    """Whether a cue is no formula, or reads only one variable. The search for rules finds those itself."""
     return not is_formula(cue) or len(list(variables_of(cue))) < 2

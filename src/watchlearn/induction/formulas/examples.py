@@ -16,14 +16,14 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.operators import arithmetic, logic
 
-_MOST_CATEGORIES = 12  # of a value that may have a constant for each
-_MOST_PAIRED = 10  # numbers of which every pair is tried
-_RANKED_ROWS = 1_000  # on which the numbers are ranked
-_BINS = 8  # of a number, in ranking it
-_CENTRE_LEEWAY = 0.1  # standard deviations
+_MOST_CATEGORIES = 12  # a category with more values does not get a constant for each
+_MOST_PAIRED = 10  # only this many of the best numbers are combined in pairs
+_RANKED_ROWS = 1_000  # the rows on which the numbers are ranked
+_BINS = 8  # the quantiles into which a number is cut to rank it
+_CENTRE_LEEWAY = 0.1  # standard deviations by which rounding may move a centre
 _FACTOR_COST = 5.0  # nats for a term's sign and factor, before the factor's digits are known
-_ORIGIN_COST = 4.0  # for a constant inside a term
-_VARIABLE_COST = 1.0  # added to the language's own cost of a variable, since many are tried
+_ORIGIN_COST = 4.0  # nats for a constant inside a term, such as the 50 in `(x - 50) ** 2`
+_VARIABLE_COST = 1.0  # nats added for each variable, because many variables are tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Examples:
 
     Attributes:
         values: the features and cues that terms are made of.
-        spend: is told of the work that is done on the rows.
+        spend: is called with the amount of any work that is done on the rows.
     """
 
     sample: Sample
@@ -78,7 +78,7 @@ class Examples:
 
     @cached_property
     def numbers(self) -> list[Cue]:
-        """The values that are quantities, with 0 for any gaps; the most telling first."""
+        """The values that are quantities, with 0 where one is missing. The most informative come first."""
         ordered = [cue for cue in self.values if not self.sample.meanings.is_nominal(cue)]
         places = self.balanced(_RANKED_ROWS)[0]
         numbers = [cue for cue in ordered if len(np.unique(self.column(cue)[places])) > 2]
@@ -100,7 +100,7 @@ class Examples:
 
     @cached_property
     def centres(self) -> dict[Cue, float]:
-        """For each paired number, a round value amid the rows of the answer that gathers more closely."""
+        """For each paired number, a round value near its mean on the rows of the answer with less spread."""
         centres = {}
         for cue in self.paired:
             closer = min(self.column(cue)[self.wanted], self.column(cue)[~self.wanted], key=np.std)
@@ -114,7 +114,7 @@ class Examples:
 
     @cached_property
     def events(self) -> list[Cue]:
-        """A test for each value of a category, and for one of the two values of a switch."""
+        """A test for each value of each category. A category with two values gets only one test."""
         events = []
         for cue in self.values:
             if cue in self.numbers or arithmetic.default(cue, 0.0) in self.numbers:
@@ -128,9 +128,9 @@ class Examples:
         return events
 
     def balanced(self, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """A subsample in which both answers are about as common."""
+        """The places and weights of a subsample in which both answers are about equally common."""
         share = self.wanted.mean()
-        # Taken in the order of time, a periodic answer could be missed altogether.
+        # A systematic sample in the order of time could miss an answer that recurs periodically.
         order = np.argsort(self.wanted, kind="stable")
         places, weights = subsample(np.where(self.wanted[order], 1 - share, share) + 1e-9, size)
         return order[places], weights
@@ -148,7 +148,7 @@ def _cost(term: Cue, known: Known) -> float:
 
 
 def subsample(priorities: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The places of a systematic sample in proportion to priorities, and the rows that each stands for."""
+    """A systematic sample in proportion to priorities: its places, and how many rows each stands for."""
     if len(priorities) <= size:
         return np.arange(len(priorities)), np.ones(len(priorities))
     chances = priorities + 1e-12

@@ -1,22 +1,22 @@
-"""The roundest factors that cut off the same region.
+"""Rounding a boundary's factors so that it still cuts off the same region.
 
-A beam search rounds one factor at a time, and moves the others to make up for it as the fit's covariance
-says. What it ends with is judged by its digits and by the rows that it puts on the wrong side.
+A beam search rounds one factor at a time. The fit's covariance says how the other factors must move to
+compensate. Each result is scored by its digits and by the rows that it puts on the wrong side.
 """
 
 import numpy as np
 
 _BEAM = 60
-_JUDGED_ROWS = 300  # nearest the boundary
+_JUDGED_ROWS = 300  # roundings are scored on this many rows, those nearest the boundary
 _DIGIT_COST = 2.3  # nats
-_MANTISSAS = np.array([2, 3, 4, 5, 6, 7, 8, 9, 1.5, 2.5])  # of the first factor, if none is 1
-_FIRSTS = 3  # terms, of those that vary most, that are tried with a factor of 1
-_NO_UNIT_COST = 2.0
-_UNITS = np.array([1, 0.5, 0.1, 0.05, 0.01, 0.001, 0.0001])  # of the last digit, as shares of the first
+_MANTISSAS = np.array([2, 3, 4, 5, 6, 7, 8, 9, 1.5, 2.5])  # tried as the first factor, in place of 1
+_FIRSTS = 3  # this many terms, those that vary most, are each tried with a factor of 1
+_NO_UNIT_COST = 2.0  # nats for a formula whose first factor is not 1
+_UNITS = np.array([1, 0.5, 0.1, 0.05, 0.01, 0.001, 0.0001])  # steps of rounding, relative to the first digit
 _UNIT_COSTS = _DIGIT_COST * (1 - np.log10(_UNITS))
-_POWER_OF_TEN_COST = 1.0  # of a factor such as 1 or 100
-_INVERSE_COST = 1.5  # added for a factor that is round only as a divisor
-_TIE = 1e-9  # the share of a sum's size within which a row is on the boundary
+_POWER_OF_TEN_COST = 1.0  # nats for a factor such as 1 or 100
+_INVERSE_COST = 1.5  # nats added for a factor that is round only as a divisor, such as 1 / 12
+_TIE = 1e-9  # a row is on the boundary if its margin is below this share of the sum's size
 
 
 def number_cost(value: float) -> float:
@@ -31,7 +31,7 @@ def number_cost(value: float) -> float:
 def round_factors(
     factors: np.ndarray, columns: np.ndarray, information: np.ndarray, gains: np.ndarray
 ) -> np.ndarray:
-    """Round versions of a boundary's factors at any scale, best first.
+    """Round versions of a boundary's factors, the best first. Each may be at another scale.
 
     Args:
         columns: the terms' values, as (terms, rows).
@@ -57,11 +57,11 @@ def round_factors(
 def _beam(
     factors: np.ndarray, covariance: np.ndarray, order: list[int], mantissas: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Rounded factors, and their costs. A cost has a little of the distance from the fit, to settle ties.
+    """Sets of rounded factors, and their costs. A cost includes some distance from the fit, to break ties.
 
     Args:
-        order: in which the factors are rounded.
-        mantissas: the sizes that the first is given.
+        order: the order in which the factors are rounded.
+        mantissas: the sizes that are tried for the first factor.
     """
     first, *others = order
     scales = mantissas / (abs(factors[first]) or 1)
@@ -96,7 +96,7 @@ def _given(covariance: np.ndarray, place: int) -> np.ndarray:
 
 
 def _roundings(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Round numbers on both sides of each value, with 0 and some inverses of round ones; and their costs."""
+    """Each value's roundings and their costs: 0, round numbers near it, and inverses of round numbers."""
     sizes = np.maximum(np.abs(values), 1e-100)
     plain, plain_costs = _neighbours(sizes, len(_UNITS))
     divisors, divisor_costs = _neighbours(1 / sizes, 2)

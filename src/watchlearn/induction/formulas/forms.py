@@ -1,4 +1,4 @@
-"""The ways in which a person might write one weighted sum."""
+"""The forms in which a person might write one weighted sum, such as `a - 0.5 * b`, `a - b / 2` or `a / b`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ Group = tuple[Cue, Cue]  # a category, and the term that its constants multiply
 
 
 def forms(factors: Sum, rows: Examples) -> Iterator[Cue]:
-    """Ways to write a sum without its constant: scaled so that some term has no factor, or as a ratio."""
+    """The forms of a sum without its constant: scaled so that some term has no factor, or as a ratio."""
     kept = [term for term, factor in factors.items() if factor and term is not ONE]
     if len(kept) == 1:
         yield from _turned(kept[0], rows)
@@ -40,7 +40,7 @@ def forms(factors: Sum, rows: Examples) -> Iterator[Cue]:
 
 
 def category_groups(terms: tuple[Cue, ...]) -> dict[Group, dict[Cue, object]]:
-    """The terms that hold for one value of a category, with that value; where there are several."""
+    """The terms that test one category and are otherwise equal, in groups. Each has its tested value."""
     groups: dict[Group, dict[Cue, object]] = defaultdict(dict)
     for term in terms:
         tests = [base for base in powers_of(term) if base.operator is logic.is_]
@@ -51,7 +51,7 @@ def category_groups(terms: tuple[Cue, ...]) -> dict[Group, dict[Cue, object]]:
 
 
 def _turned(term: Cue, rows: Examples) -> Iterator[Cue]:
-    """Terms with a given one's thresholds: its inverse and its root."""
+    """A term's square root and its inverse, where a threshold on those cuts off the same rows."""
     powers = powers_of(term)
     if set(map(abs, powers.values())) == {2}:
         root = ONE
@@ -76,7 +76,7 @@ def _with_tables(factors: Sum) -> Sum:
 
 
 def _sums(terms: Sum) -> Iterator[Cue]:
-    """A sum with factors, and with divisors where those are whole. Terms with one factor may share it."""
+    """A sum written with factors, and then with round divisors. Terms with equal factors are bracketed."""
     by_size: dict[float, list[tuple[float, Cue]]] = defaultdict(list)
     for term, factor in terms.items():
         by_size[_tidy(abs(factor))].append((np.sign(factor), term))
@@ -89,7 +89,7 @@ def _sums(terms: Sum) -> Iterator[Cue]:
 
 
 def _multiplied(factor: float, term: Cue) -> tuple[float, Cue]:
-    """A sign and a term with its factor, which goes in the numerator of a ratio."""
+    """A term with its factor. If the term is a ratio, the factor moves into the numerator."""
     if abs(factor) != 1 and term.operator is arithmetic.ratio:
         above, below = term.inputs
         return np.sign(factor), arithmetic.ratio(linear([(abs(factor), above)]), below)
@@ -104,7 +104,7 @@ def _divided(factor: float, term: Cue) -> tuple[float, Cue]:
 
 
 def _ratios(terms: Sum, rows: Examples) -> Iterator[Cue]:
-    """A sum that is compared with 0, as its other terms over one that is never negative."""
+    """A sum that is compared with 0, divided by a positive term: `a - 2 * b` becomes `a / b`."""
     for divisor, factor in terms.items():
         others = {term: own for term, own in terms.items() if term is not divisor}
         is_simple = divisor.operator is not arithmetic.ratio

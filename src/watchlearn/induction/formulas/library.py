@@ -1,4 +1,4 @@
-"""The terms that may join a formula, as blocks of values. A term becomes a cue only once it is chosen."""
+"""The terms that may be added to a formula. They are computed as arrays, and become cues only if chosen."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
@@ -12,18 +12,19 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.operators.arithmetic import ONE, minus, plus
 
-_ALIKE_SPREAD = 4.0  # the greatest ratio of the deviations of two numbers that may have one unit
-_ALIKE_DISTANCE = 3.0  # and the most deviations between their means
-_VALUE_WORK = 0.01  # of computing and scoring one term at one row
+# Two numbers may share a unit if their standard deviations differ by less than this factor.
+_ALIKE_SPREAD = 4.0
+_ALIKE_DISTANCE = 3.0  # and if their means are fewer than this many standard deviations apart
+_VALUE_WORK = 0.01  # the work of computing and scoring one term at one row
 
-# Terms of two numbers in one unit: how to make the cue, and how to compute it.
+# Terms of two numbers that share a unit. Each has one function for its cue, and one for its values.
 _OF_ALIKE: list[tuple[Callable[[Cue, Cue], Cue], Callable[[np.ndarray, np.ndarray], np.ndarray]]] = [
     (minus, np.subtract),
     (plus, np.add),
     (lambda left, right: arithmetic.abs_(minus(left, right)), lambda left, right: np.abs(left - right)),
     (lambda left, right: times(ONE, minus(left, right), 2), lambda left, right: (left - right) ** 2),
 ]
-# A threshold on one of these alone is two plain tests, so they only join other terms.
+# A threshold on `min` or `max` alone equals two plain tests, so these are used only beside other terms.
 _EXTREMES = [(arithmetic.min_, np.minimum), (arithmetic.max_, np.maximum)]
 
 
@@ -34,7 +35,7 @@ class _Block(NamedTuple):
 
 
 class Library:
-    """Numbers, their products and ratios, and what one change makes of a formula's present terms.
+    """Candidate terms: numbers, their products and ratios, and small changes of a formula's terms.
 
     Args:
         places: the rows at which the terms are computed.
@@ -43,7 +44,7 @@ class Library:
 
     Attributes:
         values: an array of (terms, places).
-        costs: about the nats that each term adds to a formula.
+        costs: an estimate of the nats that each term adds to a formula.
     """
 
     def __init__(
@@ -83,7 +84,7 @@ class Library:
         return [times(term, divisor, -1) for term in present for divisor in divisors if term is not divisor]
 
     def _products(self, present: Sequence[Cue], used: Sequence[Cue]) -> Iterator[_Block]:
-        """Each of some terms times each of some others."""
+        """The products of a present term or a number with a number, an inverse or an event."""
         rows = self._rows
         inverses = [times(ONE, cue, -1) for cue in rows.divisors]
         parts = [
@@ -100,7 +101,7 @@ class Library:
         left = self._listed(lefts)
         right = self._listed(rights)
         values = (left.values[:, None] * right.values).reshape(-1, len(self._places))
-        # An inverse loses its 1 in a product, which then needs no further operator.
+        # `a * (1 / b)` is written `a / b`, so a product with an inverse costs less than other products.
         joins = (
             np.array([-1 if cue.operator is arithmetic.ratio else 2 for cue in rights]) * ONE.operator.cost
         )
@@ -122,7 +123,7 @@ class Library:
             yield _Block(compute(lefts, rights), costs, lambda place, make=make: make(*pairs[place]))  # type: ignore[misc]
 
     def _alike(self, numbers: Sequence[Cue]) -> list[tuple[Cue, Cue]]:
-        """The pairs of numbers that may have one unit, by their ranges."""
+        """The pairs of numbers whose ranges are so alike that they may share a unit."""
         moments = self._rows.moments
         ordered = sorted(numbers, key=lambda cue: -moments[cue][0])
         pairs = []

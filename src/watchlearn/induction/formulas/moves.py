@@ -1,4 +1,4 @@
-"""Small changes of a boundary's terms: add one, drop one, or put one in the place of one or two."""
+"""Small changes of a boundary's terms: add a term, drop one, or replace one or two by a new one."""
 
 import math
 from collections import defaultdict
@@ -18,9 +18,9 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
 
 _MOST_TERMS = 8
-_PROPOSED = (2, 2, 2)  # moves that bring in a term, by how many they take out
-_LEAST_SIDE = 8  # rows of a category on each side of its own threshold
-_MOVE_WORK = 3_500  # besides the library
+_PROPOSED = (2, 2, 2)  # how many moves are proposed that add a term and remove 0, 1 or 2 terms
+_LEAST_SIDE = 8  # a category's own threshold needs this many of its rows on each side
+_MOVE_WORK = 3_500  # the work of one call of `moves`, without that of its library
 
 
 def moves(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
@@ -52,7 +52,7 @@ def moves(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
 
 
 def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
-    """Terms with a whole power in place of a root. Near a boundary the two are hard to tell apart."""
+    """The terms with one root replaced by a whole power. Near a boundary the two are hard to tell apart."""
     for term in terms:
         for base, exponent in powers_of(term).items():
             if exponent % 1 and (whole := times(term, base, math.copysign(0.5, exponent))) not in terms:
@@ -60,7 +60,7 @@ def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
 
 
 def _by_category(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
-    """The boundary with a threshold of its own for some values of one category, however far off those lie."""
+    """The boundary with separate thresholds for some values of one category, if that lowers the price."""
     if not rows.events:
         return
     margins = soft.margins(rows)
@@ -99,7 +99,7 @@ class _Prices:
         self._new_costs = library.costs
 
     def of(self, kept: list[int]) -> tuple[float, np.ndarray]:
-        """The price of a subset alone, and with each term of the library."""
+        """The price of some of the boundary's terms alone, and their price with each term of the library."""
         inverse = np.linalg.inv(self._gram[np.ix_(kept, kept)])
         cross = self._cross[kept]
         factors = inverse @ self._own_targets[kept]

@@ -1,6 +1,6 @@
 """Terms with a constant inside, such as `(x - 50) ** 2`.
 
-Such a term is a weighted sum of two plain ones, so its constant is read from their factors.
+Multiplied out, that is `x ** 2 - 100 * x` plus a constant. So the factors of two plain terms give the 50.
 """
 
 from collections.abc import Iterator
@@ -11,12 +11,11 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.operators.arithmetic import ONE
 
-_PHASE_STEPS = (10, 5, 1)  # degrees, to which a phase is rounded
-_DIGITS = (1, 2, 3)  # to which any other origin is
+_DIGITS = (1, 2, 3)  # an origin is rounded to each of these numbers of digits
 
 
 def shifted_terms(boundary: Boundary) -> list[Cue]:
-    """Terms that may take the place of two of a boundary's, or that let a constant inside one move."""
+    """Terms with an origin that can replace two of a boundary's terms, or that move a present origin."""
     factors = dict(zip(boundary.terms, boundary.factors.tolist(), strict=True))
     found: list[Cue] = []
     for term in boundary.terms:
@@ -28,7 +27,7 @@ def shifted_terms(boundary: Boundary) -> list[Cue]:
 
 
 def _centred(base: Cue, exponent: float, rest: Cue, factors: dict[Cue, float]) -> Iterator[Cue]:
-    """Powers of a base about the origin at which its next lower power needs no term of its own."""
+    """Powers of `x - origin`, with the origin at which the next lower power of `x` gets a factor of 0."""
     value, origin = origin_of(base)
     leading = factors.get(times(rest, base, exponent))
     lower = factors.get(times(rest, value, exponent - 1))

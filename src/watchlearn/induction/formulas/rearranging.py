@@ -12,8 +12,8 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, terms_of
 
 _PROPOSED = 3
-_WIDEST = 8  # terms
-_SLACK = 12.0  # nats by which the other terms may cost more, since some may then prove needless
+_WIDEST = 8  # the most terms that an expanded boundary may have
+_SLACK = 12.0  # nats by which a rearrangement may cost more, because a fit may then drop some of its terms
 
 
 def rearranged(boundary: Boundary, rows: Examples, approximation: Approximation) -> list[Boundary]:
@@ -37,7 +37,7 @@ def rearranged(boundary: Boundary, rows: Examples, approximation: Approximation)
     ]
     divisors.sort(key=lambda divisor: cost(divided[divisor]))
     found = [approximation.nearest(divided[divisor], divisor) for divisor in divisors[:_PROPOSED]]
-    # A superset of the terms can move the boundary in ways that no single new term can.
+    # With all these terms together, a fit can reach boundaries that no single new term leads to.
     widest = list(dict.fromkeys([*expanded[1:], *rows.numbers_in(boundary.terms)]))
     if len(boundary.terms) <= len(widest) <= _WIDEST and not boundary.is_crisp(rows):
         found.append(approximation.nearest(widest))
@@ -45,7 +45,7 @@ def rearranged(boundary: Boundary, rows: Examples, approximation: Approximation)
 
 
 def _inverted(boundary: Boundary, rows: Examples) -> list[Boundary]:
-    """A ratio with a limit for each category, turned upside down."""
+    """A boundary on one positive term with a limit for each category, restated for the term's inverse."""
     _, *terms = boundary.terms
     events = [term for term in terms if term.is_event]
     quantities = [term for term in terms if not term.is_event]

@@ -12,12 +12,11 @@ from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import ONE
 
 _SEEDED_ROWS = 600
-_INTRUDERS = np.array(
-    [0, 0.004, 0.015, 0.03, 0.05, 0.1]
-)  # shares of the other answer's rows that a cut takes in
+# The shares of the other answer's rows that a cut may include.
+_FALSE_POSITIVE_SHARES = np.array([0, 0.004, 0.015, 0.03, 0.05, 0.1])
 _MOST_INTRUDERS = 0.7
 _SHARPNESS = 100.0  # log odds per standard deviation of a seed's term
-_SEED_WORK = 7_000  # besides the library
+_SEED_WORK = 7_000  # the work of one call of `best_seed`, without that of its library
 
 
 class Seed(NamedTuple):
@@ -26,7 +25,7 @@ class Seed(NamedTuple):
 
 
 def best_seed(rows: Examples, tested: Cue | None = None) -> Seed:
-    """The best cut by one term, one event or a given value."""
+    """The best region that one threshold cuts off, on a term, an event or the `tested` value."""
     rows.spend(_SEED_WORK)
     places = rows.balanced(_SEEDED_ROWS)[0]
     events = [*rows.events, *map(logic.missing, rows.gapped)]
@@ -42,8 +41,10 @@ def best_seed(rows: Examples, tested: Cue | None = None) -> Seed:
         rates = Rates.expected(agrees.mean())
         worths = rates.gains(np.array([True, False])) * (counts[answer], counts[not answer])
         without_cut = max(rates.gains(agrees).sum(), 0)
-        # The slips among a common answer's rows are a large share of a rare one's.
-        shares = np.minimum(_INTRUDERS * max(agrees.sum() / (~agrees).sum() / 2, 1), _MOST_INTRUDERS)
+        # If the other answer is rare, slips make up a large share of its rows, so allow more of them.
+        shares = np.minimum(
+            _FALSE_POSITIVE_SHARES * max(agrees.sum() / (~agrees).sum() / 2, 1), _MOST_INTRUDERS
+        )
         for sign in (1, -1):
             own = sign * ordered[answer][:, ::sign]
             other = sign * ordered[not answer][:, ::sign]

@@ -13,26 +13,26 @@ from watchlearn.induction.formulas.terms import powers_of
 
 _MOST_MOVES = 14
 _FITTED_ROWS = 800
-_NEAR_ROWS = 80  # that a boundary is softened to hold, so that it can move
-_LEAST_GAIN = 0.5  # nats, of a move
-_LEAST_GAIN_SHARE = 0.03  # of the loss that is left, of a move that makes the formula longer
-_ADDED_BLUR = 0.15  # that a move may bring
-_LOST_BLUR = 0.1  # that a longer formula must take off a crisp one, where there is another region
-_OTHER_REGION_RATE = 0.3  # outside, past which there is
+_NEAR_ROWS = 80  # a boundary's margin is widened to hold this many rows, so that a fit can move it
+_LEAST_GAIN = 0.5  # nats that a move must gain
+_LEAST_GAIN_SHARE = 0.03  # a move that adds a term must also gain this share of the remaining loss
+_ADDED_BLUR = 0.15  # a move may raise the edge error by this much
+_LOST_BLUR = 0.1  # if another region remains, a term added to a separating boundary must lower it by this
+_OTHER_REGION_RATE = 0.3  # another region remains if the answer's rate outside is above this
 _HIGHEST_POWER = 3
-_MOST_NEAR = 0.8  # share of the smaller side's rows; a vaguer boundary has no form to look for
-_PLAIN_COST = 13.0  # up to which a crisp formula needs no other form
+_MOST_NEAR = 0.8  # no other forms are sought for a boundary with a greater `near_share`
+_PLAIN_COST = 13.0  # nor for a separating boundary whose terms cost at most this many nats
 _FINALISTS = 3
-_FINALIST_SLACK = 20.0  # nats, which rounder constants may make up for
+_FINALIST_SLACK = 20.0  # nats by which a finalist may be worse than the best, since it may round better
 
 Proposer = Callable[[Boundary, Examples, Rates], Iterable[Boundary]]
 
 
 def improved(boundary: Boundary, rows: Examples, fixed_rates: Rates | None = None) -> list[Boundary]:
-    """The boundary after all moves that pay, and then a few others that are nearly as good.
+    """The boundary after all moves that lower its price, followed by a few that are nearly as good.
 
     Args:
-        fixed_rates: in place of those that each boundary on the way suggests.
+        fixed_rates: the rates for every fit. By default they are estimated anew before each move.
     """
     for _ in range(_MOST_MOVES):
         rates = fixed_rates or boundary.rates(rows)
@@ -49,14 +49,17 @@ def improved(boundary: Boundary, rows: Examples, fixed_rates: Rates | None = Non
 
 
 def flattened(boundary: Boundary) -> Boundary:
-    """A boundary's terms with factors of 0, from which a fit sees all rows alike."""
+    """A boundary with all factors set to 0, so that a fit from it starts with equal weight on every row."""
     return replace(boundary, factors=np.zeros(len(boundary.terms)))
 
 
 def _priced(
     boundary: Boundary, rows: Examples, rates: Rates, propose: Proposer
 ) -> list[tuple[float, Boundary]]:
-    """A boundary and the proposed ones after a fit, cheapest first. Those have what they must gain added."""
+    """A boundary and its fitted rivals, with their prices, the cheapest first.
+
+    A rival's price includes the least gain that a move must bring, so it comes first only if it gains more.
+    """
     soft = boundary.softened(rows, _NEAR_ROWS)
     margins = soft.margins(rows)
     is_wrong = (margins > 0) != soft.agrees(rows)
@@ -64,7 +67,7 @@ def _priced(
     price = boundary.price(rows, rates)
     growth = _LEAST_GAIN_SHARE * (price - rates.least_loss(boundary.agrees(rows)))
     blur = boundary.blur(rows)
-    # With more blur, a rival has bent a true boundary to take in part of another region.
+    # A rival with more edge error has bent a true boundary to include part of another region.
     most_blur = blur + _ADDED_BLUR
     lost_blur = _LOST_BLUR if rates.outside > _OTHER_REGION_RATE else 0
     most_if_longer = blur - lost_blur if boundary.is_crisp(rows) else most_blur
@@ -85,7 +88,7 @@ def _is_modest(boundary: Boundary) -> bool:
 
 
 def _finalists(rivals: list[tuple[float, Boundary]]) -> list[Boundary]:
-    """The cheapest boundary of each shape."""
+    """The cheapest boundary of each size. One quantity with limits by category counts as its own kind."""
     by_shape: dict[object, Boundary] = {}
     for price, boundary in rivals:
         quantities = [term for term in boundary.terms[1:] if not term.is_event]

@@ -1,6 +1,6 @@
-"""Other formulas for the same boundary: a beam search among all short terms of the variables that it uses.
+"""Other formulas for the same boundary, by a beam search among all short terms of its variables.
 
-Small moves find the variables and the shape, but often not the form: no single change turns
+Small moves find the right variables, but often not the right terms. For example, no single move turns
 `speed / gap - 0.001 * gap` into `gap - speed ** 2 / 12`.
 """
 
@@ -20,8 +20,8 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, abs_, minus, plus
 
 _MOST_VARIABLES = 5
-_DEGREE = 3  # the most variables in a product, above and below the line
-_LARGEST = 5  # terms of a subset
+_DEGREE = 3  # the most variables in a term, counting its numerator and its denominator
+_LARGEST = 5  # the most terms in a subset
 _BEAM = 150
 _PROPOSED = 3  # subsets of each size
 _SLACK = 25.0  # nats by which a subset may seem worse than the best, and yet be fitted
@@ -76,7 +76,7 @@ def _term(product: Product) -> Cue:
 def _subsets(
     approximation: Approximation, values: np.ndarray, costs: np.ndarray
 ) -> Iterator[tuple[float, list[int]]]:
-    """The best subsets of each size, with their prices. Each in the beam keeps its Cholesky factor."""
+    """The best subsets of each size, with their prices. Each subset keeps its Cholesky factor to extend."""
     gram = values @ values.T
     members = np.empty((1, 0), int)
     cholesky = np.empty((1, 0, len(gram)))

@@ -28,7 +28,7 @@ def is_formula(cue: Cue) -> bool:
 
 
 def variables_of(cue: Cue) -> Iterator[Cue]:
-    """The features and cues that a formula is made of. Any other cue is its own."""
+    """The features and cues that a formula is made of. A cue that is no formula gives itself."""
     if not is_formula(cue):
         yield cue
         return

@@ -1,7 +1,7 @@
 """A boundary as the cue that a person would write, with round constants.
 
-Forms that are equal on paper differ in the last bit, which decides the rows that lie on the boundary. So
-several are computed, and the one with the fewest errors is taken.
+Forms that are equal on paper can differ in the last bit, which decides the side of a row that lies exactly on
+the boundary. So several forms are computed, and each is scored by its length and its errors.
 """
 
 import math
@@ -21,19 +21,19 @@ from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.operators.arithmetic import number
 from watchlearn.programs.printer import text_of
 
-_NEAR_ROWS = 24  # that a boundary is softened to hold, for the covariance of its factors
-_WRITTEN = 3  # roundings whose forms are computed
+_NEAR_ROWS = 24  # a boundary's margin is widened to hold this many rows, to estimate its factors' covariance
+_WRITTEN = 3  # the forms of this many roundings are computed
 _CHARACTER_COST = 0.01  # nats; it settles ties between forms
 _OPERATOR_COST = 1.2
 _VARIABLE_COST = 2.5
-_NEGATIVE_COST = 1.0  # of a threshold below 0
-_NO_UNIT_COST = 3.0  # of a formula in which every term has a factor
-_CUTS = 3  # thresholds whose digits are counted
+_NEGATIVE_COST = 1.0  # nats for a threshold below 0
+_NO_UNIT_COST = 3.0  # nats for a formula in which every term has a factor
+_CUTS = 3  # this many of the best thresholds are scored by their digits
 _WRITING_WORK = 12_000
 
 
 def written(finalists: Sequence[Boundary], rows: Examples, known: Sequence[Cue]) -> Cue | None:
-    """The number on which one threshold gives a region, from the boundary that is best once it is rounded."""
+    """The best written form of any finalist, after rounding. One threshold on it gives the region."""
     rates = finalists[0].rates(rows)
     gains = rates.gains(finalists[0].agrees(rows))
     prices: dict[Cue, float] = {}
@@ -51,7 +51,7 @@ def written(finalists: Sequence[Boundary], rows: Examples, known: Sequence[Cue])
 
 
 def _length(form: Cue) -> float:
-    """A formula's description length, with its digits at their full price."""
+    """A formula's description length, in which every digit of its constants is counted."""
     total = _CHARACTER_COST * len(text_of(form))
     if not any(abs(factor) == 1 and _is_bare(term) for factor, term in arithmetic.terms_of(form)):
         total += _NO_UNIT_COST
@@ -70,7 +70,7 @@ def _is_bare(term: Cue) -> bool:
 
 
 def _threshold_price(values: np.ndarray, gains: np.ndarray) -> float:
-    """The cost of the best threshold on some values, less what the rows on one side of it save."""
+    """The nats to write the best threshold on some values, minus the nats that its region saves."""
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
     ordered = values[order]
     below = np.cumsum(gains[order])
@@ -86,7 +86,7 @@ def _threshold_price(values: np.ndarray, gains: np.ndarray) -> float:
 
 
 def _by_category(boundary: Boundary, rows: Examples) -> tuple[np.ndarray, np.ndarray]:
-    """A boundary's columns and factors, with a whole constant for each category in place of an offset."""
+    """A boundary's columns and factors, in which each category has its own constant, not an offset."""
     columns = rows.columns(boundary.terms)
     factors = boundary.factors.copy()
     for (_, rest), own in category_groups(boundary.terms).items():

@@ -1,4 +1,4 @@
-"""Numbers as labels, for the searches that need those."""
+"""Binning an action's numbers into labels, for the searches that need labels."""
 
 import numpy as np
 
@@ -6,13 +6,13 @@ from watchlearn.induction.target import Target
 from watchlearn.models.numbers.ranges import Ranges
 from watchlearn.runs.arrays import Arrays
 
-_GRADES = 5  # of one number
-_CLUSTERS = 9  # of several
-_CLUSTERED = 5_000  # cases
+_GRADES = 5  # for an action with one number
+_CLUSTERS = 9  # for an action with several numbers
+_CLUSTERED = 5_000  # the clusters are found on about this many cases at most
 
 
 def graded_target(cases: Arrays) -> Target:
-    """Each name divided by its numbers: into quantiles of one, or into clusters of all that vary."""
+    """A label for each action: its name, with the quantile of its one number or the cluster of several."""
     labels = cases.labels.astype(np.int64) * _CLUSTERS
     for code in np.unique(cases.labels):
         rows = np.flatnonzero(cases.labels == code)
@@ -26,7 +26,7 @@ def graded_target(cases: Arrays) -> Target:
 
 
 def grades(values: np.ndarray, recorded: np.ndarray) -> np.ndarray:
-    """The band that each value lies in, among a few that share out some recorded values."""
+    """The bin of each value. The bins are the quantiles of some recorded values, or their few levels."""
     levels = np.unique(recorded)
     if len(levels) <= _GRADES:
         return np.searchsorted((levels[1:] + levels[:-1]) / 2, values)

@@ -1,4 +1,4 @@
-"""Linear laws for one number: of the present, with a register, and within limits. A PID controller is one."""
+"""Linear laws for one number, such as a PID controller. A law may have totals, changes and limits."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ from watchlearn.programs.operators.logic import NEVER
 from watchlearn.programs.operators.timers import ELAPSED
 from watchlearn.programs.signals import Signals
 
-_MOST_VARIABLES = 12  # for a law that remembers
+_MOST_VARIABLES = 12  # with more variables, only laws of the present are tried
 _MOST_TERMS = 8
 _LEAST_ROWS = 20
-_AT_A_LIMIT = 3  # rows with the highest or the lowest value, for that to be a limit
-_OPPOSITE = 0.02  # the share by which two factors may differ in size, to be that of one difference
-_NAT_SHARE = 0.01  # of the error, that each nat of a longer law must save
+_AT_A_LIMIT = 3  # the highest or the lowest value is a limit if this many rows have it
+_OPPOSITE = 0.02  # `a * x - b * y` becomes `a * (x - y)` if a and b differ by less than this share
+_NAT_SHARE = 0.01  # the share of the error that a longer law must save for each further nat
 
 Factors = dict[Cue, float]
 
@@ -76,7 +76,7 @@ class LawFinder:
             yield from self._from_increments(variables, paced)
 
     def _from_increments(self, variables: Sequence[Cue], paced: bool) -> Iterator[Cue]:
-        """Laws fitted to the number's changes, which an integral's limits spoil only briefly."""
+        """Laws that are fitted to the number's changes. A clipped integral disturbs only a few of those."""
         terms = [*variables, *(counters.total(_added(each, paced), NEVER) for each in variables)]
         terms += [_change(each, paced) for each in variables]
         if gains := self._fit(terms, of_changes=True):
@@ -94,7 +94,7 @@ class LawFinder:
             yield linear([*_pairs(others), (1, held)])
 
     def _fit(self, terms: Sequence[Cue], of_changes: bool = False) -> Factors | None:
-        """Round factors for few of some terms, with opposite ones joined as a difference."""
+        """Round factors for the few terms that are needed. Terms with opposite factors are joined."""
         problem = self._problem(terms, of_changes)
         if problem is None:
             return None
@@ -116,7 +116,7 @@ class LawFinder:
         return LeastSquares(table[:-1], table[-1]) if table.shape[1] >= _LEAST_ROWS + 2 * len(terms) else None
 
     def _limited(self, law: Cue) -> Cue:
-        """A law within the limits that it would otherwise pass."""
+        """The law clipped to the number's limits, if it would otherwise exceed them."""
         answers = self._signals[law][self._rows]
         if not ((answers < self._low) | (answers > self._high)).any():
             return law
@@ -124,7 +124,7 @@ class LawFinder:
 
 
 def _limit(values: np.ndarray, extreme: float, otherwise: float) -> float:
-    """An extreme that the values often rest at."""
+    """An extreme value if it occurs often enough to be a limit, and else `otherwise`."""
     return float(extreme) if np.count_nonzero(values == extreme) >= _AT_A_LIMIT else otherwise
 
 

@@ -6,16 +6,16 @@ import math
 
 import numpy as np
 
-_TERM_SHARE = 0.03  # of the squared error, that a term or a digit must save
-_EXACT = 1e-14  # the share of the variance that is put down to rounding
+_TERM_SHARE = 0.03  # the share of the squared error that a term or a digit must save
+_EXACT = 1e-14  # this share of the target's sum of squares counts as floating-point error
 _MOST_DIGITS = 7
 
 
 class LeastSquares:
-    """Sums of some terms that give a target.
+    """Fits weighted sums of some terms to a target.
 
     Args:
-        terms: of (terms, rows), all finite.
+        terms: finite values, as (terms, rows).
     """
 
     def __init__(self, terms: np.ndarray, target: np.ndarray) -> None:
@@ -28,7 +28,7 @@ class LeastSquares:
         self._worth = 1 + max(_TERM_SHARE, math.log(len(target)) / len(target))
 
     def sparse(self) -> dict[int, float]:
-        """Factors by place, after backward elimination. Of terms that do as well, the earlier stay."""
+        """Factors by place, after backward elimination. Of two equally good terms, the earlier stays."""
         kept = list(range(self._terms.shape[1]))
         limit = self._worth * self._fit(kept, {})[1]
         for place in reversed(kept[:]):
@@ -38,7 +38,7 @@ class LeastSquares:
         return self._fit(kept, {})[0]
 
     def rounded(self, places: list[int]) -> dict[int, float]:
-        """Factors for some terms, each in turn with the fewest digits that the others can make up for."""
+        """Factors for some terms. Each in turn gets as few digits as refitting the others allows."""
         fixed: dict[int, float] = {}
         factors, error = self._fit(places, fixed)
         for place in sorted(places, key=lambda each: -abs(factors[each]) * self._sizes[each]):
@@ -53,7 +53,7 @@ class LeastSquares:
         return {place: fixed[place] for place in places}
 
     def _fit(self, free: list[int], fixed: dict[int, float]) -> tuple[dict[int, float], float]:
-        """The best factors of some terms beside fixed ones, and the squared error."""
+        """The best factors of the `free` terms, given the `fixed` ones, and the squared error."""
         rest = self._target - sum(
             self._terms[:, place] * self._sizes[place] * k for place, k in fixed.items()
         )

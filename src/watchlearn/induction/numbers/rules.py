@@ -19,8 +19,8 @@ from watchlearn.programs.operators import log, logic
 from watchlearn.programs.operators.history import START
 from watchlearn.programs.program import Rule, RuleList
 
-_ROUNDING = 1e-9  # of a number's range, below which it is 0
-_CASES_A_LEVEL = 10  # on average, for a number's levels to be taken as names
+_ROUNDING = 1e-9  # a median below this share of the number's range is written as 0
+_CASES_A_LEVEL = 10  # a number's levels are treated as names if they have this many cases on average
 
 
 class NumberRules:
@@ -38,11 +38,11 @@ class NumberRules:
         self._numbers = sample.cases.label_parameters[sample.steps].T
 
     def laws(self) -> list[RuleList]:
-        """For each number the best of a constant, a linear law, and holding its last value."""
+        """For each number, the best of a constant, a linear law, and holding its last value."""
         return self._laws
 
     def of_levels(self, effort: float, seed: int) -> Iterator[list[RuleList]]:
-        """The laws, with a decision list in place of each whose number takes few values; if any does."""
+        """The laws, with decision lists for the numbers that take few values. Nothing, if none has one."""
         lists = [self._of_levels(place, effort, seed) for place in range(len(self._names))]
         if any(lists):
             yield [each or law for each, law in zip(lists, self._laws, strict=True)]

@@ -1,1 +1,4 @@
-"""Odds for an expert who rolls dice: a conditional logit model (McFadden, 1974) on a few cues."""
+"""Finds log odds for an expert who acts at random: a conditional logit model (McFadden, 1974) on a few cues.
+
+`terms` lists the candidate terms, and `search` selects among them. The fit itself is in `models.odds`.
+"""

@@ -17,7 +17,7 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, linear
 from watchlearn.programs.program import Rule, RuleList
 
-_FITTED = 3  # candidates of a round, by their score tests
+_FITTED = 3  # each round fits this many candidates, those with the best score tests
 _FACTOR_NATS = 3.0
 _LEEWAY = 0.4  # standard errors by which rounding may move a factor
 
@@ -26,7 +26,7 @@ class OddsSearch:
     """Finds log odds for a validator's labels.
 
     Args:
-        weights: of its rows.
+        weights: the weight of each of the validator's rows.
         values: the features and cues that terms may read.
     """
 
@@ -53,7 +53,7 @@ class OddsSearch:
         return terms
 
     def rules(self) -> RuleList:
-        """A line for each label, with round factors."""
+        """A rule with log odds for each label, with round factors."""
         target = self._validator.sample.target
         fitted = self._fit(self.terms)
         sums: list[list[tuple[float, Cue]]] = [[] for _ in self._validator.classes]
@@ -76,7 +76,7 @@ class OddsSearch:
         return probabilities
 
     def _promising(self, terms: tuple[Term, ...]) -> list[Term]:
-        """The candidates that promise most by Rao's score test, less their cost."""
+        """The candidates with the greatest gain by Rao's score test, net of their cost."""
         design = self._design(terms)
         probabilities = softmax(design @ self._fit(terms).factors)
 

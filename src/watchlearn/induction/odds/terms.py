@@ -16,17 +16,17 @@ from watchlearn.programs.operators.arithmetic import ONE
 _RATES = (0.1, 0.3, 0.6)
 _MOST_REWARDS = 8
 
-# Pairs of a label and the cue that is added to its log odds. They share one factor.
+# A term pairs some labels with the cues that are added to their log odds. All its pairs share one factor.
 Term = tuple[tuple[int, Cue], ...]
 
 
 def constants(n_labels: int) -> list[Term]:
-    """A leaning towards each label but the last."""
+    """An intercept for each label but the last."""
     return [((label, ONE),) for label in range(n_labels - 1)]
 
 
 def candidates(validator: CrossValidator, values: Sequence[Cue], with_past: bool) -> list[Term]:
-    """Each value for each label. With the past, also staying with an action and learning its worth."""
+    """A term for each value and label. With the past, also terms for repeats and for learned rewards."""
     conditions = Conditions(validator.sample)
     numbers = [each for cue in values for each in _as_numbers(conditions, cue)]
     labels = range(validator.n_classes if validator.n_classes > 2 else 1)

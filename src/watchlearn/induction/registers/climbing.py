@@ -1,4 +1,4 @@
-"""Local search among models, by description length."""
+"""Local search among register models, for the least description length."""
 
 from __future__ import annotations
 
@@ -18,19 +18,19 @@ from watchlearn.induction.registers.rewrites import rewrites
 from watchlearn.programs.cue import Cue
 
 LENGTH = attrgetter("length")
-_LEAST_GAIN = 0.4  # nats, for a move to be taken
-_SURE = 10.0  # nats that Wald's test must put a term's worth above its cost, for it to be kept untried
+_LEAST_GAIN = 0.4  # nats that a move must gain
+_SURE = 10.0  # a term is not tried for removal if Wald's test puts its worth this many nats above its cost
 _FINALISTS = 2  # neighbours that are fitted in full
-_SLACK = 1.0  # nats by which a small move may look worse than none at first
-_NEAR = 12.0  # nats by which a neighbour may be longer than a fit, and still be pruned in hope
+_SLACK = 1.0  # nats by which a small move may look worse than no move, after its first iterations
+_NEAR = 12.0  # a neighbour is pruned if it is at most this many nats longer, since pruning may make it win
 
 
 class Move(NamedTuple):
-    """A kind of neighbour.
+    """A kind of change to a model.
 
     Attributes:
-        iterations: that each neighbour gets before the finalists are chosen.
-        is_small: whether those already show if it helps, so that one that does not is dropped.
+        iterations: how many iterations of fitting each neighbour gets before the finalists are chosen.
+        is_small: whether those iterations show if a neighbour helps, so that the others can be dropped.
         can_shorten: whether it may help a fit that has no errors.
     """
 
@@ -53,7 +53,7 @@ ALL_MOVES = (_THRESHOLDS, _CONDITIONS, *FIRST_MOVES, _RESEEDED)
 
 
 def climb(problem: Problem, fitted: Fit, kinds: Sequence[Move], until: float, most_rounds: int = 4) -> Fit:
-    """Take moves while any helps, for some rounds through their kinds or until the meter shows some work."""
+    """Take moves until none helps, `most_rounds` are done, or the work counter passes `until`."""
     unhelpful = 0
     for move in [*kinds] * most_rounds:
         if unhelpful == len(kinds):
@@ -69,7 +69,7 @@ def climb(problem: Problem, fitted: Fit, kinds: Sequence[Move], until: float, mo
 
 
 def rewritten(problem: Problem, fitted: Fit, until: float) -> Fit:
-    """Take rewrites while any helps. Each may need a few moves before it does."""
+    """The fit after all rewrites that shorten it. Each rewrite gets a few moves before it is judged."""
     started = sorted((fit(problem, model, fitted.flips) for model in rewrites(problem, fitted)), key=LENGTH)
     for start in started[:_FINALISTS]:
         if problem.meter.work > until:
@@ -81,7 +81,7 @@ def rewritten(problem: Problem, fitted: Fit, until: float) -> Fit:
 
 
 def pruned(problem: Problem, fitted: Fit) -> Fit:
-    """Backward elimination of what does not pay. The constant input stays, for later moves' sake."""
+    """The fit without the parts that cost more than they save. Later moves need its constant input."""
     for model in _shorter(problem, fitted):
         rival = fit(problem, model, fitted.flips, bar=fitted.length)
         if rival.length < fitted.length:
@@ -118,7 +118,7 @@ def _shorter(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def _conditioned(fitted: Fit, place: int) -> Model:
-    """A fit's model without one term, for which the others make up as far as they can."""
+    """A fit's model without one term. The other factors move to compensate, as their covariance says."""
     constants = fitted.model.constants
     covariance = fitted.covariance
     moved = constants - covariance[place] * constants[place] / (covariance[place, place] + 1e-300)

@@ -1,4 +1,4 @@
-"""Round constants: one term gets a plain factor, and the others the shortest decimals that lose nothing."""
+"""Rounding a model: one term gets a factor such as 1, and the other constants get short decimals."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from watchlearn.induction.registers.recursion import N_LIMITS, RATE
 from watchlearn.programs.operators.timers import ELAPSED
 
 _DIGIT_COST = 2.3  # nats
-_FIVE_COST = 1.0  # of a last digit that is 5
-_FRACTION_COST = 0.4  # of a decimal point
-_DISTANCE_COST = 6.0  # times the share by which it is off; of those that fit, the nearest carries furthest
+_FIVE_COST = 1.0  # nats for a last digit of 5
+_FRACTION_COST = 0.4  # nats for a decimal point
+_DISTANCE_COST = 6.0  # nats per relative distance from the fitted value; a nearer decimal generalises better
 _MOST_DIGITS = 4
-_WHOLE_FACTORS = range(1, 11)  # that the unit may get where only events are added up, which have no scale
-_UNITS = 3  # that are tried
-_TRIED = 4  # decimals that are fitted, for one constant
-_UNLIKELY = 8.0  # nats that a decimal is expected to lose, past which it is not tried
+_WHOLE_FACTORS = range(1, 11)  # factors to try for an event as the unit, since events have no natural scale
+_UNITS = 3  # how many terms are tried as the unit
+_TRIED = 4  # how many decimals are fitted for one constant
+_UNLIKELY = 8.0  # a decimal is not tried if it is expected to lose this many nats more than the best
 _QUANTITY_BONUS = 1.5  # nats for a register that keeps the unit of a quantity that it adds up
 _LENGTH = attrgetter("length")
 
@@ -30,7 +30,7 @@ _LENGTH = attrgetter("length")
 class Unit(NamedTuple):
     """The term whose factor sets the scale."""
 
-    place: int  # among the constants
+    place: int  # the place of its factor among the constants
     factor: float
     cost: float
 
@@ -69,7 +69,7 @@ def rounded(problem: Problem, fitted: Fit) -> Rounded:
 
 
 def coarse(model: Model) -> Model:
-    """A model's register alone, with whole multiples of its least factor in place of long decimals."""
+    """A model's register without its present terms, with factors rounded to multiples of the smallest."""
     least = min(abs(factor) for term, factor in model.inputs.items() if term and factor)
     inputs = {term: float(round(factor / least)) for term, factor in model.inputs.items()}
     return model._replace(inputs=inputs, present={})
@@ -87,7 +87,7 @@ def decimal_cost(decimal: float) -> float:
 
 
 def _rounded(problem: Problem, fitted: Fit, unit: Unit) -> Rounded:
-    """Fix one constant after another, the surest first, and fit the others again each time."""
+    """Round one constant at a time, the most certain first, and fit the remaining ones again after each."""
     model = fitted.model
     fixed = {unit.place: unit.factor}
     length = problem.cost(model) - CONSTANT_COST * len(model.free) + unit.cost
@@ -123,7 +123,7 @@ def _lead(choices: list[_Choice]) -> float:
 
 
 def _choices(problem: Problem, fitted: Fit, unit: Unit, place: int) -> list[_Choice]:
-    """Decimals near a constant, by the length that Laplace's approximation expects of each."""
+    """The decimals near a constant, sorted by their expected length under Laplace's approximation."""
     model = fitted.model
     constants = model.constants
     gradient = np.zeros(len(constants))
@@ -152,7 +152,7 @@ def _choices(problem: Problem, fitted: Fit, unit: Unit, place: int) -> list[_Cho
 
 
 def _decimals(value: float) -> list[float]:
-    """The nearest on either side with one digit, with a 5 after that, with two digits, and so on."""
+    """The round numbers just below and above a value: for 0.37, first 0.3 and 0.4, then 0.35, and so on."""
     top = math.floor(math.log10(abs(value) or 1))
     steps = [10.0 ** (top - digit) / parts for digit in range(_MOST_DIGITS) for parts in (1, 2)]
     return [float(f"{whole(value / step) * step:.6g}") for step in steps for whole in (math.floor, math.ceil)]
@@ -168,7 +168,7 @@ def _rate(model: Model, written: float) -> float:
 
 
 def _tied(problem: Problem, fitted: Fit, unit: Unit, fixed: dict[int, float], newest: int) -> Fit:
-    """A fit in which some constants keep their written values, at whatever scale fits best."""
+    """A fit in which the `fixed` constants keep their ratios to the unit. Their common scale is free."""
     model = fitted.model
     constants = model.constants
     scale = constants[unit.place] / unit.factor
@@ -177,7 +177,7 @@ def _tied(problem: Problem, fitted: Fit, unit: Unit, fixed: dict[int, float], ne
     ties[RATE] = 0
     wanted = ties * scale
     wanted[RATE] = _rate(model, fixed[RATE]) if RATE in fixed else model.rate
-    # The other constants start where they are expected to be, given the newest one at this scale.
+    # Each free constant starts at its expected value, given the unit and the newest fixed constant.
     given = [unit.place, newest]
     shift = np.linalg.lstsq(fitted.covariance[np.ix_(given, given)], wanted[given] - constants[given])[0]
     constants += fitted.covariance[:, given] @ shift

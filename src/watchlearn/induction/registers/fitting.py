@@ -1,4 +1,4 @@
-"""A model's constants by Fisher scoring, on a logistic likelihood that allows for wrong labels."""
+"""Fitting a model's constants by Fisher scoring, with a logistic likelihood that allows for wrong labels."""
 
 from __future__ import annotations
 
@@ -12,19 +12,19 @@ from watchlearn.induction.registers.problem import Problem, Recursion
 from watchlearn.induction.registers.recursion import RATE
 
 _ITERATIONS = 14
-_PATIENCE = 6  # iterations like the last, in which a fit must be able to reach its bar
-_TRUSTED_LOSS = 25.0  # nats, past which a loss counts ever less
-_MARGIN = 0.2  # log odds on the right side, for a row to count as separated
+_PATIENCE = 6  # a fit stops if this many more iterations, each as good as the last, would not reach its bar
+_TRUSTED_LOSS = 25.0  # nats; `tempered` grows as the square root of a loss well above this
+_MARGIN = 0.2  # a row is separated if its log odds are this far on the correct side
 _TOLERANCE = 0.2  # nats that an iteration must gain
-_FLIPS = (0.001, 0.25)  # the least and the most of a label's rows that may be wrong
+_FLIPS = (0.001, 0.25)  # the least and the greatest share of a label's rows that may be wrong
 _FIRST_FLIPS = (0.02, 0.02)
-_DAMPING = 1e-7  # of the Hessian's diagonal
+_DAMPING = 1e-7  # the share of the Hessian's diagonal that is added to it
 _STEP_SIZES = (1.0, 0.4, 0.1)
-_STEEPEST = 30.0  # log odds, past which nothing changes
-_SOFT_SHARE = 0.1  # of the rows, that a softened model is in doubt about
-_SOFT_SCORE = 2.5  # log odds within which it is in doubt
+_STEEPEST = 30.0  # log odds are clipped to this size
+_SOFT_SHARE = 0.1  # a softened model is uncertain about at least this share of the rows
+_SOFT_SCORE = 2.5  # a model is uncertain about a row whose log odds are smaller than this
 
-Flips = tuple[float, float]  # the share of rows that are wanted below the threshold, and unwanted above it
+Flips = tuple[float, float]  # the rates of wrong labels below the threshold, and above it
 
 
 class Likelihood:
@@ -48,7 +48,7 @@ class Likelihood:
         self.weights = scaled * slopes
 
     def next_flips(self) -> Flips:
-        """One step of expectation maximisation."""
+        """The rates of wrong labels after one step of expectation maximisation."""
         raised = self.flips[0] * float(((1 - self._above) / self._given) @ self._wanted)
         lowered = self.flips[1] * float((self._above / self._given) @ ~self._wanted)
         n_above = np.count_nonzero(self._wanted) - raised + lowered
@@ -63,10 +63,10 @@ class Fit(NamedTuple):
     """A model with fitted constants.
 
     Attributes:
-        loss: 0 if the scores separate the labels.
+        loss: the log loss, or 0 if the scores separate the labels.
         cost: the model's description length.
-        covariance: of all constants, by Laplace's approximation.
-        promise: the loss that one more iteration is expected to save.
+        covariance: the covariance of all constants, by Laplace's approximation.
+        expected_gain: the loss that one more iteration is expected to save.
     """
 
     model: Model
@@ -79,7 +79,7 @@ class Fit(NamedTuple):
 
     @property
     def length(self) -> float:
-        """What the search minimises."""
+        """The tempered loss plus the description length. The search minimises this."""
         return tempered(self.loss) + self.cost
 
     @property
@@ -88,12 +88,12 @@ class Fit(NamedTuple):
 
     @property
     def temperature(self) -> float:
-        """The loss that counts as one nat of length."""
+        """How many nats of further loss add one nat to the length."""
         return math.sqrt(1 + self.loss / _TRUSTED_LOSS)
 
 
 def tempered(loss: float) -> float:
-    """A loss as evidence. One slip in a register's input makes many errors, so a large loss counts less."""
+    """A loss, discounted if it is large, because one slip in a register's input causes many errors."""
     return 2 * _TRUSTED_LOSS * (math.sqrt(1 + loss / _TRUSTED_LOSS) - 1)
 
 
@@ -106,12 +106,12 @@ def fit(
     bar: float = math.inf,
     is_thorough: bool = False,
 ) -> Fit:
-    """Improve a model's constants.
+    """Fit a model's constants, starting from its present ones.
 
     Args:
-        directions: (constants, directions), along which they may move; by default the free ones do.
-        bar: a length. The fit is given up once it is not on its way below that.
-        is_thorough: whether to go on once the labels are separated, to the middle of the gap.
+        directions: the only directions to move in, as (constants, directions). By default, the free ones.
+        bar: the length to beat. The fit stops early if it is unlikely to get below it.
+        is_thorough: whether to go on after the labels are separated, to centre the threshold between them.
     """
     recursion = Recursion(problem, model)
     constants = model.constants
@@ -155,7 +155,7 @@ def inverse(information: np.ndarray) -> np.ndarray:
 
 
 def softened(fitted: Fit) -> Model:
-    """A fit's model, made unsure enough that its errors have a gradient."""
+    """A fit's model, scaled down until it is uncertain about some rows. Its errors then have a gradient."""
     near = np.quantile(np.abs(fitted.scores), _SOFT_SHARE)
     return fitted.model.scaled(_SOFT_SCORE / max(near, _SOFT_SCORE))
 

@@ -1,4 +1,4 @@
-"""A register set against present values, as the solver varies it."""
+"""The model that the solver varies: a register, and the present values that it is compared with."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ class Model(NamedTuple):
 
     Attributes:
         inputs: the factor of each term that the register adds up.
-        present: the factor of each term beside the register. That of `CONSTANT` is the threshold's negative.
+        present: the factor of each term outside the register. `CONSTANT` has minus the threshold.
         resets: events of which any one empties the register.
         gates: events that must all hold for a step to add anything.
-        low, high: the bounds. One that is 0 or infinite is not solved for.
-        rate, pace: each step keeps `exp(-rate * pace)` of the register. A rate of 0 is not solved for.
-        window: if above 0, the register is a plain sum over so many seconds.
+        low, high: the register's bounds. A bound that is 0 or infinite is not fitted.
+        rate, pace: each step keeps `exp(-rate * pace)` of the register. A rate of 0 is not fitted.
+        window: if above 0, the register is a plain sum over this many seconds.
     """
 
     inputs: dict[Term, float]
@@ -44,7 +44,7 @@ class Model(NamedTuple):
 
     @property
     def free(self) -> np.ndarray:
-        """The places of the constants that are solved for."""
+        """The places of the constants that are fitted."""
         limits = [place for place, value in enumerate((self.low, self.high, self.rate)) if is_solved(value)]
         return np.array([*limits, *range(N_LIMITS, N_LIMITS + len(self.inputs) + len(self.present))])
 
@@ -71,7 +71,7 @@ class Model(NamedTuple):
         return self._replace(present=self.present | {CONSTANT: self.present[CONSTANT] + amount})
 
     def without(self, place: int) -> Model:
-        """The model without the term whose factor has some place among the constants."""
+        """The model without one term, which is given by the place of its factor among the constants."""
         inputs = list(self.inputs.items())
         present = list(self.present.items())
         place -= N_LIMITS

@@ -1,4 +1,4 @@
-"""A fit's neighbours in local search: models with one more term, or another reset, bound or threshold."""
+"""The moves of the local search. Each gives a fit's neighbours, such as the models with one more term."""
 
 from __future__ import annotations
 
@@ -19,16 +19,16 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.history import delayed
 
-_TRIED = 3  # terms or gates that are fitted, of those that the score test ranks first
-_OVERLAP = 0.25  # the share of their steps that two similar events have in common
-_DRIFT = 0.15  # towards a new bound at each step, in standard deviations of what is added
-_SLOW_RATE = 0.03  # of a new decay, at a step of mean length
-_SHIFTS = np.array([0, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2])  # of a threshold, as shares of the steps
-_STRETCHES = (1.02, 1.05, 1.1, 1.2, 1.35, 1.6)  # of a window
+_TRIED = 3  # how many terms or gates are fitted, of those that the score test ranks first
+_OVERLAP = 0.25  # two events are similar if they have this share of their steps in common
+_DRIFT = 0.15  # each step's drift towards a new bound, in standard deviations of what is added
+_SLOW_RATE = 0.03  # the rate of a new decay, for a step of mean length
+_SHIFTS = np.array([0, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2])  # a threshold moves past these shares of steps
+_STRETCHES = (1.02, 1.05, 1.1, 1.2, 1.35, 1.6)  # a window is multiplied and divided by these
 
 
 def further_terms(problem: Problem, fitted: Fit) -> list[Model]:
-    """With one more input or present term, or with one exchanged for another."""
+    """The models with one more input or present term, or with one term exchanged for another."""
     test = ScoreTest(problem, fitted)
     proposals = test.of_present(problem.present_terms)
     if fitted.model.inputs:
@@ -40,7 +40,7 @@ def further_terms(problem: Problem, fitted: Fit) -> list[Model]:
 
 
 def conditions(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With a gate on all inputs, or with one of them counted apart where some event holds."""
+    """The models with a gate on all inputs, or with a further factor for one input where an event holds."""
     terms = problem.terms
     if not terms.events:
         return
@@ -63,7 +63,7 @@ def conditions(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def resets(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With one more reset, or with one a step later or exchanged for a similar event."""
+    """The models with one more reset, or with a reset delayed by a step or exchanged for a similar event."""
     model = softened(fitted)
     for event in () if model.window else problem.terms.resets:
         if event not in model.resets:
@@ -74,7 +74,7 @@ def resets(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def bounds_for_decay(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With a floor, a ceiling, both or neither in place of a decay, which forgets much as they do."""
+    """The models with a floor, a ceiling, both or neither in place of a decay, which can imitate bounds."""
     model = softened(fitted)
     if not model.rate:
         return
@@ -88,7 +88,7 @@ def bounds_for_decay(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def reseeded(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With its decay in seconds for one in steps, or the reverse, and with terms chosen afresh for that."""
+    """The model with a decay by the second in place of one by the step, or the reverse, and new terms."""
     model = fitted.model
     for pace in problem.terms.drifts if model.rate and not problem.track.key else ():
         if pace != model.pace:
@@ -98,7 +98,7 @@ def reseeded(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def limits(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With another floor, ceiling or decay."""
+    """The models with another floor or ceiling, or with a new decay."""
     model = softened(fitted)
     if model.window:
         return
@@ -116,7 +116,7 @@ def limits(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def thresholds(problem: Problem, fitted: Fit) -> Iterator[Model]:
-    """With another bound in one of its events, or another window."""
+    """The models with another threshold in one of their events, or with another window."""
     model = fitted.model
     for stretch in _STRETCHES if model.window else ():
         for width in (model.window * stretch, model.window / stretch):
@@ -143,7 +143,7 @@ def _usual_range(problem: Problem, model: Model) -> list[float]:
 
 
 def _shifted(problem: Problem, cue: Cue) -> list[Cue]:
-    """A test against a bound, strict or not, or an excess over one, with nearby round bounds."""
+    """The variants of a cue such as `x > 5` or `max(x - 5, 0)` with other round numbers near the 5."""
     others = []
     if cue.operator in logic.OPPOSITES:
         number = cue.operands[0]

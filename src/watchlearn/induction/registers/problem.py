@@ -1,4 +1,4 @@
-"""A contrast on a track: any model's scores there, and their derivatives."""
+"""The rows that registers are fitted on, and a model's scores and derivatives at those rows."""
 
 from __future__ import annotations
 
@@ -12,15 +12,15 @@ from watchlearn.induction.registers.recursion import N_LIMITS, run_register
 from watchlearn.induction.registers.track import Track
 from watchlearn.programs.kinds import LONG_AGO, MICROSECONDS
 
-CONSTANT_COST = 4.0  # nats, of a constant that is not rounded yet
-_LIMIT_COST = 1.5  # of having a bound, a decay or a gate at all; a window costs three times as much
+CONSTANT_COST = 4.0  # nats for a constant that is not rounded yet
+_LIMIT_COST = 1.5  # nats for having a bound, a decay or a gate; a window costs three times as much
 _KEY_COST = 4.0
-_PASS_WORK = 100_000  # what a pass costs however few its steps are
-_STEP_WORK = 40  # what a pass costs at each step besides its terms, in terms
+_PASS_WORK = 100_000  # the fixed work of one pass over the steps
+_STEP_WORK = 40  # the work of a pass at each step, to which each term adds 1
 
 
 class Meter:
-    """Counts work, in values of one term at one step, so that a seed gives one result anywhere."""
+    """Counts work in place of time, so that results are repeatable. The unit is one term at one step."""
 
     def __init__(self) -> None:
         self.work = 0.0
@@ -30,9 +30,9 @@ class Problem:
     """Some rows of a contrast, in the order of a track.
 
     Attributes:
-        rows: their places on the track.
-        wanted: whether the test ought to hold at each.
-        present_terms: what a register may be set against.
+        rows: the rows' places on the track.
+        wanted: whether the test ought to hold at each row.
+        present_terms: the terms that a register may be compared with.
     """
 
     def __init__(self, track: Track, contrast: Contrast, meter: Meter) -> None:
@@ -53,7 +53,7 @@ class Problem:
         return len(self.rows)
 
     def present(self, terms: Sequence[Term]) -> np.ndarray:
-        """Present terms as (rows, terms). A timer that never began counts as its longest time."""
+        """The values of present terms, as (rows, terms). A timer that never began gets its longest time."""
         for term in terms:
             if term not in self._present:
                 signal = np.prod([self.terms.sample.signals[cue][self.steps] for cue in term], axis=0)
@@ -79,7 +79,7 @@ class Problem:
 
 
 class Recursion:
-    """The scores of models that differ only in their constants."""
+    """Computes the scores of one model, for any values of its constants."""
 
     def __init__(self, problem: Problem, model: Model) -> None:
         self._problem = problem
@@ -127,7 +127,7 @@ class Recursion:
         return values, slopes[:-1]
 
     def _windowed(self, signals: np.ndarray, terms: Sequence[Term]) -> np.ndarray:
-        """Totals over the window. A term that mentions an action is timed from the step before."""
+        """Each term's total over the window. A term that reads an action is timed from the step before."""
         track = self._problem.track
         rows = self._problem.rows
         firsts = np.flatnonzero(track.is_first)

@@ -1,4 +1,4 @@
-"""A cue that holds a register as a model, so that the solver can improve it: the reverse of `writing`."""
+"""Turning a cue with a register into a model that the solver can improve. This reverses `writing`."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from watchlearn._base.compiled import in_place
 
-LOW, HIGH, RATE = range(3)  # the columns of the derivatives that come before those of the terms
+LOW, HIGH, RATE = range(3)  # the first columns of the derivatives; the terms' columns follow
 N_LIMITS = 3
 
 
@@ -23,7 +23,7 @@ def run_register(
     """Follow `r = clip(kept * r + added, low, high)` from 0, with forward differentiation.
 
     Args:
-        added, kept: at each step. `kept` is 0 at a reset, and else `exp(-rate * paces)`.
+        added, kept: one value for each step. `kept` is 0 at a reset, and otherwise `exp(-rate * paces)`.
         terms: (steps, terms), what one unit of each term's factor would add.
         places: the row of the results that each step is written to, or -1.
         values: gets the register at each row.

@@ -1,4 +1,4 @@
-"""Plainer models with about the same effect, where a greedy search has gone a long way round."""
+"""Rewrites: simpler models with about the same scores, which single moves cannot reach."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from watchlearn.induction.registers.sparse_sums import sparse_sums
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import lag
 
-_HALVING = math.log(2)  # the first rate of a decay at an event
+_HALVING = math.log(2)  # a decay at an event starts with this rate
 
 
 def rewrites(problem: Problem, fitted: Fit) -> Iterator[Model]:
@@ -23,7 +23,7 @@ def rewrites(problem: Problem, fitted: Fit) -> Iterator[Model]:
 
 
 def _undelayed(problem: Problem, model: Model) -> Iterator[Model]:
-    """Adding each value at its own step, and not one step late with the present one beside the register."""
+    """The model that adds `x`, where this one adds `lag(x)` and makes up for it with `x` or a bound."""
     delayed = {cue.operands[0] for term in model.inputs for cue in term if cue.operator is lag}
     is_doubled = any(cue in delayed for term in model.present for cue in term)
     if not delayed or not (is_doubled or is_solved(model.low) or is_solved(model.high)):
@@ -45,7 +45,7 @@ def _undelayed(problem: Problem, model: Model) -> Iterator[Model]:
 
 
 def _as_resets(problem: Problem, model: Model) -> Iterator[Model]:
-    """A reset in place of the terms of one event, which may have emptied the register against a bound."""
+    """The models with a reset in place of an event's terms, which may only push the register to a bound."""
     if model.window:
         return
     for event in _events(model):
@@ -56,7 +56,7 @@ def _as_resets(problem: Problem, model: Model) -> Iterator[Model]:
 
 
 def _as_gates(problem: Problem, model: Model) -> Iterator[Model]:
-    """One gate in place of an event in several terms."""
+    """The models with one gate in place of an event that occurs in several terms."""
     for event in _events(model):
         gated = {term: factor for term, factor in model.inputs.items() if event in term}
         others = {term: factor for term, factor in model.inputs.items() if event not in term}
@@ -70,7 +70,7 @@ def _as_gates(problem: Problem, model: Model) -> Iterator[Model]:
 
 
 def _merged(problem: Problem, model: Model) -> Iterator[Model]:
-    """One term where an event fails, in place of a term and of its negative where the event holds."""
+    """The models with the term `x * (not event)` in place of the two terms `x - x * event`."""
     for term, factor in model.inputs.items():
         for event in (cue for cue in term if cue.is_event):
             rest = tuple(cue for cue in term if cue != event)
@@ -82,7 +82,7 @@ def _merged(problem: Problem, model: Model) -> Iterator[Model]:
 
 
 def _respelled(problem: Problem, model: Model) -> Iterator[Model]:
-    """Cheaper terms, without a gate, that add up to about the same at each step."""
+    """The models with cheaper terms and no gate, which add about the same amount at each step."""
     n_terms = len(model.inputs) + len(model.gates) - 1
     if n_terms > 1:
         for inputs in sparse_sums(problem.track, Recursion(problem, model).added(model.constants), n_terms):
@@ -91,7 +91,7 @@ def _respelled(problem: Problem, model: Model) -> Iterator[Model]:
 
 
 def _as_decays(problem: Problem, model: Model) -> Iterator[Model]:
-    """A decay at one event, in place of one at every step and that event's term."""
+    """The models that decay only at one event, in place of a decay at every step and that event's term."""
     if model.rate and model.pace == CONSTANT and not problem.track.key:
         for event in _events(model):
             inputs = {term: factor for term, factor in model.inputs.items() if term != (event,)}

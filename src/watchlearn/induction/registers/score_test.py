@@ -1,4 +1,4 @@
-"""Rao's score test: what a fit would gain by one more term, or by exchanging one, without fitting it."""
+"""Rao's score test, which estimates without a fit what adding or exchanging one term would gain."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from watchlearn.induction.registers.model import CONSTANT, Model, Term
 from watchlearn.induction.registers.problem import CONSTANT_COST, Problem, Recursion
 from watchlearn.induction.registers.recursion import N_LIMITS
 
-_PROPOSED = 2  # additions, and as many exchanges
-_SLACK = 4.0  # nats that a proposal may be expected to lose, since the test is only quadratic
-_NEGLIGIBLE = 1e-5  # of a column's sum of squares, that counts as its own at least
+_PROPOSED = 2  # how many additions are proposed, and how many exchanges
+_SLACK = 4.0  # nats that a proposal may be expected to lose, since the test is only an approximation
+_NEGLIGIBLE = 1e-5  # a column's information is at least this share of its sum of squares
 
 
 class Proposal(NamedTuple):
@@ -23,15 +23,15 @@ class Proposal(NamedTuple):
 
 
 class _Effects(NamedTuple):
-    """Of adding each of some columns alone."""
+    """The effects of adding each of some columns to the model, one at a time."""
 
-    factors: np.ndarray  # that it would get
-    information: np.ndarray  # about that factor
-    overlaps: np.ndarray  # (free constants, columns): how much of it each present constant stands in for
+    factors: np.ndarray  # the factor that the column would get
+    information: np.ndarray  # the Fisher information about that factor
+    overlaps: np.ndarray  # (free constants, columns): how far each constant can imitate each column
 
 
 class ScoreTest:
-    """The test at a softened fit, where errors still have a gradient."""
+    """The score test at a fit, which is softened first so that its errors have a gradient."""
 
     def __init__(self, problem: Problem, fitted: Fit) -> None:
         self._problem = problem
@@ -84,7 +84,7 @@ class ScoreTest:
             for place in _best(gains)
             if gains[place] > -_SLACK
         ]
-        # Wald's test of each constant, once a column has joined them.
+        # Wald's test estimates the loss from removing each old term, once a new column has been added.
         constants = model.constants[model.free, None] - effects.overlaps * effects.factors
         variances = self._covariance.diagonal()[:, None] + effects.overlaps**2 / effects.information
         lost = constants**2 / (2 * variances) - saved

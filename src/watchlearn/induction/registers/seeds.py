@@ -1,4 +1,4 @@
-"""First models. Between resets a register is linear in totals, so least squares finds its main terms."""
+"""The models that the search starts from. A register is linear between resets, so least squares suffices."""
 
 from __future__ import annotations
 
@@ -16,30 +16,30 @@ from watchlearn.induction.registers.track import Track
 from watchlearn.induction.rounding import roundest
 from watchlearn.programs.operators.timers import ELAPSED
 
-_MOST_TERMS = 5  # besides the drifts
-_NEGLIGIBLE = 1e-4  # of a column's sum of squares; with less left, it repeats the chosen ones
-_RATES = (0.25, 0.05)  # of the decays that are screened, at each step
-_WINDOWS = (4, 10, 25)  # that are screened, in steps of mean length
-_LEAST_GAIN = 10.0  # nats over the present alone, for a register to be sought
-_KEYED_FRAMES = 2  # no decay, and the fastest
+_MOST_TERMS = 5  # the drifts are not counted
+_NEGLIGIBLE = 1e-4  # a column is redundant if the chosen ones leave less than this share of its squares
+_RATES = (0.25, 0.05)  # the rates of decay per step that are tried
+_WINDOWS = (4, 10, 25)  # the windows that are tried, in steps of mean length
+_LEAST_GAIN = 10.0  # nats that a register must gain over the present values alone
+_KEYED_FRAMES = 2  # a track with a key tries only the first two frames: no decay, and the fastest
 _SEEDS = 3
-_LEAST_SHARE = 0.5  # of the best seed's gain, for another to be followed
-_PAIRED_RESETS = 5  # that are tried together with the best one
+_LEAST_SHARE = 0.5  # a seed is kept if it gains this share of what the best seed gains
+_PAIRED_RESETS = 5  # how many other resets are tried together with the best one
 _LENGTH = attrgetter("length")
 
 
 class Seed(NamedTuple):
-    length: float  # as if the labels were Gaussian
+    length: float  # the description length, as if the labels were Gaussian
     track: Track
     model: Model
 
 
 def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[Seed]:
-    """A few seeds of different kinds, the best first; none if no sum of the past adds to what is known.
+    """A few seeds of different kinds, the best first. There are none if no register improves the fit.
 
     Args:
-        problems: one contrast on each track, the log's own first.
-        answers: at each step of the sample, what the test that is to be improved says.
+        problems: the same contrast on each track. The first track is the one without a key.
+        answers: the result of the test that is to be improved, at each step of the sample.
     """
     plain = problems[0]
     frames = [EMPTY, *(EMPTY._replace(rate=rate) for rate in _RATES)]
@@ -65,7 +65,7 @@ def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[
 
 
 def seed(problem: Problem, frame: Model, has_inputs: bool = True, answers: np.ndarray | None = None) -> Seed:
-    """The best few terms for a frame's resets and decay, by orthogonal least squares."""
+    """The best few terms for a frame, by least squares. A frame is a model with no terms yet."""
     terms = problem.terms
     inputs = terms.inputs if has_inputs else []
     present = problem.present_terms
@@ -109,7 +109,7 @@ def _with_windows(problem: Problem) -> list[Seed]:
 def _forward_selection(
     columns: np.ndarray, wanted: np.ndarray, costs: np.ndarray, forced: Sequence[int]
 ) -> tuple[list[int], float]:
-    """The places of the centred columns that pay for themselves, and the description length with them."""
+    """The places of the centred columns that save more than they cost, and the resulting length."""
     n_rows = len(wanted)
     residual = (wanted - wanted.mean()).astype(np.float32)
     floor = 0.01 * float(residual @ residual)  # so that an exact fit has a finite length

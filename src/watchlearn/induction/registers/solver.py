@@ -1,4 +1,4 @@
-"""From a contrast to the registers that separate it."""
+"""The solver, which takes a contrast and returns the registers that separate it."""
 
 from __future__ import annotations
 
@@ -29,19 +29,19 @@ from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import FREQUENCY
 
-_LEAST_ROWS = 8  # of each label
+_LEAST_ROWS = 8  # the fewest rows that each label needs
 _SCREENED_ROWS = 800
 _CLIMBED_ROWS = 2_000
-_KEYS = 3  # that are tried for a register each
-# Of the local search, as `Meter` counts it.
-_SEED_WORK = 8e7  # from each seed
-_CLIMB_WORK = 2.6e8  # from the best of those
+_KEYS = 3  # how many keys are tried for a register that is kept apart for each value
+# Limits on the work of the local search, in the units of `WorkCounter`.
+_SEED_WORK = 8e7  # for improving each seed
+_CLIMB_WORK = 2.6e8  # for improving the best of those further
 _REWRITE_WORK = 2e8
-_METERED_WORK = 1.3e-3  # what one of those counts for in a `Budget`
+_METERED_WORK = 1.3e-3  # the work in a `Budget` for one unit of `WorkCounter`
 
 
 class RegisterSolver:
-    """Solves contrasts in the terms of a vocabulary, whose signals it prepares once."""
+    """Finds registers that are made of a vocabulary's cues. It prepares their signals once."""
 
     def __init__(self, vocabulary: Vocabulary, budget: Budget) -> None:
         self._vocabulary = vocabulary
@@ -51,16 +51,16 @@ class RegisterSolver:
         self.meter = Meter()
 
     def solve(self, contrast: Contrast) -> list[Cue]:
-        """A few numbers of which each, against one threshold, separates the contrast; the best first.
+        """A few numeric cues, the best first. One threshold on any of them separates the contrast.
 
-        Each does better than `contrast.tested` by description length, in which a cue in use is cheap.
+        Each has a shorter description length than `contrast.tested`. A cue that is already in use costs less.
         """
         n_wanted = np.count_nonzero(contrast.wanted)
         if min(n_wanted, len(contrast.steps) - n_wanted) < _LEAST_ROWS or not self._terms.present:
             return []
         found = []
         work = self.meter.work
-        # Terms that depend on one another have no solution to propose.
+        # Linearly dependent terms make a fit fail, and then no further register is proposed.
         with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
             for ways in filter(None, self._solutions(contrast)):
                 found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
@@ -81,7 +81,7 @@ class RegisterSolver:
         return length_of(self._sample, cue, contrast, self._terms.known)
 
     def _solutions(self, contrast: Contrast) -> Iterator[list[Cue]]:
-        """The ways to write each solution, those that are cheap to find first."""
+        """Each solution as a list of its written forms. The solutions that are quick to find come first."""
         parts = [part for cue in (contrast.tested, *self._values) if cue for part in cue.parts()]
         in_use = list(dict.fromkeys(parts))
         registers = [cue for cue in in_use if cue.operator.memory == FREQUENCY and not cue.is_event]
@@ -96,7 +96,7 @@ class RegisterSolver:
                 yield self._against_present(cues_of(track, coarse(model))[:1], contrast)
 
     def _against_present(self, registers: list[Cue], contrast: Contrast) -> list[Cue]:
-        """A register that is in use, as it stands, set against present values."""
+        """The forms of a weighted sum of registers that are already in use and of present values."""
         if not registers:
             return []
         problem = Problem(self._tracks[0], _thinned(contrast, _CLIMBED_ROWS), self.meter)
@@ -128,7 +128,7 @@ class RegisterSolver:
         return problem.track, model
 
     def _starts(self, contrast: Contrast) -> Iterator[tuple[Track, Model]]:
-        """The register that is tested now, and then seeds."""
+        """The models to start from: the register that is tested now, if there is one, and then the seeds."""
         if contrast.tested and (model := model_of(contrast.tested)):
             yield self._tracks[0], model
         thinned = _thinned(contrast, _SCREENED_ROWS)
@@ -153,7 +153,7 @@ class RegisterSolver:
 
 
 def _thinned(contrast: Contrast, most: int) -> Contrast:
-    """At most so many rows, evenly spread, of which the rarer label may have half."""
+    """A contrast with at most `most` rows, evenly spread. The rarer label keeps up to half of them."""
     rare, common = sorted((np.flatnonzero(contrast.wanted), np.flatnonzero(~contrast.wanted)), key=len)
     rare = _spread(rare, most // 2)
     rows = np.sort(np.concatenate([rare, _spread(common, most - len(rare))]))

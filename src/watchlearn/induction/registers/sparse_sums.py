@@ -10,11 +10,11 @@ import numpy as np
 from watchlearn.induction.registers.model import CONSTANT, Term
 from watchlearn.induction.registers.track import Track
 
-_WIDTH = 12  # of the beam
-_NEAR = 0.03  # the share of the signal's variance that a sum may leave
-_EXACT = 1e-3  # a share that is as good as none
-_NATS = 4.0  # that it is worth to leave e times less
-_NEGLIGIBLE = 1e-4  # of a term's variance; with less of its own, it repeats the chosen ones
+_WIDTH = 12  # the width of the beam
+_NEAR = 0.03  # the share of the signal's variance that a sum may leave unexplained
+_EXACT = 1e-3  # a sum that leaves less than this share is exact
+_NATS = 4.0  # the nats gained by dividing the unexplained variance by e
+_NEGLIGIBLE = 1e-4  # a term is redundant if the chosen ones leave less than this share of its variance
 
 
 class _Sum(NamedTuple):
@@ -24,7 +24,7 @@ class _Sum(NamedTuple):
 
 
 def sparse_sums(track: Track, signal: np.ndarray, most_terms: int) -> Iterator[dict[Term, float]]:
-    """The best sum of each size that comes near a signal, with a constant term besides."""
+    """The best sum of each size, if it is close to the signal. Each sum also has a constant term."""
     terms = track.terms
     centred = signal - signal.mean()
     products = (centred @ track.inputs) / len(signal)

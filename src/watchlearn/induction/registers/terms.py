@@ -18,32 +18,32 @@ from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.history import START, delayed
 from watchlearn.programs.operators.timers import ELAPSED
 
-_MOST_NUMBERS = 6  # of the observation
-_MOST_TERMS = 320  # that are screened as inputs
-_MOST_EVENTS = 80  # that are screened as gates and as parts of a term
+_MOST_NUMBERS = 6  # the most numbers of the observation that are used
+_MOST_TERMS = 320  # the most terms that are tried as inputs
+_MOST_EVENTS = 80  # the most events that are tried as gates and as parts of a term
 _MOST_RESETS = 32
 _MOST_SWITCHES = 3
-_FEW_LEVELS = 6  # of a number; with more, its single values are not combined with other things
-_LEAST_STEPS = 4  # at which a term is not 0
-_CLOSE = 0.7  # two numbers are subtracted if that leaves less than this share of the lesser spread
-_COMMONEST_RESET = 0.6  # as a share of the steps
-_PURE = 0.9  # the share of steps past a threshold with one action, for it to be a switch
-_LEAST_SWITCHED = 20  # steps
+_FEW_LEVELS = 6  # tests for single values of a number with more levels are not multiplied by other cues
+_LEAST_STEPS = 4  # a term must differ from 0 at this many steps
+_CLOSE = 0.7  # two numbers are subtracted if their difference has less than this share of either's spread
+_COMMONEST_RESET = 0.6  # a reset must hold at less than this share of the steps
+_PURE = 0.9  # a threshold is a switch if this share of the steps beyond it have one action
+_LEAST_SWITCHED = 20  # and if there are this many such steps
 
 
 class Terms:
-    """What some values and events offer to registers. Each list has the likeliest first.
+    """The parts that a register may be made of. Each list has the likeliest first.
 
     Attributes:
         known: the cues in use, and their parts.
-        keys: the observation's values that are names, or few.
-        owners: the keys of which each value may have its own register.
-        drifts: the terms by which a register fills or drains of itself.
-        inputs: what a register may add up. What the expert did is paired with what it then saw.
-        present: what it may be set against.
-        events: what may switch one term, or all, on and off.
-        switches: that a number is not past a threshold which alone decides the action, as at an outlier.
-        resets: what may empty it.
+        keys: the observation's categories, and its numbers with few values.
+        partition_keys: the keys for which each value may have its own register.
+        drifts: the terms by which a register fills or drains steadily, by the step or by the second.
+        inputs: the terms that a register may add up. An action is paired with the observation it answered.
+        present: the terms that a register may be compared with.
+        events: the events that may turn one term, or all terms, on and off.
+        switches: events such as `x <= 90`, where `x > 90` alone decides the action, as an outlier may.
+        resets: the events that may empty a register.
     """
 
     def __init__(self, conditions: Conditions, values: Sequence[Cue], salient: Sequence[Cue]) -> None:
@@ -74,7 +74,7 @@ class Terms:
         return self._costs[term]
 
     def signal(self, cue: Cue) -> np.ndarray:
-        """A cue's signal, with 0 for what a register passes over."""
+        """A cue's signal, with 0 for a missing or infinite value, which a register does not add."""
         if cue not in self._signals:
             signal = self.sample.signals[cue]
             self._signals[cue] = np.where(np.abs(signal) < LARGEST, signal, 0).astype(np.float32)
@@ -110,14 +110,14 @@ class Terms:
         return [logic.above(cue, bound) for bound in conditions.bounds(cue)]
 
     def _knees(self, cue: Cue) -> list[float]:
-        """Round numbers past which a number may begin to count: its thresholds, and one between each two."""
+        """Round values of `k` to try in `max(cue - k, 0)`: the cue's thresholds, and one between each two."""
         bounds = [] if self.conditions.is_key(cue) else sorted(self.conditions.bounds(cue))
         return bounds + [
             roundest((3 * low + high) / 4, (low + 3 * high) / 4) for low, high in pairwise(bounds)
         ]
 
     def _switches(self, cue: Cue) -> Iterator[Cue]:
-        """For each end of a number's range with one rare action, the event that it is not at that end."""
+        """For each end of a number's range that has one rare action, the event of not being at that end."""
         signal = self.sample.signals[cue]
         labels = self.sample.labels
         rising = np.argsort(signal)[: np.count_nonzero(np.isfinite(signal))]
@@ -152,7 +152,7 @@ class Terms:
         return [event for (event,) in self._distinct((event,) for event in events)]
 
     def _distinct(self, terms: Iterable[Term]) -> list[Term]:
-        """The cheapest term with each signal, unless that is nearly always 0."""
+        """The cheapest of the terms that share a signal. A term that is nearly always 0 is left out."""
         kept: dict[int, Term] = {}
         for term in terms:
             signal = np.ones(len(self.sample), np.float32)

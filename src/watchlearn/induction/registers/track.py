@@ -1,4 +1,4 @@
-"""The order in which a register meets the steps: that of the log, or one key's steps after another's."""
+"""The order in which a register reads the steps: as they were logged, or grouped by the value of a key."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ from watchlearn.programs.operators.timers import ELAPSED
 class Track:
     """The signals of terms, in a register's order of steps.
 
-    With a key, a cue about the step before speaks of that key's step before.
+    With a key, "the step before" means the last step that had the same value of the key.
 
     Attributes:
         order: the sample's step at each place.
-        is_first: whether a register starts afresh there.
+        is_first: whether a register starts afresh at each place.
     """
 
     def __init__(self, terms: Terms, key: Cue | None = None) -> None:
@@ -41,7 +41,7 @@ class Track:
         return len(self.order)
 
     def cue(self, cue: Cue) -> Cue:
-        """The cue that has a cue's signal on this track."""
+        """The cue to write in a program for a cue on this track. With a key, it recalls that key's past."""
         if not self.key or not cue.remembers:
             return cue
         if cue == START:
@@ -68,7 +68,7 @@ class Track:
 
     @cached_property
     def covariances(self) -> np.ndarray:
-        """Of each two inputs."""
+        """The covariance of each pair of inputs."""
         centred = self.inputs - self.inputs.mean(axis=0)
         return (centred.T @ centred).astype(np.float64) / len(self)
 
@@ -78,7 +78,7 @@ class Track:
 
     @cached_property
     def clock(self) -> np.ndarray:
-        """Microseconds that rise through all runs."""
+        """The time at each place in microseconds, counted on through all runs so that it never falls."""
         gaps = np.diff(self.terms.sample.signals[CLOCK][self.order], prepend=0)
         gaps[self.is_first] = 0
         return np.cumsum(gaps)

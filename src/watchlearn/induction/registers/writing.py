@@ -17,12 +17,12 @@ from watchlearn.programs.operators import arithmetic, counters, history, keyed, 
 from watchlearn.programs.operators.arithmetic import ONE, linear, number
 from watchlearn.programs.operators.timers import ELAPSED
 
-_SCALES = range(1, 11)  # that may make all constants whole
-_TABLE_TERMS = 3  # that test one key, from which on they are written as a table
+_SCALES = range(1, 11)  # the factors that are tried to make all constants whole
+_TABLE_TERMS = 3  # this many terms that test one key are written as one table
 
 
 def cues_of(track: Track, model: Model) -> list[Cue]:
-    """Ways to write a model's score, without its threshold. The caller chooses by their errors."""
+    """The written forms of a model's score, without its threshold. The caller chooses among them."""
     inputs = {term: factor for term, factor in model.inputs.items() if factor}
     present = {term: factor for term, factor in model.present.items() if term and factor}
     model = _in_whole_numbers(model._replace(inputs=inputs, present=present))
@@ -38,7 +38,7 @@ def cues_of(track: Track, model: Model) -> list[Cue]:
 
 
 def _in_whole_numbers(model: Model) -> Model:
-    """Points for events have no unit, so they are given as small whole numbers if they can be."""
+    """A model of events alone, scaled to small whole numbers if it can be. Any other model is unchanged."""
     if all(cue.is_event for term in (*model.inputs, *model.present) for cue in term):
         for scale in _SCALES:
             constants = np.array([_tidy(each) for each in model.scaled(scale).constants])
@@ -48,7 +48,7 @@ def _in_whole_numbers(model: Model) -> Model:
 
 
 def _awkwardness(track: Track, model: Model) -> float:
-    """People prefer a register that is above 0, and they add a cue to others before they subtract it."""
+    """A score that is lower for the sign that a person would choose: a positive register, which is added."""
     if not model.inputs:
         return -sum(factor for term, factor in model.present.items() if term[0].remembers)
     return -float(np.nanmean(np.sign(track.terms.sample.signals[_registers(track, model)[0]])))
@@ -89,7 +89,7 @@ def _register(track: Track, model: Model) -> Cue:
 
 
 def _windowed(track: Track, model: Model) -> Cue:
-    """Terms that mention an action are timed from the step before, so they need a window of their own."""
+    """A sum over a window. Terms that read an action are timed from the step before, so they go apart."""
     groups: dict[bool, dict[Term, float]] = defaultdict(dict)
     for term, factor in model.inputs.items():
         groups[any(cue.uses_actions for cue in term)][term] = factor
@@ -99,7 +99,7 @@ def _windowed(track: Track, model: Model) -> Cue:
 
 
 def _added(track: Track, inputs: dict[Term, float], gates: Term) -> Cue:
-    """The weighted sum of the inputs. One missing term would void it, so such a term gets a default."""
+    """The weighted sum of the inputs. A term with gaps gets a default, or the whole sum would be missing."""
     signals = track.terms.sample.signals
     tabled = _tabled(track.terms, inputs)
     terms = [(factor, _on_track(track, term)) for term, factor in tabled.items()]
@@ -121,7 +121,7 @@ def _on_track(track: Track, term: Term) -> Cue:
 
 
 def _tabled(terms: Terms, factors: dict[Term, float]) -> dict[Term, float]:
-    """A sum in which several terms that differ only in their test of one key are one term with a table."""
+    """The sum with one table in place of several terms that differ only in their test of one key."""
     groups: dict[tuple[Cue, Term], dict[Term, Cue]] = defaultdict(dict)
     for term in factors:
         for event in term:
@@ -138,7 +138,7 @@ def _tabled(terms: Terms, factors: dict[Term, float]) -> dict[Term, float]:
 
 
 def _table(terms: Terms, key: Cue, scores: np.ndarray) -> Cue:
-    """The table that gives some scores at each step. Values that it does not list get 0, if any does."""
+    """The table on a key that gives some scores. Its default is 0 if that occurs, else the commonest."""
     signal = terms.sample.signals[key]
     entries = {
         terms.sample.meanings.feature(key).decode(level): _tidy(scores[np.argmax(signal == level)])

@@ -1,4 +1,4 @@
-"""One round of forward selection: the results with one more cue than some base."""
+"""One round of forward selection, which tries adding one cue to a base: the best result so far."""
 
 from __future__ import annotations
 
@@ -20,16 +20,16 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
 from watchlearn.programs.operators.history import delayed
 
-_FOLLOWED_UP = 2  # candidates that are also tried with their companions, or in a weighted sum
-_VARIANTS = 3  # of a cue, that are cross-validated
+_FOLLOWED_UP = 2  # this many candidates are also tried with their companions, or in a weighted sum
+_VARIANTS = 3  # this many variants of a cue are cross-validated
 
 
 class Additions:
-    """Tries cues beside a base, one tier of proposals at a time, and only as far as it is asked to.
+    """Tries adding cues to a base. It tries one tier of candidates at a time, when `deepen` asks for more.
 
     Args:
         values: signals to remember besides those that the base uses, the likeliest first.
-        memoryless: the result of the present alone, whose tests stay useful as events.
+        memoryless: the result without memory. The tests in its tree are used as events.
         with_actions: whether cues may read earlier actions.
         is_plain: whether to try only plain cues.
 
@@ -59,19 +59,19 @@ class Additions:
         self._tiers = self._try_tiers() if self._screen else iter(())
 
     def deepen(self, is_enough: Callable[[], bool]) -> None:
-        """Try further tiers until there are none, or a function says that it is enough."""
+        """Try further tiers until none is left, or until `is_enough` returns true."""
         while not is_enough() and next(self._tiers, False):
             pass
 
     def vary(self, cue: Cue) -> list[CVResult]:
-        """The base with each of the best variants of a cue, among all that were tried."""
+        """Try the best variants of a cue beside the base, and return all results so far."""
         if self._screen:
             self._pool.climb_from(cue)
             self._validate(
                 [*self._pool.best(_VARIANTS, per_operator=_VARIANTS), *self._pool.best(1, GAIN_PER_NAT)]
             )
         if not self._vocabulary.is_key(cue):
-            # Often only one side of a number is remembered, and a tree does better when told so.
+            # Often it matters only whether a number is above a threshold, so try that test as a cue.
             columns = self._with(cue).columns
             tree = self._validator.fit(columns).tree
             thresholds = tree.thresholds[tree.columns == columns.index(cue)][:_FOLLOWED_UP]
@@ -79,7 +79,7 @@ class Additions:
         return self.tried
 
     def runners_up(self) -> list[Cue]:
-        """The best candidates on the screen, whatever became of them."""
+        """The best candidates by the screen, whether or not cross-validation accepted them."""
         return [candidate.cue for candidate in self._pool.best(_VARIANTS, per_operator=1)]
 
     def _try_tiers(self) -> Iterator[bool]:
@@ -130,7 +130,7 @@ class Additions:
         return Vocabulary(sample, in_use, values, paths, self._salient(conditions), self._validator.budget)
 
     def _salient(self, conditions: Conditions) -> Iterator[Cue]:
-        """The events of the base's cues; and the choice that it gets wrong most, which may reset a memory."""
+        """Likely resets: the pair of actions that the base confuses most, and the events in its cues."""
         validator = self._validator
         previous = validator.sample.target.previous
         if self._with_actions and previous and validator.n_classes > 2:
@@ -140,7 +140,7 @@ class Additions:
             yield from (each for each in cue.operands if each.is_event and each.inputs)
 
     def _dividers(self) -> list[list[Cue]]:
-        """Keys for the screen's finer partitions: all in random order, half of them, and their lags."""
+        """Lists of keys that subdivide the screen's cells: all keys shuffled, half of them, and lags."""
         keys = self._vocabulary.keys
         usable = [key for key in keys if not key.uses_actions or key in self.base.cues]
         shuffled = [usable[place] for place in self._random.permutation(len(usable))]

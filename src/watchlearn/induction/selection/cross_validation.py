@@ -18,9 +18,9 @@ from watchlearn.programs.costs import cost, joint_cost
 from watchlearn.programs.cue import Cue
 from watchlearn.validation.significance import SIGNIFICANT, paired_z
 
-_MOST_THRESHOLDS = 32  # that a cue is charged for
-_VALUE_WORK = 0.15  # of growing all folds' trees, for one value of one column
-_CACHED = 256  # columns, and trees
+_MOST_THRESHOLDS = 32  # a cue is charged for choosing among at most this many thresholds
+_VALUE_WORK = 0.15  # the work of growing all folds' trees, for one value of one column
+_CACHED = 256  # how many columns are cached, and how many trees
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,11 @@ class CVResult:
 
     Attributes:
         columns: what the tree may test: the observation, then the cues.
-        losses, answers, is_wrong: each row's log loss while it was held out, its likeliest label then, and
-            whether that was mistaken.
+        losses, answers: each row's log loss and likeliest label, while the row was held out.
+        is_wrong: whether each of those answers was wrong.
         description_length: the nats to encode the cues and a threshold on each.
-        clipped_loss: the loss without its worst part at each row.
-        is_exact: whether nothing is left to explain but where exactly a threshold lies.
+        clipped_loss: the total loss, with each row's loss capped at `Settings.clipped_loss`.
+        is_exact: whether any errors come only from the exact places of thresholds.
     """
 
     cues: tuple[Cue, ...]
@@ -65,11 +65,11 @@ class CVResult:
 
 @dataclass(frozen=True, eq=False)
 class FittedTree:
-    """A tree of all the validator's rows."""
+    """A tree that is grown on all the validator's rows."""
 
     tree: Trees
     columns: tuple[Cue, ...]
-    leaves: np.ndarray  # of each row
+    leaves: np.ndarray  # the leaf of each row
     answers: np.ndarray  # the commonest label in each node
 
     @property
@@ -83,7 +83,7 @@ class CrossValidator:
 
     Attributes:
         rows: the steps of the sample that are scored.
-        labels, classes, held_out, present: those of the `Rows`, which are `scored`.
+        labels, classes, held_out, present: the same as in `scored`.
     """
 
     def __init__(self, scored: Rows, budget: Budget) -> None:
@@ -106,7 +106,7 @@ class CrossValidator:
         return len(self.classes)
 
     def validate(self, cues: Iterable[Cue]) -> CVResult:
-        # Of columns that split equally well a tree takes the first, so those on actions go last.
+        # A tree takes the first of two columns that split equally well, so cues on actions go last.
         ordered = tuple(sorted(dict.fromkeys(cues), key=lambda cue: (cue.uses_actions, cost(cue))))
         if ordered not in self._results:
             n_columns = len(self.present) + len(ordered) + SPARE_COLUMNS
@@ -130,7 +130,7 @@ class CrossValidator:
         return errors_look_random(self.fit(result.columns).leaves, result.is_wrong, self.settings)
 
     def confusions(self, result: CVResult) -> list[tuple[int, int]]:
-        """Pairs of labels, by how often one was taken for the other."""
+        """Pairs of labels that the result confuses, the most often confused first."""
         taken = np.zeros((self.n_classes, self.n_classes))
         np.add.at(taken, (self.labels, result.answers), 1)
         shared = np.triu(taken + taken.T, 1)

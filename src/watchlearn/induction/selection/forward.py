@@ -16,16 +16,16 @@ from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 
 _LEAST_PROGRESS = 1.0  # nats, for one cue to replace another
-_CARRIED = 2  # runners-up of earlier rounds, which later cues may be built on
+_CARRIED = 2  # later cues may be built on this many runners-up of earlier rounds
 _PENALISED_LOSS = attrgetter("penalised_loss")
 
 
 class ForwardSelection:
-    """Greedy, and up to three times: with plain cues, with all, and with none on earlier actions.
+    """Adds cues greedily, in up to three passes: plain cues, all cues, and cues that read no action.
 
     Args:
         features: the observation's values, the likeliest to be remembered first.
-        given: cues that were found in another way.
+        given: cues that another search found.
 
     Attributes:
         steps: the result after each added cue. The caller may stop after any, and go on later.
@@ -53,7 +53,7 @@ class ForwardSelection:
         self.steps = self._steps()
 
     def add_result(self, cues: Sequence[Cue]) -> None:
-        """Count some cues that were found in another way among the results."""
+        """Add a result with some cues that another search found."""
         self._found.append(self._prune(self.validator.validate([*self._memoryless.cues, *cues])))
 
     def finished(self) -> TreeCues:
@@ -76,7 +76,7 @@ class ForwardSelection:
             yield from self._grow(self._memoryless, until, with_actions=False)
 
     def _is_done(self) -> bool:
-        """Whether the budget is gone, or a few plain cues leave nothing but slips."""
+        """Whether the budget is spent, or a few plain cues leave nothing but slips."""
         if self._budget.is_spent():
             return True
         best = self._best(self._found)
@@ -99,7 +99,7 @@ class ForwardSelection:
             yield result
 
     def _better(self, base: CVResult, with_actions: bool, until: float) -> list[CVResult]:
-        """The results with one more cue, or with one and its companions, that beat the base."""
+        """The results that beat the base by adding one cue, alone or with its companions."""
         additions = self._additions(base, with_actions)
 
         def is_decisive(result: CVResult) -> bool:
@@ -126,7 +126,7 @@ class ForwardSelection:
         return by_loss if by_loss.is_exact or overrules else by_ratio
 
     def _refine(self, result: CVResult) -> CVResult:
-        """Vary each cue by local search, since one chosen without the later ones may be a little off."""
+        """Vary each cue by local search, because its best constants can change when later cues are added."""
         if self._is_plain:
             return result
         for cue in [cue for cue in result.cues if cue.remembers and cue.inputs]:
@@ -151,7 +151,7 @@ class ForwardSelection:
         return self.validator.validate(each for each in result.cues if each != cue)
 
     def _additions(self, base: CVResult, with_actions: bool) -> Additions:
-        """The round for a base. Restarts often meet the same base, and then go on where the round stopped."""
+        """The round for a base. It is cached, so that a later pass continues where an earlier stopped."""
         key = base, with_actions, self._is_plain
         if key not in self._rounds:
             carried = [cue for cue in self._runners_up if with_actions or not cue.uses_actions][-_CARRIED:]
@@ -162,7 +162,7 @@ class ForwardSelection:
         return self._rounds[key]
 
     def _best(self, results: Iterable[CVResult]) -> CVResult:
-        """The first result, unless others beat it; then the best of those."""
+        """The best of the results that beat the first one, or else the first. Reading actions costs extra."""
 
         def wary_loss(result: CVResult) -> float:
             settings = self._settings

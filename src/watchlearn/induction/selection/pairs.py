@@ -1,4 +1,4 @@
-"""Cues that say nothing alone and much together, such as two remembered digits whose sum decides."""
+"""Pairs of cues that help only together, such as two remembered digits whose sum decides the action."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,7 @@ _KEPT = 3
 
 
 def best_pairs(screen: Screen, cues: Sequence[Cue]) -> Iterator[tuple[Cue, ...]]:
-    """The few pairs that gain most, from a screen in which each of the cues divides the cells in turn."""
+    """The few pairs that gain most. The screen must have one partition for each of the cues."""
     if len(screen.companions) < 2:
         return
     family = Listed(cues)

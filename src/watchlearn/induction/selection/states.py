@@ -1,4 +1,4 @@
-"""State machines as candidate cues: which signals drive one, and what its state must add."""
+"""Small state machines as candidate cues. This chooses their inputs, and `annealing` finds their tables."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from watchlearn.programs.mealy import MealyMachine
 from watchlearn.programs.operators import machines
 from watchlearn.programs.operators.history import delayed
 
-_BESIDE = 2  # the most cues beside which a machine is sought; it tends to make them needless
+_BESIDE = 2  # no machine is sought for a base with more cues that remember
 _HOPEFUL = 15  # nats that a first table must save to be refined
 _MOST_SYMBOLS = 24
 _MOST_CELLS = 32
@@ -30,7 +30,7 @@ def machines_for(
     with_actions: bool,
     random: np.random.Generator,
 ) -> list[Cue]:
-    """Machines for what a result leaves unexplained, driven by observations or by actions too."""
+    """Machines for what a result leaves unexplained. Their inputs are observations, actions or both."""
     n_memories = sum(cue.remembers for cue in base.cues)
     if not validator.settings.tries_machines or n_memories > _BESIDE:
         return []
@@ -67,7 +67,7 @@ def _drivers(vocabulary: Vocabulary, keys: Sequence[Cue], with_actions: bool) ->
 
 
 class _Attempt:
-    """An annealer for one driver, on the beginnings of the sample's runs."""
+    """An annealer for one input cue, on the beginnings of the sample's runs."""
 
     def __init__(
         self,
@@ -113,7 +113,7 @@ class _Attempt:
 
 
 def _beginnings(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """About `_STEPS` steps, shared among the stretches, each from its start and up to a scored row."""
+    """About `_STEPS` steps in all, taken from the starts of the stretches. Each part ends at a scored row."""
     pieces = []
     left = _STEPS
     runs = [run for run in np.split(rows, np.searchsorted(rows, starts[1:-1])) if len(run)]

@@ -1,4 +1,4 @@
-"""Weighted sums of numbers, for an expert whose boundaries are slanted and too vague for an exact formula."""
+"""Weighted sums of numbers as cues, for slanted boundaries that are too noisy for an exact formula."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,17 @@ from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.operators import arithmetic
 from watchlearn.validation.significance import SIGNIFICANT
 
-_CONFUSIONS = 3  # pairs of actions for which a sum is sought
+_CONFUSIONS = 3  # a sum is sought for this many pairs of actions
 _MOST_TERMS = 10
-_LEAST_DISTINCT = 5  # values of a term
+_LEAST_DISTINCT = 5  # a term needs this many distinct values
 _MOST_ROWS = 3_000
 
 
 def with_sums(validator: CrossValidator, result: CVResult, further: Sequence[Cue] = ()) -> CVResult:
-    """A result with a sum for each pair of actions that it confuses most, where that helps.
+    """The result with a sum added for each pair of actions that it confuses most, if the sum helps.
 
     Args:
-        further: candidates that may help only as terms. They are many, so they are tried for one pair only.
+        further: cues that may help only as terms of a sum. With these, only one pair is tried, to save time.
     """
     if result.is_exact:
         return result
@@ -37,7 +37,7 @@ def with_sums(validator: CrossValidator, result: CVResult, further: Sequence[Cue
 
 
 def _separating(validator: CrossValidator, pair: tuple[int, int], numbers: Sequence[Cue]) -> Cue | None:
-    """The direction that best parts two labels, if it has more than one term."""
+    """The weighted sum that best separates two labels. None if it has fewer than two terms."""
     if len(numbers) < 2:
         return None
     rows = np.flatnonzero(np.isin(validator.labels, pair))
@@ -58,7 +58,7 @@ def _separating(validator: CrossValidator, pair: tuple[int, int], numbers: Seque
 
 
 def _significant_factors(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Each column's factor in the log odds, or 0 for noise. A second fit leaves out the first's zeros."""
+    """Each column's factor in the log odds, or 0 if it is not significant. The others are fitted again."""
     scales = values.std(axis=0)
     factors = (scales > 0).astype(np.float64)
     for _ in range(2):
@@ -74,7 +74,7 @@ def _significant_factors(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 def _terms(cue: Cue) -> list[Cue]:
-    """The terms of a weighted sum; any other cue is its own."""
+    """The terms of a weighted sum. Any other cue gives itself."""
     terms = arithmetic.terms_of(cue)
     if all(abs(factor) == 1 for factor, _ in terms):
         return [cue]

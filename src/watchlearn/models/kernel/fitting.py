@@ -1,4 +1,4 @@
-"""From cases and their targets to a kernel's table."""
+"""Fitting a kernel's table to some cases and their targets."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from watchlearn.models.kernel.table import KernelTable
 from watchlearn.models.kernel.tuning import Effort, Problem, tune
 
 MOST_CENTRES = 2_500
-MOST_CASES = 40_000  # that are fitted through the centres
+MOST_CASES = 40_000  # the most cases that the centres' coefficients are fitted to
 
 
 class KernelFit:
     """A kernel that is tuned on some cases.
 
     Args:
-        values: of (coordinates, cases).
-        targets: of (cases, scores), on one scale.
+        values: the inputs, as (coordinates, cases).
+        targets: the scores to predict, all on one scale, as (cases, scores).
 
     Attributes:
         centres: the places of the cases that are the table's centres.
@@ -43,7 +43,7 @@ class KernelFit:
 
     @cached_property
     def ways(self) -> tuple[float, np.ndarray]:
-        """The gap that parts an expert's ways, or 0 if it has one; and the held-out predictions with it."""
+        """The gap between clusters of targets, or 0 if there are none, and the held-out predictions."""
         return best_gap(self.problem, self.tuned, self._effort)
 
     def table(self) -> KernelTable:

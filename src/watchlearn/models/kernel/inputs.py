@@ -16,18 +16,18 @@ from watchlearn.programs.signals import Signals
 from watchlearn.runs.schema import PERIODS
 
 MOST_INPUTS = 512
-_MOST_VALUES = 24  # of a category, each of which is a coordinate
-_LEAST_LEVELS = 10  # of a number whose changes are worth having
+_MOST_VALUES = 24  # at most this many values of a category become coordinates
+_LEAST_LEVELS = 10  # a number with fewer distinct values is no quantity
 
 
 def coordinates(columns: Sequence[Cue], signals: Signals) -> tuple[Cue, ...]:
-    """Each number itself, an angle as a point on the circle, and a flag for each label and for gaps."""
+    """Each number itself, the sine and cosine of each angle, and a flag for each label and for gaps."""
     found = dict.fromkeys(each for cue in columns for each in _coordinates(cue, signals))
     return tuple(found)[:MOST_INPUTS] or (NEVER,)
 
 
 def differences(columns: Sequence[Cue], signals: Signals) -> list[Cue]:
-    """The change of each quantity since the step before. Together they give back missing velocities."""
+    """The change of each quantity since the step before, which replaces velocities that were not logged."""
     return [arithmetic.minus(cue, delayed(cue)) for cue in quantities(columns, signals)]
 
 
@@ -56,7 +56,7 @@ def _coordinates(cue: Cue, signals: Signals) -> Iterator[Cue]:
 
 
 class Scaling(NamedTuple):
-    """What standardises some coordinates. Each array has an entry for each."""
+    """The limits and moments that standardise some coordinates. Each array has an entry per coordinate."""
 
     lowest: np.ndarray
     highest: np.ndarray
@@ -65,7 +65,7 @@ class Scaling(NamedTuple):
 
     @classmethod
     def of(cls, values: np.ndarray) -> Scaling:
-        """From values of (coordinates, cases). A value counts up to a whole range beyond those seen."""
+        """The scaling of (coordinates, cases). Its limits lie one whole range beyond the values seen."""
         is_usual = (np.abs(values) < LARGEST) & (values != LONG_AGO)
         is_ever = is_usual.any(axis=1)
         low = np.where(is_ever, values.min(axis=1, where=is_usual, initial=LARGEST), 0)
@@ -77,5 +77,5 @@ class Scaling(NamedTuple):
         return cls(lowest, highest, known.mean(axis=1).filled(0), deviation)
 
     def points(self, values: np.ndarray) -> np.ndarray:
-        """(cases, coordinates), with a missing value at the mean."""
+        """Standardised values as (cases, coordinates). A missing value gets the mean."""
         return np.nan_to_num((np.clip(values.T, self.lowest, self.highest) - self.mean) / self.deviation)

@@ -1,17 +1,17 @@
-"""Experts with several ways, such as left or right round an obstacle, whose mean is none of them."""
+"""Multimodal targets. If an expert steers left or right round an obstacle, the mean of the two hits it."""
 
 import numpy as np
 
 from watchlearn.models.kernel.ridge import distances
 from watchlearn.models.kernel.tuning import Effort, Problem, Tuned
 
-NEIGHBOURS = 8  # whose targets must agree
-_GAPS = (2.0, 1.0, 0.5)  # in standard deviations of the targets
-_LEAST_GAIN = 0.99  # the share of the loss that a gap may leave
+NEIGHBOURS = 8  # this many nearest cases are checked for agreement
+_GAPS = (2.0, 1.0, 0.5)  # the gaps that are tried, in standard deviations of the targets
+_LEAST_GAIN = 0.99  # a gap is used only if it lowers the loss to this share
 
 
 def one_way(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leader: int = 0) -> np.ndarray:
-    """The kernel's answer where the neighbours agree, and else the mean of those that agree with one.
+    """The kernel's answer if all neighbours agree. Otherwise, the mean of those that agree with `leader`.
 
     Args:
         neighbours: the targets of the nearest cases, the nearest first.
@@ -24,8 +24,8 @@ def one_way(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leader: int 
 def best_gap(problem: Problem, tuned: Tuned, effort: Effort) -> tuple[float, np.ndarray]:
     """The gap with the least held-out loss, or 0 if averaging does as well; and the predictions with it.
 
-    The loss is the root of an error's size. By that, being right half of the time beats always being
-    halfway, while under mere noise the mean still wins.
+    The loss is the square root of an error's size. Under it, being right half of the time beats always being
+    halfway, but the mean still wins if the targets are only noisy.
     """
     points = problem.points @ tuned.transform
     predictions = {gap: tuned.held_out.copy() for gap in _GAPS}

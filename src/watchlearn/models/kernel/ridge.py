@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-_BLOCK = 1_000  # cases, whose similarities to the centres are held at once
+_BLOCK = 1_000  # the similarities to the centres are computed for this many cases at a time
 _JITTERS = (1e-14, 1e-11, 1e-8, 1e-5)  # shares of the diagonal, added until a system can be solved
 _GRADIENT_CASES = 500
 _GRADIENT_SCORES = 8
@@ -20,7 +20,7 @@ def distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def matern(distances: np.ndarray) -> np.ndarray:
-    """The similarity at some distances: 1 at none, and about a half at 1.7."""
+    """The similarity at some distances. It is 1 at a distance of 0, and about 0.5 at 1.7."""
     similarities = np.negative(distances)
     np.exp(similarities, out=similarities)
     similarities *= 1 + distances
@@ -28,7 +28,7 @@ def matern(distances: np.ndarray) -> np.ndarray:
 
 
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:
-    """At most so many of some rows, spread over all of them with no period that a log could share."""
+    """At most `most` of the rows, evenly spread, with jitter so that they match no period in a log."""
     if len(rows) <= most:
         return rows
     edges = np.linspace(0, len(rows), most + 1).astype(int)
@@ -36,7 +36,7 @@ def evenly(rows: np.ndarray, most: int) -> np.ndarray:
 
 
 def solved(gram: np.ndarray, targets: np.ndarray, ridges: np.ndarray) -> np.ndarray:
-    """The coefficients where every case is a centre. `ridges` has the ridge over each case's weight."""
+    """The coefficients if every case is a centre. `ridges` is the ridge divided by each case's weight."""
     for jitter in _JITTERS:
         system = gram.copy()
         system.flat[:: len(gram) + 1] += ridges + jitter * gram.diagonal()
@@ -51,7 +51,7 @@ def solved(gram: np.ndarray, targets: np.ndarray, ridges: np.ndarray) -> np.ndar
 def coefficients(
     points: np.ndarray, centres: np.ndarray, targets: np.ndarray, weights: np.ndarray, ridge: float
 ) -> np.ndarray:
-    """(centres, scores). With fewer centres than points, all points are fitted through them (Nyström)."""
+    """The coefficients, as (centres, scores). With fewer centres than points, it uses Nyström's method."""
     among_centres = matern(distances(centres, centres))
     if len(centres) == len(points):
         return solved(among_centres, targets, ridge / weights)

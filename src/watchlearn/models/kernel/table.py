@@ -54,7 +54,7 @@ class KernelTable(NamedTuple):
         return np.array([_scores(each, *self) for each in np.ascontiguousarray(values.T)])
 
     def distances(self, values: np.ndarray) -> np.ndarray:
-        """From one step to each centre."""
+        """The distance from one step to each centre."""
         return _distances(values, self.lowest, self.highest, self.mean, self.transform, self.centres)
 
 
@@ -94,7 +94,7 @@ def _scores(
     coefficients: np.ndarray,
     offset: np.ndarray,
 ) -> np.ndarray:
-    # One step at a time and in one order, so that a step's answer never depends on the steps asked with it.
+    # Steps are summed one at a time in a fixed order, so that an answer is the same in any batch.
     distances = _distances(values, lowest, highest, mean, transform, centres)
     scores = offset.copy()
     for centre in range(len(distances)):

@@ -16,17 +16,17 @@ RIDGES = tuple(10.0**power for power in range(-6, 3))
 WIDTHS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0)  # times the typical distance between cases
 _FIRST_RIDGE = 1e-3
 _FIRST_WIDTH = 2.0
-_ROUNDS = 3  # of learning the metric
-_POWER = 0.25  # of the gradients' outer product, for the transform
-_LEAST_STRETCH = 1e-3  # of a direction, as a share of the greatest
-# Held-out runs keep to the expert's path. A direction that the metric shrinks, or a slope that the ridge
-# flattens, may be what steers a clone back to it. So the one must gain clearly,
-# and the other may cost a little.
-_METRIC_SHARE = 0.9  # of the loss without a learned metric; for names, most of which no metric removes, 1
-_RIDGE_SHARE = 1.1  # of the least loss
-_PROGRESS = 0.995  # the share of the loss that a step along the ridges or widths may leave
-_MOST_ASKED = 1_000  # held-out cases of one fold
-_FAR = 0.99  # the quantile of held-out cases' distances to their nearest centres
+_ROUNDS = 3  # the rounds of learning the metric
+_POWER = 0.25  # the transform is the gradients' outer product to this power
+_LEAST_STRETCH = 1e-3  # the least scale of any direction, as a share of the greatest
+# Held-out runs stay on the expert's path, but a clone may leave it. A direction that the metric shrinks, or a
+# slope that the ridge flattens, may be what steers the clone back. So a learned metric must gain clearly, and
+# a smaller ridge is preferred even if it loses a little.
+_METRIC_SHARE = 0.9  # a learned metric must lower the loss to this share; for names, any gain is enough
+_RIDGE_SHARE = 1.1  # a smaller ridge may raise the loss by this factor
+_PROGRESS = 0.995  # a step to the next ridge or width must lower the loss to this share
+_MOST_ASKED = 1_000  # the most held-out cases that are predicted in one fold
+_FAR = 0.99  # the radius is this quantile of the held-out cases' distances to their nearest centres
 
 
 class Effort(NamedTuple):
@@ -55,7 +55,7 @@ class Problem:
         return bool(np.isin(self.targets, (0, 1)).all() and (self.targets.sum(axis=1) == 1).all())
 
     def splits(self, effort: Effort) -> list[tuple[np.ndarray, np.ndarray]]:
-        """The rows to fit and the rows to ask, for as many folds as the effort allows."""
+        """The rows to fit and the rows to predict, for as many folds as the effort allows."""
         folds, sizes = np.unique(self.folds, return_counts=True)
         if len(folds) < 2:
             return []
@@ -74,7 +74,7 @@ class Tuned:
     """What a tuning chose.
 
     Attributes:
-        transform: takes a standardised point to where distances are Euclidean, and in widths.
+        transform: maps a standardised point to a space with Euclidean distances, measured in widths.
         held_out: the targets as predicted while their fold was held out; NaN at a row that was not asked.
         radius: the distance to the nearest centre that few held-out cases exceed.
     """
@@ -102,7 +102,7 @@ class Split:
 
     @cached_property
     def apart(self) -> np.ndarray:
-        """The distances of (asked, known)."""
+        """The distances between the held-out and the fitted rows, as (asked, known)."""
         return distances(self.problem.points[self.asked] @ self.transform, self._points)
 
     def predicted(self, width: float, ridge: float) -> np.ndarray:
@@ -123,7 +123,7 @@ class Split:
 
 
 def tune(problem: Problem, effort: Effort) -> Tuned:
-    """Learn the metric as a recursive feature machine does, each fold for itself, while that helps."""
+    """Choose the metric, width and ridge. Each fold learns a metric as a recursive feature machine does."""
     plain = _normalised(np.eye(problem.points.shape[1]), problem.points)
     splits = [Split(problem, *rows, plain) for rows in problem.splits(effort)]
     if not splits:
@@ -155,7 +155,7 @@ class _Trial:
 
     @cached_property
     def loss(self) -> float:
-        """The errors' sizes, not their squares, so that a few cases unlike all others do not rule it."""
+        """The sum of the errors' sizes. With squares, a few outliers would dominate it."""
         problem = self.splits[0].problem
         sizes = np.linalg.norm(self.held_out - problem.targets, axis=1)
         return float(np.nansum(problem.weights * sizes))
@@ -169,7 +169,7 @@ class _Trial:
         return [self, *takewhile(lambda trial: trial.loss <= _RIDGE_SHARE * self.loss, smaller)][-1]
 
     def with_best_width(self) -> _Trial:
-        """At short distances, half the width fits as an eighth of the ridge does. So both move."""
+        """The trial with the best width. Halving the width acts like an eighth of the ridge, so both move."""
 
         def with_width(width: float) -> _Trial:
             wanted = np.log(self.ridge * (self.width / width) ** 3)

@@ -1,1 +1,4 @@
-"""Models of an action's numbers: forests with a line in each leaf, and lines through the nearest cases."""
+"""Models of an action's numbers.
+
+`forest` has trees with a line in each leaf, and `local` fits the nearest cases. `ranges` scales the numbers.
+"""

@@ -1,4 +1,4 @@
-"""A regression forest with a value or a line in each leaf. Its answer is the median tree's, never a mean."""
+"""A regression forest with a constant or a line in each leaf. It answers with the trees' median."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from watchlearn.programs.kinds import LARGEST
 
 _TREES = 11
 _MIN_LEAF = 4
-_LINE_COLUMNS = 6  # that a leaf's line may read, besides those that the trees test most
-_LEAST_ON_A_LINE = 4  # cases
-_STRAIGHT = 0.01  # the share of a leaf's variance that its line may leave
+_LINE_COLUMNS = 6  # a leaf's line may read one of this many columns, those that the trees test most
+_LEAST_ON_A_LINE = 4  # a leaf needs this many cases to have a line
+_STRAIGHT = 0.01  # the share of a leaf's variance that its line may leave unexplained
 
 
 class LineForest(NamedTuple):
@@ -28,7 +28,7 @@ class LineForest(NamedTuple):
 
     @classmethod
     def grown(cls, values: np.ndarray, nominal: Sequence[bool], targets: np.ndarray, seed: int) -> LineForest:
-        """From values of (columns, cases) and targets of (cases, scores)."""
+        """A forest that is grown on values of (columns, cases) and targets of (cases, scores)."""
         ordered = filled(values)
         trees = regression_forest(ordered, nominal, targets, _TREES, _MIN_LEAF, seed)
         leaves = np.concatenate([trees.leaves(ordered, tree) for tree in range(_TREES)])
@@ -59,7 +59,7 @@ class LineForest(NamedTuple):
         return self.intercepts[leaves] + self.slopes[leaves] * read
 
     def scores(self, values: np.ndarray) -> np.ndarray:
-        """(steps, scores)."""
+        """The median of the trees' scores, as (steps, scores)."""
         return np.sort(self.answers(values), axis=0)[len(self.trees.roots) // 2]
 
 
@@ -86,7 +86,7 @@ def _lines(
         runs = values - mean(values)[leaves]
         slope = mean(runs * rises) / np.maximum(mean(runs**2), 1e-300)
         left = mean((rises - slope[leaves] * runs) ** 2)
-        # Two values lie on a line whatever they are.
+        # Cases with only two distinct inputs always lie on a line, so a line needs three.
         has_three = np.abs(mean(runs**2) * mean(runs**4) - mean(runs**3) ** 2) > 1.01 * mean(runs**2) ** 3
         is_better = (left < least) & (sizes >= _LEAST_ON_A_LINE) & has_three
         least[is_better] = left[is_better]

@@ -1,25 +1,25 @@
 """Local linear regression: a fit to the nearest cases, made anew for each query.
 
-Its reach shrinks where cases are dense, so it is exact where a controller holds its set point.
+The neighbourhood shrinks where cases are dense, so the fit is exact where a controller holds its set point.
 """
 
 import numpy as np
 
 from watchlearn.models.kernel.inputs import Scaling
 
-MOST_TERMS = 8  # of a fit; with more, the nearest cases are not near
-_SPARE_NEIGHBOURS = 10  # a fit takes these, and two for each term
-SLACK = 1e-3  # keeps a fit solvable where neighbours lie at one place
-RIDGE = 1e-6  # and in directions in which they do not differ
+MOST_TERMS = 8  # with more terms than this, the nearest cases are too far apart for a local fit
+_SPARE_NEIGHBOURS = 10  # a fit takes this many neighbours, plus two for each term
+SLACK = 1e-3  # keeps a fit solvable if several neighbours lie at one point
+RIDGE = 1e-6  # keeps it solvable in directions in which the neighbours do not differ
 _TIE = 1e-9  # distances this close may be equal but for rounding
 
 
 class LocalFit:
-    """From values of (coordinates, cases), targets of (cases, scores) and the cases' weights.
+    """A local regression on values of (coordinates, cases), targets of (cases, scores) and weights.
 
     Attributes:
         points: the cases in standard units.
-        count: the neighbours that a fit takes.
+        count: the number of neighbours that a fit takes.
     """
 
     def __init__(self, values: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> None:
@@ -42,7 +42,7 @@ class LocalFit:
         return apart[:, :-1], places[:, :-1]
 
     def scores(self, values: np.ndarray) -> np.ndarray:
-        """(steps, scores)."""
+        """The fitted scores, as (steps, scores)."""
         points = self.scaling.points(values)
         scores = np.empty((len(points), self.targets.shape[1]))
         for step, near in enumerate(self.nearest(values)[1]):
@@ -64,9 +64,9 @@ def neighbours_for(terms: int) -> int:
 
 
 def spline_at_zero(points: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A linear fit, plus what it leaves at each point, interpolated by distance (a polyharmonic spline).
+    """The value at the origin of a polyharmonic spline: a linear fit plus its interpolated residuals.
 
-    So it follows the trend between and beyond the points, and yet gives a stored case its own answer.
+    The spline follows the trend between and beyond the points, and still gives a stored case its own answer.
     """
     count, terms = points.shape
     squares = (points**2).sum(axis=1)

@@ -1,4 +1,4 @@
-"""The values that an action's numbers took, which no answer leaves."""
+"""The ranges of an action's numbers in the runs. A model's answers are kept within them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from watchlearn.runs.schema import PERIODS
 
 
 class Ranges(NamedTuple):
-    """An entry for each parameter. Angles are unrolled, so that they lie on a line with no jump among them.
+    """Each parameter's range. Angles are unwrapped, so that 350 and 10 degrees become 350 and 370.
 
     A model answers in standard units. The number is then `clip(mean + deviation * answer, low, high)`,
     less the period if that is at least `wrap`.
@@ -26,7 +26,7 @@ class Ranges(NamedTuple):
 
     @classmethod
     def of(cls, numbers: np.ndarray, kinds: Sequence[str]) -> Ranges:
-        """From numbers of (cases, parameters)."""
+        """The ranges of some numbers, which have the shape (cases, parameters)."""
         rows = [_range(column, PERIODS.get(kind, 0.0)) for column, kind in zip(numbers.T, kinds, strict=True)]
         return cls(*np.array(rows).T)
 

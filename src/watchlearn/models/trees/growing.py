@@ -1,7 +1,8 @@
 """Growing classification trees, fast enough to cross-validate hundreds of cues a second.
 
-They differ from scikit-learn's where the search needs it. Categories are split by equality. A tree is pruned
-by description length, so it has no setting to tune. And it looks for two columns that only help together.
+They differ from scikit-learn's trees in three ways. Categories are split by equality. Pruning is by
+description length, so there is no setting to tune. A split may also use a column that helps only together
+with another.
 """
 
 from __future__ import annotations
@@ -17,16 +18,16 @@ from watchlearn.models.likelihood import groups_length, log_tables
 from watchlearn.models.trees.splits import FEW, NO_COLUMN, Training, best_pair, best_split, divide, fill
 from watchlearn.models.trees.trees import LEAF, Trees, filled
 
-_MOST_PAIRABLE = 14  # the last such columns, which are the cues
+_MOST_PAIRABLE = 14  # pairs are sought among the last this many columns with few values, since cues come last
 _LEAST_PAIRED_ROWS = 16
-_MOST_UNPROFITABLE = 2  # splits in a row that do not pay for themselves
+_MOST_UNPROFITABLE = 2  # a branch stops after this many splits in a row that cost more than they save
 _MAX_DEPTH = 64
 _BAG_SHARE = 0.7  # of the rows, for one tree of a forest
 _COLUMN_SHARE = 0.35  # of the columns, for one node of a forest
-# A growing tree's whole numbers for each node. Its `yes` child follows its `no` child.
-# Its rows are those from FIRST to STOP in every column's order.
+# The columns of `nodes`, which has a row for each node of a growing tree. A node's `yes` child follows its
+# `no` child. A node's rows are those from FIRST to STOP in every column's order.
 _COLUMN, _NO, _FIRST, _STOP, _DEPTH, _UNPROFITABLE = _NODE = range(6)
-_THRESHOLD, _LENGTH, _COST = _FIGURES = range(3)  # the last two are the nats of its labels, and of its split
+_THRESHOLD, _LENGTH, _COST = _FIGURES = range(3)  # the last two are the nats of a node's labels and split
 _MASK_LENGTH = 4_099  # a prime, so that nodes do not see the same columns
 
 
@@ -34,9 +35,9 @@ _MASK_LENGTH = 4_099  # a prime, so that nodes do not see the same columns
 class SortedColumn:
     """A column, sorted once for all the trees that use it."""
 
-    values: np.ndarray  # filled
+    values: np.ndarray  # as `filled` gives them
     order: np.ndarray
-    ranks: np.ndarray  # among the distinct values, up to FEW
+    ranks: np.ndarray  # each value's place among the distinct values, capped at FEW
     n_distinct: int
     nominal: bool
 
@@ -144,7 +145,7 @@ def _grow(
     work: np.ndarray,
     allowed: np.ndarray,
 ) -> int:
-    """Grow a tree breadth first, and return its size. The cyclic `mask` gives each node's first columns.
+    """Grow a tree breadth first, and return its size. `mask` says which columns each node tries first.
 
     Each node gets its row in `nodes`, in `figures` and in the `counts` of its labels.
     The other arrays are room to work in.
@@ -170,7 +171,7 @@ def _grow(
         if labelled[training.labels[members[0]]] == len(members):
             continue
 
-        # A second attempt allows a forest all columns, and one tree two that only help together.
+        # The second attempt lets a forest use all columns. For one tree, it tries the best pair's column.
         column, threshold, cost, pays, paired = NO_COLUMN, 0.0, 0.0, False, NO_COLUMN
         for attempt in range(2):
             for each in range(n_columns):
@@ -242,8 +243,8 @@ def _prune(
 ) -> int:
     """Make a leaf of each node whose subtree does not shorten the code. Returns the number of nodes left.
 
-    Those are written to `kept`, breadth first. A node's probabilities come from its counts, and from one more
-    case that acts as its parent does.
+    The remaining nodes are written to `kept`, breadth first. A node's probabilities come from its counts,
+    plus one pseudo-count that is shared out by its parent's probabilities.
     """
     for node in range(len(kept) - 1 if pruning > 0 else -1, -1, -1):
         if nodes[node, _COLUMN] != LEAF:

@@ -55,7 +55,7 @@ class LeafIndex:
         self._weights = weights[places]
 
     def neighbours(self, query: np.ndarray, most: int | None = None) -> Neighbours:
-        """The cases that share a leaf with a query. With `most`, a leaf gives only its first so many."""
+        """The cases that share a leaf with a query. Each leaf gives at most its first `most` cases."""
         leaves = _leaves_of(self._trees, query)
         firsts = self._offsets[leaves]
         stops = self._offsets[leaves + 1]

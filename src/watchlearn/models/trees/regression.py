@@ -7,12 +7,12 @@ import numpy as np
 
 from watchlearn.models.trees.trees import LEAF, Trees
 
-_MOST_VALUES = 32  # of a category, each of which becomes a column
-_COLUMN_SHARE = 0.7  # that one node sees
+_MOST_VALUES = 32  # at most this many values of a category become columns
+_COLUMN_SHARE = 0.7  # the share of the columns that one node may split
 
 
 class _Derived(NamedTuple):
-    """A column that the forest sees: the ranks of one of ours, or whether that has one rank."""
+    """A column that the forest sees: the ranks of an input column, or a flag for one of its ranks."""
 
     column: int
     rank: int | None
@@ -24,7 +24,7 @@ def regression_forest(
     """A forest for rows of numbers, on filled values of (columns, rows)."""
     from sklearn.ensemble import RandomForestRegressor
 
-    # The forest sees ranks: it would take tiny differences for none, and a missing value for a huge one.
+    # The forest gets ranks, because it would ignore tiny differences and read a missing value as huge.
     levels, ranks = zip(*(np.unique(column, return_inverse=True) for column in values), strict=True)
     derived: list[_Derived] = []
     for column, own in enumerate(ranks):

@@ -10,7 +10,7 @@ import numpy as np
 from watchlearn._base.compiled import inner
 from watchlearn.models.likelihood import ENTROPY, groups_length
 
-FEW = 8  # values of a column that may be one of a pair
+FEW = 8  # a column with at most this many values may be one of a pair
 NO_COLUMN = -1
 
 
@@ -21,7 +21,7 @@ class Training(NamedTuple):
     order: np.ndarray  # each column's rows, sorted by value
     nominal: np.ndarray  # whether each column is split by equality
     ranks: np.ndarray  # each value's place among its column's distinct ones, up to FEW
-    pairable: np.ndarray  # rows of a column with few values, and their number
+    pairable: np.ndarray  # for each column with few values: its place, and the number of its values
     labels: np.ndarray
     n_classes: int
     tables: np.ndarray  # from `log_tables`
@@ -93,7 +93,7 @@ def _best_threshold(
 
 @inner
 def best_pair(training: Training, rows: np.ndarray, counts: np.ndarray) -> tuple[int, float]:
-    """Of the two columns that together give the shortest code, the one with fewer values; and that length."""
+    """Of the pair of columns with the shortest code, the column with fewer values, and the code's length."""
     n_classes = training.n_classes
     ranks = training.ranks
     labels = training.labels

@@ -1,4 +1,4 @@
-"""Decision trees as plain arrays. Cases in one leaf are alike in all that matters to the action."""
+"""Decision trees as plain arrays, and the routing of cases to their leaves."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ Path = tuple[tuple[int, bool], ...]  # the nodes above a node, each with its ans
 
 
 class Trees(NamedTuple):
-    """One tree or many, with an entry a node in every array but `roots`.
+    """One tree or many. Every array but `roots` has one entry for each node.
 
     A node sends a case to `yes` if its column is above its threshold or, where `equals` is set, equal to it.
     """
