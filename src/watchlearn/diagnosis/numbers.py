@@ -9,7 +9,7 @@ import numpy as np
 
 from watchlearn.diagnosis.result import REACTIVE, STATE_BASED, UNPREDICTABLE, NumberFit, Score
 from watchlearn.diagnosis.verdicts import behaviour_of
-from watchlearn.induction.numbers.grades import grades
+from watchlearn.induction.numbers.binning import bins_of
 from watchlearn.learners.auto.heads.given import for_every_number
 from watchlearn.learners.auto.heads.laws import LawNumbers
 from watchlearn.learners.auto.heads.numbers import for_numbers, named_rows
@@ -127,7 +127,7 @@ def _score(truth: np.ndarray, answers: np.ndarray, errors: np.ndarray, blind: np
     """A number counts as right if it falls in the expert's band."""
     if not len(truth):
         return Score(0.0, 0.0, 0.0)
-    bands = grades(truth, truth), grades(answers, truth)
+    bands = bins_of(truth, truth), bins_of(answers, truth)
     explained = max(1 - float(errors.sum() / blind.sum()), 0.0) if blind.any() else 1.0
     return Score(accuracy(*bands), macro_f1(*bands), explained)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from watchlearn.induction.numbers.grades import graded_target
+from watchlearn.induction.numbers.binning import binned_target
 from watchlearn.induction.target import Target
 from watchlearn.runs.arrays import Arrays
 
@@ -15,7 +15,7 @@ def parameter_target(cases: Arrays) -> Target | None:
     if not actions.parameters:
         return None
     if len(actions.keys) == 1:
-        labels = graded_target(cases).labels
+        labels = binned_target(cases).labels
     else:
         # Beside a name, it is a parameter's sign that makes another decision of it: a turn left or right.
         signs = np.column_stack([cases.labels, cases.label_parameters < 0])

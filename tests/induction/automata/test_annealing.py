@@ -7,7 +7,7 @@ from watchlearn.induction.automata.annealing import (
     RUN_START,
     TRANSITION_COST,
     Annealer,
-    Traces,
+    CellTraces,
     description_length,
 )
 from watchlearn.models.likelihood import CONCENTRATION, log_tables
@@ -26,7 +26,7 @@ def states_of(targets):
 
 
 LABELS = (states_of(TARGETS) == 2).astype(np.int32)
-TRACES = Traces(SYMBOLS, LABELS, 1, 2, log_tables(600, 2))
+TRACES = CellTraces(SYMBOLS, LABELS, 1, 2, log_tables(600, 2))
 
 
 def test_the_description_length_is_that_of_the_labels_in_turn_and_of_the_moves():

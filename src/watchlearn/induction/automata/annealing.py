@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn._base.compiled import kernel
+from watchlearn.induction.automata.hypothesis import breadth_first, renumbered
 from watchlearn.models.likelihood import groups_length
 
 TRANSITION_COST = 1.5  # nats for a transition to another state
@@ -19,7 +20,7 @@ _MOST_ATTEMPTS = 40
 _PATIENCE = 6  # attempts in a row without progress
 
 
-class Traces(NamedTuple):
+class CellTraces(NamedTuple):
     """Runs end to end, with each step's cell: the group that the other cues put it in."""
 
     symbols: np.ndarray  # numbered from 1; the symbol 0 changes no state
@@ -37,7 +38,7 @@ class Annealer:
         attempts: the number of annealings so far.
     """
 
-    def __init__(self, traces: Traces, n_symbols: int, random: np.random.Generator) -> None:
+    def __init__(self, traces: CellTraces, n_symbols: int, random: np.random.Generator) -> None:
         self._traces = traces
         self._random = random
         self._one_state = np.zeros((n_symbols + 1, 1), np.int32)
@@ -74,16 +75,11 @@ class Annealer:
 
 def _reachable(targets: np.ndarray) -> np.ndarray:
     """The table of the states that can be reached, numbered in the order of their discovery."""
-    order = [0]
-    for state in order:
-        order += [target for target in dict.fromkeys(targets[:, state].tolist()) if target not in order]
-    numbers = np.zeros(targets.shape[1], np.int32)
-    numbers[order] = range(len(order))
-    return np.ascontiguousarray(numbers[targets[:, order]])
+    return np.ascontiguousarray(renumbered(targets.T, breadth_first(targets.T)).T)
 
 
 @kernel
-def description_length(targets: np.ndarray, traces: Traces) -> float:
+def description_length(targets: np.ndarray, traces: CellTraces) -> float:
     """The nats to encode a table's transitions, and the labels given its state and the cells."""
     symbols, outcomes, n_cells, n_classes, tables = traces
     counts = np.zeros((targets.shape[1], n_cells * n_classes + 1), np.int32)
@@ -100,7 +96,7 @@ def description_length(targets: np.ndarray, traces: Traces) -> float:
 
 
 @kernel
-def _anneal(targets: np.ndarray, traces: Traces, heat: float, draws: np.ndarray) -> np.ndarray:
+def _anneal(targets: np.ndarray, traces: CellTraces, heat: float, draws: np.ndarray) -> np.ndarray:
     """The table after one move for each row of four uniform draws. Most moves redirect one transition."""
     n_symbols = len(targets) - 1
     n_states = targets.shape[1]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.automata.drivers import Driver
+from watchlearn.induction.automata.alphabets import Alphabet
 from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.induction.automata.learning import MachineLearner
 from watchlearn.induction.automata.pieces import in_pieces, on_whole_runs
@@ -22,8 +22,8 @@ _HOPELESS = 2  # a draft is not repaired if it is this many times as long as the
 _USELESS = 0.5  # a machine is given up if it makes this share of the held-out errors of a single state
 
 
-class Fit(NamedTuple):
-    driver: Driver
+class MachineFit(NamedTuple):
+    alphabet: Alphabet
     hypothesis: Hypothesis  # repaired on all steps
     held_out_error: float  # the error rate on the held-out steps, before that repair
 
@@ -31,8 +31,8 @@ class Fit(NamedTuple):
 class _Attempt:
     """One attempt to learn with one alphabet. It trains on each run only up to its place in `stops`."""
 
-    def __init__(self, driver: Driver, traces: Traces, stops: np.ndarray, random: np.random.Generator):
-        self.driver = driver
+    def __init__(self, alphabet: Alphabet, traces: Traces, stops: np.ndarray, random: np.random.Generator):
+        self.alphabet = alphabet
         self.traces = traces
         is_used = stops > traces.starts[:-1]
         self.training = traces.stretches(traces.starts[:-1][is_used], stops[is_used])
@@ -47,7 +47,7 @@ class _Attempt:
         draft = self.learner.draft
         if draft is None:
             return np.inf
-        share = _ACTION_SHARE if self.driver.cue.uses_actions else 1
+        share = _ACTION_SHARE if self.alphabet.cue.uses_actions else 1
         return draft.description_length / draft.traces.n_scored / share
 
     def learned(self) -> Hypothesis:
@@ -56,12 +56,12 @@ class _Attempt:
 
 
 def fit_machine(
-    drivers: Sequence[Driver],
+    alphabets: Sequence[Alphabet],
     labels: np.ndarray,
     starts: np.ndarray,
     random: np.random.Generator,
     to_beat: float,
-) -> Fit | None:
+) -> MachineFit | None:
     """The best machine of several states, if it does far better on held-out steps than one state does.
 
     Args:
@@ -69,10 +69,10 @@ def fit_machine(
     """
     stops = _training_stops(starts, random)
     attempts: list[_Attempt] = []
-    for driver in drivers:
+    for alphabet in alphabets:
         # The previous action can replace part of the state, and would hide an exact machine's states.
-        if not (driver.cue.uses_actions and any(each.is_exact for each in attempts)):
-            attempts.append(_Attempt(driver, Traces.of(driver.symbols, labels, starts), stops, random))
+        if not (alphabet.cue.uses_actions and any(each.is_exact for each in attempts)):
+            attempts.append(_Attempt(alphabet, Traces.of(alphabet.symbols, labels, starts), stops, random))
     attempt = min(attempts, key=_Attempt.length, default=None)
     if attempt is None or attempt.learner.draft is None or attempt.length() > _HOPELESS * to_beat:
         return None
@@ -84,7 +84,7 @@ def fit_machine(
     if n_errors >= _USELESS * Hypothesis.of_one_state(attempt.training).is_wrong(held).sum():
         return None
     best = MachineLearner(traces, random).finished(Hypothesis(traces, first.completed[1]))
-    return Fit(attempt.driver, best, float(n_errors / held.n_scored)) if len(best) > 1 else None
+    return MachineFit(attempt.alphabet, best, float(n_errors / held.n_scored)) if len(best) > 1 else None
 
 
 def _training_stops(starts: np.ndarray, random: np.random.Generator) -> np.ndarray:

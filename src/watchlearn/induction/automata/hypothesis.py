@@ -14,7 +14,7 @@ from watchlearn.induction.automata.traces import UNKNOWN, Traces
 from watchlearn.induction.objective import errors_length
 from watchlearn.programs.mealy import MealyMachine, table_cost
 
-_UNLIKE = 4  # each output that differs lowers the similarity of two states by this much
+_MISMATCH = 4  # each output that differs lowers the similarity of two states by this much
 
 
 class Hypothesis:
@@ -39,7 +39,7 @@ class Hypothesis:
         self.visits = visits[order]
         self.counts = counts[order, :, :-1]
         # A tie goes to the symbol's commoner label.
-        likeliest = (self.counts - 1e-3 * traces.surprises).argmax(axis=2)
+        likeliest = (self.counts - 1e-3 * traces.surprisals).argmax(axis=2)
         hits = np.take_along_axis(self.counts, likeliest[..., None], axis=2)[..., 0]
         self.outputs = np.where(hits > 0, likeliest, UNKNOWN)
         self.n_errors = traces.n_scored - int(hits.sum())
@@ -78,12 +78,12 @@ class Hypothesis:
         return np.flatnonzero(self.traces.is_scored & (self.outputs.take(self.taken) != self.traces.labels))
 
     @cached_property
-    def likeness(self) -> np.ndarray:
+    def similarity(self) -> np.ndarray:
         """For each pair of states, the number of equal outputs and targets, less a penalty for others."""
-        aims = np.where(self.targets == np.arange(len(self))[:, None], len(self), self.targets)
-        likeness = np.zeros((len(self), len(self)))
-        _compare(self.outputs, aims, likeness)
-        return likeness
+        ends = np.where(self.targets == np.arange(len(self))[:, None], len(self), self.targets)
+        similarity = np.zeros((len(self), len(self)))
+        _compare(self.outputs, ends, similarity)
+        return similarity
 
     @cached_property
     def completed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -93,11 +93,11 @@ class Hypothesis:
         outputs = self.outputs.copy()
         targets = self.targets.copy()
         if len(states):
-            models = np.where(is_seen.T[symbols], self.likeness[states], -np.inf).argmax(axis=1)
+            models = np.where(is_seen.T[symbols], self.similarity[states], -np.inf).argmax(axis=1)
             outputs[states, symbols] = np.maximum(self.outputs[models, symbols], 0)
-            aims = self.targets[models, symbols]
-            aims = np.where((aims == models) | (aims == UNKNOWN), states, aims)
-            targets[states, symbols] = np.where(self.visits[states, symbols], targets[states, symbols], aims)
+            ends = self.targets[models, symbols]
+            ends = np.where((ends == models) | (ends == UNKNOWN), states, ends)
+            targets[states, symbols] = np.where(self.visits[states, symbols], targets[states, symbols], ends)
         return outputs, targets
 
     def is_wrong(self, traces: Traces) -> np.ndarray:
@@ -126,14 +126,14 @@ class Hypothesis:
 
 
 @in_place
-def _compare(outputs: np.ndarray, aims: np.ndarray, likeness: np.ndarray) -> None:
+def _compare(outputs: np.ndarray, ends: np.ndarray, similarity: np.ndarray) -> None:
     for one in range(len(outputs)):
         for other in range(len(outputs)):
             for symbol in range(outputs.shape[1]):
                 if outputs[one, symbol] != UNKNOWN and outputs[other, symbol] != UNKNOWN:
                     is_same = outputs[one, symbol] == outputs[other, symbol]
-                    likeness[one, other] += (
-                        1 + (aims[one, symbol] == aims[other, symbol]) if is_same else -_UNLIKE
+                    similarity[one, other] += (
+                        1 + (ends[one, symbol] == ends[other, symbol]) if is_same else -_MISMATCH
                     )
 
 

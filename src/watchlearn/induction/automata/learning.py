@@ -18,7 +18,7 @@ _NO_SLIPS = 1e-7  # a slip rate at which merging refuses any conflict
 _SOME_SLIPS = 0.005
 _LENIENT = Criteria(0.1, 10.0)  # with these criteria merging adds hardly any state
 _SPARE = 2  # the first annealing begins with this many times the draft's states
-_SURCHARGE = 10.0  # further nats for each error, if the traces show no slips
+_ERROR_PENALTY = 10.0  # further nats for each error, if the traces show no slips
 _MOST_ROUNDS = 8
 _MOST_WORK = 250_000  # the most rounds times steps
 _PATIENCE = 2  # repair stops after this many rounds in a row without progress
@@ -39,7 +39,7 @@ class MachineLearner:
         self._merger = Merger(traces, MOST_STATES)
         self.slip_rate = self._merger.slip_rate()
         self._repair = Repair(random)
-        self._strict = Repair(random, 0.0 if self.slip_rate else _SURCHARGE)
+        self._strict = Repair(random, 0.0 if self.slip_rate else _ERROR_PENALTY)
 
     @cached_property
     def draft(self) -> Hypothesis | None:
@@ -48,7 +48,7 @@ class MachineLearner:
         if self.slip_rate > min(_MOST_SLIPS, memoryless.error_rate / 2) or not memoryless.n_errors:
             return None
         rates = dict.fromkeys(max(self.slip_rate, least) for least in (_SOME_SLIPS, _NO_SLIPS))
-        merged = [self._merger.complete(self._merger.crown(1), Criteria(rate)) for rate in rates]
+        merged = [self._merger.complete(self._merger.prefix_states(1), Criteria(rate)) for rate in rates]
         best = min([memoryless, *filter(None, merged)], key=self._repair.length)
         return self._repair.settled(best) if len(best) > 1 else None
 
@@ -56,13 +56,13 @@ class MachineLearner:
         """The draft after repair. A second start, from the top of the prefix tree, competes with it."""
         best = self.draft
         assert best
-        crown = self._merger.crown(min(_SPARE * len(best), MOST_STATES // 2))
-        if rival := self._merger.complete(crown, _LENIENT):
+        prefix = self._merger.prefix_states(min(_SPARE * len(best), MOST_STATES // 2))
+        if rival := self._merger.complete(prefix, _LENIENT):
             best = min(best, self._repair.annealed(rival), key=self._repair.length)
         failures = 0
         for _ in range(min(_MOST_ROUNDS, _MOST_WORK // len(self.traces))):
             before = best.description_length
-            rival = self._repair.annealed(self._repair.shaken(best))
+            rival = self._repair.annealed(self._repair.perturbed(best))
             best = self._climbed(min(best, rival, key=self._repair.length), self._repair)
             failures = failures + 1 if best.description_length > (1 - _PROGRESS) * before else 0
             if failures == (_PATIENCE if best.n_errors else 1):

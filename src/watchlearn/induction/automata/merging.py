@@ -54,7 +54,7 @@ class Merger:
         disagreeing, compared = self._grow(np.full((1, self.traces.n_symbols), UNKNOWN, np.int32))
         return disagreeing / max(compared, 1)
 
-    def crown(self, n_states: int) -> np.ndarray:
+    def prefix_states(self, n_states: int) -> np.ndarray:
         """The most visited nodes of the prefix tree as states, with only the transitions between them."""
         known = np.full((n_states, self.traces.n_symbols), UNKNOWN, np.int32)
         if n_states > 1:
@@ -89,7 +89,7 @@ class Merger:
             len(reached),
             numbers,
             np.empty(len(self._reds)),
-            self.traces.surprises,
+            self.traces.surprisals,
             criteria,
         )
         if not n_states:
@@ -153,8 +153,8 @@ def _merge_all(
     reds: np.ndarray,
     n_reds: int,
     numbers: np.ndarray,
-    precedents: np.ndarray,
-    surprises: np.ndarray,
+    priors: np.ndarray,
+    surprisals: np.ndarray,
     criteria: Criteria,
 ) -> int:
     """Merge or promote until no node is blue. Returns the number of states, or 0 if there are too many.
@@ -179,13 +179,13 @@ def _merge_all(
 
         # A transition tends to lead where others with its symbol and label do.
         for state in range(n_reds):
-            precedents[state] = _STAYING if state == source else _STAYING / n_reds
+            priors[state] = _STAYING if state == source else _STAYING / n_reds
         for state in range(n_reds):
             other = children[reds[state], symbol]
             if other != NO_EDGE and edges[other, LABEL] == edges[edge, LABEL]:
                 target = numbers[edges[other, TARGET]]
                 if target >= 0:
-                    precedents[source if target == state else target] += 1
+                    priors[source if target == state else target] += 1
 
         best = blue
         most = _LEAST_EVIDENCE - math.log(n_reds)
@@ -197,9 +197,9 @@ def _merge_all(
             banned_source, banned_symbol, banned_red = criteria.banned
             is_banned = reds[source] == banned_source and symbol == banned_symbol and red == banned_red
             if red != blue and not is_banned:
-                evidence = _fold(children, edges, scratch, red, blue, surprises, criteria, is_trial)
-                if is_trial and evidence + math.log(precedents[state]) > most:
-                    most = evidence + math.log(precedents[state])
+                evidence = _fold(children, edges, scratch, red, blue, surprisals, criteria, is_trial)
+                if is_trial and evidence + math.log(priors[state]) > most:
+                    most = evidence + math.log(priors[state])
                     best = red
         if best == blue:
             if n_reds == len(reds):
@@ -216,7 +216,7 @@ def _fold(
     scratch: np.ndarray,
     red: int,
     blue: int,
-    surprises: np.ndarray,
+    surprisals: np.ndarray,
     criteria: Criteria,
     is_trial: bool,
 ) -> float:
@@ -226,7 +226,7 @@ def _fold(
     columns, and in the others what a trial must undo: a place in `children`, and its edge's old content.
     """
     n_symbols = children.shape[1]
-    slip_cost = math.log((surprises.shape[1] - 1) / criteria.slip_rate)
+    slip_cost = math.log((surprisals.shape[1] - 1) / criteria.slip_rate)
     scratch[0, 0] = red
     scratch[0, 1] = blue
     n_pairs = 1
@@ -262,7 +262,7 @@ def _fold(
             weaker = old_lead if old_lead < new_lead else new_lead
             if weaker:
                 expected += criteria.slip_rate * ((old_lead == 1) + (new_lead == 1))
-                evidence += surprises[symbol, edges[old if old_lead < new_lead else new, LABEL]]
+                evidence += surprisals[symbol, edges[old if old_lead < new_lead else new, LABEL]]
             if edges[old, LABEL] == edges[new, LABEL]:
                 edges[old, LEAD] += new_lead
                 continue

@@ -12,7 +12,7 @@ from watchlearn.induction.automata.traces import UNKNOWN
 
 _SPLIT_STEPS = 20  # a split begins at most this many steps before an error
 _SPLIT_DECAY = 0.75  # each step further back multiplies the chance that the split begins there by this
-_LIKENESS_NOISE = 2.0  # the scale of the noise on similarities, when a state's partner in a join is chosen
+_SIMILARITY_NOISE = 2.0  # the scale of the noise on similarities, when a state's partner in a join is chosen
 
 
 class Change(NamedTuple):
@@ -54,7 +54,7 @@ def join(hypothesis: Hypothesis, random: np.random.Generator) -> Change:
     """Join a random state, more likely a rare one, with a similar one. The commoner transitions stay."""
     visits = hypothesis.visits
     state = _draw(1 / np.sqrt(1 + visits.sum(axis=1)), random)
-    scores = hypothesis.likeness[state] + _LIKENESS_NOISE * random.gumbel(size=len(hypothesis))
+    scores = hypothesis.similarity[state] + _SIMILARITY_NOISE * random.gumbel(size=len(hypothesis))
     scores[state] = -np.inf
     kept, dropped = sorted((state, int(scores.argmax())))
     targets = hypothesis.completed[1].copy()

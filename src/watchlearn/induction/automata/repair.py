@@ -14,12 +14,12 @@ import numpy as np
 from watchlearn.induction.automata import moves
 from watchlearn.induction.automata.hypothesis import Hypothesis
 from watchlearn.induction.automata.merging import Criteria, Merger
-from watchlearn.induction.automata.reaiming import reaimed, resampled
+from watchlearn.induction.automata.redirecting import redirected, resampled
 
 _PROGRESS = 0.01  # nats that a rival must gain
 _SWEEPS = 3  # the most sweeps of redirecting in a row
 _ERROR_COSTS = 2 + 5 * np.linspace(0, 1, 30) ** 2  # nats, in each sweep of an annealing
-_SHAKEN = 0.12  # the share of the states that are split before an annealing; as many are joined
+_PERTURBED = 0.12  # the share of the states that are split before an annealing; as many are joined
 _TOLERANCES = (2.0, 4.0, 6.0, 10.0, 20.0)  # nats; each merging draws its tolerance from these
 
 
@@ -30,13 +30,13 @@ class Repair:
         error_penalty: further nats for each error, for an expert that has no slips.
     """
 
-    def __init__(self, random: np.random.Generator, surcharge: float = 0.0) -> None:
-        self._surcharge = surcharge
+    def __init__(self, random: np.random.Generator, error_penalty: float = 0.0) -> None:
+        self._error_penalty = error_penalty
         self._random = random
 
     def length(self, hypothesis: Hypothesis) -> float:
         """What the search minimises."""
-        return hypothesis.description_length + self._surcharge * hypothesis.n_errors
+        return hypothesis.description_length + self._error_penalty * hypothesis.n_errors
 
     def is_better(self, rival: Hypothesis, other: Hypothesis) -> bool:
         return self.length(rival) < self.length(other) - _PROGRESS
@@ -49,15 +49,15 @@ class Repair:
         for _ in range(_SWEEPS):
             focus = focus[hypothesis.origins]
             odds = (traces.n_labels - 1) * (traces.n_scored + 2) / (hypothesis.n_errors + 1)
-            rival = reaimed(hypothesis, math.log(odds) + self._surcharge, focus)
+            rival = redirected(hypothesis, math.log(odds) + self._error_penalty, focus)
             if not self.is_better(rival, hypothesis):
                 break
             hypothesis = rival
         return hypothesis
 
-    def shaken(self, hypothesis: Hypothesis) -> Hypothesis:
+    def perturbed(self, hypothesis: Hypothesis) -> Hypothesis:
         """The hypothesis with some random states joined and some split, whether or not that helps."""
-        n_moves = math.ceil(_SHAKEN * len(hypothesis))
+        n_moves = math.ceil(_PERTURBED * len(hypothesis))
         for move in [moves.split] * n_moves + [moves.join] * n_moves:
             if hypothesis.n_errors or move is moves.join:
                 hypothesis = self._changed(hypothesis, move(hypothesis, self._random))

@@ -56,7 +56,7 @@ class Traces:
         return int(self.is_scored.sum())
 
     @cached_property
-    def surprises(self) -> np.ndarray:
+    def surprisals(self) -> np.ndarray:
         """The negative log probability of each label given only the symbol, as (symbols, labels)."""
         counts = self.replay(np.zeros((1, self.n_symbols), np.int32))[1][0, :, :-1] + 0.5
         return -np.log(counts / counts.sum(axis=1, keepdims=True))

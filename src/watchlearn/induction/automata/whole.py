@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.automata.drivers import MOST_JOINED, Driver, ranked_drivers
+from watchlearn.induction.automata.alphabets import MOST_JOINED, Alphabet, ranked_alphabets
 from watchlearn.induction.automata.fitting import fit_machine
 from watchlearn.induction.automata.traces import UNKNOWN
 from watchlearn.induction.automata.verdict import generalises, has_only_slips
@@ -21,7 +21,7 @@ from watchlearn.programs.signals import Signals
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.columns import gather
 
-_DRIVERS = 4  # a machine is drafted for this many of the best alphabets
+_ALPHABETS = 4  # a machine is drafted for this many of the best alphabets
 _MOST_OUTPUTS = 200
 _MOST_STEPS = 250_000  # the most steps that a machine is learned from
 _LEAST_STEPS = 50
@@ -40,7 +40,7 @@ class WholeMachine(NamedTuple):
 def sees_one_symbol(rows: Rows) -> bool:
     """Whether the whole observation can be one symbol of a machine."""
     signals = rows.sample.signals
-    return len(rows.observed) <= MOST_JOINED and all(Driver.of(cue, signals) for cue in rows.observed)
+    return len(rows.observed) <= MOST_JOINED and all(Alphabet.of(cue, signals) for cue in rows.observed)
 
 
 def whole_machine(
@@ -53,21 +53,21 @@ def whole_machine(
         cases, target = _some_runs(cases, target, random)
     signals = Signals.of(cases)
     present = inputs.present(cases.schema)
-    keys = [key for cue in present if (key := Driver.of(cue, signals))]
+    keys = [key for cue in present if (key := Alphabet.of(cue, signals))]
     is_scored = (cases.weights > 0) & (target.labels >= 0)
     if not keys or not 1 < len(target.values) <= _MOST_OUTPUTS or is_scored.sum() < _LEAST_STEPS:
         return None
-    drivers = ranked_drivers(keys, np.maximum(target.labels, 0))[:_DRIVERS]
+    alphabets = ranked_alphabets(keys, np.maximum(target.labels, 0))[:_ALPHABETS]
     previous = (
-        Driver.of(target.previous, signals) if target.previous and sample.settings.reads_actions else None
+        Alphabet.of(target.previous, signals) if target.previous and sample.settings.reads_actions else None
     )
-    if previous and drivers[0].takes(previous):
-        drivers.append(drivers[0].joined(previous))
-    fit = fit_machine(drivers, np.where(is_scored, target.labels, UNKNOWN), cases.starts, random, to_beat)
+    if previous and alphabets[0].takes(previous):
+        alphabets.append(alphabets[0].joined(previous))
+    fit = fit_machine(alphabets, np.where(is_scored, target.labels, UNKNOWN), cases.starts, random, to_beat)
     if fit is None:
         return None
     best = fit.hypothesis
-    cue = machines.machine(fit.driver.cue, best.machine(fit.driver.values, target.values))
+    cue = machines.machine(fit.alphabet.cue, best.machine(fit.alphabet.values, target.values))
     others = (signals[each] for each in present)
     is_conclusive = generalises(best, fit.held_out_error) and has_only_slips(best, others)
     features = cases.schema.features

@@ -22,17 +22,17 @@ class Approximation:
         own: the boundary's terms at those rows, normalised.
     """
 
-    def __init__(self, soft: Boundary, rows: Examples, rates: Rates) -> None:
-        self._soft = soft
+    def __init__(self, wide: Boundary, rows: Examples, rates: Rates) -> None:
+        self._wide = wide
         self._rows = rows
-        margins = soft.margins(rows)
-        slopes, information = rates.derivatives(margins, soft.agrees(rows))
+        margins = wide.margins(rows)
+        slopes, information = rates.derivatives(margins, wide.agrees(rows))
         self.places, counts = subsample(information + slopes**2, _SCREENED_ROWS)
         self._weights = counts * information[self.places] + 1e-12
         self._roots = np.sqrt(self._weights)
         self._margins = margins[self.places] * self._roots
         self.targets = self._margins + counts * slopes[self.places] / self._roots
-        self.own = self.normalised(rows.columns(soft.terms[1:], self.places))
+        self.own = self.normalised(rows.columns(wide.terms[1:], self.places))
         factors = np.linalg.lstsq(self.own.T, self.targets, rcond=None)[0]
         self._explained = ((factors @ self.own) ** 2).sum() + 1e-12
 
@@ -53,8 +53,8 @@ class Approximation:
         For terms that explain more, this is Rao's score test. Terms that explain less need a wider margin,
         and their loss grows with its width.
         """
-        blurred = self._explained * (np.sqrt(self._explained / np.maximum(explained, 1e-300)) - 1)
-        return np.where(explained > self._explained, (self._explained - explained) / 2, blurred)
+        wider = self._explained * (np.sqrt(self._explained / np.maximum(explained, 1e-300)) - 1)
+        return np.where(explained > self._explained, (self._explained - explained) / 2, wider)
 
     def nearest(self, terms: Sequence[Cue], divisor: Cue = ONE) -> Boundary:
         """The boundary on other terms that is nearest to the present one. A fit can start from it.
@@ -67,4 +67,4 @@ class Approximation:
         norms = np.linalg.norm(design, axis=1) + 1e-300
         factors = np.linalg.lstsq(design.T / norms, self._margins, rcond=None)[0] / norms
         factors *= np.median(divisors)
-        return replace(self._soft, terms=(ONE, *terms), factors=factors)
+        return replace(self._wide, terms=(ONE, *terms), factors=factors)

@@ -91,18 +91,18 @@ class Boundary:
         """The log loss plus the description length of the terms. The search minimises this."""
         return rates.loss(self.margins(rows), self.agrees(rows)) + sum(map(rows.cost, self.terms[1:]))
 
-    def vagueness(self, rows: Examples) -> float:
+    def near_share(self, rows: Examples) -> float:
         """The number of rows near the boundary, divided by the number of rows on its smaller side."""
         margins = self.margins(rows)
         smaller = min((margins > 0).sum(), (margins <= 0).sum())
         return float((np.abs(margins) < _NEAR).sum() / smaller) if smaller else np.inf
 
-    def blur(self, rows: Examples) -> float:
+    def edge_error(self, rows: Examples) -> float:
         """The error rate on the rows nearest the boundary. It is about 0.5 for an arbitrary boundary."""
         inside, outside = self._edge_shares(rows)
         return (1 - inside + outside) / 2
 
-    def is_crisp(self, rows: Examples) -> bool:
+    def separates(self, rows: Examples) -> bool:
         """Whether the answer changes abruptly at the boundary, as it does at an expert's threshold."""
         inside, outside = self._edge_shares(rows)
         mean = (inside + outside) / 2
@@ -120,7 +120,7 @@ class Boundary:
         outside = _nearest(-margins[~is_inside], agrees[~is_inside])
         return _share(inside), _share(outside)
 
-    def softened(self, rows: Examples, n_near: int) -> Boundary:
+    def widened(self, rows: Examples, n_near: int) -> Boundary:
         """The same region with a wider margin: its factors shrink until `n_near` rows are near it."""
         place = min(n_near, len(rows) // 3)
         reach = np.partition(np.abs(self.margins(rows)), place)[place]

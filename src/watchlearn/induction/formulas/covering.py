@@ -10,7 +10,7 @@ from watchlearn.induction.contrast import Contrast
 from watchlearn.induction.formulas.boundary import SYMMETRIC, Boundary
 from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.seeds import best_seed
-from watchlearn.induction.formulas.stepwise import flattened, improved
+from watchlearn.induction.formulas.stepwise import improved, with_zero_factors
 from watchlearn.induction.formulas.terms import is_formula, variables_of
 from watchlearn.induction.formulas.writing import written
 from watchlearn.induction.sample import Sample
@@ -19,7 +19,7 @@ from watchlearn.programs.cue import Cue
 _MOST_REGIONS = 7
 _LEAST_ROWS = 8  # the fewest rows that each answer needs
 _LEAST_GAIN = 5.0  # nats that a seed must gain
-_MOST_VAGUENESS = 0.3  # a boundary with a greater `near_share` gives no formula, unless it separates
+_MOST_NEAR_SHARE = 0.3  # a boundary with a greater `near_share` gives no formula, unless it separates
 # A cut narrows the search for a rare answer if all three of these shares are exceeded.
 _COMMON_SHARE = 0.75  # of all rows have the common answer
 _LARGE_SHARE = 0.25  # of all rows are inside the cut
@@ -54,17 +54,17 @@ def solve_formulas(
 def _regions(rows: Examples, tested: Cue | None) -> list[Region]:
     """The regions in the order of a decision list: each is fitted on the rows outside the earlier ones."""
     regions: list[Region] = []
-    while len(regions) < _MOST_REGIONS and _is_open(rows):
+    while len(regions) < _MOST_REGIONS and _can_fit(rows):
         gain, seed = best_seed(rows, tested)
         if gain < _LEAST_GAIN:
             break
         is_settled = seed.terms[-1].is_event or _narrows(seed, rows)
         region = [seed] if is_settled else improved(seed, rows)
-        if not (is_settled or region[0].is_crisp(rows)):
-            whole = improved(flattened(seed), rows, SYMMETRIC)
-            if not whole[0].is_crisp(rows):
+        if not (is_settled or region[0].separates(rows)):
+            whole = improved(with_zero_factors(seed), rows, SYMMETRIC)
+            if not whole[0].separates(rows):
                 best = min(region, whole, key=lambda each: each[0].price(rows, SYMMETRIC))
-                return [*regions, best] if best[0].vagueness(rows) < _MOST_VAGUENESS else regions
+                return [*regions, best] if best[0].near_share(rows) < _MOST_NEAR_SHARE else regions
             region = whole
         regions.append(region)
         rows = rows.where(region[0].margins(rows) <= 0)
@@ -91,18 +91,18 @@ def _formula(regions: list[Region], place: int, rows: Examples, known: Sequence[
     for later, *_ in reversed(regions[place + 1 :]):
         otherwise[later.margins(rows) > 0] = later.answer
     own = rows.where(is_reached & (otherwise != boundary.answer))
-    if not _is_open(own):
+    if not _can_fit(own):
         return None
-    if place < len(regions) - 1 or not boundary.is_crisp(own):
+    if place < len(regions) - 1 or not boundary.separates(own):
         regions[place] = improved(boundary, own)
     boundary = regions[place][0]
     is_plain = len(boundary.terms) == 2 and _is_plain(boundary.terms[1])
-    if is_plain or not (boundary.is_crisp(own) or boundary.vagueness(own) < _MOST_VAGUENESS):
+    if is_plain or not (boundary.separates(own) or boundary.near_share(own) < _MOST_NEAR_SHARE):
         return None
     return written(regions[place], own, known)
 
 
-def _is_open(rows: Examples) -> bool:
+def _can_fit(rows: Examples) -> bool:
     """Whether there are enough rows of each answer for a formula, and values to make one of."""
     n_wanted = rows.wanted.sum()
     has_rows = min(n_wanted, len(rows) - n_wanted) >= _LEAST_ROWS

@@ -20,7 +20,7 @@ def forms(factors: Sum, rows: Examples) -> Iterator[Cue]:
     """The forms of a sum without its constant: scaled so that some term has no factor, or as a ratio."""
     kept = [term for term, factor in factors.items() if factor and term is not ONE]
     if len(kept) == 1:
-        yield from _turned(kept[0], rows)
+        yield from _root_and_inverse(kept[0], rows)
     plain = [
         abs(factor) for term, factor in factors.items() if factor and term is not ONE and not term.is_event
     ]
@@ -50,7 +50,7 @@ def category_groups(terms: tuple[Cue, ...]) -> dict[Group, dict[Cue, object]]:
     return {group: groups[group] for group in shared.values()}
 
 
-def _turned(term: Cue, rows: Examples) -> Iterator[Cue]:
+def _root_and_inverse(term: Cue, rows: Examples) -> Iterator[Cue]:
     """A term's square root and its inverse, where a threshold on those cuts off the same rows."""
     powers = powers_of(term)
     if set(map(abs, powers.values())) == {2}:

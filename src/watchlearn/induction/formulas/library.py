@@ -14,7 +14,7 @@ from watchlearn.programs.operators.arithmetic import ONE, minus, plus
 
 # Two numbers may share a unit if their standard deviations differ by less than this factor.
 _ALIKE_SPREAD = 4.0
-_ALIKE_DISTANCE = 3.0  # and if their means are fewer than this many standard deviations apart
+_ALIKE_DISTANCE = 3.0  # their means must also be fewer than this many standard deviations apart
 _VALUE_WORK = 0.01  # the work of computing and scoring one term at one row
 
 # Terms of two numbers that share a unit. Each has one function for its cue, and one for its values.

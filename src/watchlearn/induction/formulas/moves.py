@@ -23,12 +23,12 @@ _LEAST_SIDE = 8  # a category's own threshold needs this many of its rows on eac
 _MOVE_WORK = 3_500  # the work of one call of `moves`, without that of its library
 
 
-def moves(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
+def moves(wide: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
     """The most promising boundaries of each kind of move, with factors to start a fit from."""
     rows.spend(_MOVE_WORK)
-    terms = soft.terms[1:]
-    approximation = Approximation(soft, rows, rates)
-    library = Library(rows, approximation.places, terms, shifted_terms(soft))
+    terms = wide.terms[1:]
+    approximation = Approximation(wide, rows, rates)
+    library = Library(rows, approximation.places, terms, shifted_terms(wide))
     prices = _Prices(approximation, library, np.array([rows.cost(term) for term in terms]))
     seen = {frozenset(terms)}
     for n_out, n_proposed in enumerate(_PROPOSED[: len(terms) + 1]):
@@ -48,7 +48,7 @@ def moves(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
             if len(seen) == enough:
                 break
     yield from map(approximation.nearest, _without_a_root(terms))
-    yield from _by_category(soft, rows, rates)
+    yield from _by_category(wide, rows, rates)
 
 
 def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
@@ -59,13 +59,13 @@ def _without_a_root(terms: Sequence[Cue]) -> Iterator[list[Cue]]:
                 yield [whole if each is term else each for each in terms]
 
 
-def _by_category(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
+def _by_category(wide: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
     """The boundary with separate thresholds for some values of one category, if that lowers the price."""
     if not rows.events:
         return
-    margins = soft.margins(rows)
+    margins = wide.margins(rows)
     order = np.argsort(-margins)
-    gains = rates.gains(soft.agrees(rows))
+    gains = rates.gains(wide.agrees(rows))
     shifts: dict[Cue, dict[Cue, float]] = defaultdict(dict)
     totals: dict[Cue, float] = defaultdict(float)
     for event in rows.events:
@@ -78,10 +78,10 @@ def _by_category(soft: Boundary, rows: Examples, rates: Rates) -> Iterator[Bound
             shifts[category][event] = -margins[own[last : last + 2]].mean()
             totals[category] += net
     if totals:
-        factors = dict(zip(soft.terms, soft.factors, strict=True))
+        factors = dict(zip(wide.terms, wide.factors, strict=True))
         for event, shift in shifts[max(totals, key=totals.__getitem__)].items():
             factors[event] = factors.get(event, 0) + shift
-        yield replace(soft, terms=tuple(factors), factors=np.array(list(factors.values())))
+        yield replace(wide, terms=tuple(factors), factors=np.array(list(factors.values())))
 
 
 class _Prices:

@@ -39,7 +39,7 @@ def rearranged(boundary: Boundary, rows: Examples, approximation: Approximation)
     found = [approximation.nearest(divided[divisor], divisor) for divisor in divisors[:_PROPOSED]]
     # With all these terms together, a fit can reach boundaries that no single new term leads to.
     widest = list(dict.fromkeys([*expanded[1:], *rows.numbers_in(boundary.terms)]))
-    if len(boundary.terms) <= len(widest) <= _WIDEST and not boundary.is_crisp(rows):
+    if len(boundary.terms) <= len(widest) <= _WIDEST and not boundary.separates(rows):
         found.append(approximation.nearest(widest))
     return found + _inverted(boundary, rows)
 

@@ -14,7 +14,7 @@ from watchlearn.programs.operators.arithmetic import ONE
 _SEEDED_ROWS = 600
 # The shares of the other answer's rows that a cut may include.
 _FALSE_POSITIVE_SHARES = np.array([0, 0.004, 0.015, 0.03, 0.05, 0.1])
-_MOST_INTRUDERS = 0.7
+_MOST_FALSE_POSITIVES = 0.7
 _SHARPNESS = 100.0  # log odds per standard deviation of a seed's term
 _SEED_WORK = 7_000  # the work of one call of `best_seed`, without that of its library
 
@@ -43,7 +43,7 @@ def best_seed(rows: Examples, tested: Cue | None = None) -> Seed:
         without_cut = max(rates.gains(agrees).sum(), 0)
         # If the other answer is rare, slips make up a large share of its rows, so allow more of them.
         shares = np.minimum(
-            _FALSE_POSITIVE_SHARES * max(agrees.sum() / (~agrees).sum() / 2, 1), _MOST_INTRUDERS
+            _FALSE_POSITIVE_SHARES * max(agrees.sum() / (~agrees).sum() / 2, 1), _MOST_FALSE_POSITIVES
         )
         for sign in (1, -1):
             own = sign * ordered[answer][:, ::sign]
@@ -59,10 +59,10 @@ def _cuts(
     own: np.ndarray, other: np.ndarray, worths: np.ndarray, shares: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each term's best gain and threshold, from its sorted values at the rows of each answer."""
-    intruders = np.unique((shares * other.shape[1]).astype(int))
-    thresholds = other[:, -1 - intruders]
+    false_positives = np.unique((shares * other.shape[1]).astype(int))
+    thresholds = other[:, -1 - false_positives]
     covered = (own[:, None] > thresholds[..., None]).sum(axis=2, dtype=np.int16)
-    gains = worths[0] * covered + worths[1] * intruders
+    gains = worths[0] * covered + worths[1] * false_positives
     best = np.arange(len(gains)), gains.argmax(axis=1)
     return gains[best], thresholds[best]
 

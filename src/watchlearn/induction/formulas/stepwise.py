@@ -16,8 +16,8 @@ _FITTED_ROWS = 800
 _NEAR_ROWS = 80  # a boundary's margin is widened to hold this many rows, so that a fit can move it
 _LEAST_GAIN = 0.5  # nats that a move must gain
 _LEAST_GAIN_SHARE = 0.03  # a move that adds a term must also gain this share of the remaining loss
-_ADDED_BLUR = 0.15  # a move may raise the edge error by this much
-_LOST_BLUR = 0.1  # if another region remains, a term added to a separating boundary must lower it by this
+_EDGE_ERROR_RISE = 0.15  # a move may raise the edge error by this much
+_EDGE_ERROR_DROP = 0.1  # if another region remains, a term added to a separating boundary must save this much
 _OTHER_REGION_RATE = 0.3  # another region remains if the answer's rate outside is above this
 _HIGHEST_POWER = 3
 _MOST_NEAR = 0.8  # no other forms are sought for a boundary with a greater `near_share`
@@ -36,7 +36,7 @@ def improved(boundary: Boundary, rows: Examples, fixed_rates: Rates | None = Non
     """
     for _ in range(_MOST_MOVES):
         rates = fixed_rates or boundary.rates(rows)
-        boundary = _priced(boundary, rows, rates, lambda soft, *_: [soft])[0][1]
+        boundary = _priced(boundary, rows, rates, lambda wide, *_: [wide])[0][1]
         rivals = _priced(boundary, rows, rates, moves)
         if rivals[0][1] is boundary and _may_have_other_form(boundary, rows):
             rivals = sorted(
@@ -48,7 +48,7 @@ def improved(boundary: Boundary, rows: Examples, fixed_rates: Rates | None = Non
     return [boundary]
 
 
-def flattened(boundary: Boundary) -> Boundary:
+def with_zero_factors(boundary: Boundary) -> Boundary:
     """A boundary with all factors set to 0, so that a fit from it starts with equal weight on every row."""
     return replace(boundary, factors=np.zeros(len(boundary.terms)))
 
@@ -60,29 +60,29 @@ def _priced(
 
     A rival's price includes the least gain that a move must bring, so it comes first only if it gains more.
     """
-    soft = boundary.softened(rows, _NEAR_ROWS)
-    margins = soft.margins(rows)
-    is_wrong = (margins > 0) != soft.agrees(rows)
+    wide = boundary.widened(rows, _NEAR_ROWS)
+    margins = wide.margins(rows)
+    is_wrong = (margins > 0) != wide.agrees(rows)
     subset = subsample((1 + 2 * is_wrong) / (2 + np.abs(margins)), _FITTED_ROWS)
     price = boundary.price(rows, rates)
     growth = _LEAST_GAIN_SHARE * (price - rates.least_loss(boundary.agrees(rows)))
-    blur = boundary.blur(rows)
+    edge_error = boundary.edge_error(rows)
     # A rival with more edge error has bent a true boundary to include part of another region.
-    most_blur = blur + _ADDED_BLUR
-    lost_blur = _LOST_BLUR if rates.outside > _OTHER_REGION_RATE else 0
-    most_if_longer = blur - lost_blur if boundary.is_crisp(rows) else most_blur
+    most_error = edge_error + _EDGE_ERROR_RISE
+    needed_drop = _EDGE_ERROR_DROP if rates.outside > _OTHER_REGION_RATE else 0
+    most_if_longer = edge_error - needed_drop if boundary.separates(rows) else most_error
     priced = [(price, boundary)]
-    for start in filter(_is_modest, propose(soft, rows, rates)):
+    for start in filter(_has_low_powers, propose(wide, rows, rates)):
         rival = start.fitted(rows, rates, *subset)
         is_longer = len(rival.terms) > len(boundary.terms)
         own = rival.price(rows, rates) + _LEAST_GAIN + growth * is_longer
-        limit = most_if_longer if is_longer and own < price else most_blur
-        if own < price + _FINALIST_SLACK and rival.blur(rows) <= limit:
+        limit = most_if_longer if is_longer and own < price else most_error
+        if own < price + _FINALIST_SLACK and rival.edge_error(rows) <= limit:
             priced.append((own, rival))
     return sorted(priced, key=lambda pair: pair[0])
 
 
-def _is_modest(boundary: Boundary) -> bool:
+def _has_low_powers(boundary: Boundary) -> bool:
     """Whether no term has a high power, which would only imitate a second threshold."""
     return all(abs(own) <= _HIGHEST_POWER for term in boundary.terms for own in powers_of(term).values())
 
@@ -99,6 +99,6 @@ def _finalists(rivals: list[tuple[float, Boundary]]) -> list[Boundary]:
 
 
 def _may_have_other_form(boundary: Boundary, rows: Examples) -> bool:
-    if boundary.is_crisp(rows):
+    if boundary.separates(rows):
         return sum(map(rows.cost, boundary.terms[1:])) > _PLAIN_COST
-    return boundary.vagueness(rows) < _MOST_NEAR
+    return boundary.near_share(rows) < _MOST_NEAR

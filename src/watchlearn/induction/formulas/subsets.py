@@ -30,11 +30,11 @@ _SUBSET_WORK = 10_000
 Product = tuple[tuple[Cue, int], ...]  # bases, each with the exponent 1 or -1
 
 
-def other_forms(soft: Boundary, rows: Examples, rates: Rates) -> list[Boundary]:
+def other_forms(wide: Boundary, rows: Examples, rates: Rates) -> list[Boundary]:
     """The most promising boundaries of each number of terms, with factors to start a fit from."""
     rows.spend(_SUBSET_WORK)
-    approximation = Approximation(soft, rows, rates)
-    products = _products(soft, rows)
+    approximation = Approximation(wide, rows, rates)
+    products = _products(wide, rows)
     bases = dict.fromkeys(base for product in products.values() for base in product)
     columns = {(base, sign): rows.column(base)[approximation.places] ** sign for base, sign in bases}
     values = np.array([math.prod(columns[base] for base in each) for each in products.values()])
@@ -43,8 +43,8 @@ def other_forms(soft: Boundary, rows: Examples, rates: Rates) -> list[Boundary]:
     found = list(_subsets(approximation, approximation.normalised(values), costs))
     limit = min((price for price, _ in found), default=0) + _SLACK
     chosen = [[terms[place] for place in subset] for price, subset in found if price <= limit]
-    searched = [approximation.nearest(each) for each in chosen if {ONE, *each} != set(soft.terms)]
-    return searched + rearranged(soft, rows, approximation)
+    searched = [approximation.nearest(each) for each in chosen if {ONE, *each} != set(wide.terms)]
+    return searched + rearranged(wide, rows, approximation)
 
 
 def _products(boundary: Boundary, rows: Examples) -> dict[Cue, Product]:

@@ -39,9 +39,9 @@ def written(finalists: Sequence[Boundary], rows: Examples, known: Sequence[Cue])
     prices: dict[Cue, float] = {}
     for boundary in finalists:
         rows.spend(_WRITING_WORK)
-        soft = boundary.softened(rows, _NEAR_ROWS)
-        information = rates.derivatives(soft.margins(rows), soft.agrees(rows))[1]
-        columns, factors = _by_category(soft, rows)
+        wide = boundary.widened(rows, _NEAR_ROWS)
+        information = rates.derivatives(wide.margins(rows), wide.agrees(rows))[1]
+        columns, factors = _by_category(wide, rows)
         for rounded in round_factors(factors, columns, information, gains)[:_WRITTEN]:
             for form in forms(dict(zip(boundary.terms, rounded.tolist(), strict=True)), rows):
                 if form not in prices:

@@ -12,7 +12,7 @@ import numpy as np
 from watchlearn.induction.registers import moves
 from watchlearn.induction.registers.fitting import Fit, fit, softened
 from watchlearn.induction.registers.model import CONSTANT, Model
-from watchlearn.induction.registers.problem import Problem
+from watchlearn.induction.registers.problem import RegisterProblem
 from watchlearn.induction.registers.recursion import N_LIMITS
 from watchlearn.induction.registers.rewrites import rewrites
 from watchlearn.programs.cue import Cue
@@ -34,7 +34,7 @@ class Move(NamedTuple):
         can_shorten: whether it may help a fit that has no errors.
     """
 
-    neighbours: Callable[[Problem, Fit], Iterable[Model]]
+    neighbours: Callable[[RegisterProblem, Fit], Iterable[Model]]
     iterations: int
     is_small: bool = True
     can_shorten: bool = False
@@ -52,14 +52,16 @@ FIRST_MOVES = (_TERMS, _BOUNDS_FOR_DECAY, _LIMITS, _RESETS)
 ALL_MOVES = (_THRESHOLDS, _CONDITIONS, *FIRST_MOVES, _RESEEDED)
 
 
-def climb(problem: Problem, fitted: Fit, kinds: Sequence[Move], until: float, most_rounds: int = 4) -> Fit:
+def climb(
+    problem: RegisterProblem, fitted: Fit, kinds: Sequence[Move], until: float, most_rounds: int = 4
+) -> Fit:
     """Take moves until none helps, `most_rounds` are done, or the work counter passes `until`."""
     unhelpful = 0
     for move in [*kinds] * most_rounds:
         if unhelpful == len(kinds):
             break
         unhelpful += 1
-        while problem.meter.work <= until and (fitted.loss or move.can_shorten):
+        while problem.counter.work <= until and (fitted.loss or move.can_shorten):
             rival = _best_neighbour(problem, fitted, move)
             if rival.length > fitted.length - _LEAST_GAIN:
                 break
@@ -68,11 +70,11 @@ def climb(problem: Problem, fitted: Fit, kinds: Sequence[Move], until: float, mo
     return fitted
 
 
-def rewritten(problem: Problem, fitted: Fit, until: float) -> Fit:
+def rewritten(problem: RegisterProblem, fitted: Fit, until: float) -> Fit:
     """The fit after all rewrites that shorten it. Each rewrite gets a few moves before it is judged."""
     started = sorted((fit(problem, model, fitted.flips) for model in rewrites(problem, fitted)), key=LENGTH)
     for start in started[:_FINALISTS]:
-        if problem.meter.work > until:
+        if problem.counter.work > until:
             break
         rival = climb(problem, pruned(problem, start), (_CONDITIONS, _THRESHOLDS, _TERMS), until, 2)
         if rival.length < fitted.length - _LEAST_GAIN:
@@ -80,7 +82,7 @@ def rewritten(problem: Problem, fitted: Fit, until: float) -> Fit:
     return fitted
 
 
-def pruned(problem: Problem, fitted: Fit) -> Fit:
+def pruned(problem: RegisterProblem, fitted: Fit) -> Fit:
     """The fit without the parts that cost more than they save. Later moves need its constant input."""
     for model in _shorter(problem, fitted):
         rival = fit(problem, model, fitted.flips, bar=fitted.length)
@@ -89,19 +91,19 @@ def pruned(problem: Problem, fitted: Fit) -> Fit:
     return fitted
 
 
-def _best_neighbour(problem: Problem, fitted: Fit, move: Move) -> Fit:
+def _best_neighbour(problem: RegisterProblem, fitted: Fit, move: Move) -> Fit:
     started = [fit(problem, each, fitted.flips, move.iterations) for each in move.neighbours(problem, fitted)]
     if move.is_small and started:
-        unmoved = fit(problem, softened(fitted), fitted.flips, move.iterations).hoped_length
-        started = [each for each in started if each.hoped_length < max(unmoved, fitted.length) + _SLACK]
-    started.sort(key=attrgetter("hoped_length"))
+        unmoved = fit(problem, softened(fitted), fitted.flips, move.iterations).expected_length
+        started = [each for each in started if each.expected_length < max(unmoved, fitted.length) + _SLACK]
+    started.sort(key=attrgetter("expected_length"))
     bar = fitted.length + _NEAR
     finalists = [fit(problem, each.model, each.flips, bar=bar) for each in started[:_FINALISTS]]
     best = min(finalists, key=LENGTH, default=fitted)
     return pruned(problem, best) if best is not fitted and best.length < bar else best
 
 
-def _shorter(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def _shorter(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """A fit's model without one doubtful term, or without a bound, decay, reset or gate."""
     model = fitted.model
     terms = [*model.inputs, *model.present]

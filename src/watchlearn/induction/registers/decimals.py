@@ -10,7 +10,7 @@ import numpy as np
 
 from watchlearn.induction.registers.fitting import Fit, fit, softened, tempered
 from watchlearn.induction.registers.model import CONSTANT, Model
-from watchlearn.induction.registers.problem import CONSTANT_COST, Problem
+from watchlearn.induction.registers.problem import CONSTANT_COST, RegisterProblem
 from watchlearn.induction.registers.recursion import N_LIMITS, RATE
 from watchlearn.programs.operators.timers import ELAPSED
 
@@ -49,7 +49,7 @@ class _Choice(NamedTuple):
     fitted: Fit
 
 
-def rounded(problem: Problem, fitted: Fit) -> Rounded:
+def rounded(problem: RegisterProblem, fitted: Fit) -> Rounded:
     """The best rounding of a fit, in the units of one of its terms."""
     model = fitted.model
     units = []
@@ -86,7 +86,7 @@ def decimal_cost(decimal: float) -> float:
     return size + _FRACTION_COST * bool(decimal % 1) + 0.3 * abs(math.log10(abs(decimal)))
 
 
-def _rounded(problem: Problem, fitted: Fit, unit: Unit) -> Rounded:
+def _rounded(problem: RegisterProblem, fitted: Fit, unit: Unit) -> Rounded:
     """Round one constant at a time, the most certain first, and fit the remaining ones again after each."""
     model = fitted.model
     fixed = {unit.place: unit.factor}
@@ -122,7 +122,7 @@ def _lead(choices: list[_Choice]) -> float:
     return choices[1].length - choices[0].length if len(choices) > 1 else math.inf
 
 
-def _choices(problem: Problem, fitted: Fit, unit: Unit, place: int) -> list[_Choice]:
+def _choices(problem: RegisterProblem, fitted: Fit, unit: Unit, place: int) -> list[_Choice]:
     """The decimals near a constant, sorted by their expected length under Laplace's approximation."""
     model = fitted.model
     constants = model.constants
@@ -167,7 +167,7 @@ def _rate(model: Model, written: float) -> float:
     return math.log(2) / written if model.pace == (ELAPSED,) else -math.log1p(-written)
 
 
-def _tied(problem: Problem, fitted: Fit, unit: Unit, fixed: dict[int, float], newest: int) -> Fit:
+def _tied(problem: RegisterProblem, fitted: Fit, unit: Unit, fixed: dict[int, float], newest: int) -> Fit:
     """A fit in which the `fixed` constants keep their ratios to the unit. Their common scale is free."""
     model = fitted.model
     constants = model.constants

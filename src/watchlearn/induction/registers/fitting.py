@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.induction.registers.model import Model
-from watchlearn.induction.registers.problem import Problem, Recursion
+from watchlearn.induction.registers.problem import Recursion, RegisterProblem
 from watchlearn.induction.registers.recursion import RATE
 
 _ITERATIONS = 14
@@ -75,7 +75,7 @@ class Fit(NamedTuple):
     flips: Flips
     scores: np.ndarray
     covariance: np.ndarray
-    promise: float
+    expected_gain: float
 
     @property
     def length(self) -> float:
@@ -83,8 +83,8 @@ class Fit(NamedTuple):
         return tempered(self.loss) + self.cost
 
     @property
-    def hoped_length(self) -> float:
-        return tempered(max(self.loss - self.promise, self.loss / 2)) + self.cost
+    def expected_length(self) -> float:
+        return tempered(max(self.loss - self.expected_gain, self.loss / 2)) + self.cost
 
     @property
     def temperature(self) -> float:
@@ -98,7 +98,7 @@ def tempered(loss: float) -> float:
 
 
 def fit(
-    problem: Problem,
+    problem: RegisterProblem,
     model: Model,
     flips: Flips = _FIRST_FLIPS,
     iterations: int = _ITERATIONS,
@@ -160,7 +160,7 @@ def softened(fitted: Fit) -> Model:
     return fitted.model.scaled(_SOFT_SCORE / max(near, _SOFT_SCORE))
 
 
-def calibrated(problem: Problem, model: Model) -> Model:
+def calibrated(problem: RegisterProblem, model: Model) -> Model:
     """A model with the scale and threshold that linear discriminant analysis gives its scores."""
     scores = Recursion(problem, model).scores(model.constants)[0]
     share = problem.wanted.mean()

@@ -10,7 +10,7 @@ import numpy as np
 
 from watchlearn.induction.registers.fitting import Fit, calibrated, softened
 from watchlearn.induction.registers.model import CONSTANT, EMPTY, Model, Term
-from watchlearn.induction.registers.problem import Problem, Recursion
+from watchlearn.induction.registers.problem import Recursion, RegisterProblem
 from watchlearn.induction.registers.score_test import Proposal, ScoreTest
 from watchlearn.induction.registers.seeds import seed
 from watchlearn.induction.registers.terms import excess
@@ -27,7 +27,7 @@ _SHIFTS = np.array([0, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2])  # a threshold moves
 _STRETCHES = (1.02, 1.05, 1.1, 1.2, 1.35, 1.6)  # a window is multiplied and divided by these
 
 
-def further_terms(problem: Problem, fitted: Fit) -> list[Model]:
+def further_terms(problem: RegisterProblem, fitted: Fit) -> list[Model]:
     """The models with one more input or present term, or with one term exchanged for another."""
     test = ScoreTest(problem, fitted)
     proposals = test.of_present(problem.present_terms)
@@ -39,7 +39,7 @@ def further_terms(problem: Problem, fitted: Fit) -> list[Model]:
     return _first(proposals)
 
 
-def conditions(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def conditions(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """The models with a gate on all inputs, or with a further factor for one input where an event holds."""
     terms = problem.terms
     if not terms.events:
@@ -62,7 +62,7 @@ def conditions(problem: Problem, fitted: Fit) -> Iterator[Model]:
     yield from _first(proposals)
 
 
-def resets(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def resets(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """The models with one more reset, or with a reset delayed by a step or exchanged for a similar event."""
     model = softened(fitted)
     for event in () if model.window else problem.terms.resets:
@@ -73,7 +73,7 @@ def resets(problem: Problem, fitted: Fit) -> Iterator[Model]:
             yield model._replace(resets=_swapped(model.resets, old, event))
 
 
-def bounds_for_decay(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def bounds_for_decay(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """The models with a floor, a ceiling, both or neither in place of a decay, which can imitate bounds."""
     model = softened(fitted)
     if not model.rate:
@@ -87,7 +87,7 @@ def bounds_for_decay(problem: Problem, fitted: Fit) -> Iterator[Model]:
         yield calibrated(problem, model._replace(inputs=inputs, low=low, high=high, rate=0.0, pace=CONSTANT))
 
 
-def reseeded(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def reseeded(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """The model with a decay by the second in place of one by the step, or the reverse, and new terms."""
     model = fitted.model
     for pace in problem.terms.drifts if model.rate and not problem.track.key else ():
@@ -97,7 +97,7 @@ def reseeded(problem: Problem, fitted: Fit) -> Iterator[Model]:
             yield calibrated(problem, seed(problem, frame).model)
 
 
-def limits(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def limits(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """The models with another floor or ceiling, or with a new decay."""
     model = softened(fitted)
     if model.window:
@@ -115,7 +115,7 @@ def limits(problem: Problem, fitted: Fit) -> Iterator[Model]:
             yield model._replace(rate=float(_SLOW_RATE / problem.track.signal(pace).mean()), pace=pace)
 
 
-def thresholds(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def thresholds(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     """The models with another threshold in one of their events, or with another window."""
     model = fitted.model
     for stretch in _STRETCHES if model.window else ():
@@ -129,7 +129,7 @@ def thresholds(problem: Problem, fitted: Fit) -> Iterator[Model]:
             yield model._replace(inputs=inputs, gates=gates, resets=_swapped(model.resets, cue, other))
 
 
-def _overlapping(problem: Problem, event: Cue) -> Iterator[Cue]:
+def _overlapping(problem: RegisterProblem, event: Cue) -> Iterator[Cue]:
     holds = problem.terms.signal(event)
     for other in problem.terms.resets:
         signal = problem.terms.signal(other)
@@ -137,12 +137,12 @@ def _overlapping(problem: Problem, event: Cue) -> Iterator[Cue]:
             yield other
 
 
-def _usual_range(problem: Problem, model: Model) -> list[float]:
+def _usual_range(problem: RegisterProblem, model: Model) -> list[float]:
     values = Recursion(problem, model).run(model.constants, problem.track.stacked([]), [])[0]
     return np.quantile(values, (0.1, 0.9)).tolist()
 
 
-def _shifted(problem: Problem, cue: Cue) -> list[Cue]:
+def _shifted(problem: RegisterProblem, cue: Cue) -> list[Cue]:
     """The variants of a cue such as `x > 5` or `max(x - 5, 0)` with other round numbers near the 5."""
     others = []
     if cue.operator in logic.OPPOSITES:
@@ -156,7 +156,7 @@ def _shifted(problem: Problem, cue: Cue) -> list[Cue]:
     return [other for other in dict.fromkeys(others) if other != cue]
 
 
-def _near(problem: Problem, number: Cue, bound: float) -> Iterator[float]:
+def _near(problem: RegisterProblem, number: Cue, bound: float) -> Iterator[float]:
     yield bound
     values = np.sort(problem.terms.signal(number))
     middle = np.searchsorted(values, bound)

@@ -19,14 +19,14 @@ _PASS_WORK = 100_000  # the fixed work of one pass over the steps
 _STEP_WORK = 40  # the work of a pass at each step, to which each term adds 1
 
 
-class Meter:
+class WorkCounter:
     """Counts work in place of time, so that results are repeatable. The unit is one term at one step."""
 
     def __init__(self) -> None:
         self.work = 0.0
 
 
-class Problem:
+class RegisterProblem:
     """Some rows of a contrast, in the order of a track.
 
     Attributes:
@@ -35,10 +35,10 @@ class Problem:
         present_terms: the terms that a register may be compared with.
     """
 
-    def __init__(self, track: Track, contrast: Contrast, meter: Meter) -> None:
+    def __init__(self, track: Track, contrast: Contrast, counter: WorkCounter) -> None:
         self.track = track
         self.terms = track.terms
-        self.meter = meter
+        self.counter = counter
         labels = np.full(len(track), -1)
         labels[contrast.steps] = contrast.wanted
         self.rows = np.flatnonzero(labels[track.order] >= 0)
@@ -81,7 +81,7 @@ class Problem:
 class Recursion:
     """Computes the scores of one model, for any values of its constants."""
 
-    def __init__(self, problem: Problem, model: Model) -> None:
+    def __init__(self, problem: RegisterProblem, model: Model) -> None:
         self._problem = problem
         self._model = model
         track = problem.track
@@ -112,7 +112,7 @@ class Recursion:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The register at each row, and its derivatives by its limits and by the factors of any terms."""
         problem = self._problem
-        problem.meter.work += _PASS_WORK + len(signals) * (_STEP_WORK + len(terms))
+        problem.counter.work += _PASS_WORK + len(signals) * (_STEP_WORK + len(terms))
         if self._model.window:
             own = self._windowed(self._inputs, list(self._model.inputs))
             totals = own if signals is self._inputs else self._windowed(signals, terms)

@@ -8,7 +8,7 @@ from functools import partial
 
 from watchlearn.induction.registers.fitting import Fit, calibrated, softened
 from watchlearn.induction.registers.model import CONSTANT, Model, Term, is_solved
-from watchlearn.induction.registers.problem import Problem, Recursion
+from watchlearn.induction.registers.problem import Recursion, RegisterProblem
 from watchlearn.induction.registers.sparse_sums import sparse_sums
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import lag
@@ -16,13 +16,13 @@ from watchlearn.programs.operators.history import lag
 _HALVING = math.log(2)  # a decay at an event starts with this rate
 
 
-def rewrites(problem: Problem, fitted: Fit) -> Iterator[Model]:
+def rewrites(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     model = softened(fitted)
-    for rewrite in (_undelayed, _as_resets, _as_gates, _merged, _respelled, _as_decays):
+    for rewrite in (_undelayed, _as_resets, _as_gates, _merged, _with_cheaper_terms, _as_decays):
         yield from rewrite(problem, model)
 
 
-def _undelayed(problem: Problem, model: Model) -> Iterator[Model]:
+def _undelayed(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The model that adds `x`, where this one adds `lag(x)` and makes up for it with `x` or a bound."""
     delayed = {cue.operands[0] for term in model.inputs for cue in term if cue.operator is lag}
     is_doubled = any(cue in delayed for term in model.present for cue in term)
@@ -44,7 +44,7 @@ def _undelayed(problem: Problem, model: Model) -> Iterator[Model]:
     )
 
 
-def _as_resets(problem: Problem, model: Model) -> Iterator[Model]:
+def _as_resets(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The models with a reset in place of an event's terms, which may only push the register to a bound."""
     if model.window:
         return
@@ -55,7 +55,7 @@ def _as_resets(problem: Problem, model: Model) -> Iterator[Model]:
                 yield calibrated(problem, model._replace(inputs=inputs, resets=(*model.resets, event)))
 
 
-def _as_gates(problem: Problem, model: Model) -> Iterator[Model]:
+def _as_gates(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The models with one gate in place of an event that occurs in several terms."""
     for event in _events(model):
         gated = {term: factor for term, factor in model.inputs.items() if event in term}
@@ -69,7 +69,7 @@ def _as_gates(problem: Problem, model: Model) -> Iterator[Model]:
                 )
 
 
-def _merged(problem: Problem, model: Model) -> Iterator[Model]:
+def _merged(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The models with the term `x * (not event)` in place of the two terms `x - x * event`."""
     for term, factor in model.inputs.items():
         for event in (cue for cue in term if cue.is_event):
@@ -81,7 +81,7 @@ def _merged(problem: Problem, model: Model) -> Iterator[Model]:
                 )
 
 
-def _respelled(problem: Problem, model: Model) -> Iterator[Model]:
+def _with_cheaper_terms(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The models with cheaper terms and no gate, which add about the same amount at each step."""
     n_terms = len(model.inputs) + len(model.gates) - 1
     if n_terms > 1:
@@ -90,7 +90,7 @@ def _respelled(problem: Problem, model: Model) -> Iterator[Model]:
                 yield other
 
 
-def _as_decays(problem: Problem, model: Model) -> Iterator[Model]:
+def _as_decays(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The models that decay only at one event, in place of a decay at every step and that event's term."""
     if model.rate and model.pace == CONSTANT and not problem.track.key:
         for event in _events(model):

@@ -9,7 +9,7 @@ import numpy as np
 
 from watchlearn.induction.registers.fitting import Fit, Likelihood, inverse, softened
 from watchlearn.induction.registers.model import CONSTANT, Model, Term
-from watchlearn.induction.registers.problem import CONSTANT_COST, Problem, Recursion
+from watchlearn.induction.registers.problem import CONSTANT_COST, Recursion, RegisterProblem
 from watchlearn.induction.registers.recursion import N_LIMITS
 
 _PROPOSED = 2  # how many additions are proposed, and how many exchanges
@@ -33,7 +33,7 @@ class _Effects(NamedTuple):
 class ScoreTest:
     """The score test at a fit, which is softened first so that its errors have a gradient."""
 
-    def __init__(self, problem: Problem, fitted: Fit) -> None:
+    def __init__(self, problem: RegisterProblem, fitted: Fit) -> None:
         self._problem = problem
         self._temperature = fitted.temperature
         self.model = softened(fitted)

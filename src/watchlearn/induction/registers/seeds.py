@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.induction.registers.model import CONSTANT, EMPTY, Model
-from watchlearn.induction.registers.problem import CONSTANT_COST, Problem, Recursion
+from watchlearn.induction.registers.problem import CONSTANT_COST, Recursion, RegisterProblem
 from watchlearn.induction.registers.recursion import N_LIMITS
 from watchlearn.induction.registers.track import Track
 from watchlearn.induction.rounding import roundest
@@ -34,7 +34,7 @@ class Seed(NamedTuple):
     model: Model
 
 
-def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[Seed]:
+def best_seeds(problems: Sequence[RegisterProblem], answers: np.ndarray | None) -> list[Seed]:
     """A few seeds of different kinds, the best first. There are none if no register improves the fit.
 
     Args:
@@ -64,7 +64,9 @@ def best_seeds(problems: Sequence[Problem], answers: np.ndarray | None) -> list[
     return [each for each in seeds[:_SEEDS] if each.length <= limit and any(each.model.inputs)]
 
 
-def seed(problem: Problem, frame: Model, has_inputs: bool = True, answers: np.ndarray | None = None) -> Seed:
+def seed(
+    problem: RegisterProblem, frame: Model, has_inputs: bool = True, answers: np.ndarray | None = None
+) -> Seed:
     """The best few terms for a frame, by least squares. A frame is a model with no terms yet."""
     terms = problem.terms
     inputs = terms.inputs if has_inputs else []
@@ -90,7 +92,7 @@ def seed(problem: Problem, frame: Model, has_inputs: bool = True, answers: np.nd
     return Seed(length + problem.cost(frame), problem.track, model)
 
 
-def _with_resets(problem: Problem) -> list[Seed]:
+def _with_resets(problem: RegisterProblem) -> list[Seed]:
     """A seed for each reset, and for the best one together with each of the next."""
     singles = sorted(
         (seed(problem, EMPTY._replace(resets=(each,))) for each in problem.terms.resets), key=_LENGTH
@@ -99,7 +101,7 @@ def _with_resets(problem: Problem) -> list[Seed]:
     return singles + [seed(problem, EMPTY._replace(resets=pair)) for pair in pairs]
 
 
-def _with_windows(problem: Problem) -> list[Seed]:
+def _with_windows(problem: RegisterProblem) -> list[Seed]:
     if problem.track.key or not problem.terms.conditions.is_uneven:
         return []
     gap = float(problem.track.signal((ELAPSED,)).mean())

@@ -15,7 +15,7 @@ from watchlearn.induction.registers.climbing import LENGTH, climb, pruned, rewri
 from watchlearn.induction.registers.decimals import coarse, rounded
 from watchlearn.induction.registers.fitting import Fit, calibrated, fit, softened
 from watchlearn.induction.registers.model import EMPTY, Model
-from watchlearn.induction.registers.problem import Meter, Problem
+from watchlearn.induction.registers.problem import RegisterProblem, WorkCounter
 from watchlearn.induction.registers.reading import model_of
 from watchlearn.induction.registers.seeds import best_seeds, seed
 from watchlearn.induction.registers.terms import Terms
@@ -37,7 +37,7 @@ _KEYS = 3  # how many keys are tried for a register that is kept apart for each 
 _SEED_WORK = 8e7  # for improving each seed
 _CLIMB_WORK = 2.6e8  # for improving the best of those further
 _REWRITE_WORK = 2e8
-_METERED_WORK = 1.3e-3  # the work in a `Budget` for one unit of `WorkCounter`
+_BUDGET_WORK = 1.3e-3  # the work in a `Budget` for one unit of `WorkCounter`
 
 
 class RegisterSolver:
@@ -48,7 +48,7 @@ class RegisterSolver:
         self._sample = vocabulary.sample
         self._values = vocabulary.values
         self._budget = budget
-        self.meter = Meter()
+        self.counter = WorkCounter()
 
     def solve(self, contrast: Contrast) -> list[Cue]:
         """A few numeric cues, the best first. One threshold on any of them separates the contrast.
@@ -59,12 +59,12 @@ class RegisterSolver:
         if min(n_wanted, len(contrast.steps) - n_wanted) < _LEAST_ROWS or not self._terms.present:
             return []
         found = []
-        work = self.meter.work
+        work = self.counter.work
         # Linearly dependent terms make a fit fail, and then no further register is proposed.
         with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
-            for ways in filter(None, self._solutions(contrast)):
-                found.append(min(ways, key=lambda cue: self._length(cue, contrast)))
-        self._budget.spend(_METERED_WORK * (self.meter.work - work))
+            for forms in filter(None, self._solutions(contrast)):
+                found.append(min(forms, key=lambda cue: self._length(cue, contrast)))
+        self._budget.spend(_BUDGET_WORK * (self.counter.work - work))
         limit = self._length(contrast.tested, contrast) if contrast.tested else np.inf
         better = {cue: self._length(cue, contrast) for cue in found if cue.remembers}
         return sorted((cue for cue in better if better[cue] < limit), key=better.__getitem__)
@@ -75,7 +75,7 @@ class RegisterSolver:
 
     @cached_property
     def _tracks(self) -> list[Track]:
-        return [Track(self._terms, key) for key in (None, *self._terms.owners[:_KEYS])]
+        return [Track(self._terms, key) for key in (None, *self._terms.partition_keys[:_KEYS])]
 
     def _length(self, cue: Cue, contrast: Contrast) -> float:
         return length_of(self._sample, cue, contrast, self._terms.known)
@@ -99,7 +99,7 @@ class RegisterSolver:
         """The forms of a weighted sum of registers that are already in use and of present values."""
         if not registers:
             return []
-        problem = Problem(self._tracks[0], _thinned(contrast, _CLIMBED_ROWS), self.meter)
+        problem = RegisterProblem(self._tracks[0], _thinned(contrast, _CLIMBED_ROWS), self.counter)
         problem.present_terms = [*((cue,) for cue in registers), *problem.present_terms]
         model = seed(problem, EMPTY, has_inputs=False).model
         if not parts_of(cue for term in model.present for cue in term).intersection(registers):
@@ -113,15 +113,15 @@ class RegisterSolver:
         thinned = _thinned(contrast, _CLIMBED_ROWS)
         fits = []
         for track, model in self._starts(contrast):
-            problem = Problem(track, thinned, self.meter)
+            problem = RegisterProblem(track, thinned, self.counter)
             fits.append((self._first_fit(problem, model), problem))
             if not fits[-1][0].loss:
                 break
         if not fits:
             return None
         best, problem = min(fits, key=lambda each: LENGTH(each[0]))
-        best = climb(problem, best, climbing.ALL_MOVES, self.meter.work + _CLIMB_WORK)
-        best = rewritten(problem, best, self.meter.work + _REWRITE_WORK)
+        best = climb(problem, best, climbing.ALL_MOVES, self.counter.work + _CLIMB_WORK)
+        best = rewritten(problem, best, self.counter.work + _REWRITE_WORK)
         if not any(best.model.inputs):
             return None
         model = self._rounded(problem, best, contrast)
@@ -132,7 +132,7 @@ class RegisterSolver:
         if contrast.tested and (model := model_of(contrast.tested)):
             yield self._tracks[0], model
         thinned = _thinned(contrast, _SCREENED_ROWS)
-        problems = [Problem(track, thinned, self.meter) for track in self._tracks]
+        problems = [RegisterProblem(track, thinned, self.counter) for track in self._tracks]
         answers = None
         if contrast.tested:
             answers = np.zeros(len(self._sample))
@@ -141,13 +141,13 @@ class RegisterSolver:
             )
         yield from ((each.track, each.model) for each in best_seeds(problems, answers))
 
-    def _first_fit(self, problem: Problem, model: Model) -> Fit:
+    def _first_fit(self, problem: RegisterProblem, model: Model) -> Fit:
         fitted = pruned(problem, fit(problem, calibrated(problem, model)))
         moves = climbing.FIRST_MOVES if model.inputs else climbing.PRESENT_MOVES
-        return climb(problem, fitted, moves, self.meter.work + _SEED_WORK, 2)
+        return climb(problem, fitted, moves, self.counter.work + _SEED_WORK, 2)
 
-    def _rounded(self, problem: Problem, fitted: Fit, contrast: Contrast) -> Model:
-        whole = Problem(problem.track, contrast, self.meter)
+    def _rounded(self, problem: RegisterProblem, fitted: Fit, contrast: Contrast) -> Model:
+        whole = RegisterProblem(problem.track, contrast, self.counter)
         fitted = fit(whole, softened(fitted), fitted.flips, is_thorough=True)
         return rounded(whole, fitted).model
 

@@ -53,8 +53,8 @@ class Terms:
         self._signals: dict[Cue, np.ndarray] = {}
         self._costs: dict[Term, float] = {}
         self._collect([cue for cue in values if len(conditions.levels(cue)) > 1])
-        self.owners = [cue for cue in self.keys if len(conditions.levels(cue)) > 2]
-        self.owners.sort(key=lambda cue: (conditions.is_number(cue), -len(conditions.levels(cue))))
+        self.partition_keys = [cue for cue in self.keys if len(conditions.levels(cue)) > 2]
+        self.partition_keys.sort(key=lambda cue: (conditions.is_number(cue), -len(conditions.levels(cue))))
         self.drifts = [CONSTANT, (ELAPSED,)] if conditions.is_uneven else [CONSTANT]
         self.inputs = self._distinct(self._inputs())[:_MOST_TERMS]
         self.input_costs = np.array([self.cost(term) for term in self.inputs])
@@ -109,7 +109,7 @@ class Terms:
             return [conditions.above(cue, level) for level in conditions.levels(cue)[:-1]]
         return [logic.above(cue, bound) for bound in conditions.bounds(cue)]
 
-    def _knees(self, cue: Cue) -> list[float]:
+    def _hinges(self, cue: Cue) -> list[float]:
         """Round values of `k` to try in `max(cue - k, 0)`: the cue's thresholds, and one between each two."""
         bounds = [] if self.conditions.is_key(cue) else sorted(self.conditions.bounds(cue))
         return bounds + [
@@ -144,7 +144,7 @@ class Terms:
         if self.conditions.is_uneven:
             yield from product([ELAPSED], [*self._acts, *seen, *earlier])
         yield from product(self._names, self._acts)
-        yield from ((excess(cue, bound),) for cue in self._numbers for bound in self._knees(cue))
+        yield from ((excess(cue, bound),) for cue in self._numbers for bound in self._hinges(cue))
         yield from combinations(self._names, 2)
         yield from product(self._names, self._ranges)
 

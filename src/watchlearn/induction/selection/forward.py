@@ -164,12 +164,14 @@ class ForwardSelection:
     def _best(self, results: Iterable[CVResult]) -> CVResult:
         """The best of the results that beat the first one, or else the first. Reading actions costs extra."""
 
-        def wary_loss(result: CVResult) -> float:
+        def loss_with_action_penalty(result: CVResult) -> float:
             settings = self._settings
             penalty = settings.action_margin + settings.action_loss_share * result.loss
             return result.penalised_loss + (penalty if result.uses_actions else 0)
 
         first, *others = results
         return min(
-            (each for each in others if self.validator.beats(each, first)), key=wary_loss, default=first
+            (each for each in others if self.validator.beats(each, first)),
+            key=loss_with_action_penalty,
+            default=first,
         )

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from watchlearn.induction.automata.annealing import MOVES, RUN_START, Annealer, Traces
+from watchlearn.induction.automata.annealing import MOVES, RUN_START, Annealer, CellTraces
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
 from watchlearn.models.likelihood import log_tables
@@ -38,7 +38,7 @@ def machines_for(
         return []
     keys = [key for key in vocabulary.keys if not key.remembers]
     found = [
-        _Attempt(validator, base, each, keys, random) for each in _drivers(vocabulary, keys, with_actions)
+        _Attempt(validator, base, each, keys, random) for each in _sources(vocabulary, keys, with_actions)
     ]
     found.sort(key=lambda each: -each.annealer.gain)
     if found and found[0].annealer.gain > _HOPEFUL:
@@ -47,7 +47,7 @@ def machines_for(
     return [each.cue() for each in found[:2] if each.annealer.gain > 0]
 
 
-def _drivers(vocabulary: Vocabulary, keys: Sequence[Cue], with_actions: bool) -> list[Cue]:
+def _sources(vocabulary: Vocabulary, keys: Sequence[Cue], with_actions: bool) -> list[Cue]:
     """Signals whose values may be a machine's symbols: the last step's keys and action, alone or together."""
     pairable = [key for key in keys if machines.fits_a_pair(vocabulary.levels(key))]
     joint: list[Cue] = []
@@ -55,15 +55,15 @@ def _drivers(vocabulary: Vocabulary, keys: Sequence[Cue], with_actions: bool) ->
         n_symbols = np.prod([len(vocabulary.levels(each)) for each in (*joint, key)])
         if len(joint) < 3 and n_symbols <= _MOST_SYMBOLS:
             joint.append(key)
-    drivers = [delayed(key) for key in keys[:2]]
+    sources = [delayed(key) for key in keys[:2]]
     if len(joint) > 1:
-        drivers.append(delayed(reduce(machines.pair, joint)))
+        sources.append(delayed(reduce(machines.pair, joint)))
     previous = vocabulary.sample.target.previous
     if with_actions and previous and previous in vocabulary.keys:
         if machines.fits_a_pair(vocabulary.levels(previous)):
-            drivers += [machines.pair(delayed(key), previous) for key in pairable[:1]]
-        drivers.append(previous)
-    return [each for each in drivers if 1 < len(vocabulary.levels(each)) <= _MOST_SYMBOLS]
+            sources += [machines.pair(delayed(key), previous) for key in pairable[:1]]
+        sources.append(previous)
+    return [each for each in sources if 1 < len(vocabulary.levels(each)) <= _MOST_SYMBOLS]
 
 
 class _Attempt:
@@ -73,20 +73,20 @@ class _Attempt:
         self,
         validator: CrossValidator,
         base: CVResult,
-        driver: Cue,
+        source: Cue,
         keys: Sequence[Cue],
         random: np.random.Generator,
     ) -> None:
         sample = validator.sample
         steps = _beginnings(sample.starts, validator.rows)
-        signal = sample.signals[driver][steps]
+        signal = sample.signals[source][steps]
         is_first = np.isin(steps, sample.starts)
         codes = np.unique(signal[~is_first & ~np.isnan(signal)])
         symbols = np.where(np.isin(signal, codes), np.searchsorted(codes, signal) + 1, 0)
         is_scored = np.isin(validator.rows, steps)
         cells = np.unique(validator.fit(base.columns).leaves[is_scored], return_inverse=True)[1]
         # A machine's answer may depend on its input, even where the input alone says nothing.
-        for key in (key for key in keys if key in driver.parts()):
+        for key in (key for key in keys if key in source.parts()):
             finer = np.unique(cells * 16 + validator.column(key).ranks[is_scored], return_inverse=True)[1]
             cells = finer if finer.max() < _MOST_CELLS else cells
         n_cells = int(cells.max()) + 1
@@ -96,10 +96,10 @@ class _Attempt:
             cells * n_classes + validator.labels[is_scored]
         )
         symbols = np.where(is_first, RUN_START, symbols).astype(np.int32)
-        traces = Traces(symbols, outcomes, n_cells, n_classes, log_tables(len(steps), n_classes))
+        traces = CellTraces(symbols, outcomes, n_cells, n_classes, log_tables(len(steps), n_classes))
         self.annealer = Annealer(traces, len(codes), random)
-        self._driver = driver
-        self._symbols = [sample.meanings.feature(driver).decode(code) for code in codes]
+        self._source = source
+        self._symbols = [sample.meanings.feature(source).decode(code) for code in codes]
 
     def cue(self) -> Cue:
         """A machine whose output is the state that it moves to."""
@@ -109,7 +109,7 @@ class _Attempt:
             }
             for state, row in enumerate(self.annealer.targets.T.tolist())
         }
-        return machines.machine(self._driver, MealyMachine.of(table))
+        return machines.machine(self._source, MealyMachine.of(table))
 
 
 def _beginnings(starts: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.induction.induce import induce
-from watchlearn.induction.numbers.grades import graded_target
+from watchlearn.induction.numbers.binning import binned_target
 from watchlearn.induction.numbers.rules import NumberRules
 from watchlearn.induction.result import TreeCues
 from watchlearn.induction.rows import Rows
@@ -83,7 +83,7 @@ class NumberSelection:
         self.effort = effort
         self.seed = seed
         self.given = [cue for cue in given if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
-        self.rows = Rows.of(cases, graded_target(cases), replace(self.settings, tries_machines=False), seed)
+        self.rows = Rows.of(cases, binned_target(cases), replace(self.settings, tries_machines=False), seed)
         self.sample = self.rows.sample
         self.names = {name: NameTrials(self, rows) for _, name, rows in named_rows(cases)}
 
@@ -173,7 +173,7 @@ class NameTrials:
         if not len(self._rows):
             return Trial(KernelPlan(columns), self._targets, self._targets)
         fit = KernelFit(values, self._targets, np.ones(len(self._rows)), self._folds, QUICK)
-        return self._trial(KernelPlan(columns), fit.ways[1])
+        return self._trial(KernelPlan(columns), fit.clustered[1])
 
     def _leaves_noise(self, trial: Trial) -> bool:
         """Whether the size of an error says little of the next. Errors in stretches are a missed mode."""

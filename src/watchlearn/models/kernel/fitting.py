@@ -10,7 +10,7 @@ from watchlearn.models.kernel.inputs import Scaling
 from watchlearn.models.kernel.multimodal import best_gap
 from watchlearn.models.kernel.ridge import coefficients, evenly
 from watchlearn.models.kernel.table import KernelTable
-from watchlearn.models.kernel.tuning import Effort, Problem, tune
+from watchlearn.models.kernel.tuning import Effort, KernelProblem, tune
 
 MOST_CENTRES = 2_500
 MOST_CASES = 40_000  # the most cases that the centres' coefficients are fitted to
@@ -37,12 +37,12 @@ class KernelFit:
     ) -> None:
         self._scaling = Scaling.of(values)
         self._effort = effort
-        self.problem = Problem(self._scaling.points(values), targets, weights / weights.mean(), folds)
+        self.problem = KernelProblem(self._scaling.points(values), targets, weights / weights.mean(), folds)
         self.tuned = tune(self.problem, effort)
         self.centres = evenly(np.arange(len(targets)), MOST_CENTRES)
 
     @cached_property
-    def ways(self) -> tuple[float, np.ndarray]:
+    def clustered(self) -> tuple[float, np.ndarray]:
         """The gap between clusters of targets, or 0 if there are none, and the held-out predictions."""
         return best_gap(self.problem, self.tuned, self._effort)
 

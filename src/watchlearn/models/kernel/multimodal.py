@@ -3,14 +3,14 @@
 import numpy as np
 
 from watchlearn.models.kernel.ridge import distances
-from watchlearn.models.kernel.tuning import Effort, Problem, Tuned
+from watchlearn.models.kernel.tuning import Effort, KernelProblem, Tuned
 
 NEIGHBOURS = 8  # this many nearest cases are checked for agreement
 _GAPS = (2.0, 1.0, 0.5)  # the gaps that are tried, in standard deviations of the targets
 _LEAST_GAIN = 0.99  # a gap is used only if it lowers the loss to this share
 
 
-def one_way(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leader: int = 0) -> np.ndarray:
+def within_cluster(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leader: int = 0) -> np.ndarray:
     """The kernel's answer if all neighbours agree. Otherwise, the mean of those that agree with `leader`.
 
     Args:
@@ -21,7 +21,7 @@ def one_way(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leader: int 
     return smooth if agrees.all() else neighbours[agrees].mean(axis=0)
 
 
-def best_gap(problem: Problem, tuned: Tuned, effort: Effort) -> tuple[float, np.ndarray]:
+def best_gap(problem: KernelProblem, tuned: Tuned, effort: Effort) -> tuple[float, np.ndarray]:
     """The gap with the least held-out loss, or 0 if averaging does as well; and the predictions with it.
 
     The loss is the square root of an error's size. Under it, being right half of the time beats always being
@@ -33,7 +33,7 @@ def best_gap(problem: Problem, tuned: Tuned, effort: Effort) -> tuple[float, np.
         nearest = known[np.argsort(distances(points[asked], points[known]), axis=1)[:, :NEIGHBOURS]]
         for gap, own in predictions.items():
             own[asked] = [
-                one_way(own[row], problem.targets[each], gap)
+                within_cluster(own[row], problem.targets[each], gap)
                 for row, each in zip(asked, nearest, strict=True)
             ]
 

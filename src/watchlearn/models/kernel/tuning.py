@@ -41,7 +41,7 @@ THOROUGH = Effort(1_500)
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class KernelProblem:
     """Standardised points and their targets, with a row for each case."""
 
     points: np.ndarray
@@ -88,7 +88,9 @@ class Tuned:
 class Split:
     """One fold held out, under one metric. The transform puts the typical distance between cases at 1."""
 
-    def __init__(self, problem: Problem, known: np.ndarray, asked: np.ndarray, transform: np.ndarray) -> None:
+    def __init__(
+        self, problem: KernelProblem, known: np.ndarray, asked: np.ndarray, transform: np.ndarray
+    ) -> None:
         self.problem = problem
         self.known = known
         self.asked = asked
@@ -122,7 +124,7 @@ class Split:
         return self._solutions[width, ridge]
 
 
-def tune(problem: Problem, effort: Effort) -> Tuned:
+def tune(problem: KernelProblem, effort: Effort) -> Tuned:
     """Choose the metric, width and ridge. Each fold learns a metric as a recursive feature machine does."""
     plain = _normalised(np.eye(problem.points.shape[1]), problem.points)
     splits = [Split(problem, *rows, plain) for rows in problem.splits(effort)]

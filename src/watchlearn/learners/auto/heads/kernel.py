@@ -13,7 +13,7 @@ from watchlearn.learners.decisions import Prediction
 from watchlearn.learners.model import Learned
 from watchlearn.models.kernel.fitting import MOST_CASES, KernelFit
 from watchlearn.models.kernel.inputs import coordinates
-from watchlearn.models.kernel.multimodal import NEIGHBOURS, one_way
+from watchlearn.models.kernel.multimodal import NEIGHBOURS, within_cluster
 from watchlearn.models.kernel.ridge import distances, evenly, matern
 from watchlearn.models.kernel.table import KernelTable
 from watchlearn.models.kernel.tuning import THOROUGH
@@ -116,7 +116,7 @@ class KernelNumbers(Regressor):
         if learned is None:
             rows = evenly(rows, MOST_CASES)
             fit, learned = _fitted(plan, cases, rows, self.ranges.standard(cases.label_parameters[rows]))
-            learned["gap"] = fit.ways[0]
+            learned["gap"] = fit.clustered[0]
         self.kernel = FittedKernel(learned, len(self.ranges.low), len(cases))
         self.inputs = self.kernel.inputs
         self.tested = plan.columns
@@ -145,7 +145,7 @@ class KernelNumbers(Regressor):
         scores = self.kernel.table.scores(values)
         if self.gap:
             nearest = np.argsort(self.kernel.table.distances(values), kind="stable")[:NEIGHBOURS]
-            scores = one_way(scores, self.targets[nearest], self.gap, leader)
+            scores = within_cluster(scores, self.targets[nearest], self.gap, leader)
         return self.ranges.numbers(scores)
 
 

@@ -17,7 +17,7 @@ _LIGHT = 30  # a transition with more visits is sampled less often, as it is slo
 _END = -1  # marks the end of a linked list of steps
 
 
-def reaimed(hypothesis: Hypothesis, error_cost: float, focus: np.ndarray) -> Hypothesis:
+def redirected(hypothesis: Hypothesis, error_cost: float, focus: np.ndarray) -> Hypothesis:
     """The hypothesis after one sweep over its transitions, or the same object if nothing changed.
 
     Args:
@@ -75,7 +75,7 @@ def _sweep(
     taken: np.ndarray,
     links: np.ndarray,
     arrivals: np.ndarray,
-    precedents: np.ndarray,
+    priors: np.ndarray,
 ) -> None:
     """Change `targets`, and keep `taken` up to date. `bonuses[transition, target]` are in nats.
 
@@ -96,16 +96,16 @@ def _sweep(
             continue
         # A transition tends to lead where others with its symbol and output do.
         for state in range(n_states):
-            precedents[state] = _PSEUDO_COUNT if state == source else pseudo_counts[state]
+            priors[state] = _PSEUDO_COUNT if state == source else pseudo_counts[state]
         for state in range(n_states):
             is_alike = visits[state, symbol] > 0 and outputs[state, symbol] == outputs[source, symbol]
             if is_alike and state != source:
-                precedents[source if targets[state, symbol] == state else targets[state, symbol]] += 1
+                priors[source if targets[state, symbol] == state else targets[state, symbol]] += 1
 
         present = targets[source, symbol]
         best = np.int64(present)
         bonus = bonuses[transition, present]
-        most = math.log(precedents[present]) + (0.0 if bonus == -math.inf else bonus) + 1e-6
+        most = math.log(priors[present]) + (0.0 if bonus == -math.inf else bonus) + 1e-6
         # The last turn repeats the best change, and keeps it.
         for turn in range(n_states + 1):
             is_trial = turn < n_states
@@ -137,7 +137,7 @@ def _sweep(
                         later += 1
                 step = links[step]
             if is_trial and added < _HOPELESS:
-                score = math.log(precedents[target]) + bonuses[transition, target] - added * error_cost
+                score = math.log(priors[target]) + bonuses[transition, target] - added * error_cost
                 if score > most:
                     most = score
                     best = np.int64(target)
