@@ -16,7 +16,7 @@ class Budget:
 
     def __init__(self, factor: float, steps: int, settings: Settings) -> None:
         share = min(max((steps / settings.ample_steps) ** 2, settings.least_work_share), 1)
-        self._allowance = factor * share * settings.work
+        self.allowance = factor * share * settings.work
         self._whole: Budget | None = None
         self.work = 0.0
 
@@ -28,7 +28,7 @@ class Budget:
     def part(self, share: float) -> Budget:
         """A budget with a share of this one's allowance. Its work is charged to this one too."""
         part = copy(self)
-        part._allowance *= share
+        part.allowance *= share
         part._whole = self
         part.work = 0.0
         return part
@@ -36,16 +36,16 @@ class Budget:
     @property
     def is_empty(self) -> bool:
         """Whether it never allowed any work, as when the user asks for no cues."""
-        return not self._allowance
+        return not self.allowance
 
     @property
     def left(self) -> float:
-        return self._allowance - self.work
+        return self.allowance - self.work
 
     @property
     def spent(self) -> float:
         """The share of the allowance that is gone."""
-        return self.work / self._allowance if self._allowance else float("inf")
+        return self.work / self.allowance if self.allowance else float("inf")
 
     def is_spent(self, share: float = 1.0) -> bool:
         return self.spent >= share

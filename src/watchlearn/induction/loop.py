@@ -14,13 +14,16 @@ from watchlearn.induction.rules.local_search import improved
 class Search:
     """Shortens a decision list, by its own length and that of its errors together.
 
+    Args:
+        share: of the whole budget, that it may spend. A proposer may run a small search of its own.
+
     Attributes:
         rules: the shortest list so far.
         columns: what it may test. They hold its own cues, and those that were proposed last.
         counts: what each proposer has done.
     """
 
-    def __init__(self, first: Round, proposers: Sequence[Proposer]) -> None:
+    def __init__(self, first: Round, proposers: Sequence[Proposer], share: float = 1.0) -> None:
         self._latest = first
         self.rules = rules = first.rules
         self.columns = columns = first.columns
@@ -28,6 +31,7 @@ class Search:
         self.counts = {each: Count(each.name) for each in proposers}
         self._settings = rules.table.settings
         self._budget = rules.table.budget
+        self._most_work = self._budget.work + min(self._budget.left, share * self._budget.allowance)
         self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since its last large gain
         self._waiting_since: float | None = None  # the work at which solved rules last became shorter
         self._asked: set[object] = set()
@@ -64,12 +68,15 @@ class Search:
     def _work_left(self) -> float:
         """Rules that leave only slips get a while to become shorter. Long or weak ones get more."""
         rules = self.rules
+        left = self._most_work - self._budget.work
         if not rules.is_solved or self._budget.is_empty or not self.latest.is_solved:
-            return self._budget.left
+            return left
         if self._waiting_since is None:
             self._waiting_since = self._budget.work
         patience = self._settings.patience * (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
-        return min(self._waiting_since + patience - self._budget.work, self._budget.left)
+        if rules.wrong and not rules.table.slip_rate:  # nothing else says that the expert slips
+            patience += self._settings.patience
+        return min(self._waiting_since + patience - self._budget.work, left)
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""

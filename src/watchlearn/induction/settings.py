@@ -17,10 +17,10 @@ class Settings:
     folds: int = 4
 
     # The budget.
-    work: float = 14e6  # of one search, at budget 1
-    trees_share: float = 0.3  # of that, for the selection of cues for trees
+    work: float = 21e6  # of one search, at budget 1
+    trees_share: float = 0.2  # of that, for the selection of cues for trees
     ample_steps: int = 3_000  # fewer steps cannot pay for elaborate cues, and get less work by their square
-    least_work_share: float = 0.06  # however few they are
+    least_work_share: float = 0.04  # however few they are
 
     # Cross-validation.
     scored_values: int = 240_000  # rows times columns; past that, the commonest actions are thinned
@@ -33,7 +33,7 @@ class Settings:
 
     # A clone that leans on its own actions repeats its mistakes, so cues on actions must gain more.
     reads_actions: bool = True  # false in the search for a clone that acts better alone
-    plainer_budget: float = 0.3  # of that search, over the first one's
+    plainer_budget: float = 0.25  # of that search, over the first one's
     action_margin: float = 2.0  # added to the margin for the first such cue
     action_loss_share: float = 0.05  # of the loss, that they must save over cues on observations
 
@@ -86,7 +86,7 @@ class Settings:
     )
     decisive_nats: float = 25  # whose saving ends a round of proposals
     mends_slips: bool = True  # whether cues read a past in which likely slips are put right
-    machine_effort: float = 0.3  # of the budgets, to find something shorter than a machine
+    machine_effort: float = 0.2  # of the budgets, to find something shorter than a machine
     plainest_cost: float = 10  # of the cues that are offered to a list first
     most_new_cues: int = 60  # that are offered to a list at once
     most_rules: int = 40
@@ -132,4 +132,4 @@ class Settings:
     exact_error: float = 1e-3  # in standard deviations, below which nothing else is tried
     unexplained_error: float = 0.2  # the same, above which cues are sought
     held_share: float = 0.8  # of the steps at which a number stays as it is, for that to be a rule
-    numbers_budget: float = 1 / 3  # of a search for cues, on behalf of the numbers
+    numbers_budget: float = 0.25  # of a search for cues, on behalf of the numbers

@@ -11,6 +11,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.induction.loop import Search
 from watchlearn.induction.proposer import Proposal, Proposer
+from watchlearn.induction.proposers.small_search import small_search
 from watchlearn.induction.round import Round
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.rules.starting import first_rules
@@ -26,7 +27,7 @@ from watchlearn.runs.columns import offsets_of
 _LEAST_STEPS = 5  # that a value of a key has in a run, on average
 _LEAST_CHANGES = 0.2  # the share of the steps at which a key changes
 _LEAD = 1.3  # times what the step before tells, that a key's own last step must tell
-_SHARE = 0.25  # of the budget, for the search on one key's slices
+_SHARE = 0.2  # of the budget, for a whole search on the slices once a small one has done well
 
 
 class Keys(Proposer):
@@ -90,8 +91,11 @@ def _found_in_slices(now: Round, key: Cue) -> list[Cue]:
         replace(now.settings, tries_keys=False, trees_share=0),
         int(now.random.integers(1 << 32)),
     )
-    rules, columns = first_rules(Table(rows, now.budget.part(_SHARE)), ())
-    search = Search(Round(rules, columns, now.random), [kind() for kind in Proposer.kinds()])
+    rules, columns = first_rules(Table(rows, now.budget), ())
+    found = small_search(Round(rules, columns, now.random))
+    if found.rules.length > now.rules.length:  # the key is most likely no key
+        return found.cues
+    search = Search(found, [kind() for kind in Proposer.kinds()], _SHARE)
     search.run()
     return search.rules.cues
 

@@ -5,25 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from watchlearn.induction.loop import Search
+import numpy as np
+
 from watchlearn.induction.proposer import Proposal, Proposer
-from watchlearn.induction.proposers.compound_cues import CompoundCues
-from watchlearn.induction.proposers.formulas import Formulas
-from watchlearn.induction.proposers.new_list import NewList
-from watchlearn.induction.proposers.plain_cues import PlainCues
-from watchlearn.induction.proposers.registers import Registers
-from watchlearn.induction.proposers.relatives import Relatives
-from watchlearn.induction.proposers.resets import Resets
-from watchlearn.induction.proposers.variants import Variants
+from watchlearn.induction.proposers.small_search import small_search
 from watchlearn.induction.round import Round
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import improved
 from watchlearn.induction.rules.starting import empty_rules, first_columns
 from watchlearn.induction.rules.table import Clause, RowSet, Table
 from watchlearn.programs.cue import Cue
-
-_SHARE = 0.12  # of the budget, for one mode
-_PROPOSERS = (Relatives, Variants, Formulas, PlainCues, Resets, NewList, CompoundCues, Registers)
 
 
 class Modes(Proposer):
@@ -33,7 +24,7 @@ class Modes(Proposer):
     """
 
     name = "modes"
-    work = 700_000
+    work = 950_000
 
     def __init__(self) -> None:
         self._tried: set[Cue] = set()
@@ -58,7 +49,7 @@ class Modes(Proposer):
             rules = _searched(now, table.test(mode).holds, cues)
             clauses += _within(table, mode, rules)
             cues += rules.cues
-        left = table.everywhere ^ table.rows_of(table.rows.signal(keys[0]) > -float("inf"))
+        left = table.rows_of(np.isnan(table.rows.signal(keys[0])))
         whole = now.rules.with_clauses(clauses, table.commonest(left or table.everywhere)[0])
         yield Proposal(rules=improved(now.columns.with_cues(cues), whole))
         yield Proposal(cues)
@@ -66,15 +57,12 @@ class Modes(Proposer):
 
 def _searched(now: Round, rows: RowSet, given: list[Cue]) -> DecisionList:
     """The best rules for some of the rows."""
-    table = Table(now.rows.where(now.table.flags(rows)), now.budget.part(_SHARE), now.table.slip_rate)
+    table = Table(now.rows.where(now.table.flags(rows)), now.budget, now.table.slip_rate)
     rules = empty_rules(table)
     if not rules.wrong:
         return rules
     columns = first_columns(table, given)
-    proposers = [kind() for kind in _PROPOSERS]
-    search = Search(Round(improved(columns, rules), columns, now.random), proposers)
-    search.run()
-    return search.rules
+    return small_search(Round(improved(columns, rules), columns, now.random)).rules
 
 
 def _within(table: Table, mode: Cue, rules: DecisionList) -> Iterator[Clause]:

@@ -20,7 +20,31 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = improved(columns, rules)
     if rules.table.slip_rate and rules.is_solved and any(value.uses_actions for value in rules.values):
         rules = _without_tests_of_slips(rules)
-    return with_round_bounds(_without_patches(columns.on_table(rules.table), rules))
+    return _with_companions(with_round_bounds(_without_patches(columns.on_table(rules.table), rules)))
+
+
+def _with_companions(rules: DecisionList) -> DecisionList:
+    """A list in which a test has the companion that it has in all other clauses, if that changes no answer.
+
+    Two such tests are likely one idea, as "blocked" is "not far and no dirt". The runs may never have needed
+    both in one clause, and the shortest list would then be wrong when they do.
+    """
+    for place, test in list(rules.slots()):
+        clause = rules.clauses[place]
+        others = [each.tests for each in rules.clauses if each is not clause and test in each.tests]
+        for companion in others[0] if others and not test.remembers else ():
+            if (
+                companion in clause.tests
+                or companion.remembers
+                or any(companion not in each for each in others)
+            ):
+                continue
+            longer = rules.replacing(place, rules.table.clause(clause.result, (*clause.tests, companion)))
+            is_needless = rules.table.where([companion], rules.covered(place)) == rules.covered(place)
+            if is_needless and rules.reaching[place] & ~rules.table.test(companion).holds:
+                rules = longer
+                break
+    return rules
 
 
 def _without_tests_of_slips(rules: DecisionList) -> DecisionList:

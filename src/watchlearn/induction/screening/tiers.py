@@ -49,10 +49,13 @@ def of_operators(vocabulary: Vocabulary, tier: int, events: Sequence[Cue]) -> It
             yield from _compared(vocabulary, operator, operands, usual)
 
 
-def with_resets(vocabulary: Vocabulary, resets: Sequence[Cue]) -> Iterator[Family]:
-    """Each operator of one value or one event that starts afresh at one of some events."""
+def with_resets(vocabulary: Vocabulary, resets: Sequence[Cue], paired: Sequence[Cue]) -> Iterator[Family]:
+    """Each operator that can start afresh, at one of some events.
+
+    Args:
+        paired: the events for an operator that takes two.
+    """
     choices = {
-        Input.EVENT: [ALWAYS, *vocabulary.events],
         Input.NUMBER: vocabulary.numbers,
         Input.VALUE: vocabulary.values,
         Input.KEY: vocabulary.keys,
@@ -60,9 +63,10 @@ def with_resets(vocabulary: Vocabulary, resets: Sequence[Cue]) -> Iterator[Famil
     }
     for operator in OPERATORS.values():
         kinds = operator.operands.values()
-        if operator.tier == 0 and Input.RESET in kinds and (vocabulary.is_uneven or not operator.clocks):
+        if operator.tier in (0, 1) and Input.RESET in kinds and (vocabulary.is_uneven or not operator.clocks):
+            events = paired if operator.tier else [ALWAYS, *vocabulary.events]
             usual = [kind.usual[:_LATER_CONSTANTS] for kind in operator.constants.values()]
-            yield Grid(operator, *(choices[kind] for kind in kinds), *usual)
+            yield Grid(operator, *(choices.get(kind, events) for kind in kinds), *usual)
 
 
 def _compared(
