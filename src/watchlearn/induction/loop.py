@@ -37,10 +37,12 @@ class Search:
         self._asked: set[object] = set()
 
     def run(self) -> Stop:
-        """Go on in rounds. A round ends once the rules change so much that its errors are out of date."""
+        """Go on in rounds. A round ends at a large gain, or at any gain before a dear proposer."""
         while True:
             now = self.latest
             for proposer in track(self._cheapest_first(), "Searching for the expert's rules"):
+                if proposer.work >= self._settings.dear_work and self.rules is not now.rules:
+                    break
                 self._ask(proposer, now)
                 if stop := self._reason_to_stop():
                     return stop

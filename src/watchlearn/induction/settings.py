@@ -85,6 +85,7 @@ class Settings:
         0.8  # of the errors that the most exact program mends, which that one must mend
     )
     decisive_nats: float = 25  # whose saving ends a round of proposals
+    dear_work: float = 500_000  # of a proposer that is asked only about the very latest rules
     mends_slips: bool = True  # whether cues read a past in which likely slips are put right
     machine_effort: float = 0.2  # of the budgets, to find something shorter than a machine
     plainest_cost: float = 10  # of the cues that are offered to a list first

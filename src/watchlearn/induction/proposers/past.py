@@ -10,6 +10,7 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.rules.writing import answers
 
 _MENDING_WORK = 50_000
+_NEAR = 2.5  # times the slips, that the errors may be after mending
 
 
 class Past(Proposer):
@@ -29,5 +30,6 @@ class Past(Proposer):
         sample = slips.mended(table.sample, answers(rules))
         if sample is not table.sample:
             mended = rules.on_table(table.with_past(sample.done))
-            if table.slip_rate or mended.is_solved:
+            # Rules that are still far off would change right actions too, and so hide the cue that they lack.
+            if mended.is_solved or mended.errors < _NEAR * table.slip_rate * table.size:
                 yield Proposal(rules=mended)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
+from operator import or_
 
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.registers import RegisterSolver
 from watchlearn.induction.round import Posed, Round, Sides
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic
 
 _POSED = 3  # contrasts of one round
 
@@ -33,8 +36,17 @@ class Registers(Proposer):
 
 def _contrasts(now: Round) -> Iterator[tuple[Sides, Cue | None]]:
     """Some contrasts, each with the value that is tested there now, if there is one."""
+    bounds: dict[Cue, list[Sides]] = {}
     for place, test in now.rules.slots():
         value = now.table.test(test).value
         if value.remembers and value.operands and not value.is_event:
-            yield now.rules.contested(place, [test]), value
+            yield (sides := now.rules.contested(place, [test])), value
+            if test.operator in logic.OPPOSITES:
+                is_lower_bound = test.operator in (logic.above, logic.at_least)
+                bounds.setdefault(value, []).append(sides if is_lower_bound else (sides[1], sides[0]))
+    # Several bounds on one number are one bound with an offset for each, and together they say more of it.
+    for value, own in bounds.items():
+        high, low = (reduce(or_, each) for each in zip(*own, strict=True))
+        if len(own) > 1 and not high & low:
+            yield (high, low), value
     yield from ((sides, None) for sides in now.confusions())

@@ -10,6 +10,7 @@ from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic, logic, timers
+from watchlearn.programs.operators.history import undelayed
 
 # Each of these counts the same steps as the other does of the opposite event, except at a run's start.
 _DUALS = {timers.held: timers.since, timers.since: timers.held}
@@ -26,10 +27,23 @@ class Relatives(Proposer):
         sizes = [
             arithmetic.abs_(each) for each, n in bounded.items() if n > 1 and now.table.levels(each)[0] < 0
         ]
-        yield Proposal([*sizes, *_relatives([cue for cue in now.cues if cue.operands])])
+        yield Proposal([*sizes, *_timers(now), *_relatives([cue for cue in now.cues if cue.operands])])
         if differences := list(_differences(now)):
             yield Proposal(differences, now.rules.emptied())
             yield Proposal(differences)
+
+
+def _timers(now: Round) -> Iterator[Cue]:
+    """How long each bound on a feature has held or failed, where the rules read that feature's past too."""
+    remembered = {part for value in now.cues if value.remembers for part in value.parts()}
+    for test in now.rules.tests:
+        if (
+            test.operator in logic.OPPOSITES
+            and (value := undelayed(test.inputs[0])) in remembered
+            and not value.remembers
+        ):
+            event = test.with_operands([value])
+            yield from (timers.held(event), timers.held(logic.negation(event)))
 
 
 def _differences(now: Round) -> Iterator[Cue]:

@@ -131,6 +131,11 @@ class RegisterSolver:
         """The models to start from: the register that is tested now, if there is one, and then the seeds."""
         if contrast.tested and (model := model_of(contrast.tested)):
             yield self._tracks[0], model
+            # One of several resets may only take much away, as a sale takes its price from a credit.
+            for reset in model.resets if len(model.resets) > 1 else ():
+                others = tuple(each for each in model.resets if each is not reset)
+                taken = -np.mean(self._sample.signals[contrast.tested][contrast.steps])
+                yield self._tracks[0], model._replace(resets=others, inputs=model.inputs | {(reset,): taken})
         thinned = _thinned(contrast, _SCREENED_ROWS)
         problems = [RegisterProblem(track, thinned, self.counter) for track in self._tracks]
         answers = None

@@ -76,6 +76,10 @@ def _with_other_operators(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue
             yield other(*cue.operands, *cue.constants)
     if cue.operator is history.lag:
         yield cue.inputs[0]
+    if cue.operator in (counters.total, counters.register):  # most stores begin full or empty
+        yield from (
+            counters.register(*cue.operands, 0.0, *each, 1.0) for each in ((0.0, np.inf), (-np.inf, 0.0))
+        )
     if cue.operator is timers.since:
         yield from (history.latch(cue.inputs[0], event) for event in events)
     if cue.operator is counters.count and ALWAYS not in cue.inputs:
