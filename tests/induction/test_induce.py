@@ -156,3 +156,12 @@ def test_a_value_is_compared_with_its_set_point_and_not_with_a_constant_for_each
     player = AUTO.fit(formula_experts.runs_of(columns, actions)).player()
     assert player.act({"wanted": 70, "level": 60}) == "fill"
     assert player.act({"wanted": 20, "level": 35}) == "rest"
+
+
+def test_a_step_without_its_key_does_not_stop_the_search_for_each_key():
+    (first, *others), (unseen, *_) = experts.runs("lockout")
+    observations = [
+        each | {"account": None} if step == 50 else each for step, each in enumerate(first.observations)
+    ]
+    clone = AUTO.fit([wl.Run(observations, first.actions), *others[:7]])
+    assert clone.predict(unseen) == list(unseen.actions)

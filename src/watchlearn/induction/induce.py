@@ -30,7 +30,10 @@ from watchlearn.programs.cue import Cue
 
 
 def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> Induced:
-    """Try one machine for the whole log, and search for rules. The shorter of the two is the result.
+    """Search for rules, and try one machine for the whole log. The shorter of the two is the result.
+
+    Where the observation is one symbol, the machine comes first. If it explains the log, the rules get only
+    a little work, and none for a protocol. Elsewhere a machine is tried only if the rules are in doubt.
 
     Args:
         effort: multiplies the budget.
@@ -39,8 +42,8 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     settings = rows.settings
     random = np.random.default_rng(seed)
     tries_machine = effort and settings.tries_machines
-    is_first = sees_one_symbol(rows)
-    machine = whole_machine(rows.sample, random) if tries_machine and is_first else None
+    is_machine_first = sees_one_symbol(rows)
+    machine = whole_machine(rows.sample, random) if tries_machine and is_machine_first else None
     if machine and machine.is_conclusive:
         effort *= 0 if machine.is_protocol else settings.machine_effort
     table = Table(rows, Budget(effort, len(rows.sample), settings))
@@ -58,7 +61,9 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     stop = search.run()
     counts += search.counts.values()
     rules = finished(search.columns, search.rules)
-    if tries_machine and not (is_first or (rules.is_settled and rules.own_length < 2 * settings.tiny_length)):
+    if tries_machine and not (
+        is_machine_first or (rules.is_settled and rules.own_length < 2 * settings.tiny_length)
+    ):
         machine = whole_machine(rows.sample, random, rules.length / len(rows))
         counts.insert(0, Count("machine", calls=1))
     if machine and shortest([rules, _as_rules(rules, machine)]) is not rules:

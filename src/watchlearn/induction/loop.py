@@ -8,6 +8,7 @@ from watchlearn._base.progress import track
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.result import Count, Stop
 from watchlearn.induction.round import Round
+from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import improved
 
 
@@ -24,17 +25,18 @@ class Search:
     """
 
     def __init__(self, first: Round, proposers: Sequence[Proposer], share: float = 1.0) -> None:
-        self._latest = first
-        self.rules = rules = first.rules
-        self.columns = columns = first.columns
-        self._given = columns.cues
+        self.rules = first.rules
+        self.columns = first.columns
         self.counts = {each: Count(each.name) for each in proposers}
-        self._settings = rules.table.settings
-        self._budget = rules.table.budget
-        self._most_work = self._budget.work + min(self._budget.left, share * self._budget.allowance)
-        self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since its last large gain
-        self._waiting_since: float | None = None  # the work at which solved rules last became shorter
+        self._latest = first
+        self._given = first.columns.cues
+        self._settings = first.settings
+        self._budget = budget = first.budget
+        self._end = budget.work + min(budget.left, share * budget.allowance)
+        self._end_of_patience: float | None = None  # set once the rules are solved, and unset by a gain
+        self._wasted = dict.fromkeys(proposers, 0.0)  # each one's work since it last did much good
         self._asked: set[object] = set()
+        self._lacked_work = False
 
     def run(self) -> Stop:
         """Go on in rounds. A round ends at a large gain, or at any gain before a dear proposer."""
@@ -44,12 +46,12 @@ class Search:
                 if proposer.work >= self._settings.dear_work and self.rules is not now.rules:
                     break
                 self._ask(proposer, now)
-                if stop := self._reason_to_stop():
-                    return stop
+                if self._work_left() <= 0:
+                    return Stop.SOLVED if self._is_solved else Stop.SPENT
                 if self._is_out_of_date(now):
                     break
             if self.rules is now.rules:
-                return Stop.SOLVED if now.is_solved else Stop.STUCK
+                return Stop.SOLVED if self._is_solved else Stop.SPENT if self._lacked_work else Stop.STUCK
 
     @property
     def latest(self) -> Round:
@@ -58,27 +60,25 @@ class Search:
             self._latest = self._latest.next(self.rules, self.columns)
         return self._latest
 
-    def _reason_to_stop(self) -> Stop | None:
-        if self._work_left() > 0:
-            return None
-        return (
-            Stop.SOLVED
-            if self.rules.is_solved and (self._budget.is_empty or self.latest.is_solved)
-            else Stop.SPENT
-        )
+    @property
+    def _is_solved(self) -> bool:
+        """Whether the errors look random, and also to the screen, unless there is no budget for that."""
+        return self.rules.is_solved and (self._budget.is_empty or self.latest.is_solved)
 
     def _work_left(self) -> float:
-        """Rules that leave only slips get a while to become shorter. Long or weak ones get more."""
+        """The work until the budget ends, or until solved rules have had their while to become shorter."""
+        end = self._end
+        if self._is_solved:
+            self._end_of_patience = self._end_of_patience or self._budget.work + self._patience()
+            end = min(end, self._end_of_patience)
+        return end - self._budget.work
+
+    def _patience(self) -> float:
+        """The work that solved rules get. Those that may only imitate the expert get more."""
         rules = self.rules
-        left = self._most_work - self._budget.work
-        if not rules.is_solved or self._budget.is_empty or not self.latest.is_solved:
-            return left
-        if self._waiting_since is None:
-            self._waiting_since = self._budget.work
-        patience = self._settings.patience * (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
-        if rules.wrong and not rules.table.slip_rate:  # nothing else says that the expert slips
-            patience += self._settings.patience
-        return min(self._waiting_since + patience - self._budget.work, left)
+        doubt = (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
+        errs_without_slips = bool(rules.wrong) and not rules.table.slip_rate
+        return self._settings.patience * (doubt + errs_without_slips)
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""
@@ -91,23 +91,29 @@ class Search:
     def _ask(self, proposer: Proposer, now: Round) -> None:
         """Try a proposer's proposals. It is asked only once about lists that read the same cues."""
         question = proposer, now.table, now.rules.values
-        if question in self._asked or self._work_left() < proposer.work / 2:
+        if question in self._asked:
+            return
+        if self._work_left() < proposer.work / 2:
+            self._lacked_work = True
             return
         self._asked.add(question)
         now.asked.add(proposer.name)
         before, work = self.rules, self._budget.work
         for proposal in proposer.propose(now):
             self._try(proposal)
-            now.columns = self.columns.on_table(now.table)
-            if self._is_out_of_date(now) or self._reason_to_stop():
+            now.columns = self.columns.on_table(now.table)  # the best rules may have another past by now
+            if self._is_out_of_date(now) or self._work_left() <= 0:
                 break
+        self._count(proposer, before, self._budget.work - work)
+
+    def _count(self, proposer: Proposer, before: DecisionList, work: float) -> None:
         count = self.counts[proposer]
         count.calls += 1
         count.wins += self.rules is not before
-        count.work += round(self._budget.work - work)
-        self._wasted[proposer] += self._budget.work - work
-        if self.rules.errors <= before.errors / 2 < before.errors or self.rules.length < 0.9 * before.length:
-            self._wasted[proposer] = 0
+        count.work += round(work)
+        has_halved_errors = self.rules.errors <= before.errors / 2 < before.errors
+        did_much_good = has_halved_errors or self.rules.length < 0.9 * before.length
+        self._wasted[proposer] = 0 if did_much_good else self._wasted[proposer] + work
 
     def _try(self, proposal: Proposal) -> None:
         """Rebuild the rules with a proposal's cues at hand, and keep the result if it is shorter."""
@@ -117,9 +123,10 @@ class Search:
             return
         rival = improved(columns.without(proposal.barred), start, self.rules.length)
         if rival.length < self.rules.length - self._settings.margin:
-            self._waiting_since = None
+            self._end_of_patience = None
         if rival.length < self.rules.length:
             self.rules = rival
-        kept = columns if columns.table is self.rules.table else self.columns
-        latest = kept.cues[-self._settings.most_new_cues :]
-        self.columns = kept.only({*self._given, *self.rules.values, *latest})
+        if columns.table is not self.rules.table:  # a proposal of another past has lost
+            columns = self.columns
+        latest = columns.cues[-self._settings.most_new_cues :]
+        self.columns = columns.only({*self._given, *self.rules.values, *latest})

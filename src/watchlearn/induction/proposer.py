@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from operator import attrgetter
 from typing import ClassVar, NamedTuple
 
 from watchlearn.induction.round import Round
@@ -32,15 +31,16 @@ class Proposer(ABC):
     Attributes:
         name: under which its work and its wins are counted.
         work: about what one call costs, in the units of `Budget`. The loop asks the cheapest first.
+        kinds: the classes that the files in `proposers/` define, by name.
     """
 
     name: ClassVar[str]
     work: ClassVar[float]
+    kinds: ClassVar[dict[str, Callable[[], Proposer]]] = {}
 
-    @staticmethod
-    def kinds() -> list[Callable[[], Proposer]]:
-        """All that have been imported."""
-        return [*sorted(Proposer.__subclasses__(), key=attrgetter("name"))]
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith(f"{__package__}.proposers."):
+            Proposer.kinds[cls.name] = cls
 
     @abstractmethod
     def propose(self, now: Round) -> Iterator[Proposal]:

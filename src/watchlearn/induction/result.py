@@ -17,9 +17,9 @@ from watchlearn.programs.program import RuleList
 class Stop(Enum):
     """Why a search ended."""
 
-    SOLVED = "solved"  # its rules leave only slips, and no part of them rests on a few occasions
+    SOLVED = "solved"  # its rules leave only slips
     STUCK = "stuck"  # no proposer could shorten the description
-    SPENT = "spent"  # the budget ran out
+    SPENT = "spent"  # the budget ran out, or was too small for some proposer
 
 
 @dataclass
@@ -103,7 +103,7 @@ class Induced:
         rules: the list with the least description length.
         columns: all that lists could test at the end.
         past, slip_rate: the labels that cues on actions read, with likely slips put right; and their rate.
-        is_solved: whether the rules leave nothing to explain but slips. A machine must also generalise.
+        is_solved: whether the rules leave only slips and have few weak parts. A machine must generalise.
         optimism: the errors that the rules would make on new runs, beyond those on these rows.
     """
 

@@ -20,7 +20,7 @@ from watchlearn.programs.operators.history import START
 from watchlearn.programs.operators.log import CLOCK
 from watchlearn.runs.schema import Feature
 
-_NO_KEY = -1e300  # stands for a missing key, whose steps are kept together
+NO_KEY = -1e300  # stands for a missing key, whose steps are kept together
 
 Rewrite = Callable[[Cue], Cue]
 
@@ -88,7 +88,7 @@ class ForEach(Form):
 
     @cached_property
     def expansion(self) -> Cue:
-        key = arithmetic.default(self.key, _NO_KEY)
+        key = arithmetic.default(self.key, NO_KEY)
 
         def kept_apart(cue: Cue, inner: Rewrite) -> Cue:
             match cue.form:

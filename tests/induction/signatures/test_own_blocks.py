@@ -1,5 +1,6 @@
 """A person's own blocks in the search."""
 
+import numpy as np
 import pytest
 import scripts
 
@@ -35,6 +36,14 @@ def test_the_search_calls_a_block_that_it_is_given_and_the_clone_keeps_it(runs, 
     assert wl.load(tmp_path / "checker.wl").predict(unseen) == list(unseen.actions)
 
 
+def test_a_block_without_memory_is_tried_on_a_short_log():
+    numbers = np.random.default_rng(0).integers(0, 999, 400)
+    run = wl.Run({"x": numbers}, np.where(numbers**2 % 17 < 4, "low", "high").tolist())
+    clone = wl.learner("auto", blocks="block residue(x)\n  (x * x) % 17\n").fit(run)
+    assert "residue(x)" in clone.program.partition("action")[2]
+    assert clone.predict(run) == list(run.actions)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -44,6 +53,8 @@ def test_the_search_calls_a_block_that_it_is_given_and_the_clone_keeps_it(runs, 
         ("block none(gain=?)\n  gain\n", "Change the inputs of none"),
         ("block many(a, b, c, d, e)\n  a + b + c + d + e\n", "1 to 4 values"),
         ("block odd(x)\n  x + y\n", "line 2"),
+        ("block leak(x)\n  smooth(x, ?)\n", "make each . an input"),
+        ("block cap(x, top=1e999)\n  min(total(x), top)\n", "finite defaults"),
         (3, "given as text"),
     ],
 )

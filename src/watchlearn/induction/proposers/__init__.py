@@ -14,4 +14,4 @@ def all_proposers() -> list[Proposer]:
     """A new proposer of each kind, for one search."""
     for module in iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
-    return [kind() for kind in Proposer.kinds()]
+    return [kind() for _, kind in sorted(Proposer.kinds.items())]

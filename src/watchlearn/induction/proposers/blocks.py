@@ -1,4 +1,4 @@
-"""Blocks that remember, from the library or a person's own, on the log's values."""
+"""The library's blocks that remember, on the log's values."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from watchlearn.induction.rules.local_search import improved
 from watchlearn.induction.signatures.calls import Sketch, remembers, sketches_of
 from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
+from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST, Input
 from watchlearn.programs.operators import arithmetic
@@ -41,11 +42,16 @@ class Blocks(Proposer):
     def __init__(self) -> None:
         self._has_begun = False
 
+    def tries(self, block: Block) -> bool:
+        return remembers(block) and not block.is_own
+
     def propose(self, now: Round) -> Iterator[Proposal]:
+        if not (blocks := list(filter(self.tries, now.settings.blocks.values()))):
+            return
         base = now if self._has_begun else _of_the_present(now)
         self._has_begun = True
         found: list[Cue] = []
-        sketches = [] if base.rules.is_solved else _sketches(base)
+        sketches = [] if base.rules.is_solved else _sketches(base, blocks)
         for _ in range(_RACES):
             if not (sketches and (screen := base.screen([]))):
                 break
@@ -80,10 +86,9 @@ def _of_the_present(now: Round) -> Round:
     return now.next(improved(columns, now.rules.emptied()), columns)
 
 
-def _sketches(now: Round) -> list[Sketch]:
+def _sketches(now: Round, blocks: list[Block]) -> list[Sketch]:
     inputs = {Input.NUMBER: _numbers(now), Input.EVENT: _events(now), Input.KEY: _keys(now)}
     has_time = not np.isnan(now.table.sample.cases.times).any()
-    blocks = filter(remembers, now.settings.blocks.values())
     return [each for block in blocks for each in sketches_of(block, inputs, has_time)]
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -20,10 +21,12 @@ from watchlearn.induction.screening.families import Listed
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.definitions import check_expansions
 from watchlearn.programs.expressions import for_each
+from watchlearn.programs.forms import NO_KEY
 from watchlearn.programs.operators import arithmetic, keyed
 from watchlearn.programs.operators.history import delayed
 from watchlearn.runs.columns import offsets_of
 
+_FEATURES = 4  # whose earlier values are looked at
 _LEAST_STEPS = 5  # that a value of a key has in a run, on average
 _LEAST_CHANGES = 0.2  # the share of the steps at which a key changes
 _LEAD = 1.3  # times what the step before tells, that a key's own last step must tell
@@ -59,29 +62,35 @@ def _likeliest_key(now: Round) -> Cue | None:
         for cue in now.rows.observed
         if (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
         and len(vocabulary.levels(cue)) > 2
-        and np.mean(np.diff(signals[cue]) != 0) > _LEAST_CHANGES
+        and np.mean(np.abs(np.diff(signals[cue])) > 0) > _LEAST_CHANGES
         and len(signals) > _LEAST_STEPS * (signals.groups(cue).max() + 1)
     ]
     if not (keys and (screen := now.screen([]))):
         return None
-    earlier = [*now.rows.earlier_actions[:1], *map(delayed, now.features[:4])]
+    features = now.features[:_FEATURES]
+    numbers = list(filter(vocabulary.is_number, features))
 
-    def gain(cues: list[Cue]) -> float:
-        numbers = [
-            (cue, each) for cue, each in zip(now.features[:4], cues[-len(now.features[:4]) :], strict=True)
+    def gain(earlier: Callable[[Cue], Cue]) -> float:
+        """The most that the action or a feature of some earlier step saves, or a number's change since."""
+        cues = [earlier(delayed(cue)) for cue in features] + [
+            earlier(cue) for cue in now.rows.earlier_actions[:1]
         ]
-        changes = [arithmetic.minus(cue, each) for cue, each in numbers if vocabulary.is_number(cue)]
+        changes = [arithmetic.minus(cue, earlier(delayed(cue))) for cue in numbers]
         return float(screen.gains(Listed([*cues, *changes]))[:, 0].max())
 
-    gains = {key: gain([keyed.recall(each, key) for each in earlier]) for key in keys}
+    gains = {key: gain(partial(_of_same_key, key)) for key in keys}
     best = max(keys, key=gains.__getitem__)
-    return best if gains[best] > _LEAD * gain(earlier) + now.settings.decisive_nats else None
+    return best if gains[best] > _LEAD * gain(lambda cue: cue) + now.settings.decisive_nats else None
+
+
+def _of_same_key(key: Cue, cue: Cue) -> Cue:
+    return keyed.recall(cue, key)
 
 
 def _found_in_slices(now: Round, key: Cue) -> list[Cue]:
     """The cues of the best rules for runs that each hold one value of a key."""
     sample = now.table.sample
-    groups = sample.signals.groups(key)
+    groups = sample.signals.groups(arithmetic.default(key, NO_KEY))
     order = np.argsort(groups, kind="stable")
     cases = sample.as_cases().part(order, offsets_of(np.bincount(groups)))
     target = replace(sample.target, labels=sample.labels[order])
@@ -95,7 +104,7 @@ def _found_in_slices(now: Round, key: Cue) -> list[Cue]:
     found = small_search(Round(rules, columns, now.random))
     if found.rules.length > now.rules.length:  # the key is most likely no key
         return found.cues
-    search = Search(found, [kind() for kind in Proposer.kinds()], _SHARE)
+    search = Search(found, [kind() for _, kind in sorted(Proposer.kinds.items())], _SHARE)
     search.run()
     return search.rules.cues
 

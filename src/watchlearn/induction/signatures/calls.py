@@ -75,6 +75,18 @@ def searchable_blocks(text: str) -> dict[str, Block]:
                 f"The search gives a block 1 to {_MOST_INPUTS} values of the log, one for each input "
                 f"without a default. Change the inputs of {block.name}, or call it in a program of your own."
             )
+        sketch = Sketch(block, _placeholders(block))
+        holes = {
+            each.site
+            for part in expanded_parts([sketch.cue])
+            for each in part.constants
+            if isinstance(each, Hole)
+        }
+        if not holes <= set(sketch.sites) or np.isinf(list(sketch.defaults.values())).any():
+            raise InputError(
+                f"The search fits a block's inputs, from finite defaults. In {block.name}, make each "
+                f"{HOLE} an input, as in gain={HOLE}, and write an infinite number in the block's lines."
+            )
     return library() | own
 
 
@@ -85,7 +97,8 @@ def remembers(block: Block) -> bool:
 def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sketch]:
     """A block on the likeliest combinations of different inputs."""
     kinds, example = _signature(block)
-    is_one_value = len(kinds) == 1 and not example.remembers  # a threshold on it is one on its input
+    # The library's functions of one number only round it or bend it, which a threshold does not need.
+    is_one_value = len(kinds) == 1 and not (example.remembers or block.is_own)
     if is_one_value or not kinds or (example.needs_time and not has_time):
         return
     places = product(*(range(min(len(choices[kind]), _MOST_CALLS)) for kind in kinds))
@@ -97,10 +110,14 @@ def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sket
     yield from (Sketch(block, inputs) for inputs in distinct[: _MOST_CALLS * len(kinds)])
 
 
+def _placeholders(block: Block) -> tuple[Cue, ...]:
+    return tuple(log.feature(name) for name, default in block.inputs.items() if default is None)
+
+
 @lru_cache(1 << 10)
 def _signature(block: Block) -> tuple[list[Input], Cue]:
     """The kind of each input of a block (event, number or key), judged by its use; and a call of it."""
-    inputs = tuple(log.feature(name) for name, default in block.inputs.items() if default is None)
+    inputs = _placeholders(block)
     example = Sketch(block, inputs).cue
     uses: dict[Cue, set[Input]] = {each: set() for each in inputs}
     for part in expanded_parts([example]):

@@ -143,7 +143,7 @@ def race(
     for count, tries in _STAGES:
         entrants = _best(entrants, min(count, len(entrants) // 2 + 2), 2)
         for each in entrants:
-            each.improve(tries)
+            each.improve(tries * (not budget.is_spent()))
     count, tries = _FINALS
     entrants = [entrant(each.sketch, screen, each.setting) for each in _best(entrants, count, 1)]
     for each in entrants:

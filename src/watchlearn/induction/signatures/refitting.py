@@ -75,9 +75,12 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
         for each in sketches.values()
         for site, value in zip(each.sites, each.defaults.values(), strict=True)
     }
-    for place, site in enumerate(problem.sites):
+    defaults = np.array([usual.get(site, np.nan) for site in problem.sites])
+    plain = problem.outcome(np.where(np.isnan(defaults), best.setting, defaults))
+    best = plain if plain.loss <= best.loss else best
+    for place, value in enumerate(defaults.tolist()):
         # An optional constant may only make up for a wrong value of another.
-        if not np.isnan(value := usual.get(site, np.nan)) and best.setting[place] != value:
+        if not np.isnan(value) and best.setting[place] != value:
             held = [*domains[:place], replace(domains[place], least=value, most=value), *domains[place + 1 :]]
             start = np.where(np.arange(len(held)) == place, value, best.setting)
             found = LocalSearch(problem, held, random, 2 * most_work).improved(start)

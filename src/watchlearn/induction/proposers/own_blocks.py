@@ -1,0 +1,14 @@
+"""A person's own blocks, on the log's values."""
+
+from watchlearn.induction.proposers.blocks import Blocks
+from watchlearn.programs.blocks import Block
+
+
+class OwnBlocks(Blocks):
+    """They are few, and were given because they are likely. So they come before any other new cue."""
+
+    name = "own blocks"
+    work = 5_000
+
+    def tries(self, block: Block) -> bool:
+        return block.is_own
