@@ -9,7 +9,7 @@ from itertools import combinations
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import arithmetic, logic, timers
+from watchlearn.programs.operators import arithmetic, history, logic, timers
 from watchlearn.programs.operators.history import undelayed
 
 # Each of these counts the same steps as the other does of the opposite event, except at a run's start.
@@ -77,6 +77,8 @@ def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:
     for cue in (cue for cue in cues if cue.operator.memory):
         events = [each for each in cue.operands if each.is_event and each.inputs]
         yield from (timer(event) for event in events for timer in (timers.since, timers.held))
+        if cue.operator in (timers.since, timers.seconds_since):  # a bound may only ask whether it happened
+            yield history.latch(cue.operands[0], logic.NEVER)
         if cue.operator in _DUALS:
             yield _DUALS[cue.operator](logic.negation(cue.operands[0]))
     for first, second in combinations(cues, 2):

@@ -3,12 +3,15 @@
 import math
 
 from watchlearn.induction import slips
+from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.rules.bounds import with_round_bounds
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved, pruned
 from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.logic import negation
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
 
@@ -20,7 +23,25 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = improved(columns, rules)
     if rules.table.slip_rate and rules.is_solved and any(value.uses_actions for value in rules.values):
         rules = _without_tests_of_slips(rules)
-    return _with_companions(with_round_bounds(_without_patches(columns.on_table(rules.table), rules)))
+    rules = with_round_bounds(_without_patches(columns.on_table(rules.table), rules))
+    return _with_companions(_with_used_default(rules))
+
+
+def _with_used_default(rules: DecisionList) -> DecisionList:
+    """A list whose default applies somewhere, if its last two clauses can change places for that."""
+    if len(rules.clauses) < 2 or rules.reaching[-1]:
+        return rules
+    *others, labelled, last = rules.clauses
+    if last.tests or len(labelled.tests) != 1 or isinstance(labelled.result, Cue):
+        return rules
+    (test,) = labelled.tests
+    value = rules.table.test(test).value
+    sides = (
+        each for each in Conditions(rules.table.sample).tests(value) if len(rules.table.levels(value)) == 2
+    )
+    opposite = next((each for each in sides if each is not test), negation(test))
+    turned = rules.with_clauses([*others, rules.table.clause(last.result, (opposite,))], labelled.result)
+    return with_round_bounds(turned) if turned.wrong == rules.wrong else rules
 
 
 def _with_companions(rules: DecisionList) -> DecisionList:

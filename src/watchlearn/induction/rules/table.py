@@ -17,7 +17,7 @@ from watchlearn.induction.objective import errors_length
 from watchlearn.induction.rows import Rows
 from watchlearn.programs.costs import joint_cost, own_cost
 from watchlearn.programs.cue import Cue, Operator
-from watchlearn.programs.operators import logic
+from watchlearn.programs.operators import history, logic
 from watchlearn.validation.significance import SIGNIFICANT
 
 RowSet = int
@@ -170,11 +170,13 @@ class Table:
         """What a value costs beyond its parts.
 
         Experts keep few memories, and a list that imitates one needs many. A formula of cues is the best of
-        very many, and often only folds several plain tests into one.
+        very many, and often only folds several plain tests into one. A copy of the expert's own action
+        from far back would repeat each slip for ever, so it costs a nat more for each step.
         """
         if not (value.remembers and value.is_derived):
             return 0.0
-        return self.settings.cue_nats + self.settings.formula_nats * is_formula(value)
+        echo = value.constants[0] - 1 if value.operator is history.lag and value.uses_actions else 0
+        return echo + self.settings.cue_nats + self.settings.formula_nats * is_formula(value)
 
     def choice_cost(self, comparison: Operator, value: Cue) -> float:
         """The nats to pick a test's constant among a number's levels. A near bound serves almost as well."""
