@@ -6,14 +6,17 @@ from watchlearn.induction import slips
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.rules.bounds import with_round_bounds
 from watchlearn.induction.rules.columns import Columns
+from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved, pruned
 from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.history import undelayed
 from watchlearn.programs.operators.logic import negation
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
+_LONGER = 1.3  # times the shortest list's length
 
 
 def finished(columns: Columns, rules: DecisionList) -> DecisionList:
@@ -23,8 +26,28 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = improved(columns, rules)
     if rules.table.slip_rate and rules.is_solved and any(value.uses_actions for value in rules.values):
         rules = _without_tests_of_slips(rules)
-    rules = with_round_bounds(_without_patches(columns.on_table(rules.table), rules))
+    columns = columns.on_table(rules.table)
+    rules = with_round_bounds(_without_patches(columns, _with_one_memory(columns, rules)))
     return _with_companions(_with_used_default(rules))
+
+
+def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
+    """A list that remembers one thing and no action, if it is as exact as one that remembers several things.
+
+    It may be somewhat longer, since it is easier to follow, and no slip or override can lead it astray.
+    """
+    if sum(cue.remembers for cue in rules.cues) < 3 or not rules.is_solved:
+        return rules
+    longest = _LONGER * rules.length
+    present = [cue for cue in columns.cues if not cue.remembers]
+    observed = columns.only([cue for cue in columns.cues if not cue.uses_actions])
+    first = covered_from(observed, rules.emptied(), to_beat=longest)
+    for cue in [each for cue in first.cues for each in (undelayed(cue), cue) if each.remembers][:_SUSPECTS]:
+        own = columns.only(present).with_cues([cue])
+        rival = improved(own, covered_from(own, rules.emptied(), to_beat=longest), longest)
+        if rival.errors <= rules.errors and rival.length < longest:
+            return rival
+    return rules
 
 
 def _with_used_default(rules: DecisionList) -> DecisionList:
