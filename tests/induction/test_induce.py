@@ -165,3 +165,13 @@ def test_a_step_without_its_key_does_not_stop_the_search_for_each_key():
     ]
     clone = AUTO.fit([wl.Run(observations, first.actions), *others[:7]])
     assert clone.predict(unseen) == list(unseen.actions)
+
+
+def test_an_exact_lookup_ends_the_search_however_many_actions_it_has():
+    keys = np.random.default_rng(0).integers(30, size=3000)
+    run = wl.Run(
+        {"key": [f"k{key}" for key in keys], "hum": np.sin(np.arange(3000))}, [f"a{key}" for key in keys]
+    )
+    (search,) = wl.diagnose(run).to_dict()["searches"].values()
+    assert search["stop"] == "solved"
+    assert sum(each["work"] for each in search["proposers"]) < 1e6

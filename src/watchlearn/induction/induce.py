@@ -62,7 +62,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     counts += search.counts.values()
     rules = finished(search.columns, search.rules)
     if tries_machine and not (
-        is_machine_first or (rules.is_settled and rules.own_length < 2 * settings.tiny_length)
+        is_machine_first or (rules.is_settled and rules.relative_length < 2 * settings.tiny_length)
     ):
         machine = whole_machine(rows.sample, random, rules.length / len(rows))
         counts.insert(0, Count("machine", calls=1))

@@ -76,7 +76,7 @@ class Search:
     def _patience(self) -> float:
         """The work that solved rules get. Those that may only imitate the expert get more."""
         rules = self.rules
-        doubt = (rules.own_length / 100) ** 3 * (1 + rules.n_weak_parts)
+        doubt = (rules.relative_length / 100) ** 3 * (1 + rules.n_weak_parts)
         errs_without_slips = bool(rules.wrong) and not rules.table.slip_rate
         return self._settings.patience * (doubt + errs_without_slips)
 

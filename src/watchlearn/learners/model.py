@@ -114,7 +114,7 @@ class Runner(ABC):
         """The numbers that go with the names that `decide` gave, or with others drawn from its answer."""
 
     def drawn_parameters(self, decision: Decision, random: np.random.Generator) -> np.ndarray:
-        """The same for a player that samples: those of one of the expert's ways, if it has several."""
+        """The same for a player that samples. Where the expert's answers form clusters, it takes one."""
         return self.parameters(decision)
 
     def evidence(self) -> Evidence:

@@ -16,7 +16,8 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import Input
 
 _LONG = 12  # nats of a formula, from which a block may be shorter
-_NUMBERS = 4  # of one formula
+_FORMULAS = 3  # of one round
+_NUMBERS = 3  # of one formula, at most
 _CLEAR = 0.5  # the share of what there is to explain, that a block must save to be offered
 
 
@@ -30,10 +31,14 @@ class FormulaBlocks(Proposer):
         self._posed = Posed()
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        for place, clause in enumerate(now.rules.clauses):
-            for value in sorted(clause.values, key=repr):
-                if not (value.remembers or value.form) and cost(value) > _LONG:
-                    yield from self._in_place_of(value, place, now)
+        formulas = {
+            value: place
+            for place, clause in reversed(list(enumerate(now.rules.clauses)))
+            for value in clause.values
+            if not (value.remembers or value.form) and cost(value) > _LONG
+        }
+        for formula in [cue for cue in now.cues if cue in formulas][:_FORMULAS]:
+            yield from self._in_place_of(formula, formulas[formula], now)
 
     def _in_place_of(self, formula: Cue, place: int, now: Round) -> Iterator[Proposal]:
         numbers = [
@@ -44,12 +49,12 @@ class FormulaBlocks(Proposer):
         }
         sides = now.sides_of_result(place, alike)
         if (
-            len(numbers) < 2
+            not 2 <= len(numbers) <= _NUMBERS
             or not self._posed.is_new(tuple(numbers), sides)
             or not (screen := now.screen_of(sides))
         ):
             return
-        inputs = {Input.NUMBER: numbers[:_NUMBERS], Input.EVENT: [], Input.KEY: []}
+        inputs = {Input.NUMBER: numbers, Input.EVENT: [], Input.KEY: []}
         blocks = filterfalse(remembers, now.settings.blocks.values())
         sketches = (each for block in blocks for each in sketches_of(block, inputs, has_time=False))
         finalists, _ = race(sketches, screen, now.budget, now.random)

@@ -17,6 +17,7 @@ from watchlearn.programs.operators.logic import OPPOSITES
 
 _NEAR = 0.03  # the share of the rows that count as near a bound
 _MORE_THAN_SLIPS = 1.5
+_USUAL_LABELS = 7
 _CLAUSE_WORK = 4
 
 
@@ -94,6 +95,11 @@ class DecisionList:
         )
         least = self.table.settings.least_support
         return sum(each < least for each in occasions) + self.errors * (self.errors < 2 * least)
+
+    @property
+    def relative_length(self) -> float:
+        """Its own length, in proportion where there are many labels, since each needs a clause."""
+        return self.own_length / max(len(self.table.labelled) / _USUAL_LABELS, 1)
 
     @property
     def is_settled(self) -> bool:

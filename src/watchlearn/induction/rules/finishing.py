@@ -42,7 +42,7 @@ def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
     present = [cue for cue in columns.cues if not cue.remembers]
     observed = columns.only([cue for cue in columns.cues if not cue.uses_actions])
     first = covered_from(observed, rules.emptied(), to_beat=longest)
-    for cue in [each for cue in first.cues for each in (undelayed(cue), cue) if each.remembers][:_SUSPECTS]:
+    for cue in [each for one in first.cues for each in (undelayed(one), one) if each.remembers][:_SUSPECTS]:
         own = columns.only(present).with_cues([cue])
         rival = improved(own, covered_from(own, rules.emptied(), to_beat=longest), longest)
         if rival.errors <= rules.errors and rival.length < longest:

@@ -105,7 +105,7 @@ class CueModel(Model):
     def parameters(
         self, decision: Decision, values: np.ndarray, random: np.random.Generator | None = None
     ) -> np.ndarray:
-        """The numbers at one step. With `random`, they are those of one of the expert's ways."""
+        """The numbers at one step. With `random`, they are those of one cluster of the expert's answers."""
         if not self.numbers:
             return NO_PARAMETERS
         code = int(decision.code) if self.is_joint else 0

@@ -82,7 +82,7 @@ class Regressor(Part):
         return self.predict(values[:, None])[0]
 
     def drawn(self, values: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """The numbers of one of the expert's ways, each about as often as the expert takes it."""
+        """The numbers of one cluster of the expert's answers, each about as often as the expert gives it."""
         return self.predict_one(values)
 
     @abstractmethod

@@ -107,7 +107,7 @@ class KernelNumbers(Regressor):
     """Numbers in standard units, held within the expert's ranges.
 
     Attributes:
-        gap: the distance between two of the expert's ways; 0 if it has one.
+        gap: the distance between two clusters of the expert's answers; 0 if there is one.
         targets: the centres' own numbers, in standard units.
     """
 
