@@ -20,7 +20,7 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
-from watchlearn.induction.rules.finishing import finished
+from watchlearn.induction.rules.finishing import finished, on_other_cues
 from watchlearn.induction.rules.starting import empty_rules, first_columns, first_rules
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.writing import as_found
@@ -61,17 +61,20 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     stop = search.run()
     counts += search.counts.values()
     rules = finished(search.columns, search.rules)
-    if tries_machine and not (
-        is_machine_first or (rules.is_settled and rules.relative_length < 2 * settings.tiny_length)
-    ):
+    is_short = rules.relative_length < settings.short_length
+    if tries_machine and not (is_machine_first or (rules.is_settled and is_short)):
         machine = whole_machine(rows.sample, random, rules.length / len(rows))
         counts.insert(0, Count("machine", calls=1))
     if machine and shortest([rules, _as_rules(rules, machine)]) is not rules:
         cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
         return _of_machine(rules, machine, search.columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
-    is_solved &= rules.n_weak_parts <= settings.most_weak_parts
+    is_solved &= is_short or rules.n_weak_parts <= settings.most_weak_parts
     cues = _tree_cues(rules, rules.cues, is_solved, proposers, first)
+    if rules.is_solved and not is_solved and (rival := on_other_cues(rules, cues.best)):
+        return _result(
+            rival, search.columns.with_cues(rival.cues), cues, False, _optimism(rival), stop, counts
+        )
     return _result(rules, search.columns, cues, is_solved, _optimism(rules), stop, counts)
 
 

@@ -57,7 +57,12 @@ def _differences(now: Round) -> Iterator[Cue]:
         ]
         for first, second in combinations(sorted(numbers, key=lambda cue: -len(table.levels(cue))), 2):
             own, other = table.levels(first), table.levels(second)
-            is_on_scale = len(own) > now.settings.few_values and own[0] < other.mean() < own[-1]
+            # A flag or a count is no set point.
+            is_on_scale = (
+                len(own) > now.settings.few_values
+                and own[0] < other.mean() < own[-1]
+                and other[0] not in (0, 1)
+            )
             if is_on_scale and known.isdisjoint(
                 {arithmetic.minus(first, second), arithmetic.minus(second, first)}
             ):

@@ -1,6 +1,7 @@
 """The last changes to the list that a search found, which take out what would not carry over to new runs."""
 
 import math
+from collections.abc import Sequence
 
 from watchlearn.induction import slips
 from watchlearn.induction.conditions import Conditions
@@ -9,6 +10,7 @@ from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved, pruned
+from watchlearn.induction.rules.starting import first_columns
 from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
@@ -29,6 +31,20 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
     columns = columns.on_table(rules.table)
     rules = with_round_bounds(_without_patches(columns, _with_one_memory(columns, rules)))
     return _with_companions(_with_used_default(rules))
+
+
+def on_other_cues(rules: DecisionList, cues: Sequence[Cue]) -> DecisionList | None:
+    """A solved list on the cues that do best on held-out runs, if it is not much longer than a given one.
+
+    Among long lists with weak parts, the shortest is often just the luckiest. Held-out runs tell more.
+    """
+    if {cue for cue in cues if cue.is_derived} == {cue for cue in rules.cues if cue.is_derived}:
+        return None
+    columns = first_columns(rules.table, cues)
+    first = rules.emptied()
+    starts = [first, covered_from(columns, first)]
+    rival = finished(columns, shortest(improved(columns, each) for each in starts))
+    return rival if rival.is_solved and rival.length < _LONGER * rules.length else None
 
 
 def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:

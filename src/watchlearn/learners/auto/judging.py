@@ -18,8 +18,9 @@ from watchlearn.induction.sample import Sample
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import name_targets
 from watchlearn.learners.auto.model import CueModel
-from watchlearn.learners.auto.plan import LawPlan, NamePlan, NumberPlans, Plan, beneath
+from watchlearn.learners.auto.plan import LawPlan, NamePlan, NumberPlans, Plan, RulePlan, beneath
 from watchlearn.learners.horizons import Horizons
+from watchlearn.programs.costs import joint_cost
 from watchlearn.runs.arrays import Arrays
 from watchlearn.validation.copies import find_copies
 from watchlearn.validation.significance import SIGNIFICANT, paired_z
@@ -33,6 +34,7 @@ _MISSED_CHANGES = 0.2  # the share of a name's changes, below which a plan is ta
 _BETTER = 0.8  # of the plan's error alone, that a rival may leave
 _USEFUL = 0.5  # of a blind guess's error, up to which all that a rival leaves may be overrides
 _ERRING_AGAIN = 0.25  # the least share of overrides by whose end a plan errs again
+_ERROR_NATS = 4.0  # of a program, with which it can fit one step by chance
 _EXPLAINING = 0.9  # of a blind guess's error, that it may leave
 
 
@@ -107,7 +109,8 @@ class Judge:
         """Each output's part of the rival where that wins, and else of the plan."""
         names = list(plan.names)
         for place in range(self._n_names):
-            if _names_better(other, own, place):
+            luck = max(_luck(rival.names[place]) - _luck(plan.names[place]), 0)
+            if _names_better(other, own, place, luck):
                 names[place] = rival.names[place]
         numbers = plan.numbers
         if isinstance(numbers, NumberPlans) and isinstance(rival.numbers, NumberPlans):
@@ -145,11 +148,21 @@ def _acts_better(rival: Horizons, own: Horizons, places: list[int]) -> bool:
     return bool(theirs.sum() < min(_BETTER * ours.sum(), _EXPLAINING * guesses.sum()))
 
 
-def _names_better(rival: Horizons, own: Horizons, place: int) -> bool:
+def _luck(plan: NamePlan) -> float:
+    """The errors that rules may be spared because they were chosen on the held-out steps too."""
+    if not isinstance(plan, RulePlan):
+        return 0.0
+    return joint_cost([*plan.columns, *(each.condition for each in plan.rules.rules)]) / _ERROR_NATS
+
+
+def _names_better(rival: Horizons, own: Horizons, place: int, luck: float) -> bool:
     """Whether a rival for a name acts better alone, and knows as well as the plan when the name changes.
 
     An expert who truly toggles has no such rival: its program cannot recover from a slip, and is still the
     right one.
+
+    Args:
+        luck: by how many errors the rival looks better than it is.
     """
     ours, theirs = own.next_step[:, place], rival.next_step[:, place]
     # A restart within an override lets the plan follow it, which makes its error alone look smaller.
@@ -159,7 +172,7 @@ def _names_better(rival: Horizons, own: Horizons, place: int) -> bool:
     is_change = own.repeating[:, place] > 0
     misses_most_changes = 2 * ours[is_change].sum() > np.count_nonzero(is_change)
     is_right_at_more = paired_z((ours - theirs)[is_change], 1) > SIGNIFICANT
-    follows_changes = theirs.sum() <= ours.sum() or (misses_most_changes and is_right_at_more)
+    follows_changes = theirs.sum() + luck <= ours.sum() or (misses_most_changes and is_right_at_more)
     return bool(follows_changes) and _acts_better(rival, own, [place])
 
 

@@ -178,7 +178,7 @@ class ModelSelection:
         lead = rival.lead(
             replace(self._rules, losses=self._rules.losses + self._handicap * (not self.induced.is_solved))
         )
-        return rival if lead > (SIGNIFICANT if self.induced.is_solved else self._margin) else self._rules
+        return rival if lead > (SIGNIFICANT if rules.is_solved else self._margin) else self._rules
 
     def _memory_wins(self, rival: Rival) -> bool:
         is_exact = self.best_tree.is_exact or (rival is self._rules and self.induced.is_solved)
