@@ -69,12 +69,10 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
         cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
         return _of_machine(rules, machine, search.columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
-    is_solved &= is_short or rules.n_weak_parts <= settings.most_weak_parts
-    cues = _tree_cues(rules, rules.cues, is_solved, proposers, first)
-    if rules.is_solved and not is_solved and (rival := on_other_cues(rules, cues.best)):
-        return _result(
-            rival, search.columns.with_cues(rival.cues), cues, False, _optimism(rival), stop, counts
-        )
+    is_in_doubt = not is_short and rules.n_weak_parts > settings.most_weak_parts
+    cues = _tree_cues(rules, rules.cues, is_solved and not is_in_doubt, proposers, first)
+    if rules.is_solved and is_in_doubt:
+        rules = on_other_cues(rules, cues.best) or rules
     return _result(rules, search.columns, cues, is_solved, _optimism(rules), stop, counts)
 
 

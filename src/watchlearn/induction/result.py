@@ -103,7 +103,7 @@ class Induced:
         rules: the list with the least description length.
         columns: all that lists could test at the end.
         past, slip_rate: the labels that cues on actions read, with likely slips put right; and their rate.
-        is_solved: whether the rules leave only slips and have few weak parts. A machine must generalise.
+        is_solved: whether the rules leave nothing to explain but slips. A machine must generalise.
         optimism: the errors that the rules would make on new runs, beyond those on these rows.
     """
 

@@ -75,8 +75,8 @@ class Settings:
     tiny_length: float = 40  # below which a list that solves the log is not doubted
     patience: float = 1e6  # the work without a gain after which solved rules of 100 nats are taken
     least_support: int = 4  # occasions on which each part of a longer one must be needed
-    most_weak_parts: int = 1  # that are needed on fewer; a list with more must compete with trees
-    short_length: float = 80  # below which a solved list need not
+    most_weak_parts: int = 1  # that are needed on fewer; with more, held-out runs choose a list's cues
+    short_length: float = 80  # below which they do not, and no machine is tried
     cue_nats: float = 4.0  # added to the cost of each cue that remembers
     formula_nats: float = 7.0  # added to the cost of a formula of cues
     error_scale: float = 200  # of errors, past which the search counts them by their logarithm

@@ -42,19 +42,23 @@ class Keys(Proposer):
     def __init__(self) -> None:
         self._has_looked = False
 
+    def chosen(self, keys: list[Cue], is_clear: bool, now: Round) -> list[Cue]:
+        """Those of some keys, the likeliest first, that it searches for."""
+        return keys[:1] if is_clear else []
+
     def propose(self, now: Round) -> Iterator[Proposal]:
         first = now.earlier[0] if now.earlier else now
         if self._has_looked or not now.settings.tries_keys or not first.rules.wrong:
             return
         self._has_looked = True
-        if key := _likeliest_key(first):
+        for key in self.chosen(*_ranked_keys(first), now):
             cues = list(_for_each(key, _found_in_slices(now, key)))
             yield Proposal(cues, first.rules.on_table(now.table))
             yield Proposal(cues)
 
 
-def _likeliest_key(now: Round) -> Cue | None:
-    """The feature whose value's own last step says most about the errors, if that beats the step before."""
+def _ranked_keys(now: Round) -> tuple[list[Cue], bool]:
+    """Features by what their value's own last step says about the errors, and whether the first is clear."""
     signals = now.table.sample.signals
     vocabulary = now.vocabulary
     keys = [
@@ -66,7 +70,7 @@ def _likeliest_key(now: Round) -> Cue | None:
         and len(signals) > _LEAST_STEPS * (signals.groups(cue).max() + 1)
     ]
     if not (keys and (screen := now.screen([]))):
-        return None
+        return [], False
     features = now.features[:_FEATURES]
     numbers = list(filter(vocabulary.is_number, features))
 
@@ -79,8 +83,8 @@ def _likeliest_key(now: Round) -> Cue | None:
         return float(screen.gains(Listed([*cues, *changes]))[:, 0].max())
 
     gains = {key: gain(partial(_of_same_key, key)) for key in keys}
-    best = max(keys, key=gains.__getitem__)
-    return best if gains[best] > _LEAD * gain(lambda cue: cue) + now.settings.decisive_nats else None
+    keys.sort(key=gains.__getitem__, reverse=True)
+    return keys, gains[keys[0]] > _LEAD * gain(lambda cue: cue) + now.settings.decisive_nats
 
 
 def _of_same_key(key: Cue, cue: Cue) -> Cue:

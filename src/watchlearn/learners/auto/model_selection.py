@@ -31,6 +31,7 @@ from watchlearn.validation.metrics import macro_f1
 from watchlearn.validation.significance import LONGEST_BLOCK, SIGNIFICANT, paired_z
 
 _BURST_BLOCK = 100  # steps
+_LEAST_SAVED = 3  # errors, for a model to replace rules that leave only slips
 _MOST_USED = 12  # columns of the tree, for a forest that is spared the others' noise
 _DELAYED_COLUMNS = 6  # of those, whose last values a forest gets as weak cues
 
@@ -175,10 +176,14 @@ class ModelSelection:
         if rules.has_bursts and rules.error_rate <= self._settings.burst_share:
             # A model that happens to fit one burst gains at all its steps, and that is one piece of luck.
             return rival if rival.lead(self._rules, _BURST_BLOCK) > SIGNIFICANT else self._rules
-        lead = rival.lead(
-            replace(self._rules, losses=self._rules.losses + self._handicap * (not self.induced.is_solved))
-        )
-        return rival if lead > (SIGNIFICANT if rules.is_solved else self._margin) else self._rules
+        if rules.is_solved:
+            saved = (self._rules.loss - rival.loss) * len(self.weights) / 2  # an error has a Brier loss of 2
+            is_ahead = saved > _LEAST_SAVED and rival.lead(self._rules) > SIGNIFICANT
+        else:
+            is_ahead = (
+                rival.lead(replace(self._rules, losses=self._rules.losses + self._handicap)) > self._margin
+            )
+        return rival if is_ahead else self._rules
 
     def _memory_wins(self, rival: Rival) -> bool:
         is_exact = self.best_tree.is_exact or (rival is self._rules and self.induced.is_solved)
