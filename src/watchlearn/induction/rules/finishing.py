@@ -44,7 +44,8 @@ def on_other_cues(rules: DecisionList, cues: Sequence[Cue]) -> DecisionList | No
     first = rules.emptied()
     starts = [first, covered_from(columns, first)]
     rival = finished(columns, shortest(improved(columns, each) for each in starts))
-    return rival if rival.is_solved and rival.length < _LONGER * rules.length else None
+    is_as_exact = rival.is_solved or rival.errors <= rules.errors
+    return rival if is_as_exact and rival.length < _LONGER * rules.length else None
 
 
 def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
