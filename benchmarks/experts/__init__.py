@@ -6,7 +6,7 @@ runs, so a perfect clone scores 1.
 
 import watchlearn as wl
 
-from . import agents, assorted, controllers, devices, plants, players, protocols, registers, services
+from . import agents, assorted, controllers, devices, laws, plants, players, protocols, registers, services
 from .script import Expert
 
 _LONGER = {"runs": 20, "steps": 300}
@@ -41,6 +41,10 @@ EXPERTS = {
         Expert(players.paddle, "reactive", "scripted", runs=4),
         Expert(assorted.parcel_sorter, "reactive", "scripted"),
         *(Expert(script, "memory", "registers", runs=16, steps=300) for script in registers.SCRIPTS),
+        *(
+            Expert(script, "number", "formulas", slips=0.02 * (place % 3 == 1), runs=10, steps=300)
+            for place, script in enumerate(laws.SCRIPTS)
+        ),
         Expert(players.rock_paper_scissors, "random", "random", runs=4),
         Expert(players.villager, "random", "random"),
         Expert(assorted.fuzzer, "random", "random"),

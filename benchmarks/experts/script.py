@@ -18,7 +18,7 @@ Play = Generator[tuple[dict[str, Any], str], str, None]
 @dataclass(frozen=True)
 class Expert:
     script: Callable[[Random], Play]
-    kind: Literal["memory", "reactive", "random"]
+    kind: Literal["memory", "reactive", "random", "number"]
     group: str
     slips: float = 0  # the share of training steps at which it does another of its actions
     runs: int = 6

@@ -26,7 +26,7 @@ def rule_cases(fitted: Fitted) -> list[RuleCases]:
     if program is None:
         return []
     found = []
-    for rules, cases, places, is_against in fitted.model.coverage():
+    for rules, cases, places, is_against, _ in fitted.model.coverage():
         for place, rule in enumerate(rules.rules):
             agreeing = _steps(fitted, cases[(places == place) & ~is_against])
             against = _steps(fitted, cases[(places == place) & is_against])

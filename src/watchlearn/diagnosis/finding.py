@@ -78,6 +78,18 @@ class Finding:
         longer = self.front[self.front.index(knee) :] if self.behaviour == STATE_BASED else []
         return next((each for each in longer if each.remembered), knee)
 
+    @cached_property
+    def sums(self) -> RulePlan | None:
+        """The largest of a few sums, if that is to be shown in place of rules that only approximate."""
+        selection = self.selection
+        if self.behaviour != REACTIVE or self.leading.is_solved:
+            return None
+        of_rules = selection.rival(
+            RulePlan(self.leading.written), self.leading.held_out_shares(selection.rows)
+        )
+        ahead = (each.plan for each in selection.sums if each.loss < of_rules.loss + selection.handicap)
+        return next((each for each in ahead if isinstance(each, RulePlan)), None)
+
     @property
     def lacks_memory(self) -> bool:
         """Whether the past clearly helps, and yet no rules were found that use it."""
@@ -93,7 +105,7 @@ class Finding:
     def is_clear(self) -> bool:
         """Whether the leading rules stand for the expert."""
         is_close = self.leading.error_rate < _CLEAR
-        return self.behaviour != UNPREDICTABLE and (is_close or self.leading.is_solved)
+        return self.behaviour != UNPREDICTABLE and not self.sums and (is_close or self.leading.is_solved)
 
     @cached_property
     def cues(self) -> list[Cue]:

@@ -13,10 +13,10 @@ from watchlearn.diagnosis.finding import Finding
 from watchlearn.diagnosis.numbers import NumberFinding
 from watchlearn.diagnosis.result import UNPREDICTABLE, ScoredProgram
 from watchlearn.induction.result import FoundRules
-from watchlearn.learners.auto.heads.rules import RuleHead
+from watchlearn.learners.auto.heads.rules import OddsHead, RuleHead
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.programs.naming import named
-from watchlearn.programs.program import RuleList
+from watchlearn.programs.program import RuleList, size_of
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.action import NAME
 from watchlearn.runs.arrays import Arrays
@@ -78,6 +78,18 @@ def scored_programs(
             programs = [*(each for each in programs if each.accuracy < lead.accuracy), lead]
         elif not programs or program.accuracy > programs[-1].accuracy:
             programs.append(program)
+    if len(names) == 1 and (sums := names[0].sums):
+        target = names[0].validator.sample.target
+        head = OddsHead(sums, target, cases)
+        answers = head.predict(signals.stacked(head.inputs).take(counted, axis=1)).code
+        figures = accuracy(target.labels[counted], answers), macro_f1(target.labels[counted], answers)
+        lead = ScoredProgram(text_of([head.coverage()[0].counted()]), *figures, {names[0].output: figures[0]})
+        shorter = [
+            each
+            for each in programs
+            if size_of(each.text) < size_of(lead.text) and each.accuracy < lead.accuracy
+        ]
+        programs = [*shorter, lead, *(each for each in programs if each.accuracy > lead.accuracy)]
     return lead.text, programs
 
 

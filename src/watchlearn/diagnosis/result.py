@@ -37,11 +37,23 @@ class ScoredProgram:
 
 @dataclass(frozen=True)
 class NumberFit:
-    """The mean absolute error of one number, in its own units, beside that of a blind guess."""
+    """The errors of one number, in its own units.
+
+    Attributes:
+        error, blind_error: the mean absolute error of the best law or learned model, and of a blind guess.
+        has_law: whether the program has a law for it. The other fields are that law's.
+        law_error, typical_error: its mean and its median absolute error.
+        explained: the share of a blind guess's mean error that is gone.
+        follows: the other output that it simply follows, if any.
+    """
 
     error: float
     blind_error: float
-    has_law: bool  # whether the error is that of a law in the program, and not of a learned model
+    has_law: bool = False
+    law_error: float | None = None
+    typical_error: float | None = None
+    explained: float | None = None
+    follows: str | None = None
 
 
 @dataclass(frozen=True)
@@ -168,7 +180,7 @@ class Diagnosis:
                 yield f"Accuracy by output: {figures}."
         for name, fit in self.numbers.items():
             if fit.has_law:
-                yield f"Its law for {name!r} is off by {_error(fit)}."
+                yield _of_law(name, fit)
         if lacking := [name for name, fit in self.numbers.items() if not fit.has_law]:
             yield f"It says nothing of {listing(lacking)}."
 
@@ -258,3 +270,13 @@ def _figures(score: Score | ScoredProgram) -> str:
 
 def _error(fit: NumberFit) -> str:
     return f"{fit.error:.2g} on average, and a blind guess by {fit.blind_error:.2g}"
+
+
+def _of_law(name: str, fit: NumberFit) -> str:
+    text = f"{name!r} follows {fit.follows!r}. Its law" if fit.follows else f"Its law for {name!r}"
+    text += (
+        f" explains {fit.explained:.0%}: it is typically off by {fit.typical_error:.2g}, and on average by"
+    )
+    text += f" {fit.law_error:.2g}."
+    is_behind = fit.law_error is not None and fit.error < fit.law_error
+    return text + f" A clone learns it from cases instead, and is off by {fit.error:.2g}." * is_behind

@@ -3,7 +3,7 @@
 from watchlearn.diagnosis.result import REACTIVE, STATE_BASED, UNPREDICTABLE
 from watchlearn.validation.significance import SIGNIFICANT
 
-_EXPLAINING = 0.1  # of a loss, the least that counts as explaining something
+EXPLAINING = 0.1  # of a loss, the least that counts as explaining something
 _MOST_OF_IT = 0.5  # of what the present leaves
 
 
@@ -17,7 +17,7 @@ def behaviour_of(present: float, past: float, over_a_guess: float, over_the_pres
         present, past: the shares of a blind guess's loss that are gone, without the past and with it.
         over_a_guess, over_the_present: the standard errors by which the best model leads those two.
     """
-    if past < _EXPLAINING or over_a_guess < SIGNIFICANT:
+    if past < EXPLAINING or over_a_guess < SIGNIFICANT:
         return UNPREDICTABLE
-    needed = min(_EXPLAINING, _MOST_OF_IT * (1 - present))
+    needed = min(EXPLAINING, _MOST_OF_IT * (1 - present))
     return STATE_BASED if past - present > needed and over_the_present >= SIGNIFICANT else REACTIVE

@@ -37,7 +37,11 @@ class Conditions:
     def calendar(self) -> list[Cue]:
         """The time of day and the weekday, if the steps' times are dates."""
         has_dates = bool((self.sample.cases.times[self.sample.steps] > _LEAST_DATE).all())
-        return [timers.time_of_day(), timers.weekday()] if has_dates else []
+        return (
+            [timers.time_of_day(), timers.weekday()]
+            if has_dates and not self.sample.settings.only_feature
+            else []
+        )
 
     def levels(self, cue: Cue) -> np.ndarray:
         """A signal's distinct values, in order."""

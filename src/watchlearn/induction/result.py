@@ -48,6 +48,7 @@ class FoundRules:
         cells: a number for each row, which those share that get the same answer from the same clause.
         is_solved: whether it leaves nothing to explain but slips.
         has_bursts: whether its errors mostly come several in a row, as an operator's overrides do.
+        n_weak_parts: its clauses and tests that are needed on only a few occasions.
     """
 
     written: RuleList
@@ -60,6 +61,7 @@ class FoundRules:
     is_wrong: np.ndarray
     is_solved: bool
     has_bursts: bool
+    n_weak_parts: int
 
     @property
     def errors(self) -> int:
@@ -116,6 +118,11 @@ class Induced:
     optimism: float
     stop: Stop
     counts: tuple[Count, ...]
+
+    @property
+    def is_well_founded(self) -> bool:
+        """Whether the rules are exact, and each of their parts is needed on several occasions."""
+        return self.is_solved and not self.rules.errors and not self.rules.n_weak_parts
 
     @property
     def is_conclusive(self) -> bool:

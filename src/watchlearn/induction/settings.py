@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from watchlearn.programs.blocks import Block, library
+from watchlearn.programs.cue import Cue
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Settings:
     observations_share: float = 0.15  # of the budget, for a restart without cues on actions
 
     # What cues are made from.
+    only_feature: Cue | None = None  # if given, no other is read, and no calendar
     few_values: int = 12  # a signal with at most this many has an event for each
     most_values: int = 16  # signals to remember
     most_events: int = 160  # tests of one signal, and as many combinations
@@ -117,6 +119,7 @@ class Settings:
 
     most_odds_terms: int = 6  # in the log odds of an expert who rolls dice; 0 for no such rival
     odds_classes: int = 12  # the most actions for those, and for a kernel
+    most_sums_terms: int = 80  # features times actions, for the largest of some sums to be tried
     smooth_features: int = 2  # the fewest quantities, for a kernel to be tried on names
     motion_features: int = 4  # the fewest, for the observation to be taken for a body in motion
     motion_step: float = 0.4  # the most standard deviations by which those typically change in a step
@@ -129,9 +132,8 @@ class Settings:
     differences_error_share: float = 0.6
     action_cues_error_share: float = 0.4
     forest_error_share: float = 0.7  # of a kernel's error; only a smooth fit steers back a clone that strays
-    law_error_share: float = 1.1  # of any other model's error, that rules may leave
-    error_autocorrelation: float = 0.3  # above it, the errors of rules are not noise
+    model_error_share: float = 0.8  # of a law's error, that a model may leave if it is to replace the law
     exact_error: float = 1e-3  # in standard deviations, below which nothing else is tried
     unexplained_error: float = 0.2  # the same, above which cues are sought
-    held_share: float = 0.8  # of the steps at which a number stays as it is, for that to be a rule
+    laws_budget: float = 0.7  # of a search for cues, for the laws of all numbers
     numbers_budget: float = 0.25  # of a search for cues, on behalf of the numbers

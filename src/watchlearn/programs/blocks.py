@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -148,6 +148,16 @@ def blocks_in(text: str) -> dict[str, Block]:
     if not blocks.own:
         raise InputError(f"There is no block. {_FORM}")
     return blocks.own
+
+
+def block_of(call: Call) -> Block:
+    """The block that a call is of."""
+    return _own_blocks(call.definitions).get(call.name) or library()[call.name]
+
+
+@lru_cache(1 << 6)
+def _own_blocks(definitions: tuple[str, ...]) -> dict[str, Block]:
+    return blocks_in("\n\n".join(definitions)) if definitions else {}
 
 
 @cache

@@ -19,7 +19,7 @@ from watchlearn.programs.holes import HOLE, Hole, Site
 from watchlearn.programs.kinds import Input
 from watchlearn.programs.literals import holes_in, is_literal, literal
 from watchlearn.programs.operators import arithmetic, history, logic, machines
-from watchlearn.programs.printer import FOR_EACH, OVERALL, SECONDS_IN, STEPS_IN, WORDS
+from watchlearn.programs.printer import FOR_EACH, OUTPUT, OVERALL, SECONDS_IN, STEPS_IN, WORDS
 from watchlearn.programs.scope import MAX_DEPTH, Callee, Fault, Scope, too_deep
 from watchlearn.programs.statements import ProgramError
 
@@ -226,6 +226,8 @@ class Expression:
             return self._operator_call(FUNCTIONS[name], list(arguments), named)
         if name in self._scope.blocks:
             return self._block_call(node, self._scope.blocks[name], arguments, named)
+        if name == OUTPUT and len(arguments) == 1 and not named:
+            return self._scope.output(literal(arguments[0]))
         raise unknown("function", name, [*FUNCTIONS, *OWN_FUNCTIONS, *self._scope.blocks])
 
     def _operator_call(

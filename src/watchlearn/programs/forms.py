@@ -38,6 +38,18 @@ class Setting(Form):
 
 
 @dataclass(frozen=True)
+class Output(Form):
+    """The number that the rules of another output give at this step, as in `0.8 * output('supply')`."""
+
+    name: str
+    cue: Cue
+
+    @property
+    def expansion(self) -> Cue:
+        return self.cue
+
+
+@dataclass(frozen=True)
 class Call(Form):
     """A block with its arguments.
 

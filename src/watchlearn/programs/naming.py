@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 
 from watchlearn.programs.cue import FORM, OPERATORS, Cue
-from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Overall, Setting
+from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting
 from watchlearn.programs.kinds import State
 from watchlearn.programs.operators import arithmetic, history, logic
 from watchlearn.programs.printer import Names, is_plain_name, text_of, written_operands
@@ -120,6 +120,8 @@ def title_of(cue: Cue) -> str:
             return f"{name}_{aspect.name.lower()}"
         case Member(name=name) | Local(name=name) | Call(name) | Setting(name):
             return name
+        case Output(name):
+            return _words(name)
     if operator.source:
         return _words(" ".join(str(each) for each in cue.constants if each) or operator.name)
     if cue.is_event and operator.state is State.NONE:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.cue import OPERATORS, Cue, Form
-from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Overall, Setting
+from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting
 from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import arithmetic, log, logic, machines
 
@@ -15,6 +15,7 @@ WORDS = {each.symbol: each for each in OPERATORS.values() if each.symbol and not
 _ATOM = arithmetic.POWER + 1  # the precedence of what never needs brackets
 
 FOR_EACH, OVERALL, STEPS_IN, SECONDS_IN = "for_each", "overall", "steps_in", "seconds_in"
+OUTPUT = "output"
 _ASPECTS = {
     Aspect.STEPS: STEPS_IN,
     Aspect.STEPS_BEFORE: STEPS_IN,
@@ -50,7 +51,7 @@ def written_operands(cue: Cue) -> Sequence[Cue]:
     match cue.form:
         case Call(arguments=arguments):
             return [each for _, each in arguments]
-        case Setting():
+        case Setting() | Output():
             return []
     return cue.form.cues if cue.form else cue.operands
 
@@ -99,6 +100,8 @@ class _Printer:
         match form:
             case Setting(value=value):
                 return self.written(arithmetic.number(value))
+            case Output(name):
+                return f"{OUTPUT}({literal_text(name)})", _ATOM
             case Call(name, arguments):
                 texts = (f"{key}={self.text(each)}" if key else self.text(each) for key, each in arguments)
                 return f"{name}({', '.join(texts)})", _ATOM

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from watchlearn.programs.constants import literal_text
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import Setting, modes_of
+from watchlearn.programs.cue import FORM, Cue
+from watchlearn.programs.forms import Output, Setting, modes_of
 from watchlearn.programs.holes import Hole
 from watchlearn.programs.kinds import State
 from watchlearn.programs.meanings import Meanings
@@ -52,6 +52,7 @@ class Rule:
             rule is skipped.
         log_odds: in place of a condition. The results' chances are in proportion to e to these.
         cases, against: at how many recorded steps it applies, and at how many of those the expert differed.
+        off: for a number, its median error at those steps.
     """
 
     result: Any
@@ -59,6 +60,7 @@ class Rule:
     cases: int | None = field(default=None, compare=False)
     against: int = field(default=0, compare=False)
     log_odds: Cue | None = None
+    off: float | None = field(default=None, compare=False)
 
     @property
     def cues(self) -> list[Cue]:
@@ -147,6 +149,10 @@ class RuleList:
         ]
         return _place_and_result(applying, results)
 
+    def as_output(self) -> Cue:
+        """The cue by which the rules of other numbers read this one."""
+        return FORM(Output(self.output, self.as_numbers()[1]))
+
     def as_cues(self, output: Feature, meanings: Meanings) -> tuple[Cue, Cue]:
         """Two cues that run the rules: the place of the rule that applies, and the code of its result."""
         return _place_and_result(*self.events_and_codes(output, meanings))
@@ -216,6 +222,8 @@ def _variables(cue: Cue) -> list[Cue]:
     """The values that a formula reads, below its arithmetic."""
     if isinstance(cue.form, Setting):
         return []
+    if isinstance(cue.form, Output):
+        return _variables(cue.form.cue)
     if cue.operator.state is State.NONE and (cue.operands or cue.operator is arithmetic.number):
         return [value for operand in cue.operands for value in _variables(operand)]
     return [cue]
@@ -260,7 +268,9 @@ def _rule_lines(rule_list: RuleList, names: Names) -> Iterator[str]:
             continue
         cases = f"{rule.cases:{digits},} {'case' if rule.cases == 1 else 'cases'}"
         against = f", {rule.against:,} against" if rule.against else ""
-        if rule.against > _BY_CHANCE * rule.cases and not rule.log_odds:
+        if rule.against > _BY_CHANCE * rule.cases and rule.off is not None:
+            against += f": typically off by {rule.off:.2g}"
+        elif rule.against > _BY_CHANCE * rule.cases and not rule.log_odds:
             against += f": a chance of {1 - rule.against / rule.cases:.0%}"
         never = "" if rule.cases else ": never applies"
         yield f"{INDENT}{line:{column}}  # {cases}{against}{never}"

@@ -76,6 +76,8 @@ def parse_draft(text: str, scope: Scope) -> Program:
             for line in lines:
                 with line.locating():
                     _add(line, output[0], rules.setdefault(output, []), scope)
+            if output[1] is None:
+                scope.outputs[output[0]] = rules.get(output, [])
     definitions.resolve()
     outputs = (RuleList(output, tuple(own), of) for (output, of), own in rules.items())
     return Program(tuple(scope.names.items()), tuple(outputs))

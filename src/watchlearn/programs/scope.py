@@ -10,7 +10,7 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Equation
 from watchlearn.programs.holes import Hole, Site
 from watchlearn.programs.operators import log
-from watchlearn.programs.program import Rule
+from watchlearn.programs.program import Rule, RuleList
 
 MAX_LENGTH = 1_000_000  # characters; a machine's table is long
 MAX_DEPTH = 100  # operators within one another
@@ -47,6 +47,7 @@ class Scope:
         owner: the block whose text this is; empty for a program.
         blocks: those that the text may call.
         holes: the sites of all that were met.
+        outputs: the rules so far of each output.
     """
 
     owner = ""
@@ -55,11 +56,23 @@ class Scope:
         self.names: dict[str, Cue] = {}
         self.blocks: Mapping[str, Callee] = {}
         self.holes: dict[Site, None] = {}
+        self.outputs: dict[str, list[Rule]] = {}
         self._sizes: dict[Cue, tuple[int, int]] = {}
         self._parts = 0
 
     def word(self, name: str) -> Cue:
         return self.names.get(name) or log.feature(name)
+
+    def output(self, name: Any) -> Cue:
+        """The cue for the number that the whole rules of an earlier output give."""
+        rules = RuleList(name, tuple(self.outputs.get(name, ()) if isinstance(name, str) else ()))
+        if not (
+            rules.is_complete and all(isinstance(each.result, Cue | int | float) for each in rules.rules)
+        ):
+            raise InputError(
+                f"No rules above always give {name!r}. Write them first, and end them with 'otherwise'."
+            )
+        return rules.as_output()
 
     def is_feature(self, name: str, is_lagged: bool) -> bool:
         """Whether a word is a feature, although its own line or a later one defines a cue so named."""

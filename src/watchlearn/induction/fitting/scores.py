@@ -17,7 +17,6 @@ from watchlearn.programs.operators import arithmetic
 from watchlearn.programs.program import Rule, RuleList
 from watchlearn.runs.rounding import half_a_digit
 from watchlearn.runs.schema import Feature
-from watchlearn.validation.metrics import absolute_error
 
 _ERROR_NATS = 2.0  # for a wrong name, besides what it adds to the entropy of its rule's cases
 _SLIP = 0.01  # the probability that the smooth loss leaves for a name that no nearby setting gives
@@ -148,43 +147,66 @@ class NameScore(Score):
         return slopes, -slopes * np.maximum(right, 0.1) / width
 
 
+class Deviations:
+    """How far some values lie from recorded numbers. Values are of (rows, settings).
+
+    The loss grows with the root of an error, so that overrides weigh little. A missing value counts as the
+    numbers' median would.
+
+    Attributes:
+        rounding: by how much the log may have rounded a number.
+    """
+
+    def __init__(self, numbers: np.ndarray, period: float | None) -> None:
+        self._numbers = numbers[:, None]
+        self._period = period
+        self._farthest = _FARTHEST * _range_of(numbers)
+        self.rounding = max(half_a_digit(numbers), 1e-7 * _range_of(numbers))
+        self._blind = np.median(numbers) - self._numbers
+
+    def signed(self, values: np.ndarray) -> np.ndarray:
+        """Each value less its number."""
+        apart = values - self._numbers
+        if self._period:
+            apart = (apart + self._period / 2) % self._period - self._period / 2
+        return np.where(np.isnan(apart), self._blind, np.clip(apart, -self._farthest, self._farthest))
+
+    def roots(self, signed: np.ndarray) -> np.ndarray:
+        return np.sqrt(np.abs(signed) / self.rounding + 1)
+
+    def losses(self, signed: np.ndarray) -> np.ndarray:
+        """Each setting's loss, in nats a row."""
+        return 2 * np.log(self.roots(signed).mean(axis=0))
+
+
 class NumberScore(Score):
-    """Rules for a number. The loss grows with the root of an error, so that overrides weigh little."""
+    """Rules for a number, by their `Deviations`."""
 
     def __init__(self, rules: RuleList, numbers: np.ndarray, rows: np.ndarray, period: float | None) -> None:
         self.rows = rows
         self.cues = self.smooth_cues = [rules.ending(Rule(None)).as_numbers()[1]]
-        self._numbers = numbers[rows][:, None]
-        self._period = period
-        self._range = _range_of(self._numbers)
-        self._tolerance = tolerance_of(self._numbers[:, 0])
-        self._rounding = max(half_a_digit(self._numbers[:, 0]), 1e-7 * self._range)
-        self._blind = np.abs(self._numbers - np.median(self._numbers))
+        self._deviations = Deviations(numbers[rows], period)
+        self._tolerance = tolerance_of(numbers[rows])
 
     def losses(self, values: np.ndarray) -> np.ndarray:
-        return 2 * len(self.rows) * np.log(np.sqrt(self._errors(values) / self._rounding + 1).mean(axis=0))
+        return len(self.rows) * self._deviations.losses(self.residuals(values))
 
     def is_wrong(self, values: np.ndarray) -> np.ndarray:
         is_given = ~np.isnan(values[0, :, 0])
-        return is_given & (self._errors(values)[:, 0] > self._tolerance)
+        return is_given & (np.abs(self.residuals(values)[:, 0]) > self._tolerance)
 
     def is_exact(self, values: np.ndarray) -> bool:
-        return bool(self._errors(values).max() <= 2 * self._rounding)
+        return bool(np.abs(self.residuals(values)).max() <= 2 * self._deviations.rounding)
 
     def allowance(self, errors: int) -> float:
         return 3 + _NUMBER_ALLOWANCE * len(self.rows)
 
     def residuals(self, values: np.ndarray) -> np.ndarray:
-        apart = values[0] - self._numbers
-        if self._period:
-            apart = (apart + self._period / 2) % self._period - self._period / 2
-        farthest = _FARTHEST * self._range
-        return np.where(np.isnan(apart), self._blind, np.clip(apart, -farthest, farthest))
+        return self._deviations.signed(values[0])
 
     def width(self, residuals: np.ndarray, sharpness: float) -> float:
-        return max(float(np.quantile(np.abs(residuals), 0.9 - 0.1 * sharpness)), self._rounding) * (
-            3 - 2 * sharpness
-        )
+        usual = float(np.quantile(np.abs(residuals), 0.9 - 0.1 * sharpness))
+        return max(usual, self._deviations.rounding) * (3 - 2 * sharpness)
 
     def smooth_losses(self, residuals: np.ndarray, width: float) -> np.ndarray:
         return np.log1p((residuals / width) ** 2).sum(axis=0)
@@ -192,10 +214,6 @@ class NumberScore(Score):
     def slopes(self, residuals: np.ndarray, width: float) -> tuple[np.ndarray, np.ndarray]:
         weights = 2 / (width**2 + residuals**2)
         return weights * residuals, weights
-
-    def _errors(self, values: np.ndarray) -> np.ndarray:
-        errors = absolute_error(self._numbers, values[0], self._period)
-        return np.where(np.isnan(errors), self._blind, np.minimum(errors, _FARTHEST * self._range))
 
 
 class OddsScore(Score):

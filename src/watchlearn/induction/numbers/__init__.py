@@ -1,5 +1,5 @@
 """Finds rules for an action's numbers.
 
-Start with `rules`, which chooses a constant, a law or a decision list for each number. `laws` finds linear
-laws with `least_squares`. `binning` turns numbers into labels, for the searches that need labels.
+Start with `rules`, which gives each number a law (see `induction/laws`) or a decision list. `binning` turns
+numbers into labels, for the searches that need labels.
 """

@@ -49,6 +49,7 @@ def as_found(rules: DecisionList) -> FoundRules:
         rules.table.flags(rules.wrong),
         rules.is_solved,
         rules.has_bursts,
+        rules.n_weak_parts,
     )
 
 

@@ -94,6 +94,10 @@ def remembers(block: Block) -> bool:
     return _signature(block)[1].remembers
 
 
+def gives_a_number(block: Block) -> bool:
+    return not _signature(block)[1].is_event
+
+
 def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sketch]:
     """A block on the likeliest combinations of different inputs."""
     kinds, example = _signature(block)

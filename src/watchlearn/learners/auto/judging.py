@@ -7,18 +7,19 @@ the next step, the search runs again without earlier actions, and the two result
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from watchlearn.induction.laws.following import linked
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.target import name_targets
 from watchlearn.learners.auto.model import CueModel
-from watchlearn.learners.auto.plan import LawPlan, NamePlan, NumberPlans, Plan, RulePlan, beneath
+from watchlearn.learners.auto.plan import NamePlan, NumberPlans, Plan, RulePlan, beneath, columns_for, split
 from watchlearn.learners.horizons import Horizons
 from watchlearn.programs.costs import joint_cost
 from watchlearn.runs.arrays import Arrays
@@ -53,6 +54,7 @@ class Judge:
         other_name: searches for such a plan for the named output at some place. It is told whether a glance
             will do, which looks for short rules alone.
         other_numbers: the same for the action's numbers.
+        loops: numbers that keep their laws. A feedback loop drifts on a log, whose plant does not answer it.
     """
 
     cases: Arrays
@@ -60,6 +62,7 @@ class Judge:
     seed: int
     other_name: Callable[[int, bool], NamePlan]
     other_numbers: Callable[[], NumberPlans]
+    loops: Collection[str] = ()
 
     def judged(self, plan: Plan) -> Judged:
         """The plan, with a rival in place of each part that acts clearly worse alone."""
@@ -93,8 +96,12 @@ class Judge:
         """Whether the plan reads earlier actions, for each named output and each number."""
         names = [any(cue.uses_actions for cue in each.columns) for each in plan.names[: self._n_names]]
         for_numbers = plan.numbers.by_name.values() if isinstance(plan.numbers, NumberPlans) else ()
-        numbers = any(cue.uses_actions for each in for_numbers for cue in each.columns)
-        return np.array(names + [numbers] * len(self.cases.schema.actions.parameters), bool)
+        numbers = [
+            output not in self.loops
+            and any(cue.uses_actions for each in for_numbers for cue in columns_for(each, output))
+            for output in self.cases.schema.actions.parameters
+        ]
+        return np.array(names + numbers, bool)
 
     def _rival(self, plan: Plan, own: Horizons, drifts: np.ndarray) -> Plan:
         names = list(plan.names)
@@ -124,16 +131,28 @@ class Judge:
         places = list(range(self._n_names, own.blind.shape[1]))
         if np.count_nonzero(own.repeating[:, places].any(axis=1)) < _LEAST_CHANGES:
             return plans
-        (name, laws), *others = plans.by_name.items()
-        if others or not isinstance(laws, LawPlan):
+        (name, plan), *others = plans.by_name.items()
+        laws, model = split(plan)
+        if others or not laws:
             return rivals if _acts_better(other, own, places) else plans
-        wins = [_acts_better(other, own, [place]) for place in places]
+        rival_laws, rival_model = split(rivals.by_name[name])
+        numbers = dict(zip(self.cases.schema.actions.parameters, places, strict=True))
+        of_model = [place for output, place in numbers.items() if output not in laws]
+        wins = [
+            output not in self.loops and _acts_better(other, own, [place] if output in laws else of_model)
+            for output, place in numbers.items()
+        ]
         if not any(wins):
             return plans
-        kept = tuple(law for law, has_lost in zip(laws.laws, wins, strict=True) if not has_lost)
+        chosen = (
+            (rival_laws if won else laws).get(output) for output, won in zip(numbers, wins, strict=True)
+        )
+        kept = tuple(linked(list(filter(None, chosen))))
+        keeps_model = any(not won and output not in laws for output, won in zip(numbers, wins, strict=True))
+        rest = (model or rival_model) if keeps_model else (rival_model or model)
         spreads = zip(wins, plans.spreads.get(name, ()), rivals.spreads.get(name, ()), strict=False)
         return NumberPlans(
-            {name: beneath(kept, rivals.by_name[name])},
+            {name: beneath(kept, rest if len(kept) < len(numbers) else None)},
             {name: [new if won else old for won, old, new in spreads]},
         )
 

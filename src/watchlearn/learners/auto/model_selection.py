@@ -11,6 +11,7 @@ import numpy as np
 from watchlearn._base.progress import track
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.odds.search import OddsSearch
+from watchlearn.induction.odds.sums import SumsSearch
 from watchlearn.induction.result import Induced
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
@@ -117,7 +118,7 @@ class ModelSelection:
         # Only a smooth fit steers back a clone that strays, and logs do not show that.
         share = self._settings.smooth_loss_share
         kernel = min(self._kernels, key=lambda each: each.loss / (share if each.plan.remembers else 1))
-        optimism = self._handicap if best is self._rules else 0
+        optimism = self.handicap if best is self._rules else 0
         # Earlier actions betray the features' changes, so a rival must beat the kernel that sees those.
         least = min(each.loss for each in self._kernels)
         return best if best.loss + optimism < share * least else kernel
@@ -143,7 +144,7 @@ class ModelSelection:
 
     @cached_property
     def _models(self) -> list[Rival]:
-        return [*self._odds(), *self._trees(), *self._forests(), *self._kernels]
+        return [*self._odds(), *self._trees(), *self._forests(), *self._kernels, *self.sums]
 
     @property
     def _is_noisy(self) -> bool:
@@ -161,7 +162,7 @@ class ModelSelection:
         return not self.validator.sample.cases.sets and np.median(steps) < self._settings.motion_step
 
     @property
-    def _handicap(self) -> float:
+    def handicap(self) -> float:
         """The loss at each row that the rules' optimism hides. An error has a Brier loss of 2."""
         return 2 * self.induced.optimism * float(self.weights.mean()) / len(self.weights)
 
@@ -181,7 +182,7 @@ class ModelSelection:
             is_ahead = saved > _LEAST_SAVED and rival.lead(self._rules) > SIGNIFICANT
         else:
             is_ahead = (
-                rival.lead(replace(self._rules, losses=self._rules.losses + self._handicap)) > self._margin
+                rival.lead(replace(self._rules, losses=self._rules.losses + self.handicap)) > self._margin
             )
         return rival if is_ahead else self._rules
 
@@ -241,6 +242,15 @@ class ModelSelection:
             return []
         changes = [(*present, *differences(present, signals))] if self._with_past else []
         return [self._of_kernel(columns) for columns in (present, *changes)]
+
+    @cached_property
+    def sums(self) -> list[Rival]:
+        """The largest of a few sums of the present, for an expert that a kernel is tried on."""
+        validator = self.validator
+        if not self._kernels or len(validator.present) * validator.n_classes > self._settings.most_sums_terms:
+            return []
+        search = SumsSearch(validator, self.weights, validator.present, with_past=False)
+        return [self.rival(RulePlan(search.rules()), search.held_out_probabilities())]
 
     def _of_kernel(self, columns: tuple[Cue, ...]) -> Rival:
         validator = self.validator

@@ -9,8 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.induction.induce import induce
+from watchlearn.induction.laws.following import linked
+from watchlearn.induction.laws.search import Stage
 from watchlearn.induction.numbers.binning import binned_target
-from watchlearn.induction.numbers.rules import NumberRules
+from watchlearn.induction.numbers.rules import FoundLaw, NumberRules
 from watchlearn.induction.result import TreeCues
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.settings import Settings
@@ -23,6 +25,7 @@ from watchlearn.learners.auto.plan import (
     LocalPlan,
     NumberPlan,
     NumberPlans,
+    split,
 )
 from watchlearn.models.kernel.fitting import KernelFit
 from watchlearn.models.kernel.inputs import coordinates, differences, quantities
@@ -52,14 +55,21 @@ class Trial:
     plan: NumberPlan
     answers: np.ndarray
     errors: np.ndarray
+    has_forks: bool = False  # whether it follows one of several ways where the expert's answers part
 
     @cached_property
     def error(self) -> float:
         return float(np.nanmean(self.errors))
 
-    def beats(self, other: Trial, share: float) -> bool:
-        """Whether it leaves less than a share of another's error, and not by a few lucky steps."""
-        ours, theirs = (each.errors.mean(axis=1) for each in (self, other))
+    def beats(self, other: Trial, share: float, place: int | None = None) -> bool:
+        """Whether it leaves less than a share of another's error, and not by a few lucky steps.
+
+        Args:
+            place: that of the only number to compare.
+        """
+        ours, theirs = (
+            each.errors.mean(axis=1) if place is None else each.errors[:, place] for each in (self, other)
+        )
         both = ~np.isnan(ours + theirs)
         return ours[both].sum() < share * theirs[both].sum() and paired_z((theirs - ours)[both]) > SIGNIFICANT
 
@@ -74,10 +84,17 @@ class NumberSelection:
 
     Args:
         given: cues that may help, such as those of the action's names.
+        earlier: a selection on the same cases, whose searches for laws need not run again.
     """
 
     def __init__(
-        self, cases: Arrays, settings: Settings, effort: float, seed: int, given: Sequence[Cue] = ()
+        self,
+        cases: Arrays,
+        settings: Settings,
+        effort: float,
+        seed: int,
+        given: Sequence[Cue] = (),
+        earlier: NumberSelection | None = None,
     ) -> None:
         self.settings = replace(settings, sample_steps=settings.sample_steps // 2)
         self.effort = effort
@@ -85,7 +102,12 @@ class NumberSelection:
         self.given = [cue for cue in given if cue.remembers and not cue.uses_actions][:_MOST_GIVEN]
         self.rows = Rows.of(cases, binned_target(cases), replace(self.settings, tries_machines=False), seed)
         self.sample = self.rows.sample
-        self.names = {name: NameTrials(self, rows) for _, name, rows in named_rows(cases)}
+        named = {name: rows for _, name, rows in named_rows(cases)}
+        self.n_names = len(named)
+        self.names: dict[str, NameTrials] = {
+            name: NameTrials(self, rows, earlier.names[name].rules if earlier else None)
+            for name, rows in named.items()
+        }
 
     @cached_property
     def search(self) -> TreeCues:
@@ -100,6 +122,17 @@ class NumberSelection:
         (name, (_, *rivals)), *others = ranked.items()
         return [best, *(self.joined({name: each}) for each in rivals if not others)]
 
+    @property
+    def loops(self) -> set[str]:
+        """The numbers whose laws are feedback loops."""
+        return {
+            law.rules.output
+            for each in self.names.values()
+            if each.has_enough_cases
+            for law in each.found
+            if law.is_loop
+        }
+
     def joined(self, trials: dict[str, Trial]) -> NumberPlans:
         spreads = {name: self.names[name].spread(each) for name, each in trials.items()}
         return NumberPlans({name: each.plan for name, each in trials.items()}, spreads)
@@ -108,7 +141,7 @@ class NumberSelection:
 class NameTrials:
     """Trials of plans for the numbers of one name, whose cases are given."""
 
-    def __init__(self, selection: NumberSelection, named: np.ndarray) -> None:
+    def __init__(self, selection: NumberSelection, named: np.ndarray, rules: NumberRules | None) -> None:
         sample = selection.sample
         self._selection = selection
         self._settings = selection.settings
@@ -118,6 +151,9 @@ class NameTrials:
         self._targets = self._ranges.standard(sample.cases.label_parameters[sample.steps[self._rows]])
         self._folds = sample.folds[self._rows]
         self._present = tuple(selection.rows.observed)
+        self.rules = rules or NumberRules(
+            selection.rows, self._rows, selection.given, selection.n_names, selection.effort, selection.seed
+        )
 
     @property
     def has_enough_cases(self) -> bool:
@@ -130,19 +166,17 @@ class NameTrials:
 
     def answers(self, plan: NumberPlan) -> np.ndarray:
         """The same of laws, or of a plan that was tried, with NaN where it was not asked."""
-        if isinstance(plan, GivenPlan):
-            answers = self.answers(plan.rest)
-            for law in plan.given:
-                place = self._selection.sample.cases.schema.actions.parameters.index(law.output)
-                answers[:, place] = self._signals[law.as_numbers()[1]][self._rows]
-            return answers
-        trial = self._of_rules(plan.laws) if isinstance(plan, LawPlan) else None
-        return self._ranges.numbers((trial or next(t for t in self.ranked if t.plan == plan)).answers)
+        return self._ranges.numbers(self._trial_of(plan).answers)
+
+    def shown(self, plan: NumberPlan) -> LawPlan:
+        """A law for each number: the plan's own, and else the best that was found."""
+        own, _ = split(plan)
+        return LawPlan(tuple(linked([own.get(law.output, law) for law in split(self.laws.plan)[0].values()])))
 
     def memoryless_answers(self) -> list[np.ndarray]:
         """The same of each model that was tried on the present alone."""
         trials = [each for each in self.ranked if not any(cue.remembers for cue in each.plan.columns)]
-        return [self._ranges.numbers(each.answers) for each in trials or [self.of_kernel(self._present)]]
+        return [self._ranges.numbers(each.answers) for each in trials or [self._of_the_present]]
 
     @cached_property
     def ranked(self) -> list[Trial]:
@@ -150,19 +184,74 @@ class NameTrials:
         settings = self._settings
         if not self.has_enough_cases:
             return [Trial(ForestPlan(self._present), *np.full((2, 1, len(self._ranges.low)), np.nan))]
-        rules = NumberRules(self._selection.sample, self._rows, self._present)
-        laws = self._of_rules(rules.laws())
-        if laws.error < settings.exact_error:
-            return [laws]
-        if len(self._selection.names) == 1:
-            levels = rules.of_levels(self._selection.effort, self._selection.seed)
-            # Rules are judged on their own rows, so mending a few of a law's errors there proves nothing.
-            laws = next((each for each in map(self._of_rules, levels) if each.beats(laws, 1.0)), laws)
-        trials = [] if laws.error < settings.exact_error else list(self._ever_better())[::-1]
-        is_law_enough = not trials or (
-            self._leaves_noise(laws) and not trials[0].beats(laws, 1 / settings.law_error_share)
+        if all(each.explains for each in self.found) or self.laws.error < settings.exact_error:
+            return [self.laws]
+        trials = list(self._ever_better())[::-1]
+        laws = list(split(self.laws.plan)[0].values())
+        is_explained = [each.explains or each.is_loop for each in self.found]
+        kept = linked(
+            [
+                law
+                for place, law in enumerate(laws)
+                if is_explained[place] or not trials[0].beats(self.laws, settings.model_error_share, place)
+            ]
         )
-        return [laws, *trials] if is_law_enough else [*trials, laws]
+        if len(kept) == len(laws):
+            return [self.laws, *trials]
+        if any(law.tested() for law in kept):
+            trials.insert(0, self._beneath(tuple(kept), trials[0]))
+        return [*trials, self.laws]
+
+    @cached_property
+    def laws(self) -> Trial:
+        """The best rules for each number, whether or not a model does better."""
+        laws = self._of_rules([each.rules for each in self.found])
+        if self._selection.n_names > 1:
+            return laws
+        levels = map(linked, self.rules.of_levels(self.found, self._settings.reads_actions))
+        # Rules are judged on their own rows, so mending a few of a law's errors there proves nothing.
+        return next((each for each in map(self._of_rules, levels) if each.beats(laws, 1.0)), laws)
+
+    @cached_property
+    def found(self) -> list[FoundLaw]:
+        """A law may remember only where that may be what it lacks, and not where a kernel shows otherwise."""
+        count = self._targets.shape[1]
+        found = self.rules.laws([Stage.PRESENT] * count)
+        if all(each.explains for each in found):
+            return found
+        laws = self._of_rules([each.rules for each in found])
+        kernel = self._of_the_present
+        last = Stage.LAST_VALUE if self._settings.reads_actions else Stage.MEMORY
+        is_smooth = [
+            np.nanmean(kernel.errors[:, place]) < self._settings.unexplained_error
+            and kernel.beats(laws, self._settings.differences_error_share, place)
+            for place in range(count)
+        ]
+        return self.rules.laws([Stage.PRESENT if each else last for each in is_smooth])
+
+    @cached_property
+    def _of_the_present(self) -> Trial:
+        return self.of_kernel(self._present)
+
+    def _trial_of(self, plan: NumberPlan) -> Trial:
+        if isinstance(plan, GivenPlan):
+            return self._beneath(plan.given, self._trial_of(plan.rest))
+        return (
+            self._of_rules(plan.laws)
+            if isinstance(plan, LawPlan)
+            else next(t for t in self.ranked if t.plan == plan)
+        )
+
+    def _beneath(self, laws: tuple[RuleList, ...], model: Trial) -> Trial:
+        """Laws for some of the numbers, and a model for the others."""
+        answers = self._ranges.numbers(model.answers)
+        for law in laws:
+            place = self._selection.sample.cases.schema.actions.parameters.index(law.output)
+            answers[:, place] = self._signals[law.as_numbers()[1]][self._rows]
+        return self._trial(
+            GivenPlan(laws, model.plan),
+            np.where(np.isnan(model.answers), np.nan, self._ranges.standard(answers)),
+        )
 
     def spread(self, trial: Trial) -> list[float]:
         errors = trial.errors[~np.isnan(trial.errors[:, 0])]
@@ -173,20 +262,16 @@ class NameTrials:
         if not len(self._rows):
             return Trial(KernelPlan(columns), self._targets, self._targets)
         fit = KernelFit(values, self._targets, np.ones(len(self._rows)), self._folds, QUICK)
-        return self._trial(KernelPlan(columns), fit.clustered[1])
-
-    def _leaves_noise(self, trial: Trial) -> bool:
-        """Whether the size of an error says little of the next. Errors in stretches are a missed mode."""
-        errors = trial.errors.mean(axis=1) - trial.error
-        return errors[1:] @ errors[:-1] <= self._settings.error_autocorrelation * (errors @ errors)
+        gap, held_out = fit.clustered
+        return replace(self._trial(KernelPlan(columns), held_out), has_forks=gap > 0)
 
     def _ever_better(self) -> Iterator[Trial]:
         """Trials of which each beats the one before: of the present, with its changes, and with cues."""
         settings = self._settings
         selection = self._selection
-        best = self.of_kernel(self._present)
+        best = self._of_the_present
         yield best
-        local = self._of_local_fit(self._present)
+        local = None if best.has_forks else self._of_local_fit(self._present)
         if local and local.is_mostly_nearer(best):
             yield (best := local)
         forest = self._of_forest(self._present)

@@ -291,6 +291,23 @@ def beneath(given: tuple[RuleList, ...], rest: NumberPlan | None) -> NumberPlan:
     return LawPlan(tuple(by_output.get(law.output, law).ending(*law.rules) for law in rest.laws))
 
 
+def split(plan: NumberPlan) -> tuple[dict[str, RuleList], NumberPlan | None]:
+    """The reverse of `beneath`: a plan's rules by output, and the model for the other numbers."""
+    if isinstance(plan, LawPlan):
+        return {each.output: each for each in plan.laws}, None
+    if isinstance(plan, GivenPlan):
+        return {each.output: each for each in plan.given}, plan.rest
+    return {}, plan
+
+
+def columns_for(plan: NumberPlan, output: str) -> list[Cue]:
+    """The features and cues that a plan reads for one number."""
+    laws, model = split(plan)
+    if output in laws and (laws[output].is_complete or not model):
+        return laws[output].tested()
+    return [*(laws[output].tested() if output in laws else ()), *(model.columns if model else ())]
+
+
 def texts_of(cues: Iterable[Cue]) -> list[str]:
     """Each cue as an expression or, where it needs names or blocks, as a program that gives it."""
     return [

@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from watchlearn._base.messages import InputError, notice
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.induce import induce
 from watchlearn.induction.rows import Rows
+from watchlearn.induction.schedules import schedule_of
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.signatures.calls import searchable_blocks
 from watchlearn.induction.target import Target, name_targets
@@ -26,7 +29,7 @@ from watchlearn.learners.model import Evidence, Learned, Model, Recipe, Wrapping
 from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
-_FINALISTS = 6  # plans for the names, that `choose` may try in an environment
+_FINALISTS = 7  # plans for the names, that `choose` may try in an environment
 _MOST_GIVEN = 4  # cues of other outputs, that a search starts from
 
 
@@ -106,6 +109,7 @@ class Auto(Planning):
             return Choice(_with_rivals(first, names, None), names, None, [])
 
         others: dict[int, ModelSelection] = {}
+        first_numbers = numbers
 
         def other_name(place: int, is_glance: bool) -> NamePlan:
             others[place] = self.select(cases, targets[place], reads_actions=False, is_glance=is_glance)
@@ -113,7 +117,7 @@ class Auto(Planning):
 
         @cache
         def other_numbers() -> NumberSelection:
-            return self.select_numbers(cases, cues, reads_actions=False)
+            return self.select_numbers(cases, cues, reads_actions=False, earlier=first_numbers)
 
         plan, repeating = Judge(
             cases,
@@ -121,6 +125,7 @@ class Auto(Planning):
             self.seed,
             other_name,
             lambda: other_numbers().plans[0],
+            numbers.loops if numbers else (),
         ).judged(first)
         names = [
             each if plan.names[place] is best[place] else others[place] for place, each in enumerate(names)
@@ -151,14 +156,38 @@ class Auto(Planning):
             settings = replace(settings, trees_share=0, tries_machines=False)
             budget *= settings.plainer_budget
         rows = Rows.of(cases, target, settings, self.seed)
-        return ModelSelection(rows, induce(rows, budget, self.seed, given), budget > 0, self.seed)
+        scheduled = self._scheduled(rows, budget)
+        if scheduled and not scheduled.induced.rules.errors:
+            return scheduled
+        induced = induce(rows, budget * (settings.plainer_budget if scheduled else 1), self.seed, given)
+        return (
+            scheduled
+            if scheduled and not induced.is_well_founded
+            else ModelSelection(rows, induced, budget > 0, self.seed)
+        )
+
+    def _scheduled(self, rows: Rows, budget: float) -> ModelSelection | None:
+        """The search on one feature alone, if the target follows that feature after a delay."""
+        sample = rows.sample
+        if not (budget and (schedule := schedule_of(rows, sample.labels))):
+            return None
+        settings = replace(rows.settings, only_feature=schedule, reads_actions=False, tries_machines=False)
+        rows = Rows.of(sample.cases, sample.target, settings, self.seed)
+        induced = induce(rows, budget * settings.plainer_budget, self.seed)
+        # A delay that is no whole number of steps costs up to one error at each change.
+        is_enough = induced.rules.errors <= np.count_nonzero(np.diff(sample.labels))
+        return ModelSelection(rows, induced, True, self.seed) if is_enough else None
 
     def select_numbers(
-        self, cases: Arrays, given: Sequence[Cue] = (), reads_actions: bool = True
+        self,
+        cases: Arrays,
+        given: Sequence[Cue] = (),
+        reads_actions: bool = True,
+        earlier: NumberSelection | None = None,
     ) -> NumberSelection:
         """The same for the action's numbers."""
         settings = replace(self.settings, reads_actions=reads_actions)
-        return NumberSelection(for_numbers(cases), settings, self.budget, self.seed, given)
+        return NumberSelection(for_numbers(cases), settings, self.budget, self.seed, given, earlier)
 
     def _select_each(self, cases: Arrays) -> list[ModelSelection]:
         """The same for each named output. Later ones are given the cues of those that were solved."""

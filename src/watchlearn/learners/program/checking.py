@@ -71,6 +71,11 @@ class LogScope(Scope):
             raise InputError(f"{name} is an output. For its last value, write {text_of(reader(name))}.")
         raise unknown("feature or cue", name, [*self.names, *self._features, *WORDS, *BARE])
 
+    def output(self, name: Any) -> Cue:
+        if name not in self._actions.parameters:
+            raise unknown("number", str(name), self._actions.parameters)
+        return super().output(name)
+
     def is_feature(self, name: str, is_lagged: bool) -> bool:
         return name in self._features or name in BARE
 

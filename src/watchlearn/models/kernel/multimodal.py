@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from watchlearn.models.kernel.ridge import distances
+from watchlearn.models.kernel.ridge import distances, evenly
 from watchlearn.models.kernel.tuning import Effort, KernelProblem, Tuned
 
 NEIGHBOURS = 8  # this many nearest cases are checked for agreement
 _GAPS = (2.0, 1.0, 0.5)  # the gaps that are tried, in standard deviations of the targets
-_LEAST_GAIN = 0.99  # a gap is used only if it lowers the loss to this share
+_LEAST_GAIN = 0.99  # a gap is used if it lowers the loss to this share
+_LEAST_FORKS = 8  # or if so many cases lie at a fork, since those few may decide a run
+_TIGHT = 0.5  # of the gap, within which the targets of one way agree
+_FORK_CASES = 2_000
 
 
 def within_cluster(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leader: int = 0) -> np.ndarray:
@@ -41,5 +44,21 @@ def best_gap(problem: KernelProblem, tuned: Tuned, effort: Effort) -> tuple[floa
         return float(np.nansum(np.linalg.norm(predicted - problem.targets, axis=1) ** 0.5))
 
     gap = min(predictions, key=lambda each: loss(predictions[each]))
-    is_better = loss(predictions[gap]) < _LEAST_GAIN * loss(tuned.held_out)
-    return (gap, predictions[gap]) if is_better else (0.0, tuned.held_out)
+    if loss(predictions[gap]) < _LEAST_GAIN * loss(tuned.held_out):
+        return gap, predictions[gap]
+    has_forks = _count_forks(problem, _GAPS[0]) >= _LEAST_FORKS
+    return (_GAPS[0], predictions[_GAPS[0]]) if has_forks else (0.0, tuned.held_out)
+
+
+def _count_forks(problem: KernelProblem, gap: float) -> int:
+    """The cases whose neighbours part into two ways, of which the other is as near as a usual neighbour."""
+    rows = evenly(np.arange(len(problem.points)), _FORK_CASES)
+    targets = problem.targets[rows]
+    apart = distances(problem.points[rows], problem.points[rows])
+    np.fill_diagonal(apart, np.inf)
+    nearest = np.argsort(apart, axis=1)[:, :NEIGHBOURS]
+    apart = np.take_along_axis(apart, nearest, axis=1)
+    differences = np.linalg.norm(targets[nearest] - targets[:, None], axis=2)
+    is_other = differences > gap
+    is_split = (is_other | (differences < _TIGHT * gap)).all(axis=1) & ~is_other.all(axis=1)
+    return int(np.count_nonzero(is_split & (is_other & (apart <= np.median(apart[:, 0]))).any(axis=1)))

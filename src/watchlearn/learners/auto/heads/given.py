@@ -119,7 +119,7 @@ class GivenNumbers(Regressor):
         for rules, place in zip(self.given, self._places, strict=True):
             _, *arrays = every[place]
             applies = every[place].places < len(rules.rules)
-            given.append(Coverage(rules, *(each[applies] for each in arrays)))
+            given.append(Coverage(rules, *(np.asarray(each)[applies] for each in arrays)))
         none = np.zeros(len(self._rows), bool)
         return [*given, Coverage(self._model, self._rows, none.astype(int), none)]
 

@@ -27,6 +27,7 @@ from watchlearn.validation.splits import step_folds
 
 _FOLDS = 4
 _SHOWN = 50  # cases that weigh most
+_AS_NEAR = 4.0  # times the distance to the nearest case
 _FAR = 1.5  # times the distance to the nearest case that few held-out cases exceed
 
 
@@ -132,7 +133,11 @@ class KernelNumbers(Regressor):
         return self._of_way(values, 0)
 
     def drawn(self, values: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        return self._of_way(values, int(random.integers(min(NEIGHBOURS, len(self.targets)))))
+        """The numbers of any of the cases that are about as near as the nearest, so that it keeps its way."""
+        apart = np.sort(self.kernel.table.distances(values))[:NEIGHBOURS]
+        return self._of_way(
+            values, int(random.integers(np.count_nonzero(apart <= _AS_NEAR * apart[0] + 1e-6)))
+        )
 
     def basis(self, values: np.ndarray) -> Basis:
         return self.kernel.basis(values)

@@ -47,8 +47,10 @@ class LawNumbers(Regressor):
         return int(np.count_nonzero(self._is_against().any(axis=0)))
 
     def coverage(self) -> list[Coverage]:
-        by_law = zip(self.laws, self._recorded[::2].astype(int), self._is_against(), strict=True)
-        return [Coverage(rules, self._rows, places, is_against) for rules, places, is_against in by_law]
+        by_law = zip(
+            self.laws, self._recorded[::2].astype(int), self._is_against(), self._errors().T, strict=True
+        )
+        return [Coverage(rules, self._rows, *arrays) for rules, *arrays in by_law]
 
     def rules_at(self, values: np.ndarray) -> list[Rule]:
         return [each.rules[int(place)] for each, place in zip(self.laws, values[::2], strict=True)]
@@ -60,7 +62,10 @@ class LawNumbers(Regressor):
         """Flags of (parameters, cases)."""
         wanted = self._cases.label_parameters[self._rows]
         deviations = Ranges.of(wanted, self._cases.schema.actions.kinds).deviation
-        return (np.abs(self.predict(self._recorded) - wanted) > _AGAINST * deviations).T
+        return (self._errors() > _AGAINST * deviations).T
+
+    def _errors(self) -> np.ndarray:
+        return np.abs(self.predict(self._recorded) - self._cases.label_parameters[self._rows])
 
     @cached_property
     def _recorded(self) -> np.ndarray:

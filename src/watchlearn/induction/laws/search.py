@@ -1,0 +1,221 @@
+"""The search for one number's law, in stages: from the present, then with memory, then from its last value.
+
+A later stage runs only if the earlier ones leave more than slips.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from functools import cache, cached_property
+
+import numpy as np
+
+from watchlearn.induction.conditions import Conditions
+from watchlearn.induction.laws import seeds
+from watchlearn.induction.laws.climbing import Climb
+from watchlearn.induction.laws.loops import loops
+from watchlearn.induction.laws.modes import modes
+from watchlearn.induction.laws.noise import Noise
+from watchlearn.induction.laws.problem import Law, LawProblem
+from watchlearn.induction.laws.regulation import regulating
+from watchlearn.induction.laws.terms import MOST_LABELS, Vocabulary
+from watchlearn.induction.laws.writing import finished
+from watchlearn.induction.sample import Sample
+from watchlearn.induction.signatures.calls import gives_a_number, remembers
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.editing import walk
+from watchlearn.programs.operators import log
+from watchlearn.programs.operators.arithmetic import default, number
+
+_ROWS = 1_000  # that candidates are fitted on
+_RESTING = 0.3  # the largest share of those at which the number rests
+_FIRST_ROWS = 50  # at the runs' starts, that are among those
+_SHARES = (0.35, 0.45, 0.25)  # of the budget, for each stage
+_SLICE_SHARE = 0.25
+_LEAST_ROWS = 30  # of a slice
+_SHORT = 55  # nats, up to which no shorter law is sought through a slice
+_SLIPS = 0.05  # the share of the rows at which a law may err, and still explain them
+_FAR = 4  # times what rounding explains
+_NEAR_MISSES = 0.004  # the share of the rows at which it may err by less than that
+
+
+class Stage(IntEnum):
+    """What a law may read: the present, also earlier observations, or also the number's own last value."""
+
+    PRESENT = 0
+    MEMORY = 1
+    LAST_VALUE = 2
+
+
+class LawSearch:
+    """Finds laws for the values that a number has at some rows of a sample.
+
+    Args:
+        whole: the problem on all the rows. The search itself fits only some.
+        variables: the features and cues that a law may read.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        name: str,
+        whole: LawProblem,
+        variables: Sequence[Cue],
+        random: np.random.Generator,
+    ) -> None:
+        self.whole = whole
+        self._name = name
+        self._sample = sample
+        self._conditions = Conditions(sample)
+        self._blocks = list(filter(gives_a_number, sample.settings.blocks.values()))
+        self._variables = list(variables)
+        self._random = random
+        firsts = np.intersect1d(whole.rows, sample.starts)[:_FIRST_ROWS]
+        self._rows = np.union1d(firsts, _telling_rows(whole, random))
+        self._finished = cache(lambda cue: finished(cue, whole))
+        self._noise = Noise(self.whole, random)
+
+    def written(self, stage: Stage) -> Cue:
+        """The best formula up to a stage, with round constants."""
+        return (self.is_loop(stage) and self._loop) or self._finished(self._law(stage).cue)
+
+    def is_loop(self, stage: Stage) -> bool:
+        """Whether no law explains the number, but its changes show a feedback loop. That is then its law."""
+        return stage is Stage.LAST_VALUE and not self._is_done(self._law(stage)) and self._loop is not None
+
+    def explains(self, stage: Stage) -> bool:
+        return self._explains(self._law(stage))
+
+    def _law(self, stage: Stage) -> Law:
+        if stage is Stage.PRESENT:
+            return self._of_the_present
+        return self._with_memory if stage is Stage.MEMORY else self._from_last_value
+
+    @cached_property
+    def _of_the_present(self) -> Law:
+        """The best law that remembers nothing, unless one of the variables does."""
+        vocabulary = self._vocabulary(Stage.PRESENT, [])
+        climb = self._present_climb(vocabulary)
+        climb.start(self._calls(vocabulary, []))
+        best = climb.finished()
+        if not self._explains(best):
+            self._start_from_a_slice(climb, best.cue, vocabulary.keys)
+        elif best.length > _SHORT:
+            self._start_from_a_slice(
+                climb, best.cue, [each for each in self._variables if each not in vocabulary.numbers]
+            )
+        return climb.chosen()
+
+    @cached_property
+    def _with_memory(self) -> Law:
+        """The best law that reads no earlier action."""
+        present = self._of_the_present
+        if self._is_done(present):
+            return present
+        vocabulary = self._vocabulary(Stage.MEMORY, [])
+        events = list(modes(self._sample, present.cue, vocabulary, int(self._random.integers(1 << 30))))
+        vocabulary = Vocabulary(
+            vocabulary.problem, self._conditions, [*events, *self._variables], remembers=True
+        )
+        climb = Climb(vocabulary, self._explains)
+        climb.start([present.cue, *seeds.sums(vocabulary)], loops(vocabulary))
+        climb.start(self._calls(vocabulary, [present.cue]))
+        return self._preferred(present, climb.chosen(), self._sample.settings.cues_error_share)
+
+    @cached_property
+    def _from_last_value(self) -> Law:
+        """The best law of all. It may read the number's own value at the step before."""
+        others = self._with_memory
+        if self._is_done(others):
+            return others
+        vocabulary = self._vocabulary(Stage.LAST_VALUE, [self._last_value])
+        climb = Climb(vocabulary, self._explains)
+        climb.start(
+            [*seeds.steps_from(self._last_value, vocabulary), *filter(None, [self._loop])],
+            seeds.sums(vocabulary),
+        )
+        return self._preferred(others, climb.chosen(), self._sample.settings.action_cues_error_share)
+
+    @cached_property
+    def _loop(self) -> Cue | None:
+        return regulating(self._last_value, self._vocabulary(Stage.LAST_VALUE, []))
+
+    @cached_property
+    def _last_value(self) -> Cue:
+        firsts = self.whole.numbers[np.intersect1d(self.whole.rows, self.whole.signals.starts)]
+        return default(
+            log.parameter(self._name), float(np.median(firsts if len(firsts) else self.whole.wanted))
+        )
+
+    def _present_climb(self, vocabulary: Vocabulary) -> Climb:
+        typical = number(float(np.median(vocabulary.problem.wanted)))
+        climb = Climb(vocabulary, self._explains)
+        climb.start(
+            [typical, *seeds.sums(vocabulary)],
+            seeds.powers(vocabulary, with_differences=False),
+            [*seeds.powers(vocabulary, with_differences=True), *seeds.roots(vocabulary)],
+        )
+        return climb
+
+    def _start_from_a_slice(self, climb: Climb, cue: Cue, keys: Sequence[Cue]) -> None:
+        """Find the law for the commonest label of a key that a formula reads, and adapt it to the others."""
+        vocabulary = climb.vocabulary
+        read = [part for _, part in walk(cue) if part in keys]
+        if not read or self.whole.budget.is_spent():
+            return
+        key = max(read, key=read.count)
+        signal = self.whole.values(key)
+        labels, counts = np.unique(signal, return_counts=True)
+        rows = self.whole.rows[signal == labels[counts.argmax()]]
+        if len(rows) < _LEAST_ROWS or len(labels) > MOST_LABELS:
+            return
+        budget = vocabulary.problem.budget = self.whole.budget.part(_SLICE_SHARE)
+        problem = self.whole.on(np.sort(self._random.permutation(rows)[:_ROWS]), budget)
+        others = [each for each in self._variables if each is not key]
+        own = (
+            self._present_climb(Vocabulary(problem, self._conditions, others, remembers=False))
+            .finished(1)
+            .cue
+        )
+        climb.start([own], [seeds.with_tables(own, key, vocabulary)], is_forced=True)
+
+    def _explains(self, law: Law) -> bool:
+        """Whether a law leaves only rounding, and a few overrides, which are far off."""
+        errors = np.abs(self.whole.deviations.signed(self.whole.values(law.cue)[:, None]))
+        errors /= self._noise.tolerance(law.cue)
+        return bool(np.mean(errors > 1) <= _SLIPS and np.mean((errors > 1) & (errors < _FAR)) <= _NEAR_MISSES)
+
+    def _is_done(self, law: Law) -> bool:
+        return self.whole.budget.is_empty or self._explains(law)
+
+    def _preferred(self, plainer: Law, other: Law, share: float) -> Law:
+        """A law of a later stage must be exact, or leave at most a share of the error."""
+        is_better = other.price < plainer.price + (0 if self._explains(other) else np.log(share))
+        return other if is_better else plainer
+
+    def _vocabulary(self, stage: Stage, further: list[Cue]) -> Vocabulary:
+        whole = self.whole
+        problem = whole.on(self._rows, whole.budget.part(_SHARES[stage]))
+        return Vocabulary(
+            problem, self._conditions, [*further, *self._variables], remembers=stage > Stage.PRESENT
+        )
+
+    def _calls(self, vocabulary: Vocabulary, laws: list[Cue]) -> Iterable[Cue]:
+        blocks = [each for each in self._blocks if remembers(each) == vocabulary.remembers]
+        numbers = vocabulary.numbers
+        short = (
+            [vocabulary.plain.fit(vocabulary.problem.wanted, vocabulary.is_free, 2), *laws] if laws else []
+        )
+        inputs = list(dict.fromkeys([*numbers[:1], *vocabulary.differences[:1], *short, *numbers[1:]]))
+        return seeds.calls(blocks, inputs, vocabulary, self._random)
+
+
+def _telling_rows(whole: LawProblem, random: np.random.Generator) -> np.ndarray:
+    """Random rows, with fewer of those at which the number has long rested, as a plant does at night."""
+    numbers = whole.numbers
+    rows = whole.rows
+    rests = np.all([numbers[np.maximum(rows - back, 0)] == whole.wanted for back in (1, 3, 10, 20)], axis=0)
+    moving = random.permutation(rows[~rests])
+    resting = random.permutation(rows[rests])[: round(_ROWS * min(rests.mean(), _RESTING))]
+    return np.append(moving[: _ROWS - len(resting)], resting)

@@ -1,0 +1,37 @@
+"""A law as rules, with round constants."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from watchlearn.induction.fitting.candidates import domains_of
+from watchlearn.induction.fitting.margins import Margins
+from watchlearn.induction.fitting.problem import Problem
+from watchlearn.induction.fitting.rounding import rounded
+from watchlearn.induction.fitting.scores import NumberScore
+from watchlearn.induction.laws.problem import LawProblem, filled, sketch_of
+from watchlearn.induction.laws.tidying import is_number, tidy
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import arithmetic
+from watchlearn.programs.program import Rule, RuleList
+
+
+def finished(cue: Cue, whole: LawProblem) -> Cue:
+    """A formula whose constants are fitted to all the rows, and are then as round as those allow."""
+    with np.errstate(all="ignore"):
+        cue = whole.fitted(whole.scored(cue)).cue
+    sketch, setting = sketch_of(cue)
+    if not len(setting):
+        return cue
+    score = NumberScore(RuleList("", (Rule(sketch),)), whole.numbers, whole.rows, whole.period)
+    problem = Problem(whole.signals, [score], Margins(whole.meanings))
+    best = rounded(problem, domains_of(problem.cues, problem.sites, whole.meanings), problem.outcome(setting))
+    return tidy(filled(cue, best.setting))
+
+
+def rules_of(cue: Cue, typical: float) -> tuple[Rule, ...]:
+    """A formula's outer choices as rules. The number is `typical` where an input is missing."""
+    if cue.operator is arithmetic.choice:
+        event, value, other = cue.inputs
+        return Rule(value.constants[0] if is_number(value) else value, event), *rules_of(other, typical)
+    return (Rule(cue.constants[0]),) if is_number(cue) else (Rule(cue), Rule(typical))
