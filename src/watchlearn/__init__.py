@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from watchlearn.diagnosis.checking.check import check as check
     from watchlearn.diagnosis.checking.first_errors import first_errors as first_errors
     from watchlearn.diagnosis.checking.monitor import Monitor as Monitor
+    from watchlearn.diagnosis.differences import diff as diff
     from watchlearn.evaluation.evaluate import evaluate as evaluate
     from watchlearn.formats.read import read as read
     from watchlearn.learners.classifiers.padding import PaddingTransformer as PaddingTransformer
@@ -54,6 +55,7 @@ _HOMES = {
     "Monitor": "diagnosis.checking.monitor",
     "write_check": "report.page.write",
     "diagnose": "diagnosis",
+    "diff": "diagnosis.differences",
     "evaluate": "evaluation.evaluate",
     "choose": "acting.trials",
     "play": "acting.trials",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import watchlearn as wl
-from watchlearn.cli.programs import program_learner, with_blocks
+from watchlearn.cli.programs import auto_options, program_learner, with_options
 from watchlearn.cli.reading import Reading, read_like, read_runs
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def learners_of(
     """The learners that were asked for, programs first. A mistyped one is refused before logs are read."""
     for spec in specs or ():
         wl.learner(spec)
-    others = with_blocks(specs or (), blocks) if blocks else specs or ()
+    others = with_options(specs or (), auto_options(blocks)) if blocks else specs or ()
     return [*map(program_learner, programs or ()), *others] or None
 
 

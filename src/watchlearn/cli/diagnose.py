@@ -7,7 +7,7 @@ import typer
 import watchlearn as wl
 from watchlearn._base.files import replacing
 from watchlearn.cli.output import check_output
-from watchlearn.cli.programs import BlocksFile, blocks_text
+from watchlearn.cli.programs import BlocksFile, MaxSize, Memory, auto_options
 from watchlearn.cli.reading import Reading, RunsArgument, read_runs, with_reading_flags
 from watchlearn.cli.stderr import say
 from watchlearn.report.text import printable
@@ -23,11 +23,13 @@ def diagnose(
     budget: Annotated[float, typer.Option(metavar="X", help="Search X times as long for cues.")] = 1.0,
     seed: Annotated[int, typer.Option(metavar="N", help="The search's seed.")] = 0,
     blocks: BlocksFile = None,
+    max_size: MaxSize = None,
+    memory: Memory = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure, as JSON.")] = False,
     *,
     reading: Reading,
 ) -> None:
-    """Tell whether the expert remembers, and what.
+    """Print the expert's program, how far it can be trusted, and what the expert remembers.
 
     \b
     Example:
@@ -35,8 +37,8 @@ def diagnose(
     """
     if machine:
         check_output(machine, [*paths, *filter(None, [blocks])])
-    own = blocks_text(blocks)
-    diagnosis = wl.diagnose(read_runs(paths, reading), budget=budget, seed=seed, blocks=own)
+    options = auto_options(blocks, max_size, memory)
+    diagnosis = wl.diagnose(read_runs(paths, reading), budget=budget, seed=seed, **options)
     if as_json:
         print(json.dumps(diagnosis.to_dict(), indent=2, default=str))
     else:

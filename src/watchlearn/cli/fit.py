@@ -8,7 +8,16 @@ import typer
 import watchlearn as wl
 from watchlearn._base.messages import InputError
 from watchlearn.cli.output import check_output
-from watchlearn.cli.programs import BlocksFile, print_json, print_rules, program_learner, with_blocks
+from watchlearn.cli.programs import (
+    BlocksFile,
+    MaxSize,
+    Memory,
+    auto_options,
+    print_json,
+    print_rules,
+    program_learner,
+    with_options,
+)
 from watchlearn.cli.reading import Reading, RunsArgument, read_runs, with_reading_flags
 from watchlearn.cli.stderr import say
 
@@ -24,6 +33,8 @@ def fit(
         Path | None, typer.Option(metavar="FILE", help="A program. Each ? is fitted, and the rest learned.")
     ] = None,
     blocks: BlocksFile = None,
+    max_size: MaxSize = None,
+    memory: Memory = True,
     as_json: Annotated[
         bool, typer.Option("--json", help="With --program: print it and each run's first error as JSON.")
     ] = False,
@@ -37,20 +48,25 @@ def fit(
       watchlearn fit logs/ --learner k-ordered:k=11,neighbours=3 -o clone.wl
       watchlearn fit logs/ --program edited.rules -o clone.wl
     """
+    from watchlearn.clone.clone import fitted_of
     from watchlearn.learners.registry import DEFAULT
 
     if program and spec:
         raise InputError("A program is a learner already. Give --program or --learner, not both.")
     if program and blocks:
         raise InputError("A program holds its own blocks. Write them at its top, and leave --blocks out.")
+    if program and (max_size or not memory):
+        raise InputError("A program is as long as you wrote it. Leave --max-size and --no-memory out.")
     if as_json and not program:
         raise InputError("--json tells how well a program fits. Add --program FILE, or leave it out.")
     learner = program_learner(program) if program else wl.learner(DEFAULT if spec is None else spec)
-    if blocks:
-        (learner,) = with_blocks([spec or DEFAULT], blocks)
+    if options := auto_options(blocks, max_size, memory):
+        (learner,) = with_options([spec or DEFAULT], options)
     check_output(output, [*paths, *filter(None, [program, blocks])])
     clone = learner.fit(read_runs(paths, reading))
     clone.save(output)
+    if learner.spec.partition(":")[0] in (DEFAULT, "program"):
+        say(str(fitted_of(clone).verdict))
     for cue in clone.cues:
         say(f"Remembers: {cue}")
     if as_json:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,6 +20,10 @@ _MOST_RUNS = 20
 BlocksFile = Annotated[
     Path | None, typer.Option("--blocks", metavar="FILE", help="Blocks of your own, for auto to try.")
 ]
+MaxSize = Annotated[
+    int | None, typer.Option(metavar="N", help="The most characters of the program, without spaces.")
+]
+Memory = Annotated[bool, typer.Option("--memory/--no-memory", help="Whether the program may remember.")]
 
 
 def program_learner(path: Path) -> "Learner":
@@ -40,13 +44,19 @@ def blocks_text(path: Path | None) -> str:
     return text
 
 
-def with_blocks(specs: Sequence[str], path: Path) -> "list[Learner]":
-    """The learners of some specs, or `auto` if there are none. Each `auto` is given a file's blocks."""
-    text = blocks_text(path)
+def auto_options(blocks: Path | None, max_size: int | None = None, memory: bool = True) -> dict[str, Any]:
+    """The options of `auto` that some flags give."""
+    given = {"blocks": blocks_text(blocks), "max_size": max_size}
+    return {name: value for name, value in given.items() if value} | ({} if memory else {"memory": False})
+
+
+def with_options(specs: Sequence[str], options: dict[str, Any]) -> "list[Learner]":
+    """The learners of some specs, or `auto` if there are none. Each `auto` is given some options."""
     is_auto = {spec: spec.partition(":")[0].strip() == "auto" for spec in specs or ["auto"]}
     if not any(is_auto.values()):
-        raise InputError("Only auto searches for blocks. Add --learner auto, or leave --blocks out.")
-    return [wl.learner(spec, blocks=text) if own else wl.learner(spec) for spec, own in is_auto.items()]
+        flag = {"blocks": "--blocks", "max_size": "--max-size", "memory": "--no-memory"}[next(iter(options))]
+        raise InputError(f"Only auto takes {flag}. Add --learner auto, or leave {flag} out.")
+    return [wl.learner(spec, **options) if own else wl.learner(spec) for spec, own in is_auto.items()]
 
 
 def _text_of(path: Path) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from watchlearn.clone.saved_state import resume_episode
 from watchlearn.learners.registry import Configured
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.run import Run, as_runs, run_of, steps_of
+
+if TYPE_CHECKING:
+    from watchlearn.induction.audit.constants import Constant
 
 
 class Learner:
@@ -75,8 +78,18 @@ class Clone:
     @property
     def program(self) -> str | None:
         """The text of its program; None for a clone that is no program."""
-        program = self._fitted.model.program()
+        program = self._fitted.remarked
         return None if program is None else str(program)
+
+    @property
+    def verdict(self) -> str:
+        """Whether its program is "exact" or "approximate"; "none" if it has none that explains the runs."""
+        return self._fitted.verdict.kind
+
+    @property
+    def constants(self) -> list[Constant]:
+        """Each number in its program, with the range that the runs allow."""
+        return list(self._fitted.constants)
 
     @property
     def rules(self) -> list[RuleCases]:
@@ -148,7 +161,8 @@ class Clone:
         """Write it as source that runs without watchlearn (.py, .js, .mjs, .c), or as its text (.rules)."""
         from watchlearn.export.write import export
 
-        export(self._fitted.model, self._fitted.learner.spec, path)
+        fitted = self._fitted
+        export(fitted.model, fitted.learner.spec, path, lambda: fitted.verdict.heading)
 
     def __repr__(self) -> str:
         return f"<Clone {self._fitted.learner.spec}: {np.count_nonzero(self._fitted.cases.weights):,} cases>"

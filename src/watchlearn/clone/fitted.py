@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,11 @@ from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run, steps_of
 from watchlearn.runs.schema import Schema
+
+if TYPE_CHECKING:  # a clone that only acts loads none of this
+    from watchlearn.induction.audit.constants import Constant
+    from watchlearn.induction.audit.verdict import Verdict
+    from watchlearn.programs.program import Program
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,32 @@ class Fitted:
     def output_codes(self) -> list[list[int]]:
         """`ActionSchema.output_codes` as lists, which a player reads faster."""
         return self.schema.actions.output_codes.tolist()
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """How far its program can be trusted. Only rules from a search must rest on many runs."""
+        from watchlearn.induction.audit.verdict import verdict_of
+
+        written = {each.output for each in self.learner.recipe.written(self.model)}
+        program = self.model.program()
+        is_written = program is not None and all(each.output in written for each in program.outputs)
+        return verdict_of(program, self.cases, is_written)
+
+    @cached_property
+    def constants(self) -> list[Constant]:
+        from watchlearn.induction.audit.constants import constants_of
+        from watchlearn.induction.audit.replay import replays
+
+        program = self.model.program()
+        return constants_of(replays(program.outputs, self.cases), program.names) if program else []
+
+    @cached_property
+    def remarked(self) -> Program | None:
+        """Its program, with comments on what is a guess."""
+        from watchlearn.induction.audit.remarks import with_remarks
+
+        program = self.model.program()
+        return program and with_remarks(program, self.cases)
 
     def query(self, run: Run) -> Arrays:
         """A run in the form that the model takes."""

@@ -27,29 +27,41 @@ from watchlearn.diagnosis.result import (
     Score,
     SearchRecord,
 )
+from watchlearn.diagnosis.rivals import rival_of
 from watchlearn.diagnosis.subjects import parameter_target
 from watchlearn.formats.giveaways.check import doubts
+from watchlearn.induction.audit.verdict import EXACT, NO_PROGRAM, verdict_of
 from watchlearn.induction.result import Induced
 from watchlearn.induction.target import name_targets
-from watchlearn.learners.auto.plan import NumberPlans
+from watchlearn.learners.auto.plan import NumberPlans, RulePlan
 from watchlearn.learners.auto.recipe import Auto
+from watchlearn.learners.auto.shortening import within_size
 from watchlearn.programs.kinds import SEQUENCE
+from watchlearn.programs.naming import size_of_rules
 from watchlearn.programs.wording import kind_of, phrase
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run, as_runs
 
 LEAST_STEPS = 20
-_VERDICTS = (STATE_BASED, REACTIVE, UNPREDICTABLE)  # the first that any output has is the expert's
+_BEHAVIOURS = (STATE_BASED, REACTIVE, UNPREDICTABLE)  # the first that any output has is the expert's
 
 
 @during("Diagnosing")
-def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0, blocks: str = "") -> Diagnosis:
-    """The expert's program, and whether it is reactive, state-based or unpredictable.
+def diagnose(
+    runs: Run | Iterable[Run],
+    *,
+    budget: float = 1.0,
+    seed: int = 0,
+    blocks: str = "",
+    max_size: int | None = None,
+    memory: bool = True,
+) -> Diagnosis:
+    """The expert's program, how far that can be trusted, and whether the expert remembers.
 
-    `budget`, `seed` and `blocks` are as in `auto`.
+    The options are as in `auto`.
     """
-    auto = Auto(budget, seed, blocks)
+    auto = Auto(budget, seed, blocks, max_size, memory)
     runs = as_runs(runs)
     archive = Archive.of(runs)
     cases = cases_of(archive)
@@ -60,8 +72,13 @@ def diagnose(runs: Run | Iterable[Run], *, budget: float = 1.0, seed: int = 0, b
     selections = choice.names
     if not (selections or choice.numbers):  # the expert always does the same
         selections = [auto.select(cases, each) for each in name_targets(cases)]
-    names = [Finding(each) for each in selections]
-    plans = choice.plans[0].numbers
+    plan = within_size(choice.plans[0], selections, choice.numbers, max_size) if max_size else choice.plans[0]
+    sizes = [
+        size_of_rules(each.written("")) if max_size and isinstance(each, RulePlan) else None
+        for each in plan.names
+    ]
+    names = list(map(Finding, selections, sizes))
+    plans = plan.numbers
     numbers = (
         number_findings(cases, choice.numbers, plans)
         if choice.numbers and isinstance(plans, NumberPlans)
@@ -91,21 +108,26 @@ def _diagnosis(
     cases: Arrays,
     archive: Archive,
 ) -> Diagnosis:
-    """The verdict on all outputs, with the evidence from those that decide it."""
+    """The behaviour of all outputs, with the evidence from those that decide it."""
     outputs: list[Finding | NumberFinding] = [*names, *numbers]
-    behaviour = min((each.behaviour for each in outputs), key=_VERDICTS.index)
+    behaviour = min((each.behaviour for each in outputs), key=_BEHAVIOURS.index)
     searched = [of_parameters] if of_parameters else list(names)
-    main = min(searched, key=lambda each: _VERDICTS.index(each.behaviour), default=None)
+    main = min(searched, key=lambda each: _BEHAVIOURS.index(each.behaviour), default=None)
     scored = searched if names else numbers
     cues = list(dict.fromkeys(cue for each in outputs for cue in each.cues))
     reaches = [reach(each.validator, each.tree) for each in names if each.cues]
     reaches += [int(cue.reach) if isfinite(cue.reach) else None for each in numbers for cue in each.cues]
     lead, programs = scored_programs(cases, names, numbers)
     is_clear = bool(main and names and main.is_clear)
+    verdict = NO_PROGRAM if behaviour == UNPREDICTABLE else verdict_of(lead, cases)
     return Diagnosis(
+        verdict=verdict.kind,
+        reason=str(verdict),
+        explained=verdict.explained,
+        rival=rival_of(names[0], cases) if verdict.kind == EXACT and len(names) == 1 else None,
         behaviour=behaviour,
         subject="names" if names and not of_parameters else "parameters",
-        program=lead,
+        program=str(lead) if lead else None,
         programs=programs,
         majority=_mean([each.majority for each in scored]),
         present=_mean([each.present for each in scored]),

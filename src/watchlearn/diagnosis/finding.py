@@ -10,26 +10,34 @@ import numpy as np
 from watchlearn.diagnosis.result import REACTIVE, STATE_BASED, UNPREDICTABLE, Score
 from watchlearn.diagnosis.similarities import held_out_votes
 from watchlearn.diagnosis.verdicts import behaviour_of
+from watchlearn.induction.audit.replay import replays
+from watchlearn.induction.audit.verdict import doubt_of
 from watchlearn.induction.front import Front, leading, nearly_best
 from watchlearn.induction.result import FoundRules
 from watchlearn.induction.selection.cross_validation import FittedTree
 from watchlearn.learners.auto.model_selection import ModelSelection, Rival
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.naming import size_of_rules
 from watchlearn.validation.metrics import macro_f1
 from watchlearn.validation.significance import paired_z
 
+LONGEST_APPROXIMATION = 600  # characters
 _CLEAR = 0.05  # the error rate below which rules stand for the expert
 
 
 class Finding:
     """A finished search, read for a diagnosis.
 
+    Args:
+        max_size: the most characters of the leading rules.
+
     Attributes:
         majority, present, past: the scores of a blind guess, of the present alone, and of the best model.
     """
 
-    def __init__(self, selection: ModelSelection) -> None:
+    def __init__(self, selection: ModelSelection, max_size: int | None = None) -> None:
+        self._max_size = max_size
         self.selection = selection
         self.validator = selection.validator
         self._front = Front(selection.rows, selection.induced)
@@ -63,8 +71,17 @@ class Finding:
 
     @cached_property
     def front(self) -> list[FoundRules]:
-        """Lists from the shortest to the most exact. None claims more than the verdict does."""
-        if self.behaviour == REACTIVE and self.selection.induced.rules.remembered:
+        """Lists from the shortest to the most exact, with the leading one."""
+        return sorted({*self._lists, self.leading}, key=lambda each: (each.own_length, each.errors))
+
+    @property
+    def _with_memory(self) -> bool:
+        return not (self.behaviour == REACTIVE and self.selection.induced.rules.remembered)
+
+    @cached_property
+    def _lists(self) -> list[FoundRules]:
+        """The lists of the front that claim no more than the behaviour does."""
+        if not self._with_memory:
             return self._front.lists(with_memory=False)
         lists = self._front.lists()
         if self.behaviour == UNPREDICTABLE:
@@ -74,15 +91,29 @@ class Finding:
     @cached_property
     def leading(self) -> FoundRules:
         """The list to show first. For a state-based expert it is one that remembers, if any does."""
-        knee = leading(self.front, self.validator.settings)
-        longer = self.front[self.front.index(knee) :] if self.behaviour == STATE_BASED else []
-        return next((each for each in longer if each.remembered), knee)
+        lists = self._lists
+        knee = leading(lists, self.validator.settings)
+        longer = lists[lists.index(knee) :] if self.behaviour == STATE_BASED else []
+        first = next((each for each in longer if each.remembered), knee)
+        size = size_of_rules([first.written])
+        if self._max_size is None and (size <= LONGEST_APPROXIMATION or self._is_exact(first)):
+            return first
+        most = self._max_size or LONGEST_APPROXIMATION
+        return first if size <= most else self._front.within(most, self._with_memory)
+
+    def _is_exact(self, rules: FoundRules) -> bool:
+        return not any(doubt_of(each, {}) for each in replays([rules.written], self.validator.sample.cases))
+
+    @cached_property
+    def rival(self) -> FoundRules | None:
+        """Other rules that fit the runs as well as the leading ones, where those leave only slips."""
+        return self._front.rival(self.leading) if self.leading.is_solved and self.leading.clauses else None
 
     @cached_property
     def sums(self) -> RulePlan | None:
         """The largest of a few sums, if that is to be shown in place of rules that only approximate."""
         selection = self.selection
-        if self.behaviour != REACTIVE or self.leading.is_solved:
+        if self.behaviour != REACTIVE or self.leading.is_solved or self._max_size:
             return None
         of_rules = selection.rival(
             RulePlan(self.leading.written), self.leading.held_out_shares(selection.rows)

@@ -12,11 +12,12 @@ import numpy as np
 from watchlearn.diagnosis.finding import Finding
 from watchlearn.diagnosis.numbers import NumberFinding
 from watchlearn.diagnosis.result import UNPREDICTABLE, ScoredProgram
+from watchlearn.induction.audit.remarks import with_remarks
 from watchlearn.induction.result import FoundRules
 from watchlearn.learners.auto.heads.rules import OddsHead, RuleHead
 from watchlearn.learners.auto.plan import RulePlan
 from watchlearn.programs.naming import named
-from watchlearn.programs.program import RuleList, size_of
+from watchlearn.programs.program import Program, RuleList, size_of
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.action import NAME
 from watchlearn.runs.arrays import Arrays
@@ -33,7 +34,7 @@ class _Answered(NamedTuple):
 
 def scored_programs(
     cases: Arrays, names: Sequence[Finding], numbers: Sequence[NumberFinding]
-) -> tuple[str | None, list[ScoredProgram]]:
+) -> tuple[Program | None, list[ScoredProgram]]:
     """The leading program, and all that are more exact than any shorter one, from the shortest on.
 
     They differ only in their rules for names, and are scored by those. So numbers alone have just the first.
@@ -41,11 +42,15 @@ def scored_programs(
     laws = [law for each in numbers for law in each.laws]
     notes = tuple(_notes(names, numbers))
 
+    made: dict[str, Program] = {}
+
     def text_of(lists: Sequence[RuleList]) -> str:
-        return str(replace(named([*lists, *laws], cases.schema.names), notes=notes))
+        program = replace(named([*lists, *laws], cases.schema.names), notes=notes)
+        made[str(program)] = program
+        return str(program)
 
     if not names:
-        return text_of([]) if laws else None, []
+        return with_remarks(made[text_of([])], cases) if laws else None, []
     fronts = [each.front for each in names]
     leading = tuple(each.leading for each in names)
     signals = Signals.of(cases)
@@ -73,11 +78,11 @@ def scored_programs(
     lead = scored(leading)
     programs: list[ScoredProgram] = []
     for choice in (*_path(fronts, shortest, leading), *_path(fronts, leading, longest), longest):
-        program = scored(choice)
+        own = scored(choice)
         if choice == leading:
             programs = [*(each for each in programs if each.accuracy < lead.accuracy), lead]
-        elif not programs or program.accuracy > programs[-1].accuracy:
-            programs.append(program)
+        elif not programs or own.accuracy > programs[-1].accuracy:
+            programs.append(own)
     if len(names) == 1 and (sums := names[0].sums):
         target = names[0].validator.sample.target
         head = OddsHead(sums, target, cases)
@@ -90,7 +95,8 @@ def scored_programs(
             if size_of(each.text) < size_of(lead.text) and each.accuracy < lead.accuracy
         ]
         programs = [*shorter, lead, *(each for each in programs if each.accuracy > lead.accuracy)]
-    return lead.text, programs
+    program = with_remarks(made[lead.text], cases)
+    return program, [replace(each, text=str(program)) if each is lead else each for each in programs]
 
 
 def _notes(names: Sequence[Finding], numbers: Sequence[NumberFinding]) -> Iterator[str]:

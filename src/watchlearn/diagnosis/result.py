@@ -94,10 +94,28 @@ class LookAlikes:
 
 
 @dataclass(frozen=True)
+class RivalProgram:
+    """Another program that fits the runs as well.
+
+    Attributes:
+        observations: an input that tells the two apart, after the last few before it if either remembers.
+        action, rival_action: what the leading program does there, and what this one does.
+    """
+
+    text: str
+    observations: list[dict[str, Any]]
+    action: Any
+    rival_action: Any
+
+
+@dataclass(frozen=True)
 class Diagnosis:
     """What `diagnose` found.
 
     Attributes:
+        verdict: "exact", "approximate" or "none". `reason` has the evidence in words.
+        explained: the share of a blind guess's errors that the program does not make when it acts alone.
+        rival: another program that fits as well, if one was found.
         behaviour: "reactive", "state-based" or "unpredictable".
         subject: what was predicted: "names", or "parameters" where those say more.
         program: the text to read first; None for an action of numbers alone that follows no law.
@@ -116,6 +134,10 @@ class Diagnosis:
         graphviz: the expert as a state machine, where a small one explains the runs.
     """
 
+    verdict: str
+    reason: str
+    explained: float
+    rival: RivalProgram | None
     behaviour: str
     subject: str
     program: str | None
@@ -143,14 +165,16 @@ class Diagnosis:
 
     @property
     def summary(self) -> str:
-        """The verdict in words, after any output that only repeats."""
+        """The behaviour in words, after any output that only repeats."""
         return (
-            f"{repeating_text(self.repeating)} {self.verdict_text}" if self.repeating else self.verdict_text
+            f"{repeating_text(self.repeating)} {self.behaviour_text}"
+            if self.repeating
+            else self.behaviour_text
         )
 
     @property
-    def verdict_text(self) -> str:
-        """The verdict in one sentence, and one more on any output that is unpredictable among the others."""
+    def behaviour_text(self) -> str:
+        """The behaviour in one sentence, and one more on any output that is unpredictable among the others."""
         if self.behaviour == UNPREDICTABLE:
             return "Unpredictable: neither what the expert sees nor what it has seen tells what it will do."
         rest = "" if self.past.explained > 0.8 else ", and partly on chance or on what the log does not show"
@@ -211,13 +235,13 @@ class Diagnosis:
 
     def __str__(self) -> str:
         parts = [f"{title}\n{indent(text, '  ')}" for title, text in self._with_warnings()]
-        return "\n\n".join([self.summary, *parts])
+        return "\n\n".join([f"{self.reason}\n{self.summary}", *parts])
 
     def _repr_html_(self) -> str:
         parts = (
             f"<dt>{escape(t)}</dt><dd><pre>{escape(text)}</pre></dd>" for t, text in self._with_warnings()
         )
-        return f"<p><strong>{escape(self.summary)}</strong></p><dl>{''.join(parts)}</dl>"
+        return f"<p><strong>{escape(self.reason)}</strong><br>{escape(self.summary)}</p><dl>{''.join(parts)}</dl>"
 
     def _with_warnings(self) -> list[tuple[str, str]]:
         return [*self.paragraphs(), *(("Warning", each) for each in self.warnings)]
@@ -225,6 +249,7 @@ class Diagnosis:
     def _paragraphs(self) -> Iterator[tuple[str, list[str]]]:
         yield "Its program", self.program.splitlines() if self.shows_program and self.program else []
         yield "How exact that is", [*self.exactness(), *self._rivals()]
+        yield "Another program fits as well", list(_of_rival(self.rival)) if self.rival else []
         yield "What it remembers", [f"{place}. {cue}" for place, cue in enumerate(self.cues, 1)]
         yield "Most of that, more simply", self.plainer
         yield "Its rule", self.rules if self.subject == "parameters" else []
@@ -280,3 +305,11 @@ def _of_law(name: str, fit: NumberFit) -> str:
     text += f" {fit.law_error:.2g}."
     is_behind = fit.law_error is not None and fit.error < fit.law_error
     return text + f" A clone learns it from cases instead, and is off by {fit.error:.2g}." * is_behind
+
+
+def _of_rival(rival: RivalProgram) -> Iterator[str]:
+    yield from rival.text.splitlines()
+    yield ""
+    yield f"At {'the last of these inputs' if rival.observations[1:] else 'this input'}, the first gives {rival.action!r} and this one {rival.rival_action!r}:"
+    for observation in rival.observations:
+        yield "  " + ", ".join(f"{name} = {value!r}" for name, value in observation.items())

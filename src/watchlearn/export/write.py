@@ -1,6 +1,7 @@
 """A model as a file, by the file's extension."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from watchlearn._base.files import replacing
@@ -21,20 +22,21 @@ LANGUAGES: dict[str, type[Language]] = {".py": Python, ".js": JavaScript, ".mjs"
 
 
 @during("Exporting")
-def export(model: Model, spec: str, path: str | os.PathLike[str]) -> None:
-    """Write a model's source. `spec` names its learner in messages."""
+def export(model: Model, spec: str, path: str | os.PathLike[str], verdict: Callable[[], str]) -> None:
+    """Write a model's source. `spec` names its learner in messages, and `verdict` gives its first comment."""
     file = Path(path)
     suffix = file.suffix.lower()
     if suffix not in (RULES, *LANGUAGES):
         raise InputError(f"Cannot export to {file}. End its name with one of {listing([RULES, *LANGUAGES])}.")
     on_cues = _exportable(model, spec)
     if suffix == RULES:
-        text = str(whole_program(on_cues))
+        text = f"# {verdict()}\n\n{whole_program(on_cues)}"
     else:
         language = LANGUAGES[suffix]
         identifiers = language.identifiers(file)
         module = module_of(on_cues, identifiers)
-        text = language(module, file).text()
+        source = language(module, file)
+        text = f"{source.comment(verdict())}\n{source.text()}"
         if module.holds_cases:
             notice(
                 f"The tables in {file.name} are made of recorded cases. Share it only as you would the logs."

@@ -13,13 +13,16 @@ from watchlearn.induction.rows import Rows
 from watchlearn.induction.rules.bounds import with_round_bounds
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
-from watchlearn.induction.rules.local_search import improved
+from watchlearn.induction.rules.finishing import supported
+from watchlearn.induction.rules.local_search import improved, pruned
 from watchlearn.induction.rules.table import Table
-from watchlearn.induction.rules.writing import as_found
+from watchlearn.induction.rules.writing import as_found, written
 from watchlearn.induction.settings import Settings
+from watchlearn.programs.naming import size_of_rules
 
 _SCALES = (1_000, 300, 100, 50, 30, 15, 8)  # of errors; the smaller, the shorter the best list
 _FEWER = 0.9  # of a list's errors, that the next longer one may have
+_RIVAL_NATS = 8  # by which a list may be longer than another, and still be as likely
 _OFTEN = 0.1  # a share of the changes of action
 
 
@@ -37,6 +40,27 @@ class Front:
         """From the shortest to the most exact."""
         found = _front(self._columns, self._rules) if with_memory else _front(self._present, self._memoryless)
         return [as_found(each) for each in found]
+
+    def within(self, size: int, with_memory: bool = True) -> FoundRules:
+        """The most exact list that has at most so many characters, or else one without any clause."""
+        columns, rules = (self._columns, self._rules) if with_memory else (self._present, self._memoryless)
+        shrunk = (_shrunk(each, size) for each in _front(columns, rules))
+        return as_found(min(shrunk, key=attrgetter("errors", "own_length")))
+
+    def rival(self, rules: FoundRules) -> FoundRules | None:
+        """A list that does without one of another's values, errs no more, and is not much longer."""
+        table = self._rules.table
+        own = DecisionList(table, (table.clause(*each) for each in rules.clauses), rules.default)
+        others = [
+            improved(self._columns.without({value}), own.without_value(value))
+            for value in sorted(own.values, key=repr)
+        ]
+        fitting = [
+            each
+            for each in others
+            if each.errors <= own.errors and each.own_length < own.own_length + _RIVAL_NATS
+        ]
+        return as_found(shortest(fitting)) if fitting else None
 
     @cached_property
     def memoryless(self) -> FoundRules:
@@ -63,7 +87,7 @@ def _front(columns: Columns, most_exact: DecisionList) -> list[DecisionList]:
         found.append(improved(plain, constant.on_scale(scale)))
     shorter = [
         each
-        for each in found
+        for each in map(supported, found)
         if each.own_length < most_exact.own_length and each.errors > most_exact.errors and not _stalls(each)
     ]
     kept = dict.fromkeys(
@@ -73,6 +97,17 @@ def _front(columns: Columns, most_exact: DecisionList) -> list[DecisionList]:
         ]
     )
     return [*sorted(kept, key=attrgetter("own_length")), most_exact]
+
+
+def _shrunk(rules: DecisionList, size: int) -> DecisionList:
+    """A list without the parts that mend the fewest errors for their nats, until its text is short enough."""
+    while rules.clauses and size_of_rules([written(rules)]) > size:
+        shorter = [*rules.without_one_part(), *map(rules.without_value, sorted(rules.values, key=repr))]
+        rates = [
+            (each.errors - rules.errors) / max(rules.own_length - each.own_length, 1) for each in shorter
+        ]
+        rules = pruned(shorter[int(np.argmin(rates))])
+    return rules if rules.clauses else rules.emptied()
 
 
 def nearly_best(lists: list[FoundRules], settings: Settings) -> list[FoundRules]:

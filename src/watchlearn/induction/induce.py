@@ -56,7 +56,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
 
     with with_second_core() if effort else nullcontext():
         rules, columns = first_rules(table, given)
-    proposers = all_proposers()
+    proposers = [each for each in all_proposers() if settings.remembers or not each.needs_memory]
     search = Search(first := Round(rules, columns, random), proposers)
     stop = search.run()
     counts += search.counts.values()
@@ -80,7 +80,7 @@ def _tree_cues(
     rules: DecisionList, cues: Sequence[Cue], is_solved: bool, proposers: Sequence[Proposer], first: Round
 ) -> TreeCues:
     """The cues for a tree. They are selected only where the rules leave more than slips to explain."""
-    if is_solved:
+    if is_solved or not rules.table.settings.remembers:
         memoryless = tuple(cue for cue in cues if not cue.remembers)
         return TreeCues(memoryless, tuple(cue for cue in cues if not cue.uses_actions), tuple(cues))
     table = rules.table

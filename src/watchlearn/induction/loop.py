@@ -121,6 +121,8 @@ class Search:
         columns = self.columns.on_table(start.table).with_cues([*proposal.cues, *start.cues])
         if start is self.rules and columns is self.columns:
             return
+        if not self._settings.remembers and any(cue.remembers for cue in start.cues):
+            return
         rival = improved(columns.without(proposal.barred), start, self.rules.length)
         if rival.length < self.rules.length - self._settings.margin:
             self._end_of_patience = None

@@ -31,11 +31,13 @@ class Proposer(ABC):
     Attributes:
         name: under which its work and its wins are counted.
         work: about what one call costs, in the units of `Budget`. The loop asks the cheapest first.
+        needs_memory: whether it is left out of a search for rules that remember nothing.
         kinds: the classes that the files in `proposers/` define, by name.
     """
 
     name: ClassVar[str]
     work: ClassVar[float]
+    needs_memory: ClassVar[bool] = True
     kinds: ClassVar[dict[str, Callable[[], Proposer]]] = {}
 
     def __init_subclass__(cls) -> None:

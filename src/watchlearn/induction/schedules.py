@@ -47,10 +47,12 @@ def _follows(labels: np.ndarray, key: np.ndarray) -> bool:
     changes = np.flatnonzero(np.diff(codes, prepend=-1))
     if len(changes) <= _LEAST_CHANGES:
         return False
+    longest = min(_LONGEST_DELAY, _DELAY_SHARE * np.median(np.diff(changes)))
+    if longest < 2:
+        return False  # the key changes too often to be a schedule
     counts = np.zeros((codes.max() + 1, labels.max() + 1))
     np.add.at(counts, (codes, labels), 1)
     usual = counts.argmax(axis=1)
     wrong = np.flatnonzero(usual[codes] != labels)
     delays = wrong - changes[changes.searchsorted(wrong, side="right") - 1]
-    longest = min(_LONGEST_DELAY, _DELAY_SHARE * np.median(np.diff(changes)))
     return bool(np.ptp(usual) and len(wrong) and np.mean(delays < longest) >= _SOON)

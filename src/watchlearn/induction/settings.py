@@ -49,6 +49,7 @@ class Settings:
     observations_share: float = 0.15  # of the budget, for a restart without cues on actions
 
     # What cues are made from.
+    remembers: bool = True  # whether any may depend on the past
     only_feature: Cue | None = None  # if given, no other is read, and no calendar
     few_values: int = 12  # a signal with at most this many has an event for each
     most_values: int = 16  # signals to remember

@@ -3,32 +3,42 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from watchlearn.programs.blocks import block_of
 from watchlearn.programs.constants import Real, Whole
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import Call
+from watchlearn.programs.cue import FORM, Cue
+from watchlearn.programs.forms import Call, ForEach, Loop, Member, Overall
 from watchlearn.programs.holes import Hole
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import number
+from watchlearn.programs.printer import written_operands
 from watchlearn.programs.scope import Scope
 
 Path = tuple[int, ...]  # the place of a part among its parent's, from the root down
 
 
 def parts(cue: Cue) -> Sequence[Cue]:
-    """A cue's operands, or a call's arguments."""
-    return [each for _, each in cue.form.arguments] if isinstance(cue.form, Call) else cue.operands
+    """The cues that stand in a cue's text: its operands, a call's arguments, or a loop's definitions."""
+    return written_operands(cue)
 
 
 def with_parts(cue: Cue, new: Sequence[Cue]) -> Cue:
     """The reverse of `parts`."""
     if list(new) == list(parts(cue)):
         return cue
-    if not isinstance(cue.form, Call):
-        return cue.with_operands(new)
-    return block_of(cue.form).called(dict(zip(arguments_of(cue.form), new, strict=True)), Scope())
+    match cue.form:
+        case Call() as call:
+            return block_of(call).called(dict(zip(arguments_of(call), new, strict=True)), Scope())
+        case ForEach():
+            return FORM(ForEach(*new))
+        case Overall():
+            return FORM(Overall(*new))
+        case Member(loop, name, aspect):
+            changed = dict(zip(loop.cues, new, strict=True))
+            equations = tuple(each.rewritten(lambda part: changed.get(part, part)) for each in loop.equations)
+            return FORM(Member(Loop(loop.owner, equations), name, aspect))
+    return cue.with_operands(new)
 
 
 def arguments_of(call: Call) -> dict[str, Cue]:
@@ -63,7 +73,20 @@ def rewritten(cue: Cue, rewrite: Callable[[Cue], Cue]) -> Cue:
 
 
 def replaced(cue: Cue, old: Cue, new: Cue) -> Cue:
-    return new if cue is old else with_parts(cue, [replaced(each, old, new) for each in parts(cue)])
+    """A cue with one part replaced wherever it stands."""
+    return replacing({old: new})(cue)
+
+
+def replacing(changes: Mapping[Cue, Cue]) -> Callable[[Cue], Cue]:
+    """A function that makes some changes to any cue. It meets each part once."""
+    done = dict(changes)
+
+    def visit(cue: Cue) -> Cue:
+        if cue not in done:
+            done[cue] = with_parts(cue, [visit(each) for each in parts(cue)])
+        return done[cue]
+
+    return visit
 
 
 def with_constants(cue: Cue, new: Callable[[float], float]) -> Cue:

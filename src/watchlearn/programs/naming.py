@@ -9,10 +9,11 @@ from watchlearn.programs.cue import FORM, OPERATORS, Cue
 from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting
 from watchlearn.programs.kinds import State
 from watchlearn.programs.operators import arithmetic, history, logic
-from watchlearn.programs.printer import Names, is_plain_name, text_of, written_operands
-from watchlearn.programs.program import Program, RuleList
+from watchlearn.programs.printer import Names, is_plain_name, text_of, written_operands, written_parts
+from watchlearn.programs.program import Program, RuleList, size_of
 
 _LONGEST_NAME = 28
+_MOST_WORDS = 4
 _LEAST_STEM = 4  # characters that two labels must share for those to name both
 _SHORT = 22  # characters of a cue that is as clear where it is used as under a name
 # Labels that say nothing without their feature's name.
@@ -41,6 +42,11 @@ def named(outputs: Sequence[RuleList], taken: Collection[str] = (), given: Names
         elif _is_worth_a_name(cue, len(text_of(cue, names)), count, cue in tested):
             names[cue] = _unique(title_of(cue), {*taken, *names.values()})
     return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
+
+
+def size_of_rules(outputs: Sequence[RuleList]) -> int:
+    """The characters of a program of some rules, without comments and spaces."""
+    return size_of(str(named(outputs)))
 
 
 def _own_name(cue: Cue) -> str | None:
@@ -137,10 +143,16 @@ def title_of(cue: Cue) -> str:
     operands = dict(zip(operator.operands, map(title_of, cue.operands), strict=True))
     if operator.state is not State.NONE and cue.operands and _is_sum(cue.operands[0]):
         operands[next(iter(operands))] = _first_feature(cue.operands[0])
-    for words in (operands, {name: each.split("_")[0] for name, each in operands.items()}):
+    plain = {name: _first_feature(each) for name, each in zip(operator.operands, cue.operands, strict=True)}
+    for words in (operands, plain):
         subject = next(iter(words.values()), "")
         title = operator.title.format_map(words) or f"{operator.name}_{subject}".rstrip("_")
-        if len(title) <= _LONGEST_NAME:
+        repeats = len(set(title.split("_"))) < len(title.split("_"))
+        if (
+            len(title) <= _LONGEST_NAME
+            and not repeats
+            and title.count("_") < _MOST_WORDS + subject.count("_") * (words is plain)
+        ):
             break
     return title
 
@@ -153,8 +165,12 @@ def _is_sum(cue: Cue) -> bool:
 
 def _first_feature(cue: Cue) -> str:
     """The title of the first value of the log in a formula, with features before actions."""
-    sources = [part for part in cue.parts() if part.operator.source]
-    return title_of(min(sources, key=lambda part: part.uses_actions)) if sources else "sum"
+    sources = [part for part in written_parts([cue]) if part.operator.source or _is_label_test(part)]
+    return title_of(min(sources, key=lambda part: part.uses_actions)) if sources else "step"
+
+
+def _is_label_test(cue: Cue) -> bool:
+    return cue.operator is logic.is_ and bool(cue.inputs[0].operator.source)
 
 
 def _event_title(event: Cue) -> str:
@@ -174,6 +190,11 @@ def _event_title(event: Cue) -> str:
         alike = takewhile(lambda pair: pair[0] == pair[1], zip(subject, other, strict=False))
         shared = "".join(letter for letter, _ in alike).rstrip("_")
         return shared if len(shared) >= _LEAST_STEM else f"{subject}_or_{other}"
+    match event:
+        case Cue(test, (Cue(arithmetic.minus, (now, Cue(history.lag, (before,)))),)) if (
+            test in _SIDES and now is before
+        ):
+            return f"{title_of(now)}_{'rises' if _SIDES[test] == 'high' else 'falls'}"
     if event.operator in _SIDES:
         return f"{subject}_{_SIDES[event.operator]}"
     if event.operator is logic.not_:

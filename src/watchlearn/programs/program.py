@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -53,6 +53,7 @@ class Rule:
         log_odds: in place of a condition. The results' chances are in proportion to e to these.
         cases, against: at how many recorded steps it applies, and at how many of those the expert differed.
         off: for a number, its median error at those steps.
+        runs: in how many runs it applies, where those are few.
     """
 
     result: Any
@@ -61,6 +62,7 @@ class Rule:
     against: int = field(default=0, compare=False)
     log_odds: Cue | None = None
     off: float | None = field(default=None, compare=False)
+    runs: int | None = field(default=None, compare=False)
 
     @property
     def cues(self) -> list[Cue]:
@@ -122,6 +124,19 @@ class RuleList:
     def ending(self, *rules: Rule) -> RuleList:
         """These rules, and then some others for the steps that they leave open."""
         return self if self.is_complete else replace(self, rules=(*self.rules, *rules))
+
+    def rewritten(self, rewrite: Callable[[Cue], Cue]) -> RuleList:
+        """The rules with a function applied to all their conditions, log odds and cues for results."""
+
+        def of_rule(rule: Rule) -> Rule:
+            result = rewrite(rule.result) if isinstance(rule.result, Cue) else rule.result
+            return Rule(result, rewrite(rule.condition), log_odds=rule.log_odds and rewrite(rule.log_odds))
+
+        return replace(self, rules=tuple(map(of_rule, self.rules)))
+
+    def with_rule(self, place: int, *rules: Rule) -> RuleList:
+        """The rules with any number of others in the place of one."""
+        return replace(self, rules=(*self.rules[:place], *rules, *self.rules[place + 1 :]))
 
     def without_models(self) -> RuleList:
         """The rules that stand above any log odds or learned model."""
@@ -267,6 +282,7 @@ def _rule_lines(rule_list: RuleList, names: Names) -> Iterator[str]:
             yield INDENT + line
             continue
         cases = f"{rule.cases:{digits},} {'case' if rule.cases == 1 else 'cases'}"
+        cases += f" in only {rule.runs} {'run' if rule.runs == 1 else 'runs'}" if rule.runs else ""
         against = f", {rule.against:,} against" if rule.against else ""
         if rule.against > _BY_CHANCE * rule.cases and rule.off is not None:
             against += f": typically off by {rule.off:.2g}"

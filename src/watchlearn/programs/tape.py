@@ -90,16 +90,24 @@ class Tape:
 
     Args:
         varies: picks the parts that must be on the tape. All that depends on those is too.
+        fed_back: for some cues of the log, such as `action`, the cue whose last value takes their place.
 
     Attributes:
         work: the instructions and the inputs of one step, as a measure of its time.
     """
 
-    def __init__(self, cues: Sequence[Cue], source: Source, varies: Callable[[Cue], bool] = has_hole) -> None:
+    def __init__(
+        self,
+        cues: Sequence[Cue],
+        source: Source,
+        varies: Callable[[Cue], bool] = has_hole,
+        fed_back: Mapping[Cue, Cue] | None = None,
+    ) -> None:
+        self._stand_ins = own = fed_back or {}
         self._source = source
         self._meanings = source.meanings
         self._longest = int(np.diff(source.starts).max())
-        self._inside = _depending(users_of(cues, self._meanings), varies)
+        self._inside = _depending(users_of(cues, self._meanings), lambda cue: cue in own or varies(cue))
         self._code: list[list[int]] = []
         self._initial: list[Callable[[Settings], Any]] = []  # of each register, at the start of a run
         self._inputs: dict[int, np.ndarray] = {}
@@ -166,6 +174,8 @@ class Tape:
             return self._constant(cue.constants[0])
         if cue not in self._inside:
             return self._input(self._source.argument(Input.VALUE, cue))
+        if cue in self._stand_ins:
+            return self._computed(expanded.fed_back(self._stand_ins[cue]), None)
         if cue.form:
             return self._register(cue.form.expansion)
         if cue.operator is expanded.per_key:

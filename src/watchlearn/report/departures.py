@@ -20,6 +20,8 @@ def check_lines(check: Check) -> list[RenderableType]:
         parts += [_departure(each, names[each.run]) for each in most_surprising(check, MOST_DEPARTURES)]
         if len(check.departures) > MOST_DEPARTURES:
             parts.append(line(f"Those were the {MOST_DEPARTURES} most surprising. --json gives them all."))
+    if check.shares_a_cause:
+        parts.append(line("The departures go mostly against one rule. `watchlearn diff` may find the edit."))
     if check.novel:
         shown = check.novel[:MOST_NOVEL]
         lines = [line(f"  {names[each.run]}, {each.when}: {', '.join(each.features)}") for each in shown]

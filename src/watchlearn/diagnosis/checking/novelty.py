@@ -7,6 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from watchlearn.clone.fitted import Fitted
+from watchlearn.induction.audit.constants import is_wide
+from watchlearn.programs.operators import log, logic
+from watchlearn.programs.printer import written_parts
+from watchlearn.programs.signals import Signals
 
 _MARGIN = 0.1  # the share of a number's recorded range by which it may lie outside
 _TINY = 1e-300  # in place of a range that is 0 or infinite, so that any other value lies far outside
@@ -30,12 +34,15 @@ class Experience:
             for place, column in enumerate(fitted.cases.columns)
             if place in self.read and self._features[place].kind != "category"
         }
+        self._gaps = list(_gaps(fitted))
 
     def exceeded(self, columns: Sequence[np.ndarray]) -> Iterator[tuple[str, np.ndarray]]:
-        """Each feature with the steps at which it is new: a label, a gap, or a number far out of range."""
+        """Each feature with the steps at which it is new: a label, no value, or an unseen stretch of numbers."""
         for place in self.read:
             column = columns[place]
             is_new = self._outside(place, column) > _MARGIN if place in self._ranges else column < 0
+            for name, low, high in self._gaps:
+                is_new |= (name == self._features[place].name) & (low < column) & (column < high)
             if not self._features[place].optional:
                 is_new |= np.isnan(column)
             if is_new.any():
@@ -51,3 +58,18 @@ class Experience:
         span = high - low if 0 < high - low < np.inf else _TINY
         with np.errstate(invalid="ignore", over="ignore"):
             return np.fmax(low - column, column - high).astype(np.float64) / span
+
+
+def _gaps(fitted: Fitted) -> Iterator[tuple[str, float, float]]:
+    """The readings on the two sides of each bound on a feature, where those are far apart."""
+    program = fitted.model.program()
+    cues = [cue for each in (program.outputs if program else ()) for rule in each.rules for cue in rule.cues]
+    signals = Signals.of(fitted.cases)
+    for test in written_parts(cues):
+        if test.operator in logic.OPPOSITES and test.inputs[0].operator is log.feature:
+            signal = signals[test.inputs[0]]
+            levels = np.unique(signal[np.isfinite(signal)])
+            is_strict = test.operator in (logic.above, logic.at_most)
+            place = int(levels.searchsorted(test.constants[0], side="right" if is_strict else "left"))
+            if 0 < place < len(levels) and is_wide(levels[place - 1], levels[place], levels):
+                yield test.inputs[0].constants[0], float(levels[place - 1]), float(levels[place])

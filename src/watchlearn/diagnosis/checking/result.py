@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -20,6 +21,7 @@ STUCK = "stuck"
 NEW_ACTION = "new action"
 FAILED_SENSOR = "failed sensor"
 BROKEN_RULE = "broken rule"
+_COMPARED = 20  # departures, whose rules tell whether they share a cause
 
 
 def kind_of(has_failed: bool, is_new: bool, is_stuck: bool) -> str:
@@ -157,6 +159,14 @@ class Check:
         share = sum(each.stop - each.start for each in self.departures) / self.steps
         covered = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
         return f"{counted(len(self.departures), 'departure')} from the clone, in {covered} of {checked}."
+
+    @property
+    def shares_a_cause(self) -> bool:
+        """Whether most departures go against one rule of the program, so that one edit may explain them."""
+        rules = Counter(
+            (each.output, each.rule) for each in self.departures[:_COMPARED] if each.rule and not each.sensors
+        )
+        return bool(rules) and 2 * max(rules.values()) > len(self.departures[:_COMPARED])
 
     @property
     def promise(self) -> str:

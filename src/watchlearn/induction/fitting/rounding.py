@@ -40,7 +40,7 @@ def rounded(problem: Problem, domains: Sequence[Domain], best: Outcome) -> Outco
             ).curvature
             place = free[int(_certainties(curvature, best.setting[free]).argmax())]
         waiting.remove(place)
-        values = domains[place].within(_round_values(best.setting[place]))
+        values = domains[place].within(round_values(best.setting[place]))
         settings = _settings(best.setting, place, values, free, curvature, domains)
         losses = problem.losses(settings)
         if (losses <= limit).any():
@@ -79,7 +79,7 @@ def _at_a_plain_value(
     return None
 
 
-def _round_values(value: float) -> np.ndarray:
+def round_values(value: float) -> np.ndarray:
     """The multiples of 10, 5, 1, 0.5 and so on that lie on either side of a value, the roundest first."""
     top = math.ceil(math.log10(abs(value) + 1e-300))
     powers = range(max(top, 0), max(top, -20) - _MOST_DIGITS, -1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from watchlearn.induction.laws.linear import sparse_fit
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import rewritten, walk
 from watchlearn.programs.forms import Output
-from watchlearn.programs.program import Rule, RuleList
+from watchlearn.programs.program import RuleList
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.rounding import half_a_digit
 
@@ -61,11 +60,7 @@ def linked(laws: Sequence[RuleList]) -> list[RuleList]:
     def relinked(part: Cue) -> Cue:
         return kept[part.form.name].as_output() if isinstance(part.form, Output) else part
 
-    def of_rule(rule: Rule) -> Rule:
-        result = rewritten(rule.result, relinked) if isinstance(rule.result, Cue) else rule.result
-        return replace(rule, result=result, condition=rewritten(rule.condition, relinked))
-
     for law in laws:
         if set(leaders_of(law)) <= kept.keys():
-            kept[law.output] = replace(law, rules=tuple(map(of_rule, law.rules)))
+            kept[law.output] = law.rewritten(lambda cue: rewritten(cue, relinked)) if leaders_of(law) else law
     return list(kept.values())

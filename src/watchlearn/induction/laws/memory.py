@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
+from watchlearn._base.messages import InputError
 from watchlearn.induction.laws.problem import Law, has_state
 from watchlearn.induction.laws.terms import Vocabulary
 from watchlearn.induction.laws.tidying import is_number
@@ -77,4 +79,5 @@ def _with_options(part: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
         for name, default in block.inputs.items():
             if name not in given or (is_number(given[name]) and given[name].constants[0] in (0, 1)):
                 value = given[name].constants[0] if name in given else default
-                yield block.called(given | {name: number(value + _SMALL)}, Scope())
+                with suppress(InputError):  # a count of steps takes no fraction
+                    yield block.called(given | {name: number(value + _SMALL)}, Scope())

@@ -12,6 +12,9 @@ from watchlearn.runs.rounding import half_a_digit
 
 _NEGLIGIBLE = 2e-5  # of the number's range
 _MOST = 0.02  # of that range
+_SLIPS = 0.05  # the share of the rows at which a law may err, and still explain them
+_FAR = 4  # times what rounding explains
+_NEAR_MISSES = 0.004  # the share of the rows at which it may err by less than that
 _MARGIN = 2.5  # times the change that a twentieth of the rows exceed when the inputs are rounded again
 
 
@@ -37,6 +40,11 @@ class Noise:
         self._logged = Signals(
             signals.meanings, signals.starts, lambda cue: signals[cue] if _is_logged(cue) else None
         )
+
+    def explains(self, cue: Cue, values: np.ndarray) -> bool:
+        """Whether a law's values at the rows leave only rounding, and a few overrides, which are far off."""
+        errors = np.abs(self._problem.deviations.signed(values[:, None])) / self.tolerance(cue)
+        return bool(np.mean(errors > 1) <= _SLIPS and np.mean((errors > 1) & (errors < _FAR)) <= _NEAR_MISSES)
 
     def tolerance(self, cue: Cue) -> float:
         """The error of a law that rounding explains."""

@@ -266,7 +266,7 @@ def length_of(cue: Cue) -> float:
 
 
 def has_state(cue: Cue) -> bool:
-    """Whether a cue's own operator or block remembers, whatever its parts do."""
+    """Whether a cue's own operator or block remembers, whatever its parts do. Other forms count as such."""
     return (
         remembers(block_of(cue.form)) if isinstance(cue.form, Call) else cue.operator.state is not State.NONE
     )

@@ -35,9 +35,6 @@ _SHARES = (0.35, 0.45, 0.25)  # of the budget, for each stage
 _SLICE_SHARE = 0.25
 _LEAST_ROWS = 30  # of a slice
 _SHORT = 55  # nats, up to which no shorter law is sought through a slice
-_SLIPS = 0.05  # the share of the rows at which a law may err, and still explain them
-_FAR = 4  # times what rounding explains
-_NEAR_MISSES = 0.004  # the share of the rows at which it may err by less than that
 
 
 class Stage(IntEnum):
@@ -181,10 +178,7 @@ class LawSearch:
         climb.start([own], [seeds.with_tables(own, key, vocabulary)], is_forced=True)
 
     def _explains(self, law: Law) -> bool:
-        """Whether a law leaves only rounding, and a few overrides, which are far off."""
-        errors = np.abs(self.whole.deviations.signed(self.whole.values(law.cue)[:, None]))
-        errors /= self._noise.tolerance(law.cue)
-        return bool(np.mean(errors > 1) <= _SLIPS and np.mean((errors > 1) & (errors < _FAR)) <= _NEAR_MISSES)
+        return self._noise.explains(law.cue, self.whole.values(law.cue))
 
     def _is_done(self, law: Law) -> bool:
         return self.whole.budget.is_empty or self._explains(law)

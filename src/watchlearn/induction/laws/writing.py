@@ -12,7 +12,7 @@ from watchlearn.induction.fitting.scores import NumberScore
 from watchlearn.induction.laws.problem import LawProblem, filled, sketch_of
 from watchlearn.induction.laws.tidying import is_number, tidy
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import arithmetic
+from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.program import Rule, RuleList
 
 
@@ -35,3 +35,13 @@ def rules_of(cue: Cue, typical: float) -> tuple[Rule, ...]:
         event, value, other = cue.inputs
         return Rule(value.constants[0] if is_number(value) else value, event), *rules_of(other, typical)
     return (Rule(cue.constants[0]),) if is_number(cue) else (Rule(cue), Rule(typical))
+
+
+def formula_of(law: RuleList) -> Cue:
+    """The reverse of `rules_of`."""
+    results = [
+        each.result if isinstance(each.result, Cue) else arithmetic.number(float(each.result or 0))
+        for each in law.rules
+    ]
+    count = next(place for place, each in enumerate(law.rules, 1) if each.condition is logic.ALWAYS)
+    return arithmetic.first_of([each.condition for each in law.rules[:count]], results[:count])

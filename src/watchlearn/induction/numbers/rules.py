@@ -12,21 +12,26 @@ from watchlearn.induction.budget import Budget
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.induce import induce
 from watchlearn.induction.laws.following import is_following, leaders_in, linked, with_logged
-from watchlearn.induction.laws.problem import LawProblem
+from watchlearn.induction.laws.problem import LawProblem, price_of
+from watchlearn.induction.laws.pruning import pruned
 from watchlearn.induction.laws.search import LawSearch, Stage
-from watchlearn.induction.laws.writing import rules_of
+from watchlearn.induction.laws.tidying import is_number
+from watchlearn.induction.laws.writing import finished, formula_of, rules_of
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.schedules import echoes
 from watchlearn.induction.target import Target
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import walk
 from watchlearn.programs.kinds import LARGEST
+from watchlearn.programs.naming import size_of_rules
 from watchlearn.programs.operators import log
+from watchlearn.programs.operators.arithmetic import number
 from watchlearn.programs.program import Rule, RuleList
 from watchlearn.runs.schema import PERIODS
 
 _ROUNDING = 1e-9  # a median below this share of the number's range is written as 0
 _CASES_A_LEVEL = 10  # a number's levels are treated as names if they have this many cases on average
+_RIVALS = 8  # shorter laws that get a full fit
 _LEAST_SHARE = 0.25  # of the work for one number, that each of many gets
 _LEAST_STEPS = 1_200  # a shorter log gets the work of this many steps
 
@@ -82,6 +87,28 @@ class NumberRules:
         ]
         if any(lists):
             yield [each or law.rules for each, law in zip(lists, laws, strict=True)]
+
+    def shortened(self, law: RuleList, size: int) -> RuleList:
+        """A law without its least useful parts, until it has at most so many characters or is a constant."""
+        place = self._names.index(law.output)
+        problem = self._search(place, self._variables, {}).whole
+        cue = formula_of(law)
+        while size_of_rules([law]) > size and not is_number(cue):
+            rivals = problem.best_of(
+                [*pruned(cue, problem), number(float(np.median(problem.wanted)))], _RIVALS
+            )
+            length = problem.scored(cue).length
+            cue = finished(
+                min(
+                    (each for each in rivals if each.length < length),
+                    key=price_of,
+                    default=min(rivals, key=lambda each: each.length),
+                ).cue,
+                problem,
+            )
+            cue = cue if problem.scored(cue).length < length else number(float(np.median(problem.wanted)))
+            law = replace(self._found(place, cue, False).rules, of=law.of)
+        return law
 
     def _constant(self, place: int) -> FoundLaw | None:
         own = self._numbers[place, self._rows]

@@ -21,6 +21,7 @@ class Backtracking(Proposer):
 
     name = "backtracking"
     work = 900_000
+    needs_memory = False
 
     def __init__(self) -> None:
         self._proposers = (CompoundCues(), Registers())

@@ -14,6 +14,7 @@ class Constants(Proposer):
 
     name = "constants"
     work = 120_000
+    needs_memory = False
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         yield Proposal(refitted(now.rules, now.settings.blocks, now.random))

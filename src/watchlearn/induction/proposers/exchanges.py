@@ -16,6 +16,7 @@ class Exchanges(Proposer):
 
     name = "exchanges"
     work = 600_000
+    needs_memory = False
 
     def __init__(self) -> None:
         self._tried: set[Cue] = set()

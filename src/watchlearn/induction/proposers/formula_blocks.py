@@ -26,6 +26,7 @@ class FormulaBlocks(Proposer):
 
     name = "formula blocks"
     work = 15_000
+    needs_memory = False
 
     def __init__(self) -> None:
         self._posed = Posed()

@@ -20,6 +20,7 @@ class Formulas(Proposer):
 
     name = "formulas"
     work = 150_000
+    needs_memory = False
 
     def __init__(self) -> None:
         self._posed = Posed()

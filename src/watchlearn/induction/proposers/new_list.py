@@ -17,6 +17,7 @@ class NewList(Proposer):
 
     name = "new list"
     work = 200_000
+    needs_memory = False
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         rules = now.rules

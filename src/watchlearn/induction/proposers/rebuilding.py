@@ -17,6 +17,7 @@ class Rebuilding(Proposer):
 
     name = "rebuilding"
     work = 450_000
+    needs_memory = False
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         rules = now.rules

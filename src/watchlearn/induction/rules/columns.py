@@ -103,6 +103,7 @@ class Columns:
     def with_cues(self, cues: Iterable[Cue]) -> Columns:
         """The same with some more. In place of a comparison, its value is added."""
         new = [cue for cue in dict.fromkeys(map(compared_in, cues)) if cue not in self.columns]
+        new = [cue for cue in new if self.table.settings.remembers or not cue.remembers]
         added = (Column.of(self.table, cue) for cue in new)
         return Columns(self.table, [*self.columns.values(), *added], self.barred) if new else self
 

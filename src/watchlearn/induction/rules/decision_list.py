@@ -88,11 +88,7 @@ class DecisionList:
         Such parts are the mark of a list that only imitates the expert's. By Good and Turing's estimate, more
         of them will be needed in new runs.
         """
-        occasions = (
-            self.table.count_bursts(self.replacing(place, shorter).wrong & ~self.wrong)
-            for place, clause in enumerate(self.clauses)
-            for shorter in (None, *map(clause.without, clause.tests))
-        )
+        occasions = (self.table.count_bursts(each.wrong & ~self.wrong) for each in self.without_one_part())
         least = self.table.settings.least_support
         return sum(each < least for each in occasions) + self.errors * (self.errors < 2 * least)
 
@@ -173,6 +169,11 @@ class DecisionList:
         return self.with_clauses(
             each.with_test(old, new) if old in each.tests else each for each in self.clauses
         )
+
+    def without_one_part(self) -> Iterator[DecisionList]:
+        """The list without one clause, or without one test of a clause, in every way."""
+        for place, clause in enumerate(self.clauses):
+            yield from (self.replacing(place, each) for each in (None, *map(clause.without, clause.tests)))
 
     def without_value(self, value: Cue) -> DecisionList:
         """The list without the clauses that read a value."""

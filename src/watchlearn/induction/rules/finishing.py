@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from watchlearn.induction import slips
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.rules.bounds import with_round_bounds
@@ -18,6 +20,7 @@ from watchlearn.programs.operators.history import undelayed
 from watchlearn.programs.operators.logic import negation
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
+_BLOCKS = 10  # that stand for runs, where those are few
 _LONGER = 1.3  # times the shortest list's length
 
 
@@ -30,7 +33,29 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = _without_tests_of_slips(rules)
     columns = columns.on_table(rules.table)
     rules = with_round_bounds(_without_patches(columns, _with_one_memory(columns, rules)))
-    return _with_companions(_with_used_default(rules))
+    return _with_companions(_with_used_default(rules if rules.is_solved else supported(rules)))
+
+
+def supported(rules: DecisionList) -> DecisionList:
+    """A list without the clauses and tests that pay only with the help of one run.
+
+    That run is then the one that they were found on, and the others show them to be patches.
+    """
+    table = rules.table
+    runs = table.sample.stretches[table.rows.steps]
+    if runs[-1] < table.settings.folds:
+        runs = np.arange(table.size) * _BLOCKS // table.size
+
+    def worth(shorter: DecisionList) -> float:
+        saved = np.bincount(runs, table.flags(shorter.wrong) * 1.0 - table.flags(rules.wrong))
+        return float(saved.sum() - saved.max())
+
+    while rules.clauses:
+        weakest = min(rules.without_one_part(), key=worth)
+        if worth(weakest) > 0:
+            break
+        rules = weakest
+    return rules
 
 
 def on_other_cues(rules: DecisionList, cues: Sequence[Cue]) -> DecisionList | None:
@@ -110,12 +135,7 @@ def _with_companions(rules: DecisionList) -> DecisionList:
 
 def _without_tests_of_slips(rules: DecisionList) -> DecisionList:
     """A list without the tests that only make up for slips in the past. Those slips are mended instead."""
-    shorter = [
-        rules.replacing(place, each)
-        for place, clause in enumerate(rules.clauses)
-        for each in (None, *map(clause.without, clause.tests))
-    ]
-    for rival in sorted(shorter, key=lambda each: each.errors)[:_SUSPECTS]:
+    for rival in sorted(rules.without_one_part(), key=lambda each: each.errors)[:_SUSPECTS]:
         sample = slips.mended(rules.table.sample, answers(rival))
         mended = rival.on_table(rules.table.with_past(sample.done))
         if mended.length < rules.length:

@@ -171,7 +171,8 @@ class NameTrials:
     def shown(self, plan: NumberPlan) -> LawPlan:
         """A law for each number: the plan's own, and else the best that was found."""
         own, _ = split(plan)
-        return LawPlan(tuple(linked([own.get(law.output, law) for law in split(self.laws.plan)[0].values()])))
+        found = split(self.laws.plan)[0].values() if len(self._rows) else ()
+        return LawPlan(tuple(linked([own.get(law.output, law) for law in found])))
 
     def memoryless_answers(self) -> list[np.ndarray]:
         """The same of each model that was tried on the present alone."""
@@ -217,7 +218,7 @@ class NameTrials:
         """A law may remember only where that may be what it lacks, and not where a kernel shows otherwise."""
         count = self._targets.shape[1]
         found = self.rules.laws([Stage.PRESENT] * count)
-        if all(each.explains for each in found):
+        if all(each.explains for each in found) or not self._settings.remembers:
             return found
         laws = self._of_rules([each.rules for each in found])
         kernel = self._of_the_present
@@ -277,6 +278,8 @@ class NameTrials:
         forest = self._of_forest(self._present)
         if forest.beats(best, settings.forest_error_share):
             yield (best := forest)
+        if not settings.remembers:
+            return
         if selection.effort and best.error > settings.exact_error:
             changes = self.of_kernel((*self._present, *differences(self._present, self._signals)))
             if changes.beats(best, settings.differences_error_share):

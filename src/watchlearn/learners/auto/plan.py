@@ -265,9 +265,11 @@ class Plan:
     numbers: NumberPlans | AdaptedPlan | None = None
     cue_names: tuple[tuple[str, Cue], ...] = ()
     filled: str = ""
+    # A saved player is tied to its clone's text, so a plan that was read is written again as it stood.
+    _saved: Saved | None = field(default=None, init=False, compare=False, repr=False)
 
     def to_json(self) -> Saved:
-        return {
+        return self._saved or {
             **({"filled": self.filled} if self.filled else {}),
             "names": [each.to_json() for each in self.names],
             "numbers": self.numbers.to_json() if self.numbers else None,
@@ -278,7 +280,9 @@ class Plan:
     def from_json(cls, saved: Saved) -> Plan:
         numbers = _of_json(saved["numbers"]) if saved["numbers"] else None
         cue_names = tuple((name, cues_of([text])[0]) for name, text in saved.get("cue_names", ()))
-        return cls(tuple(map(_of_json, saved["names"])), numbers, cue_names, saved.get("filled", ""))
+        plan = cls(tuple(map(_of_json, saved["names"])), numbers, cue_names, saved.get("filled", ""))
+        object.__setattr__(plan, "_saved", saved)
+        return plan
 
 
 def beneath(given: tuple[RuleList, ...], rest: NumberPlan | None) -> NumberPlan:

@@ -24,11 +24,13 @@ from watchlearn.learners.auto.model import CueModel
 from watchlearn.learners.auto.model_selection import ModelSelection, constant_plan
 from watchlearn.learners.auto.number_selection import NumberSelection
 from watchlearn.learners.auto.plan import NamePlan, NeighbourPlan, Plan, RulePlan
+from watchlearn.learners.auto.shortening import within_size
 from watchlearn.learners.horizons import repeating_text
 from watchlearn.learners.model import Evidence, Learned, Model, Recipe, Wrapping
 from watchlearn.programs.cue import Cue
 from watchlearn.runs.arrays import Arrays
 
+_LEAST_SIZE = 30  # characters
 _FINALISTS = 7  # plans for the names, that `choose` may try in an environment
 _MOST_GIVEN = 4  # cues of other outputs, that a search starts from
 
@@ -71,21 +73,31 @@ class Auto(Planning):
     Attributes:
         budget: multiplies the work that the search may do. At 0 it looks for no cue.
         blocks: the text of a person's own blocks, which the search tries beside the library's.
+        max_size: the most characters that the program may have, without comments and spaces. No learned
+            model then takes its place.
+        memory: whether the clone may read anything but the present observation.
     """
 
     budget: float = 1.0
     seed: int = 0
     blocks: str = ""
+    max_size: int | None = None
+    memory: bool = True
 
     def __post_init__(self) -> None:
         check_number("budget", self.budget, 0, 1_000)
         check_whole("seed", self.seed, 0, 2**32 - 1)
+        if self.max_size is not None:
+            check_whole("max_size", self.max_size, _LEAST_SIZE, 10**6)
+        if not isinstance(self.memory, bool):
+            raise InputError(f"memory is true or false, not {self.memory!r}.")
         if self.blocks != "":
             searchable_blocks(self.blocks)
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings(blocks=searchable_blocks(self.blocks)) if self.blocks else Settings()
+        settings = Settings(remembers=self.memory, reads_actions=self.memory, tries_machines=self.memory)
+        return replace(settings, blocks=searchable_blocks(self.blocks)) if self.blocks else settings
 
     def weighing(self, factors: Mapping[str, float]) -> Recipe:
         raise InputError("auto already finds out which features matter. Leave select out.")
@@ -94,7 +106,12 @@ class Auto(Planning):
         choice = self.choose(cases)
         if choice.repeating:
             notice(repeating_text(choice.repeating))
-        return AutoModel(cases, choice.plans, self.seed)
+        plans = (
+            [within_size(choice.plans[0], choice.names, choice.numbers, self.max_size)]
+            if self.max_size
+            else choice.plans
+        )
+        return AutoModel(cases, plans, self.seed)
 
     def choose(self, cases: Arrays) -> Choice:
         """Search for each output's plan, and then judge the whole by how it acts alone."""
@@ -150,7 +167,7 @@ class Auto(Planning):
         Args:
             is_glance: whether to spend only a little work, and that on rules alone.
         """
-        settings = replace(self.settings, reads_actions=reads_actions)
+        settings = replace(self.settings, reads_actions=reads_actions and self.memory)
         budget = self.budget * (1 if reads_actions else settings.plainer_budget)
         if is_glance:
             settings = replace(settings, trees_share=0, tries_machines=False)
@@ -163,13 +180,13 @@ class Auto(Planning):
         return (
             scheduled
             if scheduled and not induced.is_well_founded
-            else ModelSelection(rows, induced, budget > 0, self.seed)
+            else ModelSelection(rows, induced, budget > 0 and self.memory, self.seed)
         )
 
     def _scheduled(self, rows: Rows, budget: float) -> ModelSelection | None:
         """The search on one feature alone, if the target follows that feature after a delay."""
         sample = rows.sample
-        if not (budget and (schedule := schedule_of(rows, sample.labels))):
+        if not (budget and self.memory and (schedule := schedule_of(rows, sample.labels))):
             return None
         settings = replace(rows.settings, only_feature=schedule, reads_actions=False, tries_machines=False)
         rows = Rows.of(sample.cases, sample.target, settings, self.seed)
@@ -186,7 +203,7 @@ class Auto(Planning):
         earlier: NumberSelection | None = None,
     ) -> NumberSelection:
         """The same for the action's numbers."""
-        settings = replace(self.settings, reads_actions=reads_actions)
+        settings = replace(self.settings, reads_actions=reads_actions and self.memory)
         return NumberSelection(for_numbers(cases), settings, self.budget, self.seed, given, earlier)
 
     def _select_each(self, cases: Arrays) -> list[ModelSelection]:
