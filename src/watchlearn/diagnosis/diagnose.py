@@ -44,6 +44,7 @@ from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run, as_runs
 
 LEAST_STEPS = 20
+_SAID_BY_LAWS = 0.9  # the share that the laws must explain, for rules on bands of the numbers to add nothing
 _BEHAVIOURS = (STATE_BASED, REACTIVE, UNPREDICTABLE)  # the first that any output has is the expert's
 
 
@@ -92,6 +93,8 @@ def _of_parameters(
     auto: Auto, cases: Arrays, names: Sequence[Finding], numbers: Sequence[NumberFinding]
 ) -> Finding | None:
     """The finding on actions as their numbers divide them, where that says more than their names do."""
+    if numbers and all((each.fit.explained or 0) >= _SAID_BY_LAWS for each in numbers):
+        return None
     target = parameter_target(cases)
     remembered = [cue for each in numbers for cue in each.cues]
     if not target or (names and (not remembered or any(each.behaviour == STATE_BASED for each in names))):

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from watchlearn._base.progress import track
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.result import Count, Stop
 from watchlearn.induction.round import Round
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import improved
+from watchlearn.induction.rules.table import Table
 
 
 class Search:
@@ -127,8 +130,26 @@ class Search:
         if rival.length < self.rules.length - self._settings.margin:
             self._end_of_patience = None
         if rival.length < self.rules.length:
-            self.rules = rival
+            self.rules = _with_real_slips(rival)
+            columns = columns.on_table(self.rules.table)
         if columns.table is not self.rules.table:  # a proposal of another past has lost
             columns = self.columns
         latest = columns.cues[-self._settings.most_new_cues :]
         self.columns = columns.only({*self._given, *self.rules.values, *latest})
+
+
+def _with_real_slips(rules: DecisionList) -> DecisionList:
+    """Rules on the logged past wherever they explain a step that was taken for a slip, if they do so often.
+
+    A rare rule looks like slips until it is found. A past without its steps would then be one that never was.
+    """
+    table = rules.table
+    sample = table.sample
+    is_mended = (sample.done != sample.labels)[table.rows.steps]
+    is_explained = is_mended & ~table.flags(rules.wrong)
+    if 2 * np.count_nonzero(is_explained) <= np.count_nonzero(is_mended):
+        return rules
+    done = sample.done.copy()
+    done[table.rows.steps[is_explained]] = sample.labels[table.rows.steps[is_explained]]
+    rate = table.slip_rate * (1 - np.count_nonzero(is_explained) / np.count_nonzero(is_mended))
+    return rules.on_table(Table(table.rows.with_past(done), table.budget, rate))

@@ -135,6 +135,8 @@ def title_of(cue: Cue) -> str:
     if operator.state is not State.NONE and cue.operands[:1] == (logic.ALWAYS,) and not cue.constants:
         reset = cue.operands[-1]
         return "step" if reset in (logic.ALWAYS, logic.NEVER) else f"steps_since_{title_of(reset)}"
+    if operator is history.learned and cue.operands[1] is logic.ALWAYS:
+        return f"smoothed_{title_of(cue.operands[0])}"[:_LONGEST_NAME]
     terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
     if terms != [cue] and (len(terms) != 2 or operator is not arithmetic.minus):
         if len(terms) > 1:

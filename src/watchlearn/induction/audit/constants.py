@@ -12,14 +12,16 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.induction.audit.replay import NumberReplay, Replay
+from watchlearn.programs.blocks import block_of
 from watchlearn.programs.constants import Real, Whole
-from watchlearn.programs.cue import FORM, Cue
+from watchlearn.programs.cue import FORM, NUMBER, Cue
 from watchlearn.programs.editing import arguments_of, parts, replacing, with_parts
 from watchlearn.programs.forms import Call, Setting, expanded_parts
 from watchlearn.programs.kinds import LARGEST, LONG_AGO
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.printer import Names, definition_of, written_parts
 from watchlearn.programs.program import Rule, RuleList
+from watchlearn.programs.scope import Scope
 
 _GROWTH = 8  # of the step outward, while a constant's values still fit
 _FIRST_STEP = 1e-4  # of its size
@@ -75,12 +77,24 @@ class Slot(NamedTuple):
         return definition_of(self.owner, names)
 
 
-def slots_of(replays: Sequence[Replay]) -> list[Slot]:
-    """The constants of some outputs' rules, in the order of reading. A cue that recurs has its own once."""
+def slots_of(replays: Sequence[Replay], with_defaults: bool = False) -> list[Slot]:
+    """The constants of some outputs' rules, in the order of reading. A cue that recurs has its own once.
+
+    Args:
+        with_defaults: whether to include the arguments that calls of blocks leave out.
+    """
     slots: list[Slot] = []
     cues = [cue for each in replays for rule in each.rules.rules for cue in rule.cues]
     for cue in written_parts(cues):
         slots += _slots_in(cue)
+        if cue.operator is logic.is_ and _is_count(cue.inputs[0], replays[0]):
+            slots.append(
+                _slot(cue, cue.constants[0], partial(_with_constant, cue, 0, True), (True, *_ANY[1:]))
+            )
+        if with_defaults and isinstance(cue.form, Call):
+            defaults = block_of(cue.form).inputs.items()
+            left_out = (pair for pair in defaults if pair[0] not in arguments_of(cue.form))
+            slots += [_slot(cue, value, partial(_with_argument, cue.form, name)) for name, value in left_out]
     for each in replays:
         for place, rule in enumerate(each.rules.rules):
             if (
@@ -185,29 +199,32 @@ def _end(slot: Slot, sign: int, fits: Callable[[float], bool]) -> float | None:
 
 def _slots_in(cue: Cue) -> Iterator[Slot]:
     """A cue's own constants, and the numbers that stand directly in it."""
-
-    def slot(value: float, made: Callable[[float], Cue], limits: Limits = _ANY) -> Slot:
-        return Slot(
-            float(value), cue, lambda new, rules: rules.rewritten(replacing({cue: made(new)})), *limits
-        )
-
     if isinstance(cue.form, Setting):
-        yield slot(cue.form.value, lambda new: FORM(Setting(cue.form.name, new)))  # type: ignore[union-attr]
+        yield _slot(cue, cue.form.value, lambda new: FORM(Setting(cue.form.name, new)))  # type: ignore[union-attr]
     if cue.operator is arithmetic.table:
         for place, (_, value) in enumerate(cue.constants[0]):
-            yield slot(value, partial(_with_entry, cue, place))
+            yield _slot(cue, value, partial(_with_entry, cue, place))
     for place, (name, kind) in enumerate(cue.operator.constants.items()):
         value = cue.constants[place]
         is_written = value != cue.operator.defaults.get(name) and cue.operator is not arithmetic.number
         if isinstance(kind, Real | Whole) and is_written and math.isfinite(value) and not _is_sign_test(cue):
             is_whole = isinstance(kind, Whole)
-            yield slot(
-                value, partial(_with_constant, cue, place, is_whole), (is_whole, kind.least, kind.most)
+            yield _slot(
+                cue, value, partial(_with_constant, cue, place, is_whole), (is_whole, kind.least, kind.most)
             )
     for place, part in enumerate(parts(cue)):
         if part.operator is arithmetic.number and math.isfinite(part.constants[0]):
             made = partial(_with_number, cue, place)
-            yield slot(part.constants[0], made, _limits(cue, place))
+            yield _slot(cue, part.constants[0], made, _limits(cue, place))
+
+
+def _slot(cue: Cue, value: float, made: Callable[[float], Cue], limits: Limits = _ANY) -> Slot:
+    return Slot(float(value), cue, lambda new, rules: rules.rewritten(replacing({cue: made(new)})), *limits)
+
+
+def _is_count(cue: Cue, replay: Replay) -> bool:
+    """Whether a value that is tested for equality is a count, and no flag or code."""
+    return cue.remembers and replay.signals.meanings.feature(cue) is NUMBER and not cue.is_event
 
 
 def _is_sign_test(cue: Cue) -> bool:
@@ -238,6 +255,10 @@ def _with_number(cue: Cue, place: int, value: float) -> Cue:
     own = list(parts(cue))
     own[place] = arithmetic.number(value)
     return with_parts(cue, own)
+
+
+def _with_argument(call: Call, name: str, value: float) -> Cue:
+    return block_of(call).called(arguments_of(call) | {name: arithmetic.number(value)}, Scope())
 
 
 def _with_entry(table: Cue, place: int, value: float) -> Cue:

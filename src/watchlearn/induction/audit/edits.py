@@ -87,7 +87,7 @@ class Editor:
 
     def _moves(self) -> list[Edit]:
         """The best value of each constant, and of all those that have one value."""
-        slots = slots_of(self._replays)
+        slots = slots_of(self._replays, with_defaults=True)
         groups: list[tuple[Slot, ...]] = [(each,) for each in slots]
         for value in {each.value for each in slots} - {0, 1}:
             alike = [each for each in slots if each.value == value]
