@@ -26,6 +26,8 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from watchlearn.formats.read import read as read
     from watchlearn.learners.classifiers.padding import PaddingTransformer as PaddingTransformer
     from watchlearn.learners.classifiers.weka import PrunedTree as PrunedTree
+    from watchlearn.probing.command import Command as Command
+    from watchlearn.probing.probe import probe as probe
     from watchlearn.report.page.write import write_check as write_check
     from watchlearn.report.page.write import write_report as write_report
     from watchlearn.runs.action import Action as Action
@@ -59,6 +61,8 @@ _HOMES = {
     "evaluate": "evaluation.evaluate",
     "choose": "acting.trials",
     "play": "acting.trials",
+    "probe": "probing.probe",
+    "Command": "probing.command",
     "predict_sharded": "scale.shards.predict",
     "record": "acting.recording",
     "reduce": "scale.reducing",

@@ -110,3 +110,33 @@ def test_blocks_are_refused_where_nothing_would_try_them(command, toggling):
     assert "Only auto" in command("evaluate", toggling, "--blocks", "mine.rules", "--learner", "tree").err
     Path("mine.rules").write_text("block flip(event)\n  cycle(events, 2)\n")
     assert "mine.rules: Line 2" in command("diagnose", toggling, "--blocks", "mine.rules").err
+
+
+def write_levels(name, limit):
+    rows = (f"{level % 97},{'drain' if level % 97 > limit else 'hold'}" for level in range(0, 9_000, 31))
+    Path(name).write_text("\n".join(["level,action", *rows]) + "\n")
+
+
+def test_fit_leads_with_its_verdict_and_diff_exits_with_3_only_for_a_change(command):
+    write_levels("june.csv", 70)
+    write_levels("july.csv", 50)
+    assert "Exact: " in command("fit", "june.csv", "--no-memory", "--max-size", 99, "-o", "clone.wl").err
+    assert command("diff", "clone.wl", "june.csv").status == 0
+    assert "watchlearn diff" in command("check", "clone.wl", "july.csv").out
+    changed = command("diff", "clone.wl", "july.csv", "--json", "-o", "july.rules")
+    assert (changed.status, json.loads(changed.out)["changes"][0]["after"]) == (3, 50)
+    assert command("fit", "july.csv", "--program", "july.rules", "--json", "-o", "july.wl").status == 0
+
+
+def test_probe_saves_a_clone_and_its_tests_and_keeps_the_answers_of_an_expert_that_fails(command):
+    Path("tank.py").write_text(
+        "def good(seen):\n    return 'drain' if seen['level'] > 70 else 'hold'\n"
+        "def bad(seen):\n    return good(seen) if seen['level'] != 13 else {}[0]\n"
+    )
+    probing = "probe", "--input", "level=0..100", "--steps", 8_000, "-o", "clone.wl"
+    assert command(*probing, "tank.py:good", "--tests", "cases.csv").status == 0
+    assert command("check", "clone.wl", "cases.csv", "--strict").status == 0
+    failed = command(*probing, "tank.py:bad")
+    assert failed.status == 2
+    assert "{'level': 13}" in failed.err
+    assert Path("answers.csv").exists()

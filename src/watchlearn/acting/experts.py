@@ -20,6 +20,11 @@ def start(expert: Any, world: World) -> Actor:
         return vacuum.expert(expert)
     if isinstance(expert, Clone):
         return _Playing(expert, world)
+    return fresh(expert)
+
+
+def fresh(expert: Any) -> Actor:
+    """The same for an expert that needs to know no environment."""
     if _is_a_factory(expert):
         expert = expert()
     if hasattr(expert, "reset"):

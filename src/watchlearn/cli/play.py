@@ -27,6 +27,9 @@ def play(
     choose: Annotated[
         Path | None, typer.Option(metavar="CLONE", help="Save and play the finalist of auto that acts best.")
     ] = None,
+    programs: Annotated[
+        bool, typer.Option("--programs", help="Compare the programs that diagnose gives, by their return.")
+    ] = False,
     players: Annotated[int | None, typer.Option(metavar="N", help="Soccer: how many, if not 11.")] = None,
     team: Annotated[str | None, typer.Option(metavar="NAME", help="Soccer: the team's name.")] = None,
     host: acting.Host = None,
@@ -47,7 +50,7 @@ def play(
     )
     game = acting.given(players=players, team=team, host=host, port=port, timeout=timeout)
     if env == acting.SOCCER:
-        acting.refuse(trial | acting.given(gif=gif, choose=choose), env)
+        acting.refuse(trial | acting.given(gif=gif, choose=choose, programs=programs or None), env)
         return _play_soccer(clone_file, game, as_json)
     acting.refuse(game, env)
     if gif:
@@ -59,9 +62,36 @@ def play(
     if expert is not None:
         trial["expert"] = acting.expert_of(expert)
     clone = wl.load(clone_file)
+    if programs:
+        acting.refuse(acting.given(gif=gif, choose=choose), "--programs")
+        return _compare_programs(clone, env, trial, as_json)
     if choose:
         clone = _chosen(clone, env, trial, choose)
     return _try(clone, env, trial, gif, as_json)
+
+
+def _compare_programs(clone: Any, env: str, options: dict[str, Any], as_json: bool) -> None:
+    """Play each program of the front of the clone's runs, from the same starts."""
+    from watchlearn.programs.program import size_of
+    from watchlearn.report.text import printable
+
+    diagnosis = wl.diagnose(clone.runs)
+    texts = [each.text for each in diagnosis.programs] or list(filter(None, [diagnosis.program]))
+    if not texts:
+        raise InputError("No program explains the clone's runs. Leave --programs out.")
+    trials = {
+        text: wl.play(wl.learner("program", text=text).fit(clone.runs), env, **options) for text in texts
+    }
+    rows = [
+        {"text": text, "size": size_of(text), "mean_return": each.mean_return, "interval": each.interval}
+        for text, each in trials.items()
+    ]
+    if as_json:
+        return print(json.dumps({"programs": rows}, indent=2))
+    for row in rows:
+        print(f"{row['size']:,} characters: a mean return of {row['mean_return']:,.4g}")
+    best = max(trials, key=lambda text: trials[text].mean_return)
+    return print("", "The best is:", *map(printable, best.splitlines()), sep="\n")
 
 
 def _chosen(clone: Any, env: str, options: dict[str, Any], output: Path) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from watchlearn._base.messages import InputError, counted
 from watchlearn._base.progress import during
 from watchlearn.clone.clone import Clone, fitted_of
+from watchlearn.clone.fitted import cases_of
 from watchlearn.induction.audit.edits import ADDED, CONSTANT, DROPPED, Edit, Editor
 from watchlearn.induction.audit.replay import MOST_STEPS, Replay, replays
 from watchlearn.programs.constants import literal_text
@@ -21,7 +22,7 @@ from watchlearn.programs.printer import Names
 from watchlearn.programs.program import Learn, Program, Rule, RuleList
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
-from watchlearn.runs.run import Run, as_runs
+from watchlearn.runs.run import Run, as_runs, run_of, steps_of
 from watchlearn.validation.significance import SIGNIFICANT
 
 _MOST_CHANGES = 6
@@ -84,7 +85,8 @@ class Diff:
         if not self.changes:
             return f"No small edit explains the runs better. The program errs at {errors}."
         verb = "explains" if len(self.changes) == 1 else "explain"
-        return f"{counted(len(self.changes), 'edit')} {verb} the runs. The program errs at {errors}, and once edited at {self.left:,}."
+        edits = f"{counted(len(self.changes), 'edit')} {verb} the runs."
+        return f"{edits} The program errs at {errors}, and once edited at {self.left:,}."
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"summary": self.summary}
@@ -110,12 +112,7 @@ def diff(clone: Clone, runs: Run | Iterable[Run]) -> Diff:
         raise InputError(
             f"diff takes at most {MOST_STEPS:,} steps. Give the runs around the departure that check finds."
         )
-    queries = [fitted.query(run) for run in runs]
-    cases = (
-        Arrays.of_archive(replace(archive, steps=fitted.schema.timed(archive.steps)), fitted.schema)
-        if len(runs) > 1
-        else queries[0]
-    )
+    trained, cases = _under_one_schema(clone, runs)
     outputs = [
         replace(each, rules=tuple(Rule(r.result, r.condition, log_odds=r.log_odds) for r in each.rules))
         for each in program.outputs
@@ -125,15 +122,30 @@ def diff(clone: Clone, runs: Run | Iterable[Run]) -> Diff:
     changes: list[Change] = []
     while len(changes) < _MOST_CHANGES:
         found = replays(edited.outputs, cases)
-        edit = _best_edit(found, replays(edited.outputs, fitted.cases), replays(first.outputs, fitted.cases))
+        edit = _best_edit(found, replays(edited.outputs, trained), replays(first.outputs, trained))
         if not edit:
             break
-        changes.append(_change(edit, found, edited.names, archive, fitted.archive, fitted.cases))
+        changes.append(_change(edit, found, edited.names, archive, fitted.archive, trained))
         edited = _with_edit(edited, edit, fitted.schema.names)
         if edit.onset:
             cases = cases.with_weights(cases.weights * (np.arange(len(cases)) >= edit.onset))
     wrong, left = (_count_wrong(replays(each.outputs, cases)) for each in (first, edited))
     return Diff(changes, str(first), str(edited), int(np.count_nonzero(cases.weights)), wrong, left)
+
+
+def _under_one_schema(clone: Clone, runs: Sequence[Run]) -> tuple[Arrays, Arrays]:
+    """A clone's own cases and some new ones. Those may show labels and actions that training did not."""
+    fitted = fitted_of(clone)
+    for run in runs:
+        fitted.query(run)  # refuses a run that lacks a column
+    timed = (run_of(fitted.schema.timed(steps_of(run)), run.name) for run in runs)
+    both = cases_of(Archive.of([*clone.runs, *timed]), fitted.learner.recipe, fitted.schema)
+    count = len(fitted.archive.names)
+    border = int(both.starts[count])
+    steps = np.arange(len(both))
+    return both.part(steps[:border], both.starts[: count + 1]), both.part(
+        steps[border:], both.starts[count:] - border
+    )
 
 
 def _best_edit(found: Sequence[Replay], trained: Sequence[Replay], original: Sequence[Replay]) -> Edit | None:

@@ -174,7 +174,7 @@ class Diagnosis:
 
     @property
     def behaviour_text(self) -> str:
-        """The behaviour in one sentence, and one more on any output that is unpredictable among the others."""
+        """The behaviour in one sentence, and one more on any unpredictable output among the others."""
         if self.behaviour == UNPREDICTABLE:
             return "Unpredictable: neither what the expert sees nor what it has seen tells what it will do."
         rest = "" if self.past.explained > 0.8 else ", and partly on chance or on what the log does not show"
@@ -241,7 +241,8 @@ class Diagnosis:
         parts = (
             f"<dt>{escape(t)}</dt><dd><pre>{escape(text)}</pre></dd>" for t, text in self._with_warnings()
         )
-        return f"<p><strong>{escape(self.reason)}</strong><br>{escape(self.summary)}</p><dl>{''.join(parts)}</dl>"
+        opening = f"<p><strong>{escape(self.reason)}</strong><br>{escape(self.summary)}</p>"
+        return f"{opening}<dl>{''.join(parts)}</dl>"
 
     def _with_warnings(self) -> list[tuple[str, str]]:
         return [*self.paragraphs(), *(("Warning", each) for each in self.warnings)]
@@ -310,6 +311,7 @@ def _of_law(name: str, fit: NumberFit) -> str:
 def _of_rival(rival: RivalProgram) -> Iterator[str]:
     yield from rival.text.splitlines()
     yield ""
-    yield f"At {'the last of these inputs' if rival.observations[1:] else 'this input'}, the first gives {rival.action!r} and this one {rival.rival_action!r}:"
+    where = "the last of these inputs" if rival.observations[1:] else "this input"
+    yield f"At {where}, the first gives {rival.action!r} and this one {rival.rival_action!r}:"
     for observation in rival.observations:
         yield "  " + ", ".join(f"{name} = {value!r}" for name, value in observation.items())

@@ -39,7 +39,7 @@ class Conditions:
         has_dates = bool((self.sample.cases.times[self.sample.steps] > _LEAST_DATE).all())
         return (
             [timers.time_of_day(), timers.weekday()]
-            if has_dates and not self.sample.settings.only_feature
+            if has_dates and self.sample.settings.reads_calendar
             else []
         )
 

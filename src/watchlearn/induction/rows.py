@@ -112,9 +112,8 @@ def _observed(sample: Sample) -> list[Cue]:
 
     A summary of an object set is left out where it repeats another, as in a set of one object at most.
     """
-    if sample.settings.only_feature:
-        return [sample.settings.only_feature]
-    cues = sorted(inputs.present(sample.cases.schema), key=lambda cue: (cost(cue), cue.constants[0]))
+    features = sample.settings.features or inputs.present(sample.cases.schema)
+    cues = sorted(features, key=lambda cue: (cost(cue), cue.constants[0]))
     firsts: dict[object, Cue] = {}
     for cue in cues:
         content = hash(sample.signals[cue].tobytes())

@@ -50,7 +50,8 @@ class Settings:
 
     # What cues are made from.
     remembers: bool = True  # whether any may depend on the past
-    only_feature: Cue | None = None  # if given, no other is read, and no calendar
+    features: tuple[Cue, ...] = ()  # if any are given, no others are read
+    reads_calendar: bool = True
     few_values: int = 12  # a signal with at most this many has an event for each
     most_values: int = 16  # signals to remember
     most_events: int = 160  # tests of one signal, and as many combinations

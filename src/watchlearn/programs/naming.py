@@ -8,7 +8,7 @@ from itertools import takewhile
 from watchlearn.programs.cue import FORM, OPERATORS, Cue
 from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting
 from watchlearn.programs.kinds import State
-from watchlearn.programs.operators import arithmetic, history, logic
+from watchlearn.programs.operators import arithmetic, history, log, logic
 from watchlearn.programs.printer import Names, is_plain_name, text_of, written_operands, written_parts
 from watchlearn.programs.program import Program, RuleList, size_of
 
@@ -128,6 +128,8 @@ def title_of(cue: Cue) -> str:
             return name
         case Output(name):
             return _words(name)
+    if operator is log.parameter:
+        return _words(f"last {cue.constants[0]}")
     if operator.source:
         return _words(" ".join(str(each) for each in cue.constants if each) or operator.name)
     if cue.is_event and operator.state is State.NONE:

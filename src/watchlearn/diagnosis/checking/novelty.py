@@ -37,7 +37,7 @@ class Experience:
         self._gaps = list(_gaps(fitted))
 
     def exceeded(self, columns: Sequence[np.ndarray]) -> Iterator[tuple[str, np.ndarray]]:
-        """Each feature with the steps at which it is new: a label, no value, or an unseen stretch of numbers."""
+        """Each feature with the steps at which it is new: a label, no value, or a number unlike any."""
         for place in self.read:
             column = columns[place]
             is_new = self._outside(place, column) > _MARGIN if place in self._ranges else column < 0

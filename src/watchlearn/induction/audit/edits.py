@@ -22,6 +22,7 @@ CONSTANT, ADDED, DROPPED, CHANGED = "constant", "rule added", "rule dropped", "r
 _MOVE_NATS = 6.0  # to say which constant moved, and where to
 _PLACE_NATS = 6.0  # to say where a part is added or dropped
 _ONSET_NATS = 4.0  # to say from which step on, if not from the first
+_SURE = 0.1  # of those prices, where the expert never slips
 _FACTORS = np.array([0, 0.1, 0.25, 0.5, 0.67, 0.8, 0.9, 0.97, 1.03, 1.1, 1.25, 1.5, 2, 3, 5, 10])
 _STEPS = np.array([1, 2, 3, 5, 10])
 _BOUNDS = 12  # readings at the errors, that a bound is tried at
@@ -52,9 +53,11 @@ class Editor:
 
     Args:
         may_begin_late: whether an edit may hold only from some case on.
+        has_slips: whether an error may be the expert's. If not, one error is reason enough for an edit.
     """
 
-    def __init__(self, replays: Sequence[Replay], may_begin_late: bool) -> None:
+    def __init__(self, replays: Sequence[Replay], may_begin_late: bool, has_slips: bool = True) -> None:
+        self._price_share = 1.0 if has_slips else _SURE
         self._replays = replays
         self._may_begin_late = may_begin_late
         self._outputs = tuple(each.rules for each in replays)
@@ -75,6 +78,7 @@ class Editor:
         return sorted((each for each in found if each.gain > 0), key=lambda each: -each.gain)
 
     def _scored(self, kind: str, outputs: Sequence[RuleList], price: float) -> Edit:
+        price *= self._price_share
         saved = np.zeros(len(self._replays[0].cases))
         for replay, rules, nats in zip(self._replays, outputs, self._nats, strict=True):
             if rules != replay.rules:
@@ -133,7 +137,7 @@ class Editor:
             place = max(range(len(values)), key=lambda each: move(values[each]).gain)
             low, best, high = (values[min(max(place + step, 0), len(values) - 1)] for step in (-1, 0, 1))
             values = sorted({*np.linspace(low, best, 4).tolist(), *np.linspace(best, high, 4).tolist()})
-        leeway = min(each.allowance() for each in self._replays) / 2
+        leeway = min(each.allowance() for each in self._replays) / 2 * (self._price_share == 1)
         top = max(move(each).gain for each in values)
         best = max(values, key=lambda each: move(each).gain)
         return next(

@@ -67,4 +67,5 @@ def _of_gap(gap: Gap, program: Program) -> str:
         for word, end in (("from", low), ("up to", high))
         if end is not None
     ]
-    return f"The bound in `{slot.text(program.names)}` is a guess: the runs allow any{''.join(f' {each}' for each in ends)}."
+    allowed = " ".join(["any", *ends])
+    return f"The bound in `{slot.text(program.names)}` is a guess: the runs allow {allowed}."

@@ -52,7 +52,7 @@ class Replay(ABC):
 
     @abstractmethod
     def cues(self, rules: RuleList) -> tuple[Cue, Cue]:
-        """The place of the rule that applies, and its answer. That is missing where the rules leave it open."""
+        """The place of the rule that applies, and its answer, which is missing at an open step."""
 
     @abstractmethod
     def is_wrong(self, answers: np.ndarray) -> np.ndarray: ...

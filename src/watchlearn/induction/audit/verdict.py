@@ -107,7 +107,7 @@ def doubt_of(replay: Replay, names: Names, is_written: bool = False) -> str | No
     alone = {int(each[0]) for each in needed if len(each) == 1}
     count = int(replay.runs[-1]) + 1
     if len(alone) > max(_UNSEEN * count, 1):
-        return f"{len(alone)} of {count} runs each need a part that no other does, so new runs will likely need more"
+        return f"{len(alone)} of {count} runs need a part that no other does, so new runs may need more"
     if (
         isinstance(replay, NameReplay)
         and _length(replay) > _NATS_A_CHANGE * np.count_nonzero(np.diff(replay.wanted)) + _SHORT / 4

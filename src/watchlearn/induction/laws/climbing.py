@@ -45,7 +45,11 @@ class Climb:
         """
         if self._laws and not is_forced and self._is_over():
             return
-        laws = sorted(filter(None, map(self._added, groups)), key=price_of)
+        laws: list[Law] = []
+        for group in groups:
+            if is_forced or not (laws and self._explains(self._best)):
+                laws += filter(None, [self._added(group)])
+        laws.sort(key=price_of)
         while laws:
             law = laws.pop(0)
             is_rival = law.price > self._best.price and not is_forced

@@ -34,6 +34,7 @@ class Gains(NamedTuple):
     """A PI controller by the step, and the share of the number's changes that it explains."""
 
     share: float
+    reading: Cue  # the error without any constant set point
     error: Cue
     kp: float
     ki: float
@@ -46,7 +47,7 @@ def regulating(previous: Cue, vocabulary: Vocabulary) -> Cue | None:
     best = found[reading] if reading else None
     if not best:
         return None
-    step = linear([(1, previous), (best.kp, call("change", x=best.error)), (best.ki, best.error)])
+    step = linear([(1, previous), (best.kp, call("change", x=best.reading)), (best.ki, best.error)])
     return _with_interlocks(tidy(within_limits(step, vocabulary)), vocabulary)
 
 
@@ -78,8 +79,9 @@ def _gains(reading: Cue, vocabulary: Vocabulary) -> Gains | None:
     kp, ki = _rounded(kp if kp * ki > 0 else 0.0, 2), _rounded(ki, 2)
     error = linear([(1, reading), (_rounded(offset[0] / ki, 4), ONE)]) if offset else reading
     if ki < 0 and not offset:
-        return Gains(share, minus(*reversed(reading.inputs)), -kp, -ki)
-    return Gains(share, error, kp, ki)
+        error = reading = minus(*reversed(reading.inputs))
+        kp, ki = -kp, -ki
+    return Gains(share, reading, error, kp, ki)
 
 
 def _with_interlocks(cue: Cue, vocabulary: Vocabulary) -> Cue:

@@ -116,8 +116,9 @@ class LawSearch:
             vocabulary.problem, self._conditions, [*events, *self._variables], remembers=True
         )
         climb = Climb(vocabulary, self._explains)
-        climb.start([present.cue, *seeds.sums(vocabulary)], loops(vocabulary))
-        climb.start(self._calls(vocabulary, [present.cue]))
+        climb.start(
+            [present.cue, *seeds.sums(vocabulary)], loops(vocabulary), self._calls(vocabulary, [present.cue])
+        )
         return self._preferred(present, climb.chosen(), self._sample.settings.cues_error_share)
 
     @cached_property

@@ -39,7 +39,7 @@ class Resets(Proposer):
         first = now.earlier[0] if now.earlier else now
         if resets and now.pool and resets[0] not in self._tried:
             self._tried.add(resets[0])
-            if screen := first.screen([first.vocabulary.keys[:1]]):
+            if first.rules.wrong and (screen := first.screen([first.vocabulary.keys[:1]])):
                 cues = _best(CandidatePool(screen, first.vocabulary, resets), first.vocabulary, resets[:1])
                 yield Proposal(cues)
                 yield Proposal(cues, first.rules.on_table(now.table))

@@ -13,7 +13,7 @@ from watchlearn._base.messages import InputError, notice
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.induce import induce
 from watchlearn.induction.rows import Rows
-from watchlearn.induction.schedules import schedule_of
+from watchlearn.induction.schedules import echoes, schedule_of
 from watchlearn.induction.settings import Settings
 from watchlearn.induction.signatures.calls import searchable_blocks
 from watchlearn.induction.target import Target, name_targets
@@ -28,6 +28,7 @@ from watchlearn.learners.auto.shortening import within_size
 from watchlearn.learners.horizons import repeating_text
 from watchlearn.learners.model import Evidence, Learned, Model, Recipe, Wrapping
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.printer import written_parts
 from watchlearn.runs.arrays import Arrays
 
 _LEAST_SIZE = 30  # characters
@@ -177,18 +178,24 @@ class Auto(Planning):
         if scheduled and not scheduled.induced.rules.errors:
             return scheduled
         induced = induce(rows, budget * (settings.plainer_budget if scheduled else 1), self.seed, given)
-        return (
-            scheduled
-            if scheduled and not induced.is_well_founded
-            else ModelSelection(rows, induced, budget > 0 and self.memory, self.seed)
-        )
+        if scheduled and not (
+            induced.is_well_founded and set(echoes(rows)).isdisjoint(written_parts(induced.rules.values))
+        ):
+            return scheduled
+        return ModelSelection(rows, induced, budget > 0 and self.memory, self.seed)
 
     def _scheduled(self, rows: Rows, budget: float) -> ModelSelection | None:
         """The search on one feature alone, if the target follows that feature after a delay."""
         sample = rows.sample
         if not (budget and self.memory and (schedule := schedule_of(rows, sample.labels))):
             return None
-        settings = replace(rows.settings, only_feature=schedule, reads_actions=False, tries_machines=False)
+        settings = replace(
+            rows.settings,
+            features=(schedule,),
+            reads_calendar=False,
+            reads_actions=False,
+            tries_machines=False,
+        )
         rows = Rows.of(sample.cases, sample.target, settings, self.seed)
         induced = induce(rows, budget * settings.plainer_budget, self.seed)
         # A delay that is no whole number of steps costs up to one error at each change.
