@@ -21,6 +21,7 @@ NOT_RUN = {
     "make ": "it builds a venv, or runs these tests",
     "pip install ": "it changes the Python that runs these tests",
     "dask ": "it listens on a fixed port; the test starts its own cluster instead",
+    "watchlearn probe ": "it needs the reader's own expert; tests/cli has one",
     "python benchmarks/": "a benchmark takes minutes, and one needs the soccer server",
 }
 # Options that keep a command short.

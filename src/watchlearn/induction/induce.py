@@ -20,10 +20,11 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
-from watchlearn.induction.rules.finishing import finished, on_other_cues
+from watchlearn.induction.rules.finishing import LONGER, finished, on_other_cues
 from watchlearn.induction.rules.starting import empty_rules, first_columns, first_rules
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.writing import as_found
+from watchlearn.induction.second_opinion import second_opinion
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.induction.selection.forward import ForwardSelection
 from watchlearn.programs.cue import Cue
@@ -61,23 +62,47 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     stop = search.run()
     counts += search.counts.values()
     rules = finished(search.columns, search.rules)
+    columns = search.columns
+    second_cues: Sequence[Cue] = ()
+    if _may_imitate(rules):
+        second_cues, second = second_opinion(rules, first)
+        wins = second.length < rules.length * (LONGER if second.is_solved and not rules.is_solved else 1)
+        counts.append(Count("second opinion", calls=1, wins=int(wins)))
+        rules = second if wins else rules
+        columns = columns.on_table(rules.table).with_cues(rules.cues)
     is_short = rules.relative_length < settings.short_length
     if tries_machine and not (is_machine_first or (rules.is_settled and is_short)):
         machine = whole_machine(rows.sample, random, rules.length / len(rows))
         counts.insert(0, Count("machine", calls=1))
     if machine and shortest([rules, _as_rules(rules, machine)]) is not rules:
         cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
-        return _of_machine(rules, machine, search.columns, cues, counts, stop)
+        return _of_machine(rules, machine, columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
     is_in_doubt = not is_short and rules.n_weak_parts > settings.most_weak_parts
-    cues = _tree_cues(rules, rules.cues, is_solved and not is_in_doubt, proposers, first)
+    cues = _tree_cues(rules, rules.cues, is_solved and not is_in_doubt, proposers, first, second_cues)
     if rules.is_solved and is_in_doubt:
         rules = on_other_cues(rules, cues.best) or rules
-    return _result(rules, search.columns, cues, is_solved, _optimism(rules), stop, counts)
+    return _result(rules, columns, cues, is_solved, _optimism(rules), stop, counts)
+
+
+def _may_imitate(rules: DecisionList) -> bool:
+    """Whether a list comes close to an expert who has no known slips, by many cues and weak parts."""
+    table = rules.table
+    settings = table.settings
+    is_close = rules.errors < settings.slip_share * table.size and not table.slip_rate
+    is_long = rules.relative_length >= settings.short_length
+    is_doubtful = not rules.is_solved or (is_long and rules.n_weak_parts > settings.most_weak_parts)
+    may_search = settings.trees_share and settings.reads_actions and not table.budget.is_empty
+    return bool(may_search and is_close and is_doubtful and any(cue.remembers for cue in rules.cues))
 
 
 def _tree_cues(
-    rules: DecisionList, cues: Sequence[Cue], is_solved: bool, proposers: Sequence[Proposer], first: Round
+    rules: DecisionList,
+    cues: Sequence[Cue],
+    is_solved: bool,
+    proposers: Sequence[Proposer],
+    first: Round,
+    others: Sequence[Cue] = (),
 ) -> TreeCues:
     """The cues for a tree. They are selected only where the rules leave more than slips to explain."""
     if is_solved or not rules.table.settings.remembers:
@@ -89,6 +114,8 @@ def _tree_cues(
         validator = CrossValidator(table.rows, table.budget.part(table.settings.trees_share))
         selection = ForwardSelection(validator, first.random, first.features, cues)
     selection.add_result(cues)
+    if others:
+        selection.add_result(others)
     return selection.finished()
 
 

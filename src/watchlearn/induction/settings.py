@@ -20,6 +20,7 @@ class Settings:
     # The budget.
     work: float = 21e6  # of one search, at budget 1
     trees_share: float = 0.2  # of that, for the selection of cues for trees
+    second_share: float = 0.4  # of it, for a second selection where the rules look like an imitation
     ample_steps: int = 3_000  # fewer steps cannot pay for elaborate cues, and get less work by their square
     least_work_share: float = 0.04  # however few they are
 

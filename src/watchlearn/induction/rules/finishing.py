@@ -21,7 +21,7 @@ from watchlearn.programs.operators.logic import negation
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
 _BLOCKS = 10  # that stand for runs, where those are few
-_LONGER = 1.3  # times the shortest list's length
+LONGER = 1.3  # times the shortest list's length
 
 
 def finished(columns: Columns, rules: DecisionList) -> DecisionList:
@@ -70,7 +70,7 @@ def on_other_cues(rules: DecisionList, cues: Sequence[Cue]) -> DecisionList | No
     starts = [first, covered_from(columns, first)]
     rival = finished(columns, shortest(improved(columns, each) for each in starts))
     is_as_exact = rival.is_solved or rival.errors <= rules.errors
-    return rival if is_as_exact and rival.length < _LONGER * rules.length else None
+    return rival if is_as_exact and rival.length < LONGER * rules.length else None
 
 
 def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
@@ -80,7 +80,7 @@ def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
     """
     if sum(cue.remembers for cue in rules.cues) < 3 or not rules.is_solved:
         return rules
-    longest = _LONGER * rules.length
+    longest = LONGER * rules.length
     present = [cue for cue in columns.cues if not cue.remembers]
     observed = columns.only([cue for cue in columns.cues if not cue.uses_actions])
     first = covered_from(observed, rules.emptied(), to_beat=longest)
