@@ -48,7 +48,7 @@ def test_a_machine_is_drawn_with_users_text_escaped():
 def test_no_memory_is_claimed_where_there_is_none(script, behaviour):
     diagnosis = wl.diagnose(scripts.record(script, slips=0.02))
     assert (diagnosis.behaviour, diagnosis.cues, diagnosis.warnings) == (behaviour, [], [])
-    assert str(diagnosis).startswith(behaviour.capitalize())
+    assert str(diagnosis).splitlines()[1].startswith(behaviour.capitalize())
 
 
 def test_a_few_coin_tosses_are_not_taken_for_memory():
@@ -75,7 +75,10 @@ def test_memory_that_shows_only_in_a_parameter_is_found():
         for run in scripts.record(scripts.last_seen)
     ]
     diagnosis = wl.diagnose(runs)
-    assert (diagnosis.behaviour, diagnosis.subject) == ("state-based", "parameters")
+    assert (diagnosis.behaviour, diagnosis.reason) == (
+        "state-based",
+        "Exact: acting alone, the program repeats every step.",
+    )
     assert "ball's direction" in diagnosis.cues[0]
 
 

@@ -152,7 +152,7 @@ def test_a_mistake_is_named_with_its_line(text, message):
 def test_a_mode_that_no_run_shows_is_still_an_action():
     text = "modes m\n  'calm' -> 'alarm' if x > 50\naction\n  m otherwise"
     clone = wl.learner("program", text=text).fit(wl.Run({"x": range(30)}, ["calm"] * 30))
-    assert clone.program.endswith("action\n  m otherwise  # 30 cases\n")
+    assert "action\n  m otherwise  # 30 cases\n" in clone.program
     assert clone.player().act({"x": 51}) == "alarm"
 
 

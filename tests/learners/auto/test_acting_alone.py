@@ -62,7 +62,7 @@ def test_fit_and_diagnose_say_first_that_a_clone_only_repeats(caplog):
     assert "For 'action', nothing better than repeating" in caplog.text
     diagnosis = wl.diagnose(run, budget=0.1)
     assert diagnosis.repeating == ["action"]
-    assert str(diagnosis).startswith("For 'action', nothing better than repeating")
+    assert str(diagnosis).splitlines()[1].startswith("For 'action', nothing better than repeating")
 
 
 def last_action(past):

@@ -12,7 +12,7 @@ DAY = 86_400
 
 
 def rules_of(clone):
-    return " ".join(" ".join(line.partition("  #")[0].split()) for line in clone.program.splitlines())
+    return " ".join(" ".join(line.partition("#")[0].split()) for line in clone.program.splitlines())
 
 
 def test_a_ratio_needs_no_memory():

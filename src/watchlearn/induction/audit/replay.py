@@ -197,9 +197,13 @@ def replays(outputs: Sequence[RuleList], cases: Arrays, tries_own_past: bool = T
     cues = [*(each.cues(each.rules)[1] for each in found), *answers.values()]
     values = Tape(cues, logged, fed_back=answers).values()[:, :, 0]
     past = {cue: cases.earlier(own, np.nan) for cue, own in zip(answers, values[len(found) :], strict=True)}
-    own = Signals(
-        logged.meanings, cases.starts, lambda cue: past.get(cue) if cue.uses_actions else logged[cue]
-    )
+
+    def given(cue: Cue) -> np.ndarray | None:
+        if cue in past:
+            return past[cue]
+        return logged[cue] if cue.operator.source or not cue.uses_actions else None
+
+    own = Signals(logged.meanings, cases.starts, given)
     alone = [own_values[each.rows] for each, own_values in zip(found, values, strict=False)]
     before = sum(each.nats_of(each.alone).sum() for each in found)
     after = sum(each.nats_of(answers).sum() for each, answers in zip(found, alone, strict=True))

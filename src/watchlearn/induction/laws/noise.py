@@ -49,7 +49,8 @@ class Noise:
     def tolerance(self, cue: Cue) -> float:
         """The error of a law that rounding explains."""
         problem = self._problem
-        changes = np.nan_to_num(np.abs(self._shaken[cue] - self._logged[cue])[problem.rows], posinf=0)
+        with np.errstate(invalid="ignore"):  # a law may be infinite at some steps
+            changes = np.nan_to_num(np.abs(self._shaken[cue] - self._logged[cue])[problem.rows], posinf=0)
         spread = min(_MARGIN * float(np.quantile(changes, 0.95)), _MOST * float(np.ptp(problem.wanted)))
         return spread + max(1.5 * problem.deviations.rounding, self._least)
 

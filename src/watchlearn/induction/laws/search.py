@@ -15,7 +15,7 @@ from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.laws import seeds
 from watchlearn.induction.laws.climbing import Climb
 from watchlearn.induction.laws.loops import loops
-from watchlearn.induction.laws.modes import modes
+from watchlearn.induction.laws.modes import modes, stages
 from watchlearn.induction.laws.noise import Noise
 from watchlearn.induction.laws.problem import Law, LawProblem
 from watchlearn.induction.laws.regulation import regulating
@@ -111,7 +111,11 @@ class LawSearch:
         if self._is_done(present):
             return present
         vocabulary = self._vocabulary(Stage.MEMORY, [])
-        events = list(modes(self._sample, present.cue, vocabulary, int(self._random.integers(1 << 30))))
+        seed = int(self._random.integers(1 << 30))
+        for cue in stages(self._sample, self.whole, seed):
+            if self._explains(law := vocabulary.problem.scored(cue)):
+                return law
+        events = list(modes(self._sample, present.cue, vocabulary, seed))
         vocabulary = Vocabulary(
             vocabulary.problem, self._conditions, [*events, *self._variables], remembers=True
         )
