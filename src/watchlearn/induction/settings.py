@@ -137,6 +137,7 @@ class Settings:
     forest_error_share: float = 0.7  # of a kernel's error; only a smooth fit steers back a clone that strays
     model_error_share: float = 0.8  # of a law's error, that a model may leave if it is to replace the law
     exact_error: float = 1e-3  # in standard deviations, below which nothing else is tried
+    rough_error: float = 0.1  # the same, above which a law must win clearly to replace a model
     unexplained_error: float = 0.2  # the same, above which cues are sought
     laws_budget: float = 0.7  # of a search for cues, for the laws of all numbers
     numbers_budget: float = 0.25  # of a search for cues, on behalf of the numbers

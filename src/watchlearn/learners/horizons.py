@@ -12,6 +12,9 @@ from watchlearn.learners.alone import after, answer_of
 from watchlearn.learners.baselines import Majority
 from watchlearn.learners.decisions import Predictions
 from watchlearn.learners.model import Answer, Model, Runner, State, by_run
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import log
+from watchlearn.programs.program import Program
 from watchlearn.runs.arrays import Arrays, Moment
 from watchlearn.runs.schema import PERIODS
 from watchlearn.validation.metrics import absolute_error
@@ -83,7 +86,8 @@ class Horizons:
                 self._errors(self._restarted(len(self._cases))).sum(axis=0) >= _LIKE_GUESSING * blind
             )
         titles = self._cases.schema.actions.titles
-        return [titles[place] for place in np.flatnonzero(is_suspect)]
+        loops = _loops(self._held_out[0][0].program())
+        return [titles[place] for place in np.flatnonzero(is_suspect) if titles[place] not in loops]
 
     @cached_property
     def _logged(self) -> list[Predictions]:
@@ -187,3 +191,18 @@ def _own_answers(
                 branch = None
             on_the_log.observe(moment)
             recent = [*recent, moment][-model.recent_steps :]
+
+
+def _loops(program: Program | None) -> set[str]:
+    """The numbers whose laws add something that they observe to their own last value.
+
+    Such a feedback loop drifts on a log, whose plant does not answer it. It still says why the number moves.
+    """
+    return {
+        rules.output
+        for rules in (program.outputs if program else ())
+        for rule in rules.rules
+        if isinstance(rule.result, Cue)
+        and log.parameter(rules.output) in (parts := set(rule.result.parts()))
+        and any(part.operator.source and not part.uses_actions for part in parts)
+    }

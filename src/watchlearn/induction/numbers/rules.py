@@ -17,6 +17,7 @@ from watchlearn.induction.laws.pruning import pruned
 from watchlearn.induction.laws.search import LawSearch, Stage
 from watchlearn.induction.laws.tidying import is_number
 from watchlearn.induction.laws.writing import finished, formula_of, rules_of
+from watchlearn.induction.rounding import roundest
 from watchlearn.induction.rows import Rows
 from watchlearn.induction.schedules import echoes
 from watchlearn.induction.target import Target
@@ -29,7 +30,8 @@ from watchlearn.programs.operators.arithmetic import number
 from watchlearn.programs.program import Rule, RuleList
 from watchlearn.runs.schema import PERIODS
 
-_ROUNDING = 1e-9  # a median below this share of the number's range is written as 0
+_ROUNDING = 1e-9  # of the number's range, by which a typical value that recurs may be rounded
+_NEAR = 1e-3  # the same of one that does not
 _CASES_A_LEVEL = 10  # a number's levels are treated as names if they have this many cases on average
 _RIVALS = 8  # shorter laws that get a full fit
 _LEAST_SHARE = 0.25  # of the work for one number, that each of many gets
@@ -175,7 +177,8 @@ class NumberRules:
         own = self._numbers[place, self._rows]
         known = np.sort(own[np.abs(own) < LARGEST])
         median = float(known[(len(known) - 1) // 2])
-        typical = median if abs(median) > _ROUNDING * np.ptp(known) else 0.0
+        margin = float(np.ptp(known)) * (_ROUNDING if np.count_nonzero(known == median) > 1 else _NEAR)
+        typical = roundest(median - margin, median + margin)
         return FoundLaw(RuleList(self._names[place], rules_of(cue, typical)), explains)
 
     def _of_levels(self, place: int, reads_actions: bool) -> RuleList | None:

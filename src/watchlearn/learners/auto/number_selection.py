@@ -189,12 +189,11 @@ class NameTrials:
             return [self.laws]
         trials = list(self._ever_better())[::-1]
         laws = list(split(self.laws.plan)[0].values())
-        is_explained = [each.explains or each.is_loop for each in self.found]
         kept = linked(
             [
                 law
-                for place, law in enumerate(laws)
-                if is_explained[place] or not trials[0].beats(self.laws, settings.model_error_share, place)
+                for place, (law, found) in enumerate(zip(laws, self.found, strict=True))
+                if found.explains or self._outdoes(law, found.is_loop, trials[0], place)
             ]
         )
         if len(kept) == len(laws):
@@ -202,6 +201,23 @@ class NameTrials:
         if any(law.tested() for law in kept):
             trials.insert(0, self._beneath(tuple(kept), trials[0]))
         return [*trials, self.laws]
+
+    def _outdoes(self, law: RuleList, is_loop: bool, model: Trial, place: int) -> bool:
+        """Whether an approximate law is to decide a number in place of the best model.
+
+        A rough law must win clearly, because a model keeps nearer to the cases when the clone strays. So must
+        one that remembers: the last changes in a log betray the last action, which a clone cannot lean on.
+        """
+        settings = self._settings
+        laws = self.laws
+        cue = law.as_numbers()[1]
+        if cue.uses_actions and not laws.beats(self._of_the_present, settings.action_cues_error_share, place):
+            return False
+        if is_loop:
+            return True
+        if cue.remembers or np.nanmean(laws.errors[:, place]) > settings.rough_error:
+            return laws.beats(model, settings.differences_error_share, place)
+        return not model.beats(laws, settings.model_error_share, place)
 
     @cached_property
     def laws(self) -> Trial:
