@@ -160,3 +160,13 @@ def test_a_loop_that_is_faster_than_its_log_is_shown_as_a_loop():
 def test_only_whole_rules_above_can_be_read(text, message):
     with pytest.raises(wl.InputError, match=message):
         wl.learner("program", text=text)
+
+
+def test_a_law_that_copies_the_last_action_does_not_replace_a_kernel(shared):
+    """A hopper falls at once if its torques are read off their own last values."""
+    stored = np.load(shared / "control" / "Hopper.npz")
+    runs = [
+        wl.Run(stored["observations"][at : at + 400], stored["actions"][at : at + 400]) for at in (0, 1000)
+    ]
+    clone = wl.learner("auto", budget=0.3).fit(runs)
+    assert "parameter(" not in (clone.program or "") and "change(" not in (clone.program or "")

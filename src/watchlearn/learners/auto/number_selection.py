@@ -29,6 +29,7 @@ from watchlearn.learners.auto.plan import (
 )
 from watchlearn.models.kernel.fitting import KernelFit
 from watchlearn.models.kernel.inputs import coordinates, differences, quantities
+from watchlearn.models.kernel.multimodal import has_forks
 from watchlearn.models.kernel.ridge import evenly
 from watchlearn.models.kernel.tuning import QUICK
 from watchlearn.models.numbers.forest import LineForest
@@ -211,7 +212,11 @@ class NameTrials:
         settings = self._settings
         laws = self.laws
         cue = law.as_numbers()[1]
-        if cue.uses_actions and not laws.beats(self._of_the_present, settings.action_cues_error_share, place):
+        present = self._of_the_present
+        if cue.uses_actions and (
+            np.nanmean(present.errors[:, place]) < settings.rough_error
+            or not laws.beats(present, settings.action_cues_error_share, place)
+        ):
             return False
         if is_loop:
             return True
@@ -280,7 +285,9 @@ class NameTrials:
             return Trial(KernelPlan(columns), self._targets, self._targets)
         fit = KernelFit(values, self._targets, np.ones(len(self._rows)), self._folds, QUICK)
         gap, held_out = fit.clustered
-        return replace(self._trial(KernelPlan(columns), held_out), has_forks=gap > 0)
+        return replace(
+            self._trial(KernelPlan(columns), held_out), has_forks=gap > 0 and has_forks(fit.problem)
+        )
 
     def _ever_better(self) -> Iterator[Trial]:
         """Trials of which each beats the one before: of the present, with its changes, and with cues."""

@@ -46,8 +46,12 @@ def best_gap(problem: KernelProblem, tuned: Tuned, effort: Effort) -> tuple[floa
     gap = min(predictions, key=lambda each: loss(predictions[each]))
     if loss(predictions[gap]) < _LEAST_GAIN * loss(tuned.held_out):
         return gap, predictions[gap]
-    has_forks = _count_forks(problem, _GAPS[0]) >= _LEAST_FORKS
-    return (_GAPS[0], predictions[_GAPS[0]]) if has_forks else (0.0, tuned.held_out)
+    return (_GAPS[0], predictions[_GAPS[0]]) if has_forks(problem) else (0.0, tuned.held_out)
+
+
+def has_forks(problem: KernelProblem) -> bool:
+    """Whether the expert goes several ways from one place. A mere jump in its answers is no fork."""
+    return _count_forks(problem, _GAPS[0]) >= _LEAST_FORKS
 
 
 def _count_forks(problem: KernelProblem, gap: float) -> int:
