@@ -20,13 +20,14 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports --no-logo
 
 # Builds dist/*.whl and tries it as a user would: with no extras, away from the checkout.
+# It runs no search, whose kernels take minutes to compile. `lowest` runs one from an installed package.
 wheel:
 	rm -rf dist
 	away=$$(mktemp -d) && trap 'rm -rf "$$away"' EXIT \
 	&& $(PYTHON) -m venv "$$away/venv" \
 	&& "$$away"/venv/bin/pip wheel -q --no-deps -w dist . \
 	&& "$$away"/venv/bin/$(INSTALL) dist/*.whl \
-	&& cd "$$away" && venv/bin/watchlearn demo \
+	&& cd "$$away" && venv/bin/watchlearn blocks >/dev/null \
 	&& venv/bin/watchlearn record zigzag --runs 2 -o zigzag.csv \
 	&& venv/bin/watchlearn report zigzag.csv --learner tb -o report.html
 

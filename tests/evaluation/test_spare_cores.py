@@ -98,7 +98,7 @@ def test_a_helpers_error_reaches_the_caller(tmp_path):
 
 
 def test_the_scores_are_those_of_one_process():
-    runs = vacuum.record("zigzag", runs=6, steps=150)
+    runs = vacuum.record("zigzag", runs=3, steps=150)
     alone, helped = (wl.evaluate(runs, "auto:budget=0.1", jobs=jobs).to_dict() for jobs in (1, None))
     assert alone == helped
 

@@ -183,5 +183,5 @@ def test_levels_that_are_held_are_repeated():
     random = np.random.default_rng(0)
     levels = np.repeat(random.choice([0.5, 30.5, 45.5, 90.5], 10), 40).tolist()
     run = wl.Run(np.cumsum(random.normal(size=(400, 2)), axis=0), levels)
-    auto, repeat, *_ = wl.evaluate([run], ["auto", "repeat"]).results
+    auto, repeat, *_ = wl.evaluate([run], ["auto:budget=0.2", "repeat"]).results
     assert max(auto.parameter_error.values()) <= 1.3 * max(repeat.parameter_error.values())

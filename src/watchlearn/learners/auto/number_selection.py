@@ -212,15 +212,17 @@ class NameTrials:
         settings = self._settings
         laws = self.laws
         cue = law.as_numbers()[1]
+        is_rough = np.nanmean(laws.errors[:, place]) > settings.rough_error
         present = self._of_the_present
         if cue.uses_actions and (
-            np.nanmean(present.errors[:, place]) < settings.rough_error
+            is_rough
+            or np.nanmean(present.errors[:, place]) < settings.rough_error
             or not laws.beats(present, settings.action_cues_error_share, place)
         ):
             return False
         if is_loop:
             return True
-        if cue.remembers or np.nanmean(laws.errors[:, place]) > settings.rough_error:
+        if cue.remembers or is_rough:
             return laws.beats(model, settings.differences_error_share, place)
         return not model.beats(laws, settings.model_error_share, place)
 
