@@ -1,6 +1,7 @@
 """The manual's shell commands run. They are taken from its pages, and run in each page's order."""
 
 import re
+import runpy
 import shlex
 from itertools import pairwise
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from test_docs import PAGES, ROOT, parsed
+from test_docs import PAGES, ROOT, TUTORIALS, parsed
 
 import watchlearn as wl
 from watchlearn import soccer
@@ -153,7 +154,9 @@ PAPER = ROOT / "docs" / "paper-2018.md"
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if runnable(page) and page != PAPER], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if runnable(page) and page not in (PAPER, *TUTORIALS)],
+    ids=lambda page: page.name,
 )
 def test_the_commands_run(page, shell):
     for line in runnable(page):
@@ -171,6 +174,60 @@ def test_the_commands_on_the_2018_paper_give_its_pages_figures(shell):
     for learner in ("reactive", "tb", "k-ordered"):
         (accuracy,) = re.findall(rf"^\| `{learner}` \| \**(0\.\d+)", text, re.MULTILINE)
         assert re.search(rf"^\s*{learner} +{accuracy}", longer, re.MULTILINE)
+
+
+def session(text):
+    """Each command that follows a `$`, with the lines that are shown as its output."""
+    for each in re.split(r"^\$ ", text.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+        line, *shown = each.splitlines()
+        yield line, shown
+
+
+def not_printed(shown, printed):
+    """The shown lines that were not printed. Spacing does not count, and `...` stands for any text."""
+    lines = [" ".join(line.split()) for line in printed.splitlines()]
+    patterns = {line: re.escape(" ".join(line.split())).replace(r"\.\.\.", ".*") for line in shown if line}
+    return [
+        line for line, pattern in patterns.items() if not any(re.fullmatch(pattern, each) for each in lines)
+    ]
+
+
+def exit_status(line):
+    program, *words = shlex.split(line, comments=True)
+    if program == "python":
+        runpy.run_path(str(ROOT / words[0]), run_name="__main__")
+        return 0
+    assert program == "watchlearn"
+    with pytest.raises(SystemExit) as ended:
+        main(words)
+    return ended.value.code
+
+
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.name)
+def test_a_tutorial_gives_the_output_that_it_shows(page, capsys, monkeypatch, tmp_path):
+    """No file is provided and no command is shortened. Python that begins with a file's name is saved."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(spare_cores, "_MOST_HELPERS", 0)
+    for block in (each for each in parsed(page) if each.type == "fence"):
+        if block.info == "console":
+            for line, shown in session(block.content):
+                status = exit_status(line)
+                printed = "".join(capsys.readouterr())
+                assert status == (3 if line.endswith("# exits with 3") else 0), f"{line}\n{printed}"
+                assert not_printed(shown, printed) == [], f"{line}\n{printed}"
+        elif block.info == "csv":
+            assert any(each.read_text().startswith(block.content) for each in Path().glob("*.csv"))
+        elif name := re.match(r"# (\w+\.py)\n", block.content):
+            Path(name[1]).write_text(block.content)
+        else:
+            assert block.info == "python"
+            exec(compile(block.content, page, "exec"), {"__name__": "__main__"})
+
+
+def test_output_that_was_not_printed_is_noticed():
+    ((line, shown),) = session("$ watchlearn fit \\\nx\nRead  2 runs.\n...\n\nSaved ...\nExact.\nRead 2\n")
+    assert line == "watchlearn fit  x"
+    assert not_printed(shown, "Read 2 runs.\nSaved it.\nNot Exact.\n") == ["Exact.", "Read 2"]
 
 
 def test_commands_are_found_in_every_kind_of_block(tmp_path):

@@ -1,13 +1,23 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
 
+from watchlearn.programs.blocks import library_by_field
+from watchlearn.programs.cue import OPERATORS
+from watchlearn.programs.expressions import OWN_FUNCTIONS
+from watchlearn.programs.parser import parse
+from watchlearn.programs.program_parser import parse_draft
+from watchlearn.programs.scope import Scope
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = sorted((ROOT / "docs").glob("tutorial-*.md"))  # test_doc_commands.py follows these
+LANGUAGE = ROOT / "docs" / "language.md"
 NOT_RUN = "<!-- not run -->"
 
 
@@ -59,7 +69,9 @@ def run_examples(page):
         exec(compile(example, page, "exec"), names)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page) and page not in TUTORIALS], ids=lambda page: page.name
+)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_examples(page)
@@ -83,6 +95,49 @@ def test_the_exported_guard_plays_in_its_page(opened, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_resolve(page):
     assert broken_links(page) == []
+
+
+def section(page, first, following):
+    """The text from one heading up to another."""
+    return page.read_text(encoding="utf-8").partition(f"\n{first}\n")[2].partition(f"\n{following}\n")[0]
+
+
+def first_cells(text):
+    """The code in the first column of each table."""
+    return [
+        code for cell in re.findall(r"^\| (.*?) \|", text, re.MULTILINE) for code in cell.split("`")[1::2]
+    ]
+
+
+def programs(page):
+    fences = (token.content for token in parsed(page) if token.type == "fence" and token.info == "rules")
+    return [parse_draft(text, Scope()) for text in fences]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```rules" in page.read_text("utf-8")], ids=lambda page: page.name
+)
+def test_the_programs_parse(page):
+    assert all(each.cues or each.outputs for each in programs(page))
+
+
+def test_the_language_page_shows_every_operator_as_the_parser_takes_it():
+    listed = first_cells(section(LANGUAGE, "## Inputs", "## Cues that read their own last value"))
+    cues = [parse(text) for text in listed if not text.startswith("output(")]  # which needs rules above it
+    cues += [cue for program in programs(LANGUAGE) for _, cue in program.cues]
+    shown = {part.operator.name for cue in cues for part in cue.parts()}
+    shown |= set(listed)  # words such as `elapsed`, which a log may also have as features
+    internal = {"clock", "float32", "low_byte"}  # the timers' input, and the arithmetic of old clone files
+    assert {name for name, each in OPERATORS.items() if each.is_written} - shown == internal
+    assert [name for name in OWN_FUNCTIONS if f"`{name}(" not in LANGUAGE.read_text("utf-8")] == []
+
+
+def test_the_language_page_lists_every_block_with_its_inputs():
+    fields = (each.split("\n", 1) for each in section(LANGUAGE, "## Blocks", "## Limits").split("\n### ")[1:])
+    assert {field: first_cells(table) for field, table in fields} == {
+        field: [block.text.partition("#")[0].removeprefix("block ").strip() for block in blocks]
+        for field, blocks in library_by_field().items()
+    }
 
 
 def test_pages_are_parsed_as_a_reader_sees_them(tmp_path):

@@ -2,14 +2,13 @@
 
 import inspect
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
 from exported import is_close, own_actions
 from twins import MISSING, all_twins, clone_of_every_block, made_up_log, output_of, with_gaps
 
-from watchlearn.programs.blocks import library, library_by_field
+from watchlearn.programs.blocks import library
 
 
 @cache
@@ -43,12 +42,3 @@ def test_missing_readings_do_not_stop_a_block_for_good():
 def test_every_block_has_a_twin_and_says_what_it_is():
     assert {call.partition("(")[0] for call in all_twins()} == set(library())
     assert all(block.summary for block in library().values())
-
-
-def test_the_manual_lists_every_block_under_its_field():
-    manual = (Path(__file__).parents[2] / "docs" / "cues.md").read_text("utf-8")
-    table = manual.partition("| Field | Blocks |\n| --- | --- |\n")[2].partition("\n\n")[0]
-    assert table.splitlines() == [
-        f"| {field} | {', '.join(f'`{block.name}`' for block in blocks)} |"
-        for field, blocks in sorted(library_by_field().items())
-    ]
