@@ -84,7 +84,16 @@ def test_a_new_situation_is_told_apart_and_is_no_departure():
     found = wl.check(pump(), tank(9, 100, scale=8))
     assert found.departures == []
     assert found.novel[0].features == ["level"]
-    assert wl.check(pump(), tank(9, 100, scale=8, stuck=range(100))).departures[0].novel
+
+
+@pytest.mark.parametrize(("overflow", "came_first"), [(15, True), (25, False)])
+def test_the_clone_may_be_at_fault_only_where_the_new_situation_came_first(overflow, came_first):
+    steps = np.arange(40)
+    run = wl.Run({"level": np.where(steps < overflow, 8.0, 20.0)}, np.where(steps < 20, "off", "on").tolist())
+    monitor = wl.Monitor(pump())
+    *_, live = map(monitor.see, run.observations, run.actions)
+    (departure,) = wl.check(pump(), run).departures
+    assert departure.novel == live.novel == came_first
 
 
 def test_a_shifted_number_is_found_among_several_outputs():

@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
+from pages import MARKUP, PHONE, chosen, fits, rows
 
 import watchlearn as wl
 from watchlearn import soccer
-
-MARKUP = "</script><img src=x onerror=alert(1)><!--"
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -23,39 +21,33 @@ def toggling(tmp_path_factory):
     return path
 
 
-def rows(page, selector):
-    return [row.locator("th, td").all_inner_texts() for row in page.locator(f"{selector} tbody tr").all()]
-
-
-def chosen(page):
-    return int(page.inner_text("#chosen").split()[1])
-
-
 def test_the_verdict_comes_first_and_the_figures_are_the_evaluations(opened, toggling):
     page = opened(toggling)
-    assert page.inner_text("h1") == "This expert is state-based"
-    assert page.locator("header .cues li").count() > 0
+    assert page.inner_text("h1") == "The program is exact"
+    assert page.inner_text("#diagnosis h2") == "This expert is state-based"
+    assert page.locator(".cues li").count() > 0
     accuracy = {row[0]: row[1] for row in rows(page, ".learners")}
     assert list(accuracy) == ["reactive", "tb", "majority", "repeat"]
     assert (accuracy["reactive"], accuracy["majority"]) == (f"{126 / 144:.3f}", f"{108 / 144:.3f}")
     counts = [row[1:] for row in rows(page, "#confusion")]
     assert counts == [["108", "0", "0"], ["0", "18", "0"], ["0", "18", "0"]]
     assert page.locator("#curve .series0 circle").count() == 4  # 10, 21, 42 and 84 steps
-    assert page.locator(".run > p").all_inner_texts()[1] == "day3<b>.csv\nsteps 0 to 47 · 6 mistakes"
+    assert page.locator(".run > p").all_inner_texts()[1] == "day3<b>.csv\nsteps 0 to 47 · 6 held-out mistakes"
 
 
 def test_markup_in_names_and_values_stays_text(opened, toggling):
     page = opened(toggling)
     assert page.locator("img").count() == 0
-    for part in ("#why", "#chosen", "#legend", "#confusion", "footer"):
-        assert "</script><img" in page.inner_text(part)
+    for part in ("#why", "#program", "#legend", "#confusion", "footer"):
+        assert "</script></pre><img" in page.inner_text(part)
 
 
 def test_a_click_shows_the_cases_and_the_two_pasts(opened, toggling):
     page = opened(toggling)
-    track = page.get_by_role("slider").nth(1)
+    track = page.locator(".track .steps").nth(1)
     track.click(position={"x": track.bounding_box()["width"] * 7.5 / 48, "y": 10})
-    assert chosen(page) == 7 and "the clone: left" in page.inner_text("#chosen")
+    assert chosen(page) == 7
+    assert page.inner_text("#held > summary") == "A held-out mistake, by the clone: left"
     assert rows(page, "[aria-label='The cases that voted']") == [
         ["day2<b>.csv", "2", "left", "1.000", "100%"]
     ]
@@ -79,14 +71,33 @@ def test_the_keyboard_reaches_every_run_step_and_mistake(opened, toggling):
 def test_a_cell_of_the_confusion_matrix_leads_to_an_example(opened, toggling):
     page = opened(toggling)
     page.locator("#confusion button").click()
-    assert chosen(page) == 11 and "✗" in page.inner_text("#chosen")
+    assert chosen(page) == 5 and "mistake" in page.inner_text("#held > summary")
 
 
 def test_a_phone_needs_no_sideways_scrolling_and_has_buttons(opened, toggling):
     page = opened(toggling, **PHONE)
     page.get_by_label("Next mistake").tap()
     assert chosen(page) == 11
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert fits(page)
+
+
+def test_a_button_that_leads_nowhere_is_disabled(opened, toggling):
+    page = opened(toggling)
+    page.get_by_role("slider").first.press("Home")
+    disabled = page.locator("#inspector button:disabled").all()
+    assert [each.get_attribute("aria-label") for each in disabled] == ["Previous mistake", "Previous step"]
+
+
+def test_every_step_is_explained_by_a_rule_of_the_leading_program(opened, toggling):
+    page = opened(toggling)
+    applied = page.evaluate("""() => Array.from({ length: 36 }, (_, step) => {
+        const key = step ? "ArrowRight" : "Home";
+        document.querySelector(".track").dispatchEvent(new KeyboardEvent("keydown", { key }));
+        return document.querySelector("#reasons .applies code").textContent;
+    })""")
+    assert {*applied} == {each.strip() for each in page.locator(".rule .code").all_text_contents()}
+    turns = ["'ahead'", "'ahead'", "'left'", "'ahead'", "'ahead'", "'right"] * 6
+    assert all(map(str.startswith, applied, turns))
 
 
 def test_soccer_is_drawn_as_a_field_of_view(opened, tmp_path):
@@ -94,6 +105,7 @@ def test_soccer_is_drawn_as_a_field_of_view(opened, tmp_path):
     wl.write_report(watched, tmp_path / "report.html", "reactive", unseen)
     page = opened(tmp_path / "report.html")
     (ball,) = unseen.observations[chosen(page)]["ball"]
+    page.locator("#held").evaluate("held => held.open = true")
     assert page.locator(".view").count() == 2
     drawn = page.locator(".view").first.locator(".object", has_text="ball")
     assert drawn.text_content() == f"ball: {ball['distance']:.3g}, {ball['direction']:.0f}°"
@@ -104,18 +116,12 @@ def test_actions_that_are_only_numbers_have_errors_and_no_confusion_matrix(opene
     offsets = np.linspace(0, 1, 30)
     steering = offsets + 0.5
     swerving = np.where(np.arange(30) == 9, 2.5, steering)
-    watched = wl.Run({"offset": offsets}, steering.tolist())
+    watched = wl.Run({"offset": offsets}, steering.tolist(), name=str(tmp_path / "watched.csv"))
     unseen = wl.Run({"offset": offsets + 1e-4}, swerving.tolist())
     wl.write_report(watched, tmp_path / "report.html", "reactive:adapt=nearest", unseen)
     page = opened(tmp_path / "report.html")
     assert page.locator("#confusion").count() == 0
+    assert "macro F1" not in page.inner_text(".learners")
     next_step, alone = map(float, rows(page, ".learners")[0][1].split(" / "))
     assert next_step == alone == pytest.approx((2.5 - steering[9]) / 30, rel=1e-3)
-    assert chosen(page) == 9 and "· 1 mistake" in page.inner_text(".run > p")
-
-
-def test_a_single_run_is_shown_as_its_blocks(opened, tmp_path):
-    wl.write_report(wl.Run({"sight": list("ab" * 15)}, list("lr" * 15)), tmp_path / "report.html", "reactive")
-    page = opened(tmp_path / "report.html")
-    assert "accuracy on each of 5 blocks" in page.inner_text(".learners thead")
-    assert page.locator(".run > p span").last.inner_text() == "steps 24 to 29 · 0 mistakes"
+    assert chosen(page) == 9 and "1 held-out mistake" in page.inner_text(".run > p")

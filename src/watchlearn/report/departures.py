@@ -59,5 +59,9 @@ def _departure(departure: Departure, run: str) -> RenderableType:
             f"Like cases: {'; '.join(f'{names[each.run]}, step {each.step:,}' for each in departure.cases)}"
         )
     title = f"{run}, {departure.when}: {departure.unlikely:,} unlikely, {departure.surprise:,.0f} nats"
-    novel = [line("  Training never showed this situation, so the clone may be at fault.", "yellow")]
+    novel = [
+        line(
+            "  This began in a situation that training never showed, so the clone may be at fault.", "yellow"
+        )
+    ]
     return Group(line(title, "bold"), *(line(f"  {each}") for each in lines), *novel * departure.novel)

@@ -202,8 +202,9 @@ class _CheckedRun:
             step=step,
             expected=expected_value(actions, comparison, row, places[0]),
             happened=actions.values_of(self._run[step : step + 1].labels[0])[outputs[0]],
-            novel=bool(self._is_novel[start:stop].any()),
+            novel=bool(self._is_novel[start]),
             find_reasons=partial(self._reasons, len(self._asked) - 1),
+            phase=self._phase,
         )
 
     def _novelties(self, exceeded: dict[str, np.ndarray]) -> list[Novelty]:

@@ -185,7 +185,7 @@ class Monitor:
             step=last.step,
             expected=expected_value(schema.actions, comparison, 0, place),
             happened=schema.actions.values_of(action)[output],
-            novel=any(each.is_novel for each in own) or bool(old and old.novel),
+            novel=old.novel if old and old.start <= start else first.is_novel,
             find_reasons=lambda: reasons,
         )
 

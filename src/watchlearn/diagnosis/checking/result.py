@@ -71,7 +71,8 @@ class Departure(Stretch):
         unlikely: how many of its steps are.
         outputs: those that depart, the most surprising first.
         step: where that output first departs. `expected`, `happened`, `rule` and `cases` are of that step.
-        novel: whether it overlaps a situation that training never showed, where the clone may be at fault.
+        novel: whether it began in a situation that training never showed, so that the clone may be at fault.
+        phase: the steps by which a clone that counts steps was set ahead, to fit the run's beginning.
     """
 
     kind: str
@@ -84,6 +85,7 @@ class Departure(Stretch):
     happened: Any
     novel: bool
     find_reasons: Callable[[], Reasons] = field(repr=False, compare=False)
+    phase: int = field(default=0, repr=False)
 
     @property
     def output(self) -> str:

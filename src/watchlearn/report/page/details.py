@@ -1,23 +1,26 @@
-"""The decisions that the page explains, as plain values for its script."""
+"""The first learner's held-out decisions that the page explains by their cases, as plain values."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import ceil, degrees
 from typing import Any
 
 import numpy as np
 
-from watchlearn.clone.clone import Learner, fitted_of
+from watchlearn.clone.clone import Clone, Learner, fitted_of
 from watchlearn.clone.explanation import Explanation
+from watchlearn.clone.fitted import Fitted
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
+from watchlearn.programs.program import Learn
+from watchlearn.report.page.names import case_names
 from watchlearn.report.page.shading import Shading
-from watchlearn.report.text import action_text, clipped, share_text, value_text
+from watchlearn.report.page.traces import label, tolerance
+from watchlearn.report.text import clipped, share_text, value_text
 from watchlearn.runs.schema import ObjectSet, Schema
-from watchlearn.runs.times import time_text
 from watchlearn.validation.weights import counted
 
 MOST_DETAILS = 500
@@ -25,7 +28,7 @@ MOST_CASES = 5
 MOST_FEATURES = 24
 MOST_STEPS = 5
 MOST_OBJECTS = 60  # of one type
-TOLERANCE = 0.1  # of a parameter's range, where actions are only numbers
+MOST_CHARACTERS = 30_000  # of a program
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,26 @@ class Detail:
     mistake: bool
     shown: dict[str, Any]
 
+    def renamed(self, names: Mapping[str, str]) -> Detail:
+        """The same detail, with other names for its cases' runs."""
+        cases = [[names[run], *rest] for run, *rest in self.shown["cases"]]
+        return replace(self, shown=self.shown | {"cases": cases})
+
+
+@dataclass(frozen=True)
+class Explained:
+    """What the first learner made of one split.
+
+    Attributes:
+        program: its clone's text, if that is a program.
+        of_rules: the answers of the best program without a learned model that the learner weighed, if any.
+    """
+
+    answers: Answers
+    details: list[Detail]
+    program: str | None
+    of_rules: Answers | None
+
 
 def mistakes(answers: Answers, held: HeldOut, start: int = 0) -> np.ndarray:
     """The steps with a wrong name or, without names, a number far off. Steps count from `start`."""
@@ -43,8 +66,8 @@ def mistakes(answers: Answers, held: HeldOut, start: int = 0) -> np.ndarray:
     labels = every[start : start + len(answers)]
     if held.schema.naming:
         return answers.names != labels.names
-    ranges = np.fmax.reduce(every.parameters) - np.fmin.reduce(every.parameters)
-    return (answers.errors(labels, held.schema) > TOLERANCE * ranges).any(axis=1)
+    is_far = answers.errors(labels, held.schema) > list(map(tolerance, every.parameters.T))
+    return np.asarray(is_far.any(axis=1))
 
 
 def spaced(count: int, most: int) -> np.ndarray:
@@ -52,7 +75,7 @@ def spaced(count: int, most: int) -> np.ndarray:
     return np.linspace(0, count - 1, min(count, max(most, 0))).round().astype(int)
 
 
-def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> tuple[Answers, list[Detail]]:
+def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> Explained:
     """A split's answers, with as many details as the page could take from it, while its clone is at hand."""
     split = held.splits[place]
     sizes = [counted(each.held_out) for each in held.splits]
@@ -61,20 +84,31 @@ def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> tuple[Answ
     answers = Answers.of_clone(clone, split.held_out, held.schema, held.acts_alone)
     wrong = mistakes(answers, held, start)
     chosen = _chosen(wrong, ceil(MOST_DETAILS * sizes[place] / sum(sizes)))
-    shading = Shading(fitted_of(clone))
+    fitted = fitted_of(clone)
+    shading = Shading(fitted)
+    names = case_names(fitted, split.train)
     details = []
     first = 0
     for run in split.held_out:
         steps = np.flatnonzero(run.weights)
         places = np.flatnonzero(chosen[first : first + len(steps)])
         for at, why in zip(places.tolist(), clone.explanations(run, steps[places].tolist()), strict=False):
-            (label,) = run[why.step : why.step + 1].labels
-            shown = _shown(why, label, fitted_of(clone).schema, shading)
-            if run.times is not None and not np.isnan(run.times[why.step]):
-                shown["time"] = time_text(run.times[why.step])
-            details.append(Detail(start + first + at, bool(wrong[first + at]), shown))
+            shown = _shown(why, run.labels[why.step], fitted.schema, shading)
+            details.append(Detail(start + first + at, bool(wrong[first + at]), shown).renamed(names))
         first += len(steps)
-    return answers, details
+    rules = fitted if _is_rules(fitted) else next(filter(_is_rules, fitted.alternatives()), None)
+    of_rules = answers if rules is fitted else None
+    if rules and rules is not fitted:
+        of_rules = Answers.of_clone(Clone(rules), split.held_out, held.schema, held.acts_alone)
+    program = fitted.model.program()
+    return Explained(answers, details, str(program)[:MOST_CHARACTERS] if program else None, of_rules)
+
+
+def _is_rules(fitted: Fitted) -> bool:
+    """Whether a clone is a program with no learned model in it."""
+    program = fitted.model.program()
+    rules = [rule for each in (program.outputs if program else ()) for rule in each.rules]
+    return bool(rules) and not any(isinstance(each.result, Learn) for each in rules)
 
 
 def _chosen(wrong: np.ndarray, share: int) -> np.ndarray:
@@ -85,21 +119,19 @@ def _chosen(wrong: np.ndarray, share: int) -> np.ndarray:
     return chosen
 
 
-def _shown(why: Explanation, label: Any, schema: Schema, shading: Shading) -> dict[str, Any]:
+def _shown(why: Explanation, done: Any, schema: Schema, shading: Shading) -> dict[str, Any]:
     best = why.cases[:1]
-    pasts = [(why.past, label), *((case.past, case.action) for case in best)]
+    pasts = [(why.past, done), *((case.past, case.action) for case in best)]
     drawn = [each for each in schema.sets if each.bearing is not None]
     features = [name for name in schema.names if all(name != each.name for each in drawn)]
     return {
-        "expert": _action(label),
-        "clone": _action(why.action),
-        "vote": [[_action(name), round(share, 3), share_text(share)] for name, share in _leading(why.vote)],
+        "vote": [[label(name), round(share, 3), share_text(share)] for name, share in _leading(why.vote)],
         "rule": why.rule and "\n".join(clipped(line, 300) for line in why.rule.split("\n")[:MOST_FEATURES]),
         "tie": why.tie,
         "novel": why.novel,
         "voters": why.voters,
         "cases": [
-            [case.run, case.step, _action(case.action), f"{case.similarity:.3f}", share_text(case.vote)]
+            [case.run, case.step, label(case.action), f"{case.similarity:.3f}", share_text(case.vote)]
             for case in why.cases[:MOST_CASES]
         ],
         "cues": [
@@ -127,7 +159,7 @@ def _past(elements: list[Any], features: Sequence[str], drawn: Sequence[ObjectSe
     steps = islice(zip(elements[::2], elements[1::2], strict=True), MOST_STEPS)
     return [
         [
-            _action(action),
+            label(action),
             [_value(seen.get(name)) for name in features],
             [_places(seen.get(each.name) or [], each) for each in drawn],
         ]
@@ -148,10 +180,6 @@ def _places(objects: list[dict[str, Any]], kind: ObjectSet) -> list[float]:
                 round(degrees(angle) if bearing.kind == "radians" else angle),
             ]
     return places
-
-
-def _action(action: Any) -> str:
-    return clipped(action_text(action, digits=4))
 
 
 def _value(value: Any) -> str:

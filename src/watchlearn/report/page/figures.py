@@ -13,7 +13,7 @@ from watchlearn.evaluation.evaluate import BASELINES
 from watchlearn.evaluation.scoring import scores
 from watchlearn.programs.program import size_of
 from watchlearn.report.page.findings import Findings
-from watchlearn.report.text import action_text, clipped, error_text, score_text
+from watchlearn.report.text import clipped, error_text, score_text
 
 MOST_ACTIONS = 12
 _BIN_EDGES = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
@@ -48,10 +48,6 @@ class Axis:
 
     def place(self, value: float) -> float:
         return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)
-
-
-def label(name: Any) -> str:
-    return clipped(action_text(name), 40)
 
 
 def commonest_actions(findings: Findings) -> list[Any]:

@@ -1,44 +1,55 @@
-"""The held-out runs step by step, and the details that fit, as JSON for the page's script."""
+"""The data of a report's script: the held-out runs step by step, and the details that fit."""
 
 from __future__ import annotations
 
+import json
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
 
+from watchlearn.diagnosis.checking.cusum import stretches
 from watchlearn.evaluation.scoring import OTHER
-from watchlearn.report.page.details import MOST_DETAILS, Detail, mistakes, spaced
-from watchlearn.report.page.figures import label
+from watchlearn.report.page.details import MOST_DETAILS, Detail, spaced
+from watchlearn.report.page.figures import commonest_actions
 from watchlearn.report.page.findings import Findings
-from watchlearn.report.text import clipped
-from watchlearn.runs.run import Run
-from watchlearn.runs.times import time_text
+from watchlearn.report.page.names import Cited
+from watchlearn.report.page.traces import Excerpt, Traces, tolerance, with_cases
+from watchlearn.validation.weights import counted
 
-MOST_BYTES = 4_500_000
-MOST_RUNS = 2_000
-LEVELS = 255  # at which a number is drawn
+MOST_TIMELINES = 2_000
+MOST_STEPS = 5_000  # of one timeline
+MOST_DETAIL_BYTES = 4_000_000  # before they are compressed
+_EXAMPLES = 20  # for each cell of the confusion matrix
 
 
-def as_json(findings: Findings) -> Markup:
-    """The timelines of the first learner, as JSON that is safe inside a script element."""
-    truth = findings.held.truth
-    answers = findings.answers[0]
-    runs = truth.by_run
-    shown = slice(runs[:MOST_RUNS][-1][1].stop)
-    page: dict[str, Any] = {
-        "runs": [_run(findings.names[str(run.name)], run, span) for run, span in runs[:MOST_RUNS]],
-        "hiddenRuns": len(runs[MOST_RUNS:]),
-        "wrong": "".join(np.where(mistakes(answers, findings.held)[shown], "1", "0")),
+def report_data(findings: Findings) -> dict[str, Any]:
+    """What the script of a report reads."""
+    lead = findings.lead
+    timelines = list(_timelines(findings))
+    shown = timelines[:MOST_TIMELINES]
+    scored = [excerpt for excerpt, _ in shown]
+    details = fitting(findings.details, MOST_DETAIL_BYTES)
+    of_rules = with_cases(scored, lead.cited if lead else (), findings.runs)
+    voters = (Cited(*case[:2]) for each in details for case in each.shown["cases"])
+    of_voters = with_cases([*of_rules, *scored], voters, findings.runs)
+    excerpts = [*of_rules, *scored, *of_voters]
+    traces = Traces(findings.fitted, lead.program if lead else None, excerpts, lead.answered if lead else ())
+    before, after = (np.full(sum(map(len, each)), -1) for each in (of_rules, of_voters))
+    places = np.concatenate([before, *(own for _, own in shown), after])
+    _add_held_out(traces, findings, places)
+    steps = [Cited(each.name, step) for each in excerpts for step in range(each.start, each.stop)]
+    cited = {place: step for place, step in zip(places.tolist(), steps, strict=True) if place >= 0}
+    fold = traces.add(_at(_folds(findings), places))
+    return traces.as_data() | {
+        "timelines": [len(of_rules), len(of_rules) + len(scored)],
+        "hiddenTimelines": len(timelines) - len(shown),
+        "details": [[*cited[each.place], each.shown] for each in details if each.place in cited],
+        "examples": _examples(findings, cited),
+        "folds": [_fold(findings, each) for each in findings.fold_programs],
+        "fold": fold,
     }
-    if truth.schema.naming:
-        page |= _names(truth.labels.names, answers.names, (*truth.schema.names, OTHER), shown)
-    else:
-        page |= _levels(truth.labels.parameters[shown, 0], answers.parameters[shown, 0])
-    details = [_renamed(each, findings.names) for each in findings.details if each.place < shown.stop]
-    room = MOST_BYTES - len(_dumped(page))
-    return _dumped(page | {"details": {each.place: each.shown for each in fitting(details, room)}})
 
 
 def fitting(details: list[Detail], room: int) -> list[Detail]:
@@ -49,44 +60,79 @@ def fitting(details: list[Detail], room: int) -> list[Detail]:
         for mistake in (True, False):
             kind = [each for each in details if each.mistake == mistake]
             chosen += [kind[place] for place in spaced(len(kind), most - len(chosen))]
-        size = len(_dumped({each.place: each.shown for each in chosen}))
+        size = len(json.dumps([each.shown for each in chosen], separators=(",", ":")))
         if size <= room or not chosen:
             return chosen
         most = min(len(chosen) - 1, len(chosen) * room // size)
 
 
-def _run(name: str, run: Run, span: slice) -> dict[str, Any]:
-    steps = np.flatnonzero(run.weights)
-    shown = {"name": clipped(name, 100), "start": span.start, "stop": span.stop, "first": int(steps[0])}
-    if run.times is not None and not np.isnan(ends := run.times[steps[[0, -1]]]).any():
-        shown["times"] = " to ".join(map(time_text, ends.tolist()))
-    return shown if steps[-1] - steps[0] == len(steps) - 1 else shown | {"steps": steps.tolist()}
+def _timelines(findings: Findings) -> Iterator[tuple[Excerpt, np.ndarray]]:
+    """Each stretch of scored steps, with the place of each of its steps among all the scored ones, or -1."""
+    for run, span in findings.held.truth.by_run:
+        name = findings.names[str(run.name)]
+        scored = np.flatnonzero(run.weights)
+        places = np.full(len(run), -1)
+        places[scored] = np.arange(span.start, span.stop)
+        for steps in stretches(scored):
+            whole = np.arange(steps[0], steps[-1] + 1)
+            for part in np.array_split(whole, -(-len(whole) // MOST_STEPS)):
+                yield Excerpt(findings.runs[name], name, int(part[0]), int(part[-1]) + 1), places[part]
 
 
-def _names(expert: np.ndarray, clone: np.ndarray, names: tuple[Any, ...], shown: slice) -> dict[str, Any]:
-    """The actions' labels, and each step's two actions by rank, from the commonest as in the tables."""
-    order = np.argsort(-np.bincount(expert, minlength=len(names)), kind="stable")
-    order = order[np.isin(order, np.union1d(expert, clone))]
-    ranks = np.zeros(len(names), int)
-    ranks[order] = np.arange(len(order))
-    return {
-        "actions": [label(names[code]) for code in order],
-        "expert": ranks[expert[shown]].tolist(),
-        "clone": ranks[clone[shown]].tolist(),
-    }
+def _add_held_out(traces: Traces, findings: Findings, places: np.ndarray) -> None:
+    """Give each output the columns of the first learner's answers, and of its mistakes."""
+    truth, answers = findings.held.truth, findings.answers[0]
+    schema = truth.schema
+    errors = answers.errors(truth.labels, schema)
+    for output in traces.outputs:
+        name = output["name"]
+        if output["isNumber"] and name in schema.parameters:
+            place = schema.parameters.index(name)
+            output["held"] = traces.add(_at(answers.parameters[:, place], places))
+            is_wrong = errors[:, place] > tolerance(truth.labels.parameters[:, place])
+        elif not output["isNumber"] and name in schema.named_outputs:
+            place = schema.named_outputs.index(name)
+            values: Any = dict(enumerate((*schema.outputs[place].values, OTHER)))
+            output["held"] = traces.add_names(_at(answers.outputs[:, place], places), values.get)
+            is_wrong = answers.outputs[:, place] != truth.labels.outputs[:, place]
+        else:  # the test runs show that its whole numbers are quantities, and training took them for names
+            continue
+        output["heldWrong"] = traces.add(_at(is_wrong, places) > 0)
 
 
-def _levels(expert: np.ndarray, clone: np.ndarray) -> dict[str, Any]:
-    both = np.nan_to_num(np.array([expert, clone]))
-    levels = np.rint((both - both.min()) / (np.ptp(both) or 1) * LEVELS).astype(int).tolist()
-    return {"actions": None, "levels": LEVELS, "expert": levels[0], "clone": levels[1]}
+def _at(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return np.where(places >= 0, values[places], np.nan)
 
 
-def _renamed(detail: Detail, names: dict[str, str]) -> Detail:
-    """The detail with its cases' runs under their short names. A clone may have shortened them already."""
-    cases = [[clipped(names.get(run, run), 100), *rest] for run, *rest in detail.shown["cases"]]
-    return Detail(detail.place, detail.mistake, detail.shown | {"cases": cases})
+def _folds(findings: Findings) -> np.ndarray:
+    """The split that each scored step belongs to."""
+    sizes = [counted(each.held_out) for each in findings.held.splits]
+    return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def _dumped(value: Any) -> Markup:
-    return htmlsafe_json_dumps(value, separators=(",", ":"), allow_nan=False)
+def _fold(findings: Findings, text: str | None) -> dict[str, Any] | None:
+    if text is None:
+        return None
+    is_same = bool(findings.lead and _bare(text) == _bare(findings.lead.text))
+    return {"text": text, "isSame": is_same}
+
+
+def _bare(text: str) -> str:
+    """A program's text without its comments and its layout."""
+    return re.sub(r"(^|  )# .*|\s", "", text, flags=re.MULTILINE)
+
+
+def _examples(findings: Findings, cited: dict[int, Cited]) -> dict[str, list[Cited]]:
+    """Some steps for each cell of mistakes in the confusion matrix, by the cell's row and column."""
+    truth = findings.held.truth
+    codes = [truth.schema.names.index(each) for each in commonest_actions(findings)]
+    given = findings.answers[0].names
+    examples = {}
+    for row, true in enumerate(codes):
+        for column, other in enumerate(codes):
+            places = np.flatnonzero((truth.labels.names == true) & (given == other) & (true != other))
+            if own := [
+                cited[each] for each in places[spaced(len(places), _EXAMPLES)].tolist() if each in cited
+            ]:
+                examples[f"{row} {column}"] = own
+    return examples

@@ -12,15 +12,16 @@ from watchlearn import __version__
 from watchlearn._base.files import replacing
 from watchlearn._base.messages import counted
 from watchlearn._base.progress import during
-from watchlearn.clone.clone import Clone, fitted_of
+from watchlearn.clone.clone import Clone
 from watchlearn.diagnosis.checking.check import check
 from watchlearn.diagnosis.checking.result import Check
 from watchlearn.evaluation.limits import MAX_STEPS
 from watchlearn.evaluation.workers import Workers
 from watchlearn.report.page import figures, headline, timelines
-from watchlearn.report.page.departures import shown_check
+from watchlearn.report.page.departures import CheckPage
 from watchlearn.report.page.findings import Findings
-from watchlearn.report.page.program import shown_program
+from watchlearn.report.page.names import distinctly_named
+from watchlearn.report.page.traces import COLOURS, colours, label, packed
 from watchlearn.report.text import error_text, printable, score_text, share_text, value_text
 from watchlearn.runs.run import Run, as_runs
 
@@ -55,16 +56,11 @@ def write_check(
 ) -> Check:
     """`check`, with its result also written as one offline HTML file, which holds parts of the runs."""
     with replacing(path) as temporary:
-        runs = as_runs(runs)
-        fitted = fitted_of(clone)
+        runs = distinctly_named(as_runs(runs))
         found = check(clone, runs, **options)
-        page = _template("check.html").render(
-            version=__version__,
-            check=found,
-            outputs=fitted.schema.actions.titles,
-            text=clone.program,
-            **shown_check(fitted, runs, found),
-        )
+        with during("Writing the page"):
+            shown = CheckPage(clone, runs, found)
+            page = _template("check.html").render(check=found, page=shown, text=clone.program)
         temporary.write_text(page, encoding="utf-8", errors="backslashreplace")
     return found
 
@@ -72,7 +68,6 @@ def write_check(
 @during("Writing the page")
 def render(findings: Findings) -> str:
     return _template("page.html").render(
-        version=__version__,
         findings=findings,
         diagnosis=findings.diagnosis,
         results=findings.evaluation.results,
@@ -80,11 +75,12 @@ def render(findings: Findings) -> str:
         others=figures.other_answers(findings),
         spread=figures.spread(findings),
         curve=figures.curve(findings),
-        steps=timelines.as_json(findings),
-        label=figures.label,
+        data=packed(timelines.report_data(findings)),
+        colours=colours(findings.fitted),
         outputs=findings.held.schema.titles,
         near=headline.near_baseline(findings.evaluation),
-        program=shown_program(findings.program),
+        scores=headline.scores(findings),
+        lead=findings.lead,
         front=figures.front(findings),
         reliability=figures.reliability(findings),
     )
@@ -100,4 +96,5 @@ def _template(name: str) -> Template:
     )
     jinja.filters |= {"score": score_text, "error": error_text, "share": share_text, "printable": printable}
     jinja.filters |= {"count": "{:,}".format, "counted": counted, "value": value_text}
+    jinja.globals |= {"version": __version__, "label": label, "colour_count": COLOURS}
     return jinja.get_template(name)

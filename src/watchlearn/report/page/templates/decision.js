@@ -1,13 +1,43 @@
-// One explained decision: the vote, the cues, the cases, and the two pasts.
+// The explanation of the chosen step: by the leading program, and then by the clone that learned without that step.
+const details = new Map(data.details.map(([run, step, detail]) => [addressOf({ run, step }), detail]));
+const backText = (back) => (back ? back + " back" : "now");
+
+function explanation({ trace, step, output }) {
+  const isHeld = isPresent(valueAt(data.fold, trace, step)) && isPresent(output.held);
+  const others = data.outputs.filter((each) => each !== output && isMistake(each, trace, step));
+  const who = isPresent(output.answer) ? "the program" : "the held-out clone";
+  return [
+    hasProgram || !isHeld ? outcomeAt(output, trace, step, "The program") : outcomeAt(output, trace, step, "The held-out clone", output.held, output.heldWrong),
+    others.length > 0 && html("p", { class: "buttons others" }, "Other mistakes at this step:", others.map((each) => button(each.title, () => choose({ trace, step, output: each })))),
+    html("div", { class: "pair" }, html("div", { id: "reasons" }, reasonsAt(output, trace, step)),
+      plotAround(trace, step, output, { who, onpick: (picked) => choose({ trace, step: picked }) })),
+    isHeld && heldOut(output, trace, step),
+  ];
+}
+
+// The first learner's answer. Its clone learned without this step, so it may be another program than the leading one.
+function heldOut(output, trace, step) {
+  const detail = details.get(addressOf({ run: trace.run, step })), fold = data.folds[valueAt(data.fold, trace, step)];
+  const isWrong = valueAt(output.heldWrong, trace, step), isOther = fold && !fold.isSame;
+  const what = !fold ? "It is a clone that decides from cases or by a learned model." : isOther
+    ? (hasProgram ? "That is another program than the one at the top, with rules and cues of its own." : "It is this program.") : "It is the same program as the one at the top.";
+  const listing = isOther && [detail?.rule && html("p", { class: "code" }, "Its rule here: ", detail.rule), html("pre", { class: "other" }, fold.text)];
+  const title = isWrong ? `A held-out mistake, by ${isOther && hasProgram ? "another program" : fold?.isSame ? "the same program" : "the clone"}` : "The held-out answer";
+  const voting = detail ? decision(detail) : note(`This file has the cases behind ${counted(details.size, "step")}, mistakes first. The command \`watchlearn explain\` shows them for any step.`);
+  return html("details", { id: "held", open: isWrong || !hasProgram ? "" : null },
+    html("summary", { class: isWrong ? "mistake" : null }, `${title}: ${textAt(output.held, trace, step)}`),
+    note("The learner ", html("b", {}, byId("steps").dataset.learner), ` learned without this step. ${what}`), listing,
+    fold && hasProgram ? html("details", {}, html("summary", {}, "Its vote and its cases"), voting) : voting);
+}
+
+// The vote, the cues, the cases, and the two pasts of one held-out decision.
 function decision(detail) {
   const [best] = detail.cases;
   const titles = ["This run", best && `The best case: ${best[0]}, step ${count(best[1])}`];
-  const note = (text) => html("p", { class: "note" }, text);
   const reasons = [vote(detail), cues(detail)].filter(Boolean);
   return [
     detail.tie && html("p", { class: "warning" }, "Tie: equally good cases or equal votes disagreed, so the tie rule decided."),
     detail.novel && html("p", { class: "warning" }, "Novel: this situation is unlike any stored."),
-    detail.rule !== null && html("pre", {}, detail.rule),
     html("div", { class: "pair" }, reasons.length > 0 && html("div", {}, reasons), best ? cases(detail) : note("This learner keeps no cases.")),
     detail.types.length > 0 && views(detail, titles),
     html("div", { class: "pair" }, detail.pasts.map((_, side) => past(detail, side, titles[side]))),
@@ -19,7 +49,7 @@ function decision(detail) {
 function vote(detail) {
   const rows = detail.vote.map(([name, share, text]) => [
     html("span", {}, name),
-    html("div", { class: "meter " + series(data.actions.indexOf(name)) }, html("i", { style: `width:${100 * share}%` })),
+    html("div", { class: "meter " + colourOf(name) }, html("i", { style: `width:${100 * share}%` })),
     html("b", {}, text),
   ]);
   return rows.length > 0 && [html("h4", {}, "The vote"), html("div", { class: "vote" }, rows)];
@@ -32,7 +62,8 @@ function cues(detail) {
 
 function cases({ cases, voters }) {
   const caption = "The cases that voted" + (voters > cases.length ? ` (the best ${cases.length} of ${count(voters)})` : "");
-  return table(caption, ["run", "step", "action", "similarity", "vote"], cases);
+  return table(caption, ["run", "step", "action", "similarity", "vote"], cases.map(([run, step, ...rest]) =>
+    [html("a", { href: addressOf({ run, step }) }, cut(run, 100)), count(step), ...rest]));
 }
 
 function past(detail, side, title) {

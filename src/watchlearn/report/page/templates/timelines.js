@@ -1,130 +1,133 @@
-// A step is known by its place among all the scored steps; a run is the places from `start` to `stop`.
-const RUNS_AT_ONCE = 12, SNAP = 10; // runs, and pixels
-const LINES = ["baseline", "series0"]; // the expert's and the clone's, where actions are only numbers
-const explained = Object.keys(data.details).map(Number);
-const isWrong = (place) => data.wrong[place] === "1";
-const stepAt = (run, place) => run.steps?.[place - run.start] ?? run.first + place - run.start;
-const runAt = (place) => data.runs.find((run) => place < run.stop);
-const nearest = (places, to) => places.reduce((a, b) => (Math.abs(b - to) < Math.abs(a - to) ? b : a), Infinity);
+// The timelines of a report, and the choice of a step in them.
+const TIMELINES_AT_ONCE = 12, SNAP = 8; // timelines, and pixels
+const timelines = data.traces.slice(...data.timelines);
+const hasProgram = data.lists.length > 0;
 const inspector = byId("inspector"), cursor = html("div", { class: "cursor" });
-let chosen = 0, listed = 0;
+let chosen = { trace: timelines[0], step: timelines[0].start, output: data.outputs[0] }, listed = 0;
 
-function draw(run) {
-  const canvas = run.track.firstChild, pen = canvas.getContext("2d"), style = getComputedStyle(canvas);
-  const scale = devicePixelRatio, width = (canvas.width = Math.round(canvas.clientWidth * scale));
-  canvas.height = 46 * scale;
-  const colours = {}, colour = (name) => (colours[name] ??= style.getPropertyValue("--" + name));
-  const x = (place) => Math.round(((place - run.start) / (run.stop - run.start)) * width);
-  const mark = (name, place, top, height, least = 0) => {
-    pen.fillStyle = colour(name);
-    pen.fillRect(x(place), top * scale, Math.max(x(place + 1) - x(place), least * scale), height * scale);
-  };
-  for (let place = run.start; place < run.stop; place++) {
-    if (data.actions) mark(series(data.expert[place]), place, 0, 16), mark(series(data.clone[place]), place, 17, 16);
-    if (isWrong(place)) mark("wrong", place, 35, place in data.details ? 11 : 4, 1.5);
-    else if (place in data.details) mark("soft", place, 35, 2, 1.5);
-  }
-  if (data.actions) return;
-  [data.expert, data.clone].forEach((levels, rank) => {
-    pen.beginPath();
-    for (let place = run.start; place < run.stop; place++) pen.lineTo(x(place + 0.5), (32 - (31 * levels[place]) / data.levels) * scale);
-    Object.assign(pen, { strokeStyle: colour(LINES[rank]), lineWidth: (3.5 - 2.25 * rank) * scale, lineJoin: "round" }).stroke();
+const isMistake = (output, trace, step) => Boolean(valueAt(output.wrong, trace, step) || valueAt(output.heldWrong, trace, step));
+const mistakesIn = (trace, output = chosen.output) => range(trace.start, trace.stop).filter((step) => isMistake(output, trace, step));
+const total = (column, trace) => (trace.values[column] ?? []).reduce((sum, each) => sum + each, 0);
+
+function timelineDrawing(trace, width) {
+  const { output } = chosen, left = 62, x = (step) => left + ((width - left) * (step - trace.start)) / (trace.stop - trace.start);
+  const boxes = (stretches, y, height, least) => stretches.map(([first, stop]) =>
+    `M${x(first).toFixed(1)} ${y}h${Math.max(x(stop) - x(first), least).toFixed(2)}v${height}H${x(first).toFixed(1)}z`).join("");
+  const sides = [["expert", output.expert], ["program", output.answer, output.wrong], ["held out", timelines.includes(trace) && output.held, output.heldWrong]];
+  const [low, high] = output.isNumber ? extentOf(trace.values[output.expert]) : [], height = output.isNumber ? 24 : 14;
+  let top = 0;
+  const rows = sides.filter(([, column]) => isPresent(column)).map(([name, column, wrong]) => {
+    const y = top, { labels } = data.columns[column], stretches = labels && stretchesOf(column, trace, trace.start, trace.stop);
+    const level = (value) => y + height - 2 - (height - 4) * Math.min(Math.max((value - low) / (high - low || 1), -0.08), 1.08);
+    const marks = stretchesOf(wrong, trace, trace.start, trace.stop).filter(([, , value]) => value);
+    top += height + (isPresent(wrong) ? 8 : 2);
+    return [svg("text", { class: "end", y: y + height / 2 + 4 }, name),
+      labels ? labels.map((text, code) => svg("path", { class: "fill " + colourOf(text), d: boxes(stretches.filter(([, , value]) => value === code), y, height, 0.4) }))
+        : svg("path", { class: "line " + (isPresent(wrong) ? "answer" : "logged"), d: pathThrough(trace.values[column], (place) => x(trace.start + place + 0.5), level) }),
+      svg("path", { class: "wrong", d: boxes(marks, y + height + 1, 5, 2) })];
   });
+  return svg("svg", { class: "drawing", width, height: top, "aria-hidden": true }, rows);
 }
 
-// A finger covers many steps, so a click takes the nearest mistake that has details, or else the nearest step that has.
-function clicked(run, event) {
-  const box = run.track.getBoundingClientRect(), each = (run.stop - run.start) / box.width;
-  const exact = run.start + (event.clientX - box.left) * each - 0.5;
-  const near = explained.filter((place) => runAt(place) === run && Math.abs(place - exact) <= Math.max(SNAP * each, 0.5));
-  const wanted = each > 1 / SNAP && near.some(isWrong) ? near.filter(isWrong) : near;
-  choose(wanted.length ? nearest(wanted, exact) : Math.min(Math.max(Math.round(exact), run.start), run.stop - 1));
-  run.track.scrollIntoView({ block: "nearest" });
+function timelineFacts(trace) {
+  const { output } = chosen, times = [trace.start, trace.stop - 1].map((step) => timeAt(trace, step));
+  const wrong = total(output.wrong, trace), isScored = timelines.includes(trace), heldWrong = isScored ? total(output.heldWrong, trace) : 0;
+  return [
+    times.every(isPresent) && times.join(" to "), `steps ${count(trace.start)} to ${count(trace.stop - 1)}`,
+    wrong > 0 && `${counted(wrong, "mistake")} by the program`, heldWrong > 0 && counted(heldWrong, "held-out mistake"),
+    isScored ? wrong + heldWrong === 0 && "no mistakes" : "not scored",
+  ].filter(isPresent).join(" · ");
 }
 
-function list(run) {
-  const [first, last] = [run.start, run.stop - 1].map((place) => stepAt(run, place));
-  const wrong = data.wrong.slice(run.start, run.stop).replaceAll("0", "").length;
-  const slider = { role: "slider", tabindex: 0, "aria-label": "Steps of " + run.name, "aria-valuemin": first, "aria-valuemax": last, "aria-valuenow": first };
-  run.track = html("div", { class: "track", ...slider }, html("canvas", {}));
-  run.track.onclick = (event) => clicked(run, event);
-  run.track.onkeydown = (event) => {
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (move(event.key, runAt(chosen) === run ? chosen : run.start, true)) event.preventDefault();
+// A finger covers many steps of a long run, so a click there takes a mistake that lies near it.
+function clicked(trace, event) {
+  const box = trace.track.lastChild.getBoundingClientRect(), each = (trace.stop - trace.start) / box.width;
+  const exact = Math.min(Math.max(Math.floor(trace.start + (event.clientX - box.left) * each), trace.start), trace.stop - 1);
+  const near = each * SNAP > 1 ? mistakesIn(trace).filter((step) => Math.abs(step - exact) <= SNAP * each) : [];
+  choose({ trace, step: near.sort((a, b) => Math.abs(a - exact) - Math.abs(b - exact))[0] ?? exact });
+  trace.track.scrollIntoView({ block: "nearest" });
+}
+
+function timeline(trace) {
+  const slider = { role: "slider", tabindex: 0, "aria-label": "Steps of " + trace.run, "aria-valuemin": trace.start, "aria-valuemax": trace.stop - 1, "aria-valuenow": trace.start };
+  const facts = html("span", {}, timelineFacts(trace)), drawing = fitted((width) => timelineDrawing(trace, width));
+  trace.redraw = () => ((facts.textContent = timelineFacts(trace)), drawing.redraw());
+  trace.track = html("div", { class: "track", ...slider }, drawing, html("div", { class: "steps" }));
+  trace.track.onclick = (event) => clicked(trace, event);
+  trace.track.onkeydown = (event) => {
+    const from = chosen.trace === trace ? chosen : { trace, step: trace.start };
+    const to = !(event.altKey || event.ctrlKey || event.metaKey) && destination(event.key, from);
+    if (to) event.preventDefault(), choose(to), to.trace.track.focus();
   };
-  const facts = `${run.times ? run.times + " · " : ""}steps ${count(first)} to ${count(last)} · ${count(wrong)} mistake${wrong === 1 ? "" : "s"}`;
-  byId("runs").append(html("div", { class: "run" }, html("p", {}, html("b", {}, run.name), html("span", {}, facts)), run.track));
-  new ResizeObserver(() => draw(run)).observe(run.track);
+  return (trace.element = html("div", { class: "run" }, html("p", {}, html("b", {}, cut(trace.run, 100)), facts), trace.track));
 }
 
 function listUpTo(many) {
-  while (listed < Math.min(many, data.runs.length)) list(data.runs[listed++]);
-  const rest = data.runs.length - listed;
-  if (rest) byId("more").replaceChildren(button(`Show the other ${count(rest)} runs`, () => (listUpTo(Infinity), data.runs.at(-rest).track.focus())));
-  else byId("more").textContent = data.hiddenRuns ? `${count(data.hiddenRuns)} more runs were scored, and are not drawn.` : "";
+  while (listed < Math.min(many, timelines.length)) byId("runs").append(timeline(timelines[listed++]));
+  const rest = timelines.length - listed;
+  if (rest) filled(byId("more"), {}, [button(`Show the other ${counted(rest, "run")}`, () => (listUpTo(Infinity), timelines.at(-rest).track.focus()))]);
+  else byId("more").textContent = data.hiddenTimelines ? `${count(data.hiddenTimelines)} more runs were scored, and are not drawn.` : "";
 }
 
-// Whether the key means anything. Mistakes go round, and are those that have details.
-function move(key, from, focus) {
-  const run = runAt(from), wrong = explained.filter(isWrong);
-  const back = Math.max(from - 1, run.start), on = Math.min(from + 1, run.stop - 1);
-  const to = {
-    arrowleft: back, arrowright: on, home: run.start, end: run.stop - 1, enter: from, " ": from,
-    n: wrong.find((place) => place > from) ?? wrong[0], p: wrong.findLast((place) => place < from) ?? wrong.at(-1),
-  }[key.toLowerCase()];
-  if (to === undefined) return false;
-  choose(to);
-  if (focus) runAt(to).track.focus();
-  return true;
+// The nearest mistake after a step, or before it if the direction is -1. It may lie in another run.
+function mistakeFrom({ trace, step }, direction) {
+  const place = timelines.indexOf(trace);
+  const others = direction > 0 ? timelines.slice(place + 1) : timelines.slice(0, Math.max(place, 0)).reverse();
+  for (const each of [trace, ...others]) {
+    const steps = mistakesIn(each).filter((own) => each !== trace || direction * (own - step) > 0);
+    if (steps.length) return { trace: each, step: steps.at(direction > 0 ? 0 : -1) };
+  }
+  return null;
 }
 
-function choose(place) {
-  const run = runAt((chosen = place)), detail = data.details[place], step = stepAt(run, place);
-  listUpTo(data.runs.indexOf(run) + 1);
-  const width = 100 / (run.stop - run.start);
-  Object.assign(cursor.style, { left: (place - run.start + 0.5) * width + "%", width: `calc(${width}% + 4px)` });
-  run.track.append(cursor);
-  run.track.setAttribute("aria-valuenow", step);
-  if (run.track.nextSibling !== inspector) run.track.after(inspector);
+// The step that a key leads to, or null if it leads nowhere.
+function destination(key, from) {
+  const { trace, step } = from, name = key.toLowerCase();
+  if (name === "n" || name === "p") return mistakeFrom(from, name === "n" ? 1 : -1);
+  const to = { arrowleft: step - 1, arrowright: step + 1, home: trace.start, end: trace.stop - 1, enter: step, " ": step }[name];
+  return to >= trace.start && to < trace.stop ? { trace, step: to } : null;
+}
+
+function show({ trace, step, output = chosen.output }) {
+  const before = chosen;
+  chosen = { trace, step, output };
+  if (before.trace !== trace && !timelines.includes(before.trace)) before.trace.element.remove();
+  if (timelines.includes(trace)) listUpTo(timelines.indexOf(trace) + 1);
+  else if (before.trace !== trace) byId("runs").prepend(timeline(trace));
+  if (output !== before.output || !byId("legend").firstChild) showOutput();
+  const width = 100 / (trace.stop - trace.start);
+  Object.assign(cursor.style, { left: (step - trace.start + 0.5) * width + "%", width: `calc(${width}% + 4px)` });
+  trace.track.lastChild.append(cursor);
+  trace.track.setAttribute("aria-valuenow", step);
+  if (trace.track.nextSibling !== inspector) trace.track.after(inspector);
   inspector.hidden = false;
-  const said = (who) => detail?.[who] ?? data.actions?.[data[who][place]];
-  const words = said("expert") === undefined ? (isWrong(place) ? "far off" : "close") : `the expert: ${said("expert")} · the clone: ${said("clone")}`;
-  const outcome = html("span", { class: isWrong(place) ? "outcome mistake" : "outcome" }, (isWrong(place) ? "✗ " : "✓ ") + words);
-  byId("chosen").replaceChildren(`Step ${count(step)} ${detail?.time ? `· ${detail.time} ` : ""}`, outcome);
-  byId("why").replaceChildren();
-  filled(byId("why"), {}, detail ? decision(detail) : undetailed(place));
+  for (const each of inspector.querySelectorAll("[data-move]")) each.disabled = !destination(each.dataset.move, chosen);
+  byId("chosen").textContent = stepTitle(trace, step);
+  filled(byId("why"), {}, explanation(chosen));
 }
 
-function undetailed(place) {
-  const text = `To stay small, this file has the details of ${count(explained.length)} steps, mistakes first. \`watchlearn explain\` shows any step.`;
-  return [html("p", { class: "note" }, text), explained.length > 0 && button("The nearest step with details", () => visit(nearest(explained, place)))];
+// The address keeps the step that the reader chose, so that a reload or a copied link comes back to it.
+function choose(place) {
+  show(place);
+  const { trace, step, output } = chosen;
+  history.replaceState(null, "", addressOf({ run: trace.run, step, ...(data.outputs.length > 1 && { output: output.name }) }));
 }
 
 function visit(place) {
   choose(place);
-  runAt(place).track.focus({ preventScroll: true });
-  runAt(place).track.parentNode.scrollIntoView();
+  place.trace.track.focus({ preventScroll: true });
+  requestAnimationFrame(() => place.trace.element.scrollIntoView());
 }
 
-// A cell of the confusion matrix leads to its examples, one after another.
-for (const cell of document.querySelectorAll("#confusion .mistaken[data-pair]")) {
-  const examples = explained.filter((place) => `${data.expert[place]} ${data.clone[place]}` === cell.dataset.pair);
-  const example = button(cell.textContent, () => visit(examples.find((place) => place > chosen) ?? examples[0]));
-  if (examples.length) cell.replaceChildren(filled(example, { title: "Show one" }, []));
+function showOutput() {
+  const { output } = chosen, entry = (colour, text) => html("li", {}, swatch(colour), text);
+  const labels = new Set([output.expert, output.answer, output.held].flatMap((column) => data.columns[column]?.labels ?? []));
+  filled(byId("legend"), {}, [
+    data.colours.filter((each) => labels.has(each)).map((each) => entry(colourOf(each), each)),
+    [...labels].some((each) => !data.colours.includes(each)) && entry("uncoloured", "other actions"),
+    entry("departs", output.isNumber ? "a mistake: off by over a tenth of the range" : "a mistake"),
+  ]);
+  filled(byId("outputs-shown"), {}, data.outputs.length < 2 ? [] : data.outputs.map((each) =>
+    button(each.title, () => choose({ ...chosen, output: each }), { "aria-pressed": String(each === output) })));
+  for (const trace of data.traces) if (trace.element?.isConnected) trace.redraw();
 }
-for (const each of document.querySelectorAll("[data-move]")) {
-  each.onclick = () => (move(each.dataset.move, chosen, false), each.focus());
-}
-const entry = (colour, text) => html("li", {}, html("i", { class: "swatch", style: `--colour:var(--${colour})` }), text);
-const named = data.actions ?? ["the expert", "the clone"];
-filled(byId("legend"), {}, [
-  named.slice(0, COLOURED).map((name, rank) => entry(data.actions ? series(rank) : LINES[rank], name)),
-  named.length > COLOURED && entry("baseline", "other actions"),
-  entry("wrong", "a mistake; a long mark has details"),
-  explained.some((place) => !isWrong(place)) && entry("soft", "another step with details"),
-]);
-matchMedia("(prefers-color-scheme: dark)").onchange = () => data.runs.slice(0, listed).forEach(draw);
-listUpTo(RUNS_AT_ONCE);
-const opening = explained.filter((place) => place < data.runs[listed - 1].stop);
-const telling = opening.filter((place) => stepAt(runAt(place), place) > 4);
-choose(telling.find(isWrong) ?? opening.find(isWrong) ?? telling[0] ?? 0);

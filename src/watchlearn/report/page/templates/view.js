@@ -3,7 +3,7 @@ const LOOKS = {
   ball: ["#ffffff", 6], goal: ["#ffd84a", 8], teammate: ["#5ab4ff", 5.5], opponent: ["#ff6b6b", 5.5],
   unknown: ["#b9c2c9", 5], flag: ["#9fd6b2", 2.5], line: ["#e2b8ff", 3.5],
 };
-const look = (type, rank) => (Object.hasOwn(LOOKS, type) ? LOOKS[type] : [`var(--${series(rank)})`, 5]);
+const look = (type, rank) => (Object.hasOwn(LOOKS, type) ? LOOKS[type] : [`var(--series${rank % 8})`, 5]);
 const pairsOf = (flat) => flat.flatMap((value, i) => (i % 2 ? [] : [[value, flat[i + 1]]]));
 
 // One scale for every step of both pasts. The view is a cone if nearly all lies in it, and all else still fits.
@@ -39,9 +39,9 @@ function views(detail, titles) {
   const scale = extent(detail.pasts), figures = html("div", { class: "pair" });
   const show = (back) => {
     buttons.forEach((each, place) => each.setAttribute("aria-pressed", place === back));
-    figures.replaceChildren(...detail.pasts.map((past, side) => html("figure", {},
+    figures.replaceChildren(...detail.pasts.map((past, side) => saveable(html("figure", {},
       html("figcaption", {}, `${titles[side]} → ${past[back]?.[0] ?? "not yet begun"}`),
-      back < past.length && fieldOfView(detail.types, past[back][2], scale))));
+      back < past.length && fieldOfView(detail.types, past[back][2], scale)), "the field of view")));
   };
   const buttons = detail.pasts[0].map((_, back) => button(backText(back), () => show(back)));
   const key = detail.types.map((type, rank) =>
