@@ -14,18 +14,18 @@ def test_the_overview_leads_to_each_departure_and_its_cases(opened, tmp_path, re
     found = wl.write_check(clone, [tank(8), tank(9, stuck=range(100, 140))], tmp_path / "check.html")
     page = opened(tmp_path / "check.html", **device)
     assert page.inner_text("h1") == "The log departs from the clone"
-    marks = page.locator("#overview a")
+    marks = page.locator("#overview .flag")
     assert marks.count() == page.locator(".departure").count() == len(found.departures)
     assert marks.first.inner_text().startswith("2023-11-19") and "action" in marks.first.inner_text()
     marks.first.click()
     departure = page.locator(".departure:target")
     assert f"should have been off{MARKUP}" in departure.inner_text()
-    assert "a mistake" in departure.locator(".outcome").inner_text()
+    assert "they differ" in departure.locator(".outcome").inner_text()
     assert "at fault" not in departure.inner_text()
     case = departure.locator("a.case").first
     case.click()
     assert page.inner_text(".cited > h4").startswith("Step " + case.inner_text().split()[-1])
-    assert "right" in page.inner_text(".cited .outcome")
+    assert "they agree" in page.inner_text(".cited .outcome")
     assert fits(page)
 
 

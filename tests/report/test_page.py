@@ -93,7 +93,7 @@ def test_every_step_is_explained_by_a_rule_of_the_leading_program(opened, toggli
     applied = page.evaluate("""() => Array.from({ length: 36 }, (_, step) => {
         const key = step ? "ArrowRight" : "Home";
         document.querySelector(".track").dispatchEvent(new KeyboardEvent("keydown", { key }));
-        return document.querySelector("#reasons .applies code").textContent;
+        return document.querySelector(".because .applies code").textContent;
     })""")
     assert {*applied} == {each.strip() for each in page.locator(".rule .code").all_text_contents()}
     turns = ["'ahead'", "'ahead'", "'left'", "'ahead'", "'ahead'", "'right"] * 6

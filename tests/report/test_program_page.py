@@ -96,8 +96,8 @@ def test_a_rule_opens_on_its_cases_which_are_links_that_a_reload_keeps(opened, t
     against.locator("h4 a").click()
     page.reload()
     assert chosen(page) == step and "2023-11-" in page.inner_text("#chosen")
-    assert "a mistake" in page.inner_text(".outcome")
-    assert page.locator("#reasons .failed").count() == 2
+    assert "they differ" in page.inner_text(".outcome")
+    assert page.locator(".because .failed").count() == 2
 
 
 def test_an_action_has_one_colour(opened, tank_report):
@@ -134,12 +134,12 @@ def test_a_figure_is_saved_as_svg_with_its_text_and_its_colours(opened, tank_rep
 def test_a_step_shows_the_transition_of_a_machine_and_of_modes(opened, plant_report):
     page = opened(plant_report)
     go_to(page, "run=shift1&step=3&output=action.reply")
-    assert page.inner_text("#reasons .move") == "The machine counter moves from state 2 to state 0"
-    assert page.text_content("#reasons .label.taken") == "reset / was 2"
+    assert page.inner_text(".because .move") == "The machine counter moves from state 2 to state 0"
+    assert page.text_content(".because .label.taken") == "reset / was 2"
     moves = []
     for step in range(5):
         go_to(page, f"run=shift1&step={step}&output=action.lamp")
-        moves.append(page.inner_text("#reasons .move").removeprefix("door "))
+        moves.append(page.inner_text(".because .move").removeprefix("door "))
     assert moves == [
         "stays in shut",
         "moves from shut to open",
@@ -148,7 +148,7 @@ def test_a_step_shows_the_transition_of_a_machine_and_of_modes(opened, plant_rep
         "moves from closing to shut",
     ]
     go_to(page, "run=shift1&step=0&output=action.lamp")
-    assert page.locator("#reasons .fails").all_inner_texts() == ["door == 'open'", "load > 5"]
+    assert page.locator(".because .fails").all_inner_texts() == ["door == 'open'", "load > 5"]
 
 
 def test_the_drawings_of_states_are_whole_on_a_phone_and_no_labels_overlap(opened, plant_report):
@@ -174,6 +174,18 @@ def test_a_law_is_drawn_against_the_log_with_its_residual(opened, plant_report):
     ]
     go_to(page, "run=shift1&step=30&output=action.speed")
     assert "residual = 9" in page.text_content("#why .stretch")
+
+
+def test_a_held_out_mistake_is_shown_with_the_other_program_that_made_it(opened, tmp_path):
+    sights = [["open", "wall"] * 15] * 2 + [["open", "wall", "pit"] * 10]
+    moves = {"open": "ahead", "wall": "turn", "pit": "jump"}
+    runs = [wl.Run({"sight": own[n:]}, [moves[each] for each in own[n:]]) for n, own in enumerate(sights)]
+    wl.write_report(runs, tmp_path / "report.html", "auto:budget=0")
+    page = opened(tmp_path / "report.html")
+    assert page.inner_text(".because .applies b") == "'jump'"
+    assert page.inner_text("#held > summary").startswith("A held-out mistake, by another program")
+    assert "'turn'" in page.inner_text("#held pre") and "'jump'" not in page.inner_text("#held pre")
+    assert page.locator("#scores .tiles b").first.inner_text() != "100%"
 
 
 def test_a_baseline_that_does_nearly_as_well_is_named_at_the_top(opened, tmp_path):

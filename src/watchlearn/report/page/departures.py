@@ -11,6 +11,7 @@ from watchlearn.diagnosis.checking.result import Check, Departure, Stretch
 from watchlearn.diagnosis.differences import Step, diff
 from watchlearn.induction.audit.replay import MOST_STEPS
 from watchlearn.report.departures import most_surprising
+from watchlearn.report.page.inputs import rules_of
 from watchlearn.report.page.names import Cited, distinctly_named
 from watchlearn.report.page.traces import AFTER, BEFORE, Excerpt, Traces, packed, with_cases
 from watchlearn.report.text import printable, short_names
@@ -33,7 +34,7 @@ class CheckPage:
     def __init__(self, clone: Clone, runs: Sequence[Run], check: Check) -> None:
         self._clone = clone
         self._fitted = fitted_of(clone)
-        self._program = self._fitted.model.program() if self._fitted.model.on_cues() else None
+        self.rules = rules_of(self._fitted)
         self._runs = dict(zip(run_names(runs), runs, strict=True))
         self._check = check
         self.names = {name: printable(short) for name, short in short_names(self._runs).items()}
@@ -59,7 +60,7 @@ class CheckPage:
         runs = {self.names[name]: run for name, run in self._runs.items()}
         runs |= {self._trained(str(run.name), 0).run: run for run in self._clone.runs}
         excerpts = [*own, *with_cases(own, cited, runs)]
-        traces = Traces(self._fitted, self._program, excerpts, self.titles)
+        traces = Traces(self._fitted, self.rules, excerpts, self.titles)
         return packed(traces.as_data())
 
     def _excerpt(self, departure: Departure) -> Excerpt:
@@ -76,7 +77,8 @@ class CheckPage:
     def _edit(self) -> dict[str, Any] | None:
         """What `diff` finds, if the log departs from a program and is short enough for it."""
         runs = list(self._runs.values())
-        if not (self._check.departures and self._program) or sum(map(len, runs)) > MOST_STEPS:
+        is_program = self.rules and self._fitted.model.program()
+        if not (self._check.departures and is_program) or sum(map(len, runs)) > MOST_STEPS:
             return None
         apart = distinctly_named(runs, self._fitted.archive.names)
         found = diff(self._clone, apart)
@@ -113,16 +115,17 @@ class CheckPage:
                     {
                         "name": self.names[name],
                         "ends": _ends(run),
-                        "marks": [_place(each, run) for each in own[:MOST_MARKS]],
+                        "marks": [self._mark(each, run) for each in own[:MOST_MARKS]],
                         "novel": [_place(each, run) for each in novel.get(name, [])[:MOST_MARKS]],
-                        "links": [self._link(each, run) for each in listed],
+                        "links": [self._mark(each, run) for each in listed],
                     }
                 )
         return lines
 
-    def _link(self, departure: Departure, run: Run) -> dict[str, Any]:
+    def _mark(self, departure: Departure, run: Run) -> dict[str, Any]:
+        """A departure in the overview. It has a number if the page shows it."""
         return _place(departure, run) | {
-            "number": self._numbers[id(departure)],
+            "number": self._numbers.get(id(departure)),
             "date": time_text(departure.times[0]) if departure.times else f"step {departure.start:,}",
             "outputs": departure.sensors or [self.titles[each] for each in departure.outputs],
         }

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from watchlearn.clone.clone import Clone, Learner, fitted_of
+from watchlearn.clone.clone import Learner, fitted_of
 from watchlearn.clone.explanation import Explanation
-from watchlearn.clone.fitted import Fitted
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.evaluate import HeldOut
-from watchlearn.programs.program import Learn
+from watchlearn.programs.program import Learn, Program
 from watchlearn.report.page.names import case_names
 from watchlearn.report.page.shading import Shading
 from watchlearn.report.page.traces import label, tolerance
@@ -51,13 +50,13 @@ class Explained:
 
     Attributes:
         program: its clone's text, if that is a program.
-        of_rules: the answers of the best program without a learned model that the learner weighed, if any.
+        ruled: the outputs that its program decides without a learned model.
     """
 
     answers: Answers
     details: list[Detail]
     program: str | None
-    of_rules: Answers | None
+    ruled: set[str]
 
 
 def mistakes(answers: Answers, held: HeldOut, start: int = 0) -> np.ndarray:
@@ -96,19 +95,13 @@ def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> Explained:
             shown = _shown(why, run.labels[why.step], fitted.schema, shading)
             details.append(Detail(start + first + at, bool(wrong[first + at]), shown).renamed(names))
         first += len(steps)
-    rules = fitted if _is_rules(fitted) else next(filter(_is_rules, fitted.alternatives()), None)
-    of_rules = answers if rules is fitted else None
-    if rules and rules is not fitted:
-        of_rules = Answers.of_clone(Clone(rules), split.held_out, held.schema, held.acts_alone)
     program = fitted.model.program()
-    return Explained(answers, details, str(program)[:MOST_CHARACTERS] if program else None, of_rules)
+    return Explained(answers, details, str(program)[:MOST_CHARACTERS] if program else None, _ruled(program))
 
 
-def _is_rules(fitted: Fitted) -> bool:
-    """Whether a clone is a program with no learned model in it."""
-    program = fitted.model.program()
-    rules = [rule for each in (program.outputs if program else ()) for rule in each.rules]
-    return bool(rules) and not any(isinstance(each.result, Learn) for each in rules)
+def _ruled(program: Program | None) -> set[str]:
+    lists = program.outputs if program else ()
+    return {each.output for each in lists if not any(isinstance(rule.result, Learn) for rule in each.rules)}
 
 
 def _chosen(wrong: np.ndarray, share: int) -> np.ndarray:

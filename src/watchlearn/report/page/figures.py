@@ -118,7 +118,7 @@ def front(findings: Findings) -> dict[str, Any] | None:
             "text": each.text,
             "size": size_of(each.text),
             "error": 1 - each.accuracy,
-            "leads": each.text == diagnosis.program,
+            "leads": each.text == (findings.lead and findings.lead.text),
         }
         for each in diagnosis.programs
     ]

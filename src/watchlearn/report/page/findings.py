@@ -5,19 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from watchlearn.clone.clone import Clone, configured_of, fitted_of
+from watchlearn.clone.clone import configured_of, fitted_of
 from watchlearn.clone.fitted import Fitted
 from watchlearn.clone.learner import learner
 from watchlearn.diagnosis import Diagnosis, diagnose
 from watchlearn.evaluation.answers import Answers
 from watchlearn.evaluation.curve import learning_curve
-from watchlearn.evaluation.evaluate import HeldOut, answer, with_baselines
-from watchlearn.evaluation.results import Evaluation, Result
+from watchlearn.evaluation.evaluate import BASELINES, HeldOut, answer, with_baselines
+from watchlearn.evaluation.results import Evaluation
 from watchlearn.evaluation.workers import Task, Workers
 from watchlearn.formats.summary import summarise
 from watchlearn.learners.registry import DEFAULT
 from watchlearn.report.page.details import Detail, Explained, answer_and_explain
 from watchlearn.report.page.names import distinctly_named
+from watchlearn.report.page.own_score import OwnScore, own_score
 from watchlearn.report.page.program import Lead
 from watchlearn.report.text import printable, short_names
 from watchlearn.runs.columns import Objects
@@ -27,11 +28,6 @@ from watchlearn.validation.weights import counted
 # Comparing pasts of object sets is too slow to do unasked.
 LEARNERS = (DEFAULT, "reactive", "tb", "k-ordered")
 LEARNERS_FOR_OBJECTS = (DEFAULT, "reactive", "tree")
-
-# How the leading program is scored.
-TESTED = "tested"  # as it stands, on the test runs
-REFITTED = "refitted"  # found or fitted again without each fold, and scored on that fold
-SEEN = "seen"  # as it stands, on steps that it was found in
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +42,7 @@ class Findings:
     diagnosis: Diagnosis
     lead: Lead | None
     fitted: Fitted  # the leading program's clone or, without one, any clone of all the runs
-    own: Result | None  # the leading program's score
-    scoring: str  # TESTED, REFITTED or SEEN
+    own: OwnScore | None  # the leading program's
     held: HeldOut
     evaluation: Evaluation
     curve: dict[int, Evaluation]
@@ -75,10 +70,9 @@ class Findings:
         names = {name: printable(short) for name, short in short_names(run_names(every)).items()}
         renamed = [run_of(steps_of(each), names[str(each.name)]) for each in every]
         training = renamed[: len(runs)]
-        is_given = configured_of(first).name == "program"
-        lead = Lead.given(first, training) if is_given else None
+        lead = Lead.given(first, training) if configured_of(first).name == "program" else None
         diagnosis = diagnose(training)
-        lead = lead or Lead.found(diagnosis, training, bool(held.schema.parameters))
+        lead = lead or Lead.found(diagnosis, training, held.schema)
 
         splits = len(held.splits)
         tasks: list[Task] = [(answer_and_explain, first, place) for place in range(splits)]
@@ -86,7 +80,11 @@ class Findings:
         done = list(workers.run(held, tasks, "Evaluating"))
         explained: list[Explained] = done[:splits]
         answers = [each.answers for each in explained] + done[splits:]
-        own, scoring = _own_score(lead, held, explained, is_given) if lead else (None, SEEN)
+        baselines = {
+            name: answers[place * splits : (place + 1) * splits]
+            for place, (name, _) in enumerate(named)
+            if name in BASELINES
+        }
         return cls(
             summarise(runs),
             names,
@@ -96,8 +94,7 @@ class Findings:
             diagnosis,
             lead,
             lead.fitted if lead else fitted_of(learner("majority").fit(training)),
-            own,
-            scoring,
+            own_score(lead, held, explained, baselines) if lead else None,
             held,
             held.scored([name for name, _ in named], answers),
             learning_curve(held, named, workers),
@@ -105,17 +102,6 @@ class Findings:
             [detail.renamed(names) for each in explained for detail in each.details],
             [each.program for each in explained],
         )
-
-
-def _own_score(lead: Lead, held: HeldOut, explained: list[Explained], is_given: bool) -> tuple[Result, str]:
-    """The leading program's score, on steps that played no part in finding it wherever there are such."""
-    refitted = [each.answers if lead.is_given else each.of_rules for each in explained]
-    known = [each for each in refitted if each is not None]
-    # Test runs make one split, and leaving out runs or blocks makes several.
-    if len(held.splits) > 1 and len(known) == len(refitted) and is_given == lead.is_given:
-        return held.scored(["program"], known).results[0], REFITTED
-    answers = [Answers.of_clone(Clone(lead.fitted), each.held_out, held.schema, True) for each in held.splits]
-    return held.scored(["program"], answers).results[0], TESTED if len(held.splits) == 1 else SEEN
 
 
 def _usual_learners(runs: list[Run]) -> tuple[str, ...]:

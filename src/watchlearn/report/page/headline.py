@@ -12,22 +12,23 @@ from watchlearn.evaluation.results import Evaluation, Result
 from watchlearn.report.page.findings import Findings
 from watchlearn.report.text import clipped, error_text, share_text
 
-MOST_NUMBERS = 3
+MOST_SCORES = 3
 _NEAR_ACCURACY = 0.02
 _NEAR_ERRORS = 0.75  # the share of a baseline's errors that a clone must get below
 
 
 def scores(findings: Findings) -> list[dict[str, Any]]:
     """The accuracy and the error in each number: the program's or, without one, the first learner's."""
-    results = findings.evaluation.results
-    own = findings.own or results[0]
+    results = (findings.own or findings).evaluation.results
+    own = results[0]
     baselines = [each for each in results if each.learner in BASELINES]
     assert own.alone
     rows = []
     if not isnan(own.accuracy):
         best = max(baselines, key=lambda each: each.accuracy)
         figures = own.accuracy, own.alone.accuracy, best.accuracy
-        title = "Steps with every named output right" if own.outputs else "Steps with the right action"
+        name = clipped(findings.held.schema.titles[0])
+        title = "Steps with every named output right" if own.outputs else f"Steps with the right {name}"
         rows.append({"title": title, "baseline": best.learner, "texts": list(map(share_text, figures))})
     for name in own.parameter_error:
         if findings.lead is None or name in findings.lead.answered:
@@ -35,7 +36,7 @@ def scores(findings: Findings) -> list[dict[str, Any]]:
             errors = (each.parameter_error[name] for each in (own, own.alone, best))
             texts = [error_text(float(f"{each:.3g}")) for each in errors]
             rows.append({"title": f"Mean error of {clipped(name)}", "baseline": best.learner, "texts": texts})
-    return rows[:MOST_NUMBERS]
+    return rows[:MOST_SCORES]
 
 
 def near_baseline(evaluation: Evaluation) -> Result | None:

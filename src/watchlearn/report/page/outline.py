@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from math import isfinite
 from typing import Any
 
 from watchlearn.programs.constants import literal_text
@@ -93,16 +94,6 @@ class Outline:
             self._inputs[place] = self._define(cue, place, context)
         return place
 
-    def bounds(self) -> Iterator[tuple[int, float]]:
-        """Each column that the program compares with a constant, and that constant."""
-        for test in expanded_parts(each.cue for each in self.columns):
-            if test.operator in logic.OPPOSITES:
-                value, bound = test.inputs[0], test.constants[0]
-                if value.operator is arithmetic.minus and (other := _constant(value.inputs[1])) is not None:
-                    value, bound = value.inputs[0], bound + other
-                if value in self._places:
-                    yield self._places[value], bound
-
     def _list(self, rules: RuleList) -> dict[str, Any]:
         return {
             "title": clipped(rules.title),
@@ -124,7 +115,18 @@ class Outline:
             "odds": self._column(rule.log_odds, "log odds") if rule.log_odds else None,
             "reads": reads[:MOST_READS],
             "signals": self._with_inputs(reads),
+            "bounds": sorted(set(self._bounds(rule.cues))),
         }
+
+    def _bounds(self, cues: Iterable[Cue]) -> Iterator[tuple[int, float]]:
+        """Each column that some cues compare with a constant, and that constant."""
+        for test in expanded_parts(cues):
+            if test.operator in logic.OPPOSITES:
+                value, bound = test.inputs[0], test.constants[0]
+                if value.operator is arithmetic.minus and (other := _constant(value.inputs[1])) is not None:
+                    value, bound = value.inputs[0], bound + other
+                if value in self._places and isfinite(bound):
+                    yield self._places[value], bound
 
     def _place_of_rule(self, rules: RuleList) -> Cue:
         """The cue for the place of the rule that applies. It is the number of rules where none does."""

@@ -12,6 +12,7 @@ from watchlearn.clone.clone import Learner, fitted_of
 from watchlearn.clone.fitted import Fitted
 from watchlearn.clone.learner import learner
 from watchlearn.diagnosis import Diagnosis
+from watchlearn.induction.audit.verdict import verdict_of
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
@@ -23,10 +24,12 @@ from watchlearn.report.page.details import spaced
 from watchlearn.report.page.names import Cited, case_names
 from watchlearn.report.page.traces import label
 from watchlearn.report.text import clipped
+from watchlearn.runs.action_schema import ActionSchema
 from watchlearn.runs.run import Run
 
 _LISTED = 4  # cases of each kind, for one rule
 _LONGEST_LINE = 600  # characters
+_FAR_LESS = 0.25  # of another program's errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,18 +61,22 @@ class Lead:
         return cls(fitted, program, str(program), True, verdict.kind, str(verdict), case_names(fitted, runs))
 
     @classmethod
-    def found(cls, diagnosis: Diagnosis, runs: list[Run], has_numbers: bool) -> Lead | None:
+    def found(cls, diagnosis: Diagnosis, runs: list[Run], actions: ActionSchema) -> Lead | None:
         """The diagnosis's program, if it has one."""
         if not (diagnosis.shows_program and diagnosis.program):
             return None
+        text = _better_machine(diagnosis) or diagnosis.program
         # Numbers that it leaves open are not shown, so the least model will do for them.
-        rest = f"\n{NUMBERS_HEADING}\n  learn forest(never)" * has_numbers
-        fitted = fitted_of(learner("program", text=diagnosis.program + rest).fit(runs))
+        rest = f"\n{NUMBERS_HEADING}\n  learn forest(never)" if actions.parameters else ""
+        fitted = fitted_of(learner("program", text=text + rest).fit(runs))
         if not (program := fitted.model.program()):
             return None
         program = replace(program, outputs=tuple(filter(has_rules, program.outputs)))
         names = case_names(fitted, runs)
-        return cls(fitted, program, diagnosis.program, False, diagnosis.verdict, diagnosis.reason, names)
+        if text == diagnosis.program:
+            return cls(fitted, program, text, False, diagnosis.verdict, diagnosis.reason, names)
+        verdict = verdict_of(program, fitted.cases)
+        return cls(fitted, program, text, False, verdict.kind, str(verdict), names)
 
     @property
     def answered(self) -> list[str]:
@@ -155,6 +162,17 @@ class Lead:
 def has_rules(rules: RuleList) -> bool:
     """Whether a list has any rule but a line for a learned model."""
     return not all(isinstance(each.result, Learn) for each in rules.rules)
+
+
+def _better_machine(diagnosis: Diagnosis) -> str | None:
+    """The most exact program, if it is a machine that errs far less than the diagnosis's own program.
+
+    A diagnosis prefers a short text. A page draws the machine, so the length of its table does no harm.
+    """
+    errors = {each.text: 1 - each.accuracy for each in diagnosis.programs}
+    best = min(errors, key=errors.__getitem__, default="")
+    is_better = "= machine(" in best and errors[best] < _FAR_LESS * errors.get(diagnosis.program or "", 0)
+    return best if is_better else None
 
 
 def _telling(cases: np.ndarray) -> int:

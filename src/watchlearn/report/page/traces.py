@@ -18,9 +18,9 @@ from watchlearn.diagnosis.checking.beginnings import padded
 from watchlearn.diagnosis.checking.comparison import Comparison
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.meanings import Meanings
-from watchlearn.programs.operators import log
 from watchlearn.programs.program import Program
 from watchlearn.programs.signals import Signals
+from watchlearn.report.page.inputs import features_of, inputs_of
 from watchlearn.report.page.outline import Column, Outline
 from watchlearn.report.text import action_text, clipped
 from watchlearn.runs.action_schema import ActionSchema
@@ -30,7 +30,7 @@ from watchlearn.runs.run import Run
 
 BEFORE, AFTER = 24, 12  # steps that a plot shows around a case
 COLOURS = 12
-MOST_FEATURES = 12  # that are traced for a clone that is no program
+MOST_INPUTS = 12  # that are traced for an output which rules do not decide
 MOST_VALUES = 8_000_000  # of cues, in all traces together
 MOST_BYTES = 2_000_000  # of those values, once compressed
 TOLERANCE = 0.1  # the share of a number's range by which it may be off and still count as right
@@ -64,7 +64,7 @@ class Traces:
 
     Args:
         fitted: the clone whose answers are traced.
-        program: its program as the page shows it, if it has one.
+        program: its rules as the page shows them, if it has any.
         excerpts: the most important first. The cues of the last are left out if the page would be too large.
         answered: the outputs for which the clone's answers are shown.
 
@@ -78,11 +78,8 @@ class Traces:
         self._excerpts = excerpts
         self._fitted = fitted
         self._outline = Outline(program, fitted.schema)
-        read = fitted.model.features_read() if program is None else set()
-        names = [each.name for each in fitted.schema.features if not read or each.name in read]
-        self._features = [
-            self._outline.value(log.feature(each)) for each in names[:MOST_FEATURES] if not program
-        ]
+        self._answered = set(answered)
+        self._inputs = {each: self._inputs_of(each, program) for each in fitted.schema.actions.parts}
         self._columns: list[dict[str, Any]] = []
         self._values: list[np.ndarray] = []
         self._places = self._lay_out()
@@ -91,10 +88,8 @@ class Traces:
         signals = Signals(meanings, self._starts, partial(self._from_the_log, meanings))
         for column in self._outline.columns:
             self._add_cue(column, signals)
-        for place, bound in set(self._outline.bounds()):
-            self._columns[place].setdefault("bounds", []).append(_rounded(bound))
         self._counted = self.add(self._is_counted)
-        self.outputs = self._outputs(set(answered))
+        self.outputs = self._outputs()
 
     def add(self, values: np.ndarray, text: str = "") -> int:
         """Add a column of numbers or of flags, and give its place."""
@@ -120,13 +115,20 @@ class Traces:
             "columns": self._columns,
             "outputs": self.outputs,
             "counted": self._counted,
-            "features": self._features,
             "lists": outline.lists,
             "cues": outline.cues,
             "charts": outline.charts,
             "colours": colours(self._fitted),
             "traces": self._traces(),
         }
+
+    def _inputs_of(self, output: str, program: Program | None) -> list[int]:
+        """The columns to show for an output at the steps where no rule decides it."""
+        lists = [each for each in (program.outputs if program else ()) if each.output == output]
+        if lists and all(each.without_models().is_complete for each in lists):
+            return []
+        cues = inputs_of(self._fitted, output) if output in self._answered else features_of(self._fitted)
+        return list(map(self._outline.value, cues[:MOST_INPUTS]))
 
     def _lay_out(self) -> np.ndarray:
         """Lay the excerpts' runs end to end, and give the place there of each step of the excerpts."""
@@ -164,7 +166,7 @@ class Traces:
             self._columns[place]["infinite"] = "never" if never == never else "infinite"
         self._columns[place]["text"] = column.text
 
-    def _outputs(self, answered: set[str]) -> list[dict[str, Any]]:
+    def _outputs(self) -> list[dict[str, Any]]:
         actions = self._fitted.schema.actions
         comparison = self._compared()
         codes = self._gathered(lambda query: query.label_outputs)
@@ -173,6 +175,7 @@ class Traces:
         for place, (name, title) in enumerate(zip(actions.parts, actions.titles, strict=True)):
             number = place - len(actions.named_outputs)
             output: dict[str, Any] = {"name": name, "title": clipped(title), "isNumber": number >= 0}
+            output["inputs"] = self._inputs[name]
             if number < 0:
                 output["expert"] = self._add_expert_names(actions, place, codes[:, place])
                 is_wrong = comparison.is_wrong[:, place]
@@ -181,7 +184,7 @@ class Traces:
                 is_wrong = comparison.errors[:, number] > tolerance(
                     self._fitted.cases.label_parameters[:, number]
                 )
-            if name in answered:
+            if name in self._answered:
                 output["wrong"] = self.add(is_wrong & self._is_counted)
                 output["answer"] = (
                     self.add_names(comparison.picks[:, place].astype(float), _namer(actions, place))

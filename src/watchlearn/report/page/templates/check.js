@@ -1,12 +1,11 @@
 // Sets up the page of a check: each departure gets its plot and its reasons, and each cited case opens beneath its link.
-const who = data.lists.length ? "the program" : "the clone";
 
 // Fills an element with one step's explanation and plot. Picking another step in the plot explains that one.
 function explain(holder, trace, step, output, options = {}) {
   const onpick = (picked) => explain(holder, trace, picked, output, options);
   filled(holder, {}, [
-    html("h4", {}, `${stepTitle(trace, step)} · ${cut(trace.run, 100)}`), outcomeAt(output, trace, step, data.lists.length ? "The program" : "The clone"),
-    html("div", { class: "pair" }, html("div", {}, reasonsAt(output, trace, step)), plotAround(trace, step, output, { who, onpick, ...options })),
+    html("h4", {}, `${stepTitle(trace, step)} · ${cut(trace.run, 100)}`), outcomeAt(output, trace, step, "The clone"),
+    reasonsBeside(plotAround(trace, step, output, { who: "the clone", onpick, ...options }), output, trace, step),
   ]);
 }
 

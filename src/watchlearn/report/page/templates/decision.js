@@ -7,10 +7,9 @@ function explanation({ trace, step, output }) {
   const others = data.outputs.filter((each) => each !== output && isMistake(each, trace, step));
   const who = isPresent(output.answer) ? "the program" : "the held-out clone";
   return [
-    hasProgram || !isHeld ? outcomeAt(output, trace, step, "The program") : outcomeAt(output, trace, step, "The held-out clone", output.held, output.heldWrong),
+    isPresent(output.answer) || !isHeld ? outcomeAt(output, trace, step, "The program") : outcomeAt(output, trace, step, "The held-out clone", output.held, output.heldWrong),
     others.length > 0 && html("p", { class: "buttons others" }, "Other mistakes at this step:", others.map((each) => button(each.title, () => choose({ trace, step, output: each })))),
-    html("div", { class: "pair" }, html("div", { id: "reasons" }, reasonsAt(output, trace, step)),
-      plotAround(trace, step, output, { who, onpick: (picked) => choose({ trace, step: picked }) })),
+    reasonsBeside(plotAround(trace, step, output, { who, onpick: (picked) => choose({ trace, step: picked }) }), output, trace, step),
     isHeld && heldOut(output, trace, step),
   ];
 }
@@ -19,12 +18,13 @@ function explanation({ trace, step, output }) {
 function heldOut(output, trace, step) {
   const detail = details.get(addressOf({ run: trace.run, step })), fold = data.folds[valueAt(data.fold, trace, step)];
   const isWrong = valueAt(output.heldWrong, trace, step), isOther = fold && !fold.isSame;
-  const what = !fold ? "It is a clone that decides from cases or by a learned model." : isOther
-    ? (hasProgram ? "That is another program than the one at the top, with rules and cues of its own." : "It is this program.") : "It is the same program as the one at the top.";
+  const what = !fold ? "Its clone decides from cases or by a learned model." : isOther
+    ? (hasProgram ? "It found the program below, which is not the one at the top and has its own rules and cues." : "It found the program below.")
+    : "Its program is the same as the one at the top.";
   const listing = isOther && [detail?.rule && html("p", { class: "code" }, "Its rule here: ", detail.rule), html("pre", { class: "other" }, fold.text)];
   const title = isWrong ? `A held-out mistake, by ${isOther && hasProgram ? "another program" : fold?.isSame ? "the same program" : "the clone"}` : "The held-out answer";
   const voting = detail ? decision(detail) : note(`This file has the cases behind ${counted(details.size, "step")}, mistakes first. The command \`watchlearn explain\` shows them for any step.`);
-  return html("details", { id: "held", open: isWrong || !hasProgram ? "" : null },
+  return html("details", { id: "held", open: isWrong || !isPresent(output.answer) ? "" : null },
     html("summary", { class: isWrong ? "mistake" : null }, `${title}: ${textAt(output.held, trace, step)}`),
     note("The learner ", html("b", {}, byId("steps").dataset.learner), ` learned without this step. ${what}`), listing,
     fold && hasProgram ? html("details", {}, html("summary", {}, "Its vote and its cases"), voting) : voting);

@@ -6,7 +6,7 @@ function bandRow(column, { trace, from, to, x }) {
   const { kind, labels, isAction } = data.columns[column];
   const shapes = stretchesOf(column, trace, from, to).map(([first, stop, value]) => {
     if (!isPresent(value) || (kind === "event" && !value)) return null;
-    const text = labels?.[value] ?? "true", width = x(stop) - x(first), room = Math.floor((width - 4) / 6.1);
+    const text = labels?.[value] ?? "True", width = x(stop) - x(first), room = Math.floor((width - 4) / 6.1);
     const colour = isAction && labels ? colourOf(text) : "shade" + (value % 3);
     return svg("g", { class: "band " + colour }, svg("title", {}, text), svg("rect", { x: x(first), width, height: BAND }),
       room >= Math.min(text.length, 4) && svg("text", { x: x(first) + 3, y: 14 }, cut(text, room)));
@@ -32,13 +32,14 @@ function lineRow(lines, bounds, { from, to, x }, height = LINE) {
   return { height, shapes };
 }
 
-function rowsOf(output, signals, who, frame) {
+function rowsOf(output, who, frame) {
   const { trace, from, to, step } = frame;
+  const signals = isPresent(step) ? signalsAt(output, trace, step) : [], bounds = isPresent(step) ? rulesAt(output, trace, step).flatMap((rule) => rule.bounds) : [];
   const values = (column) => range(from, to).map((each) => valueAt(column, trace, each));
   const at = (column) => (isPresent(step) ? textAt(column, trace, step) : null);
   const rows = signals.filter((column) => isTraced(column, trace)).slice(0, MOST_SIGNALS).map((column) => {
-    const { text, kind, bounds = [] } = data.columns[column];
-    const row = kind === "number" ? lineRow([["signal", values(column)]], bounds, frame) : bandRow(column, frame);
+    const { text, kind } = data.columns[column], own = bounds.filter(([each]) => each === column).map(([, bound]) => bound);
+    const row = kind === "number" ? lineRow([["signal", values(column)]], own, frame) : bandRow(column, frame);
     return { ...row, title: [[text, at(column)]] };
   });
   const answer = output.answer ?? output.held, sides = [["the expert", output.expert], [who, answer]].filter(([, each]) => isPresent(each));
@@ -62,13 +63,13 @@ function rowTitle(parts, width) {
 }
 
 // `shaded` is a stretch to mark, and `onpick` is called with a step that the reader picks.
-function plot({ trace, output, from, to, step, signals = [], who = "the program", shaded, onpick }) {
+function plot({ trace, output, from, to, step, who = "the program", shaded, onpick }) {
   [from, to] = [Math.max(from, trace.start), Math.min(to, trace.stop)];
   const drawing = fitted((width) => {
     const x = (each) => AXIS + ((width - AXIS - 1) * (each - from)) / (to - from);
     const span = (first, stop) => ({ x: x(Math.max(first, from)), width: Math.max(x(Math.min(stop, to)) - x(Math.max(first, from)), 1.5) });
     let top = 0;
-    const rows = rowsOf(output, signals, who, { trace, from, to, step, x }).map(({ title, height, shapes }) => {
+    const rows = rowsOf(output, who, { trace, from, to, step, x }).map(({ title, height, shapes }) => {
       top += TITLE + height + 3;
       return svg("g", { transform: `translate(0 ${top - height - 3})` }, rowTitle(title, width),
         svg("rect", { class: "well", ...span(from, to), height }), shapes,
@@ -94,4 +95,4 @@ function plot({ trace, output, from, to, step, signals = [], who = "the program"
 
 // The plot of one step and its neighbours, with the signals that decide the output there.
 const plotAround = (trace, step, output, options = {}) =>
-  plot({ trace, output, step, from: step - 24, to: step + 13, signals: signalsAt(output, trace, step), ...options });
+  plot({ trace, output, step, from: step - 24, to: step + 13, ...options });

@@ -12,13 +12,22 @@ function listsAt(output, trace, step) {
 const triedAt = (list, trace, step) => list.rules.filter((rule, place) =>
   place <= valueAt(list.place, trace, step) || (isPresent(rule.odds) && isPresent(list.rules[valueAt(list.place, trace, step)]?.odds)));
 
+// The rules that bear on an output at a step. The one that applied comes first.
+const rulesAt = (output, trace, step) => listsAt(output, trace, step).flatMap((list) => triedAt(list, trace, step).reverse());
+
+// What a model reads for an output, if no rule decides that at a step.
+const inputsAt = (output, trace, step) =>
+  (listsAt(output, trace, step).some((list) => list.rules[valueAt(list.place, trace, step)]) ? [] : output.inputs);
+
 // The columns that decide an output at a step: those of the rule that applied, and then those of the rules that failed.
 function signalsAt(output, trace, step) {
-  const rules = listsAt(output, trace, step).flatMap((list) => triedAt(list, trace, step).reverse());
+  const rules = rulesAt(output, trace, step);
   const all = [...new Set(rules.flatMap((rule) => rule.signals))];
   const moving = data.charts.filter((chart) => all.includes(chart.column) && isPresent(chart.before))
     .flatMap((chart) => [chart.column, ...arcsTried(chart, trace, step).reverse().flatMap((arc) => arc.reads)]);
-  return [...new Set([...(rules[0]?.reads ?? []), ...moving, ...all, ...data.features])];
+  const found = [...new Set([...(rules[0]?.reads ?? []), ...moving, ...all, ...inputsAt(output, trace, step)])];
+  // A run's start is one step, which says little in a plot.
+  return found.filter((column) => data.columns[column].text !== "start");
 }
 
 function valueChip(column, trace, step) {
@@ -38,14 +47,14 @@ function reasonRow(kind, code, reads) {
   return html("li", { class: kind }, html("span", { class: "sign", role: sign ? "img" : null, "aria-label": words || null }, sign), html("div", {}, html("code", {}, code), reads));
 }
 
-function ruleRows(list, trace, step) {
+function ruleRows(list, output, trace, step) {
   const applying = list.rules[valueAt(list.place, trace, step)];
   const rows = triedAt(list, trace, step).map((rule) => {
     const isSkipped = rule !== applying && !isPresent(rule.odds) && passes(rule.tests, trace, step);
     const code = [html("b", {}, rule.result), conditionOf(rule.tests, trace, step), rule.condition && " " + rule.condition, isSkipped && " (it gives no value here)"];
     return reasonRow(rule === applying ? "applies" : "failed", code, readings([rule.odds, ...rule.reads].filter(isPresent), trace, step));
   });
-  return [html("h4", {}, data.lists.length > 1 ? `The rules for ${list.title}` : "The rules, in order"),
+  return [html("h4", {}, data.lists.length > 1 ? `The rules for ${list.of === null ? output.title : list.title}` : "The rules, in order"),
     html("ul", { class: "reasons" }, rows), !applying && note("No rule applies, so a model of the cases decides.")];
 }
 
@@ -74,24 +83,27 @@ function machineRows(chart, trace, step) {
 function reasonsAt(output, trace, step) {
   if (!isTraced(0, trace)) return note("To stay small, this file leaves out the cues' values at these steps. The command `watchlearn explain` shows any step.");
   const lists = listsAt(output, trace, step), read = new Set(signalsAt(output, trace, step));
-  if (!lists.length) {
-    const seen = data.features.length > 0 && [html("h4", {}, "What the expert saw"), readings(data.features, trace, step)];
-    return [data.lists.length > 0 && note(`The program has no rules for ${output.title} at this step.`), seen];
-  }
+  const inputs = inputsAt(output, trace, step), heading = isPresent(output.answer) ? "What the clone's model reads" : "What the expert saw";
   const cues = data.cues.filter((cue) => read.has(cue.column)).map((cue) =>
     reasonRow("cue", [data.columns[cue.column].text, " = ", valueChip(cue.column, trace, step), html("span", { class: "definition" }, cue.definition)], readings(cue.reads, trace, step)));
   return [
-    lists.map((list) => ruleRows(list, trace, step)),
+    lists.map((list) => ruleRows(list, output, trace, step)),
+    inputs.length > 0 && [html("h4", {}, heading), readings(inputs, trace, step)],
+    !lists.length && data.lists.length > 0 && note(`No rules decide ${output.title} at this step.`),
     data.charts.filter((chart) => read.has(chart.column)).map((chart) => (isPresent(chart.taken) ? machineRows : modeRows)(chart, trace, step)),
     cues.length > 0 && [html("h4", {}, "The cues that they read"), html("ul", { class: "reasons" }, cues)],
   ];
 }
 
-// What the expert did at a step, beside one answer and whether that is a mistake.
+// The reasons at a step beside a plot of it. Where there are no rules to show, the plot takes the whole width.
+const reasonsBeside = (figure, output, trace, step) =>
+  html("div", { class: listsAt(output, trace, step).length ? "pair" : "pair stacked" }, html("div", { class: "because" }, reasonsAt(output, trace, step)), figure);
+
+// What the expert did at a step, beside one answer. A check cannot tell which of them is at fault, so the words blame neither.
 function outcomeAt(output, trace, step, who, answer = output.answer, wrong = output.wrong) {
   const isWrong = valueAt(wrong, trace, step);
-  const verdict = isWrong ? "✗ a mistake" : valueAt(data.counted, trace, step) ? (output.isNumber ? "✓ close" : "✓ right") : "not scored";
+  const verdict = isWrong ? "✗ they differ" : valueAt(data.counted, trace, step) ? (output.isNumber ? "✓ they are close" : "✓ they agree") : "not scored";
   return html("p", { class: "outcome" },
-    html("span", {}, data.outputs.length > 1 ? `${output.title} of the expert: ` : "The expert: ", valueChip(output.expert, trace, step)),
+    html("span", {}, data.outputs.length > 1 ? `The expert's ${output.title}: ` : "The expert: ", valueChip(output.expert, trace, step)),
     isPresent(answer) && [html("span", {}, `${who}: `, valueChip(answer, trace, step)), html("span", { class: isWrong ? "mistake" : "right" }, verdict)]);
 }

@@ -8,7 +8,7 @@ function textAt(column, trace, step) {
   const value = valueAt(column, trace, step), { kind, labels, infinite } = data.columns[column];
   if (!isPresent(value)) return "missing";
   if (kind === "name") return labels[value];
-  if (kind === "event") return value ? "true" : "false";
+  if (kind === "event") return value ? "True" : "False";
   return typeof value === "number" ? numberText(value) : (value[0] === "-" ? "-" : "") + (infinite ?? "infinite");
 }
 
