@@ -36,6 +36,7 @@ class Rows:
     def __init__(self, sample: Sample, random: np.random.Generator) -> None:
         self.sample = sample
         self.settings = sample.settings
+        self._reads_actions = self.settings.reads_actions
         self.observed = _observed(sample)
         self.steps = self._chosen_steps(random)
         self.classes, self.labels = np.unique(sample.labels[self.steps], return_inverse=True)
@@ -54,13 +55,19 @@ class Rows:
     @property
     def earlier_actions(self) -> list[Cue]:
         """The cues of the previous action, with the target's own output first; none if it may not be read."""
-        cues = inputs.earlier_action(self.sample.cases.schema) if self.settings.reads_actions else []
+        cues = inputs.earlier_action(self.sample.cases.schema) if self._reads_actions else []
         return sorted(cues, key=lambda cue: cue != self.sample.target.previous)
 
     def with_past(self, done: np.ndarray) -> Rows:
         """The same rows, where cues on the target's earlier values read other labels than the logged."""
         other = copy(self)
         other.sample = self.sample.with_past(done)
+        return other
+
+    def without_actions(self) -> Rows:
+        """The same rows, for a search that reads no earlier action."""
+        other = copy(self)
+        other._reads_actions = False
         return other
 
     def where(self, is_kept: np.ndarray) -> Rows:

@@ -142,7 +142,7 @@ def title_of(cue: Cue) -> str:
     terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
     if terms != [cue] and (len(terms) != 2 or operator is not arithmetic.minus):
         if len(terms) > 1:
-            return f"{_first_feature(cue)}_sum"
+            return "score" if arithmetic.is_score(cue) else f"{_first_feature(cue)}_sum"
         return title_of(terms[0]) if terms else "constant"
     operands = dict(zip(operator.operands, map(title_of, cue.operands), strict=True))
     if operator.state is not State.NONE and cue.operands and _is_sum(cue.operands[0]):

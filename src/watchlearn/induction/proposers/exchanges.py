@@ -15,7 +15,7 @@ class Exchanges(Proposer):
     """A long cue often imitates a plain one, and hides the errors that would point to that one."""
 
     name = "exchanges"
-    work = 600_000
+    work = 1_000_000
     needs_memory = False
 
     def __init__(self) -> None:

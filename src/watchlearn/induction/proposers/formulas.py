@@ -11,8 +11,11 @@ from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Posed, Round, Sides
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators.arithmetic import minus
+from watchlearn.programs.operators.history import delayed
 
 _POSED = 3  # contrasts of one round
+_CHANGES = 6
 
 
 class Formulas(Proposer):
@@ -26,8 +29,12 @@ class Formulas(Proposer):
         self._posed = Posed()
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        values = list(dict.fromkeys([*now.rows.present, *reversed(now.cues)]))
-        numbers = frozenset(filter(Conditions(now.table.sample).is_number, values))
+        is_number = Conditions(now.table.sample).is_number
+        changes = [minus(cue, delayed(cue)) for cue in now.rows.present if is_number(cue)]
+        # An expert that heeds how fast one number moves likely heeds the others' speeds too.
+        changes = [] if now.rules.values.isdisjoint(changes) else changes[:_CHANGES]
+        values = list(dict.fromkeys([*now.rows.present, *changes, *reversed(now.cues)]))
+        numbers = frozenset(filter(is_number, values))
         new = (each for each in _contrasts(now, numbers) if self._posed.is_new(numbers, each))
         for sides in islice(new, _POSED):
             yield Proposal(solve_formulas(now.table.sample, now.table.contrast(*sides), values, now.budget))

@@ -75,7 +75,7 @@ def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:
         part
         for cue in cues
         for part in cue.parts()
-        if part.operands and (part.operator.memory or not part.is_event)
+        if part.operands and (part.operator.memory or not (part.is_event or arithmetic.is_score(cue)))
     )
     # The bounds on a ratio may be round only when it is turned over.
     yield from (cue.with_operands(cue.operands[::-1]) for cue in cues if cue.operator is arithmetic.ratio)

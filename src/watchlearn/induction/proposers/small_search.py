@@ -12,11 +12,10 @@ from watchlearn.induction.proposers.variants import Variants
 from watchlearn.induction.round import Round
 
 _PROPOSERS = (Relatives, Variants, Formulas, PlainCues, Resets, NewList, CompoundCues, Registers)
-_SHARE = 0.07  # of the budget
 
 
-def small_search(first: Round) -> Round:
-    """The round of the best rules that a short search finds from some."""
-    search = Search(first, [kind() for kind in _PROPOSERS], _SHARE)
+def small_search(first: Round, share: float = 0.07) -> Round:
+    """The round of the best rules that a short search finds from some, with a share of the budget."""
+    search = Search(first, [kind() for kind in _PROPOSERS], share)
     search.run()
     return search.latest

@@ -125,6 +125,8 @@ def _with_companions(rules: DecisionList) -> DecisionList:
                 or any(companion not in each for each in others)
             ):
                 continue
+            if rules.table.test(companion).value in clause.values:
+                continue
             longer = rules.replacing(place, rules.table.clause(clause.result, (*clause.tests, companion)))
             is_needless = rules.table.where([companion], rules.covered(place)) == rules.covered(place)
             if is_needless and rules.reaching[place] & ~rules.table.test(companion).holds:

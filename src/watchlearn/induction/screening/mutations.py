@@ -27,9 +27,7 @@ def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator
         changed = list(mutants(operand, vocabulary, events))
         if kind in _EVENTS:
             changed += _other_events(operand, events, is_nested=cue.operator.state is State.NONE)
-        elif cue.operator is not history.lag and (
-            len(cue.operands) > 1 or cue.operator.state is not State.NONE
-        ):
+        elif _may_delay(cue) and operand.operator is not arithmetic.number:
             changed.append(delayed(operand))
         if kind is Input.RESET:
             changed.append(NEVER)
@@ -46,11 +44,24 @@ def with_other_constants(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
         yield from (cue.with_constant(place, each) for each in kind.neighbours(value))
 
 
+def _may_delay(cue: Cue) -> bool:
+    """Whether delaying one of a cue's operands gives something else than delaying the cue."""
+    return cue.operator is not history.lag and (len(cue.operands) > 1 or cue.operator.state is not State.NONE)
+
+
 def _with_fewer_terms(cue: Cue) -> Iterator[Cue]:
-    """A weighted sum without one of its terms; and a count of each event that a total adds up."""
+    """A sum without one term, or without a limit on one; and a count of each event that a total adds up."""
     terms = arithmetic.terms_of(cue)
-    if len(terms) > 1:
-        yield from (arithmetic.linear(terms[:place] + terms[place + 1 :]) for place in range(len(terms)))
+    for place, (factor, term) in enumerate(terms):
+        others = terms[:place] + terms[place + 1 :]
+        if any(each is not arithmetic.ONE for _, each in others):
+            yield arithmetic.linear(others)
+        if (
+            term.operator in (arithmetic.max_, arithmetic.min_)
+            and term.operands[1].operator is arithmetic.number
+        ):
+            unlimited = [(factor * own, each) for own, each in arithmetic.terms_of(term.operands[0])]
+            yield arithmetic.linear([*unlimited, *others])
     if cue.operator is counters.total:
         added, reset = cue.operands
         yield from (counters.count(term, reset) for _, term in arithmetic.terms_of(added) if term.is_event)

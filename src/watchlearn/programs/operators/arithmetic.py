@@ -111,7 +111,7 @@ def remainder(left: Number, right: Number) -> float:
 
 
 @operator("{value} modulo {modulus}", 2.0, title="{value}_phase")
-def modulo(value: Number, modulus: Annotated[float, Whole((2, 3, 4, 5, 6, 7))]) -> float:
+def modulo(value: Number, modulus: Annotated[float, Whole((2, 3, 4, 5, 6, 7, 10, 100))]) -> float:
     return value // 1 % modulus
 
 
@@ -150,8 +150,11 @@ def first_of(events: Sequence[Cue], results: Sequence[Cue]) -> Cue:
 
 def linear(terms: Iterable[tuple[float, Cue]]) -> Cue:
     """A weighted sum as a person would write it. The cue `ONE` gives a constant term."""
+    factors: dict[Cue, float] = {}
+    for factor, cue in terms:
+        factors[cue] = float(f"{factors[cue] + factor:.15g}") if cue in factors else factor
     total = None
-    for factor, cue in sorted(terms, key=lambda term: term[0] < 0):
+    for cue, factor in sorted(factors.items(), key=lambda term: term[1] < 0):
         if not factor:
             continue
         if total is None:
@@ -171,6 +174,12 @@ def terms_of(cue: Cue, factor: float = 1.0) -> list[tuple[float, Cue]]:
     if cue.operator is product and cue.inputs[0].operator is number:
         return terms_of(cue.inputs[1], factor * cue.inputs[0].constants[0])
     return [(factor, cue)]
+
+
+def is_score(cue: Cue) -> bool:
+    """Whether a cue adds up points for several events."""
+    terms = terms_of(cue)
+    return len(terms) > 1 and all(term.is_event for _, term in terms)
 
 
 def _scaled(factor: float, cue: Cue) -> Cue:
