@@ -20,6 +20,7 @@ from watchlearn.programs.editing import parts
 from watchlearn.programs.naming import named
 from watchlearn.programs.printer import Names
 from watchlearn.programs.program import Learn, Program, Rule, RuleList
+from watchlearn.runs.action import Action
 from watchlearn.runs.archive import Archive
 from watchlearn.runs.arrays import Arrays
 from watchlearn.runs.run import Run, as_runs, run_of, steps_of
@@ -86,7 +87,7 @@ class Diff:
             return f"No small edit explains the runs better. The program errs at {errors}."
         verb = "explains" if len(self.changes) == 1 else "explain"
         edits = f"{counted(len(self.changes), 'edit')} {verb} the runs."
-        return f"{edits} The program errs at {errors}, and once edited at {self.left:,}."
+        return f"{edits} The program errs at {errors}, and the edited one at {self.left:,}."
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"summary": self.summary}
@@ -278,6 +279,13 @@ def _paragraph(change: Change) -> str:
         if steps:
             lines.append(
                 f"  {title}: "
-                + "; ".join(f"{each.run}, step {each.step:,}: {each.action!r}" for each in steps)
+                + "; ".join(f"{each.run}, step {each.step:,}: {_text_of(each.action)}" for each in steps)
             )
     return "\n".join(lines)
+
+
+def _text_of(action: Any) -> str:
+    if not isinstance(action, Action):
+        return repr(action)
+    numbers = [f"{name!r} at {value:.6g}" for name, value in action.parameters.items()]
+    return ", ".join(numbers if action.name is None else [repr(action.name), *numbers])

@@ -17,6 +17,8 @@ _AT_CHANGES = 0.75  # of its accuracy, that a model which does more than repeat 
 
 
 def repeat_warnings(selection: ModelSelection) -> list[str]:
+    if selection.induced.is_well_founded:
+        return []
     validator = selection.validator
     sample = validator.sample
     previous = np.roll(sample.labels, 1)[validator.rows]

@@ -14,6 +14,7 @@ from watchlearn.learners.horizons import repeating_text
 
 REACTIVE, STATE_BASED, UNPREDICTABLE = "reactive", "state-based", "unpredictable"
 _AHEAD = 0.005  # the accuracy by which trees must lead a program to be mentioned
+_NO_ERROR = 1e-9  # of a blind guess's error; less than this comes from floating point
 
 
 @dataclass(frozen=True)
@@ -258,7 +259,7 @@ class Diagnosis:
         yield "Two steps that look alike", list(self._pair(self.look_alikes)) if self.look_alikes else []
         scores = ", ".join(f"{name} {score:.3f}" for name, score in self.similarities.items())
         yield (
-            "The paper's similarities",
+            "Copying the most similar case, by each of the 2018 paper's similarities",
             [f"The best is {self.best_similarity}. Accuracy: {scores}."] * bool(scores),
         )
 
@@ -295,11 +296,14 @@ def _figures(score: Score | ScoredProgram) -> str:
 
 
 def _error(fit: NumberFit) -> str:
-    return f"{fit.error:.2g} on average, and a blind guess by {fit.blind_error:.2g}"
+    error = fit.error * (fit.error > _NO_ERROR * fit.blind_error)
+    return f"{error:.2g} on average, and a blind guess by {fit.blind_error:.2g}"
 
 
 def _of_law(name: str, fit: NumberFit) -> str:
     text = f"{name!r} follows {fit.follows!r}. Its law" if fit.follows else f"Its law for {name!r}"
+    if fit.law_error is not None and fit.law_error <= _NO_ERROR * fit.blind_error:
+        return f"{text} gives every recorded value."
     text += (
         f" explains {fit.explained:.0%}: it is typically off by {fit.typical_error:.2g}, and on average by"
     )

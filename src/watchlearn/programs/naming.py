@@ -144,6 +144,8 @@ def title_of(cue: Cue) -> str:
         if len(terms) > 1:
             return "score" if arithmetic.is_score(cue) else f"{_first_feature(cue)}_sum"
         return title_of(terms[0]) if terms else "constant"
+    if operator is arithmetic.minus and cue.operands[0].origin is cue.operands[1].origin:
+        return f"{title_of(cue.operands[0].origin)}_change"
     operands = dict(zip(operator.operands, map(title_of, cue.operands), strict=True))
     if operator.state is not State.NONE and cue.operands and _is_sum(cue.operands[0]):
         operands[next(iter(operands))] = _first_feature(cue.operands[0])
@@ -194,6 +196,8 @@ def _event_title(event: Cue) -> str:
         alike = takewhile(lambda pair: pair[0] == pair[1], zip(subject, other, strict=False))
         shared = "".join(letter for letter, _ in alike).rstrip("_")
         return shared if len(shared) >= _LEAST_STEM else f"{subject}_or_{other}"
+    if event.operator is logic.and_ and len(logic.chained(event, logic.and_)) == 2:
+        return f"{subject}_and_{title_of(event.operands[1])}"
     match event:
         case Cue(test, (Cue(arithmetic.minus, (now, Cue(history.lag, (before,)))),)) if (
             test in _SIDES and now is before
@@ -203,7 +207,8 @@ def _event_title(event: Cue) -> str:
         return f"{subject}_{_SIDES[event.operator]}"
     if event.operator is logic.not_:
         if event.inputs[0].operator is logic.same:
-            return f"{title_of(event.inputs[0].inputs[0])}_change"
+            left, right = event.inputs[0].inputs
+            return f"{title_of(left)}_{'change' if left.origin is right.origin else 'differs'}"
         return subject.removeprefix("not_") if subject.startswith("not_") else f"not_{subject}"
     return f"no_{subject}" if event.operator is logic.missing else subject
 

@@ -1,6 +1,8 @@
 import formula_experts
+import numpy as np
 from searching import first_round
 
+import watchlearn as wl
 from watchlearn.induction.loop import Search
 from watchlearn.induction.proposers import formulas
 from watchlearn.induction.proposers.formulas import Formulas
@@ -37,3 +39,13 @@ def test_no_contrast_is_solved_twice(monkeypatch):
     for _ in range(20):
         list(proposer.propose(now))
     assert len({(each.steps.tobytes(), each.wanted.tobytes()) for each in posed}) == len(posed) > 0
+
+
+def test_where_one_change_is_tested_a_formula_may_read_the_others():
+    def run(seed):
+        x, y = np.random.default_rng(seed).normal(size=(2, 400)).cumsum(axis=1)
+        return wl.Run({"x": x, "y": y}, (np.diff(2 * x + y, prepend=np.inf) > 0).tolist())
+
+    runs = [run(seed) for seed in range(4)]
+    assert first_round(runs, given=["x - lag(x)"]).rules.errors > 100
+    assert rules_for(runs, given=["x - lag(x)"]).errors == 0

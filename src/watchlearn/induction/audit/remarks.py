@@ -64,8 +64,8 @@ def _of_gap(gap: Gap, program: Program) -> str:
     slot, low, high = gap
     ends = [
         f"{word} {literal_text(float(f'{end:.6g}'))}"
-        for word, end in (("from", low), ("up to", high))
+        for word, end in (("above", low), ("below", high))
         if end is not None
     ]
-    allowed = " ".join(["any", *ends])
+    allowed = f"anything {' and '.join(ends)}".rstrip()
     return f"The bound in `{slot.text(program.names)}` is a guess: the runs allow {allowed}."

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from watchlearn.induction.budget import Budget
 from watchlearn.induction.induce import induce
 from watchlearn.induction.laws.problem import LawProblem
 from watchlearn.induction.laws.terms import Vocabulary
@@ -66,7 +67,9 @@ def _rules_for(
     weights = np.zeros(len(cases), np.float32)
     weights[sample.steps] = sample.counted & np.isfinite(problem.numbers)
     rows = Rows.of(cases.with_weights(weights), Target("setting", all_labels, values), settings, seed)
-    induced = induce(rows, share * problem.budget.allowance / settings.work, seed)
+    induced = induce(
+        rows, share * problem.budget.allowance / Budget(1, len(sample), settings).allowance, seed
+    )
     problem.budget.spend(sum(each.work for each in induced.counts))
     rules = induced.rules
     rarer = len(rows.labels) - np.bincount(rows.labels).max()

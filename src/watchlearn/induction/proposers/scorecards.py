@@ -66,7 +66,7 @@ def _events(rules: DecisionList) -> list[Cue]:
 
 
 def _score(rules: DecisionList, events: Sequence[Cue], sides: Sides) -> Cue | None:
-    """The sum of the fewest points that tells two sides apart, if it does so better than some rules."""
+    """The sum of the fewest points that tells two sides apart, if it does so as well as some rules."""
     table = rules.table
     if len(events) < _LEAST_VALUES:
         return None
@@ -89,11 +89,7 @@ def _score(rules: DecisionList, events: Sequence[Cue], sides: Sides) -> Cue | No
     score = arithmetic.linear(terms)
     contrast = table.contrast(*sides)
     (errors,) = least_errors(table.sample.signals[score][None, contrast.steps], contrast.wanted)
-    return (
-        score
-        if errors <= (rules.wrong & rows).bit_count() / 2 + table.slip_rate * len(contrast.steps)
-        else None
-    )
+    return score if errors <= (rules.wrong & rows).bit_count() else None
 
 
 def _place_of(table: Table, event: Cue) -> tuple[str, int]:

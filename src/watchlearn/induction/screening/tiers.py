@@ -35,6 +35,8 @@ def of_operators(vocabulary: Vocabulary, tier: int, events: Sequence[Cue]) -> It
         usual = [kind.usual for kind in operator.constants.values()]
         if operator.tier == tier:
             operands = [choices.get(kind, [NEVER]) for kind in kinds]
+            if kinds[-2:] == [Input.EVENT] * 2 and operator.result is Result.SAME:
+                operands[-1] = events  # a store that is emptied at every step would only pass for memory
             yield Grid(operator, *operands, *usual)
             # The first tier has too many events to compare with.
             if tier > 0 or Input.EVENT not in kinds:

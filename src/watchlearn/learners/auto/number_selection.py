@@ -29,7 +29,6 @@ from watchlearn.learners.auto.plan import (
 )
 from watchlearn.models.kernel.fitting import KernelFit
 from watchlearn.models.kernel.inputs import coordinates, differences, quantities
-from watchlearn.models.kernel.multimodal import has_forks
 from watchlearn.models.kernel.ridge import evenly
 from watchlearn.models.kernel.tuning import QUICK
 from watchlearn.models.numbers.forest import LineForest
@@ -286,10 +285,7 @@ class NameTrials:
         if not len(self._rows):
             return Trial(KernelPlan(columns), self._targets, self._targets)
         fit = KernelFit(values, self._targets, np.ones(len(self._rows)), self._folds, QUICK)
-        gap, held_out = fit.clustered
-        return replace(
-            self._trial(KernelPlan(columns), held_out), has_forks=gap > 0 and has_forks(fit.problem)
-        )
+        return replace(self._trial(KernelPlan(columns), fit.clustered[1]), has_forks=fit.has_forks)
 
     def _ever_better(self) -> Iterator[Trial]:
         """Trials of which each beats the one before: of the present, with its changes, and with cues."""

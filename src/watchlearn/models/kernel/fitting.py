@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from watchlearn.models.kernel.inputs import Scaling
-from watchlearn.models.kernel.multimodal import best_gap
+from watchlearn.models.kernel.multimodal import best_gap, has_forks
 from watchlearn.models.kernel.ridge import coefficients, evenly
 from watchlearn.models.kernel.table import KernelTable
 from watchlearn.models.kernel.tuning import Effort, KernelProblem, tune
@@ -44,7 +44,11 @@ class KernelFit:
     @cached_property
     def clustered(self) -> tuple[float, np.ndarray]:
         """The gap between clusters of targets, or 0 if there are none, and the held-out predictions."""
-        return best_gap(self.problem, self.tuned, self._effort)
+        return best_gap(self.problem, self.tuned, self._effort, self.has_forks)
+
+    @cached_property
+    def has_forks(self) -> bool:
+        return has_forks(self.problem)
 
     def table(self) -> KernelTable:
         problem = self.problem

@@ -24,7 +24,9 @@ def within_cluster(smooth: np.ndarray, neighbours: np.ndarray, gap: float, leade
     return smooth if agrees.all() else neighbours[agrees].mean(axis=0)
 
 
-def best_gap(problem: KernelProblem, tuned: Tuned, effort: Effort) -> tuple[float, np.ndarray]:
+def best_gap(
+    problem: KernelProblem, tuned: Tuned, effort: Effort, is_forked: bool
+) -> tuple[float, np.ndarray]:
     """The gap with the least held-out loss, or 0 if averaging does as well; and the predictions with it.
 
     The loss is the square root of an error's size. Under it, being right half of the time beats always being
@@ -46,7 +48,7 @@ def best_gap(problem: KernelProblem, tuned: Tuned, effort: Effort) -> tuple[floa
     gap = min(predictions, key=lambda each: loss(predictions[each]))
     if loss(predictions[gap]) < _LEAST_GAIN * loss(tuned.held_out):
         return gap, predictions[gap]
-    return (_GAPS[0], predictions[_GAPS[0]]) if has_forks(problem) else (0.0, tuned.held_out)
+    return (_GAPS[0], predictions[_GAPS[0]]) if is_forked else (0.0, tuned.held_out)
 
 
 def has_forks(problem: KernelProblem) -> bool:
