@@ -1,7 +1,7 @@
 """The page of a check."""
 
 import pytest
-from pages import MARKUP, PHONE, TANK, fits, tank
+from pages import LEVEL, MARKUP, PHONE, TANK, fits, tank
 
 import watchlearn as wl
 
@@ -35,6 +35,12 @@ def test_the_edit_that_explains_the_log_is_shown(opened, tmp_path):
     page = opened(tmp_path / "check.html")
     assert ") < 3" in page.locator("#edit .removed").first.inner_text()
     assert ") < 5" in page.locator("#edit .added").first.inner_text()
+
+
+def test_the_page_doubts_the_clone_where_a_new_situation_came_first(tmp_path):
+    flooded = wl.Run({LEVEL: [50.0] * 30, "noise": [0.5] * 30}, ["on"] * 30)
+    wl.write_check(PROGRAM.fit([tank(0), tank(1)]), flooded, tmp_path / "check.html")
+    assert "the clone may be at fault" in (tmp_path / "check.html").read_text(encoding="utf-8")
 
 
 def test_a_log_that_follows_the_clone_has_only_the_overview(opened, tmp_path):

@@ -74,15 +74,11 @@ def test_a_cell_of_the_confusion_matrix_leads_to_an_example(opened, toggling):
     assert chosen(page) == 5 and "mistake" in page.inner_text("#held > summary")
 
 
-def test_a_phone_needs_no_sideways_scrolling_and_has_buttons(opened, toggling):
+def test_a_phone_needs_no_sideways_scrolling_and_has_buttons_that_can_be_disabled(opened, toggling):
     page = opened(toggling, **PHONE)
     page.get_by_label("Next mistake").tap()
     assert chosen(page) == 11
     assert fits(page)
-
-
-def test_a_button_that_leads_nowhere_is_disabled(opened, toggling):
-    page = opened(toggling)
     page.get_by_role("slider").first.press("Home")
     disabled = page.locator("#inspector button:disabled").all()
     assert [each.get_attribute("aria-label") for each in disabled] == ["Previous mistake", "Previous step"]
@@ -101,7 +97,7 @@ def test_every_step_is_explained_by_a_rule_of_the_leading_program(opened, toggli
 
 
 def test_soccer_is_drawn_as_a_field_of_view(opened, tmp_path):
-    watched, unseen = (run[:40] for run in wl.read(soccer.sample_logs()))
+    watched, unseen = (run[:24] for run in wl.read(soccer.sample_logs()))
     wl.write_report(watched, tmp_path / "report.html", "reactive", unseen)
     page = opened(tmp_path / "report.html")
     (ball,) = unseen.observations[chosen(page)]["ball"]

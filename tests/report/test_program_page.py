@@ -10,6 +10,7 @@ from pages import LEVEL, MARKUP, PHONE, TANK, chosen, fits, rows, tank
 import watchlearn as wl
 from watchlearn.evaluation.evaluate import HeldOut
 from watchlearn.report.page.details import answer_and_explain
+from watchlearn.report.page.program import Lead
 
 STATES = 12
 TABLE = {
@@ -67,6 +68,15 @@ def plant_report(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def tank_page(browser, tank_report):
+    """One page for the tests that change nothing on it."""
+    page = browser.new_page(offline=True)
+    page.goto(tank_report.as_uri())
+    page.wait_for_selector("body[data-ready]")
+    return page
+
+
 def go_to(page, address):
     page.evaluate(
         "address => new Promise(done => { onhashchange = () => done(); location.hash = address; })", address
@@ -100,8 +110,8 @@ def test_a_rule_opens_on_its_cases_which_are_links_that_a_reload_keeps(opened, t
     assert page.locator(".because .failed").count() == 2
 
 
-def test_an_action_has_one_colour(opened, tank_report):
-    page = opened(tank_report)
+def test_an_action_has_one_colour(tank_page):
+    page = tank_page
 
     def colour(selector, text, style):
         part = page.locator(selector).filter(has=page.get_by_text(text, exact=True)).first
@@ -116,14 +126,14 @@ def test_an_action_has_one_colour(opened, tank_report):
     assert colour(".rule .code", "'on'", "backgroundColor") == colour("#why .band", "on", "fill") == legend[1]
 
 
-def test_a_constant_shows_the_readings_between_which_it_lies(opened, tank_report):
+def test_a_constant_shows_the_readings_between_which_it_lies(tank_page):
     levels = np.array([each[LEVEL] for seed in (0, 1) for each in tank(seed).observations])
     expected = f"{levels[levels < 3].max():g} to {levels[levels >= 3].min():g}"
-    assert rows(opened(tank_report), "#constants")[0][1:] == ["3", expected]
+    assert rows(tank_page, "#constants")[0][1:] == ["3", expected]
 
 
-def test_a_figure_is_saved_as_svg_with_its_text_and_its_colours(opened, tank_report):
-    page = opened(tank_report)
+def test_a_figure_is_saved_as_svg_with_its_text_and_its_colours(tank_page):
+    page = tank_page
     with page.expect_download() as saving:
         page.locator("#why .save").first.click()
     drawing = ElementTree.fromstring(Path(saving.value.path()).read_text(encoding="utf-8"))
@@ -194,6 +204,19 @@ def test_a_baseline_that_does_nearly_as_well_is_named_at_the_top(opened, tmp_pat
     assert page.inner_text("header #near").startswith("Repeating the last action does nearly as well")
     assert "accuracy on each of 5 blocks" in page.inner_text(".learners thead")
     assert "steps 160 to 199" in page.locator(".run > p span").last.inner_text()
+
+
+def test_the_law_of_one_action_is_shown_although_another_action_has_none():
+    x = np.arange(40.0)
+    actions = [
+        wl.Action("dash", {"power": 2 * each}) if each < 20 else wl.Action("turn", {"power": each % 7})
+        for each in x
+    ]
+    text = "action\n  'dash' if x < 20\n  'turn' otherwise\npower of 'dash'\n  2 * x otherwise\n"
+    text += "all numbers\n  learn forest(x)"
+    lead = Lead.given(wl.learner("program", text=text), [wl.Run({"x": x}, actions, name="game")])
+    laws = {each["title"]: each["rules"][0] for each in lead.outputs}
+    assert (laws["power of 'dash'"]["result"], laws["power of 'dash'"]["cases"]) == ("2 * x", 20)
 
 
 def test_this_run_shows_the_experts_action_and_only_what_the_clone_reads_is_shaded():

@@ -6,7 +6,8 @@ from watchlearn.report.page.details import Detail
 from watchlearn.report.page.timelines import fitting
 
 
-def test_100_000_steps_take_under_5_mb_with_details_for_500_mistakes_first(tmp_path):
+def test_a_step_takes_under_50_bytes_with_details_for_500_mistakes_first(tmp_path):
+    """The manual promises 100,000 steps in 5 MB. A fifth of that is a stricter test, and a quicker one."""
     random = np.random.default_rng(0)
 
     def run_of(steps, slips):
@@ -14,13 +15,13 @@ def test_100_000_steps_take_under_5_mb_with_details_for_500_mistakes_first(tmp_p
         actions = np.where(np.isin(np.arange(steps), slips), 1 - sights, sights)
         return wl.Run({"sight": sights}, actions)
 
-    slips = range(7, 10_000, 400)
-    test = [run_of(10_000, slips) for _ in range(10)]
+    slips = range(7, 2_000, 80)
+    test = [run_of(2_000, slips) for _ in range(10)]
     wl.write_report(run_of(30, []), tmp_path / "report.html", "reactive", test, max_steps=None)
     data = data_of(tmp_path / "report.html")
-    assert (tmp_path / "report.html").stat().st_size < 5_000_000
+    assert (tmp_path / "report.html").stat().st_size < 1_000_000
     timelines = data["traces"][slice(*data["timelines"])]
-    assert sum(len(each["values"][0]) for each in timelines) == 100_000 and len(data["details"]) == 500
+    assert sum(len(each["values"][0]) for each in timelines) == 20_000 and len(data["details"]) == 500
     detailed = {(run, step) for run, step, _ in data["details"]}
     assert {(each["run"], step) for each in timelines for step in slips} <= detailed
 

@@ -39,8 +39,8 @@ def report(
 ) -> None:
     """Write a web page on the expert and how well it is cloned.
 
-    The page is one file, and works offline. It explains the first learner's decisions, so it holds parts of
-    the logs.
+    The page is one file, and works offline. It explains the program's decision at each step, so it holds
+    parts of the logs.
 
     \b
     Example:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -89,9 +90,7 @@ class CheckPage:
                 Cited(names[each.run], each.step) if each.run in names else self._trained(each.run, each.step)
             )
 
-        lines = difflib.unified_diff(
-            found.original.splitlines(), found.program.splitlines(), lineterm="", n=1
-        )
+        lines = difflib.unified_diff(_unaligned(found.original), _unaligned(found.program), lineterm="", n=1)
         changes = [
             {"change": each, "old": list(map(cited, each.old_cases)), "new": list(map(cited, each.new_cases))}
             for each in found.changes
@@ -129,6 +128,11 @@ class CheckPage:
             "date": time_text(departure.times[0]) if departure.times else f"step {departure.start:,}",
             "outputs": departure.sensors or [self.titles[each] for each in departure.outputs],
         }
+
+
+def _unaligned(program: str) -> list[str]:
+    """A program's lines without the spaces that align them, which one edit can change in every line."""
+    return re.sub(r"(?<=\S) {2,}(?=if |unless |otherwise|with |-> |# )", " ", program).splitlines()
 
 
 def _by_run(stretches: Sequence[Any]) -> dict[str, list[Any]]:

@@ -90,9 +90,10 @@ def answer_and_explain(held: HeldOut, recipe: Learner, place: int) -> Explained:
     first = 0
     for run in split.held_out:
         steps = np.flatnonzero(run.weights)
+        labels = run.labels
         places = np.flatnonzero(chosen[first : first + len(steps)])
         for at, why in zip(places.tolist(), clone.explanations(run, steps[places].tolist()), strict=False):
-            shown = _shown(why, run.labels[why.step], fitted.schema, shading)
+            shown = _shown(why, labels[why.step], fitted.schema, shading)
             details.append(Detail(start + first + at, bool(wrong[first + at]), shown).renamed(names))
         first += len(steps)
     program = fitted.model.program()

@@ -2,24 +2,42 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from watchlearn.clone.fitted import Fitted
+from watchlearn.learners.auto.heads.numbers import Numbers
 from watchlearn.learners.auto.model import CueModel
+from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import log
 from watchlearn.programs.program import Program
 
 
 def rules_of(fitted: Fitted) -> Program | None:
-    """A clone's program or, if trees decide some of its outputs, the rules of the others."""
+    """A clone's program or, if learned models decide some of its outputs, the rules of the others."""
+    model = fitted.model.on_cues()
+    lists = [each.counted() for each in coverages_of(fitted)]
+    if not (isinstance(model, CueModel) and lists):
+        return None
+    program = model.program()
+    return program if program and len(program.outputs) == len(lists) else model.with_names(lists)
+
+
+def coverages_of(fitted: Fitted) -> list[Coverage]:
+    """Each list of rules that a clone has, with its cases."""
     model = fitted.model.on_cues()
     if not isinstance(model, CueModel):
-        return None
-    if program := model.program():
-        return program
-    has_names = bool(fitted.schema.actions.named_outputs)
-    parts = [*model.heads * has_names, *filter(None, [model.numbers])]
-    lists = [each.counted() for part in parts for each in part.coverage()]
-    return model.with_names(lists) if lists else None
+        return []
+    actions = fitted.schema.actions
+    of_names = [each for head in model.heads if actions.named_outputs for each in head.coverage()]
+    of_numbers = model.numbers.coverage() if model.numbers else []
+    if isinstance(model.numbers, Numbers) and not of_numbers:  # only some actions may have a law
+        of_numbers = [
+            each._replace(rules=replace(each.rules, of=actions.names[code]))
+            for code, (regressor, _) in model.numbers.regressors.items()
+            for each in regressor.coverage()
+        ]
+    return of_names + of_numbers
 
 
 def inputs_of(fitted: Fitted, output: str) -> list[Cue]:

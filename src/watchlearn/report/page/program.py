@@ -12,6 +12,8 @@ from watchlearn.clone.clone import Learner, fitted_of
 from watchlearn.clone.fitted import Fitted
 from watchlearn.clone.learner import learner
 from watchlearn.diagnosis import Diagnosis
+from watchlearn.induction.audit.constants import constants_of
+from watchlearn.induction.audit.replay import replays
 from watchlearn.induction.audit.verdict import verdict_of
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.coverage import Coverage
@@ -21,6 +23,7 @@ from watchlearn.programs.printer import text_of
 from watchlearn.programs.program import NUMBERS_HEADING, Learn, Program, RuleList
 from watchlearn.programs.sections import CUES_HEADING, INDENT, cue_sections
 from watchlearn.report.page.details import spaced
+from watchlearn.report.page.inputs import coverages_of, rules_of
 from watchlearn.report.page.names import Cited, case_names
 from watchlearn.report.page.traces import label
 from watchlearn.report.text import clipped
@@ -54,8 +57,7 @@ class Lead:
     def given(cls, recipe: Learner, runs: list[Run]) -> Lead | None:
         """A person's program, unless a learned model decides an output that it leaves out."""
         fitted = fitted_of(recipe.fit(runs))
-        program = fitted.model.program()
-        if not (program and fitted.model.on_cues()):
+        if not (fitted.model.program() and (program := rules_of(fitted))):
             return None
         verdict = fitted.verdict
         return cls(fitted, program, str(program), True, verdict.kind, str(verdict), case_names(fitted, runs))
@@ -69,7 +71,7 @@ class Lead:
         # Numbers that it leaves open are not shown, so the least model will do for them.
         rest = f"\n{NUMBERS_HEADING}\n  learn forest(never)" if actions.parameters else ""
         fitted = fitted_of(learner("program", text=text + rest).fit(runs))
-        if not (program := fitted.model.program()):
+        if not (program := rules_of(fitted)):
             return None
         program = replace(program, outputs=tuple(filter(has_rules, program.outputs)))
         names = case_names(fitted, runs)
@@ -87,7 +89,7 @@ class Lead:
     @cached_property
     def outputs(self) -> list[dict[str, Any]]:
         """Each list of rules, with some cases for and against each rule."""
-        coverages = [each for each in self.fitted.model.coverage() if self.is_given or has_rules(each.rules)]
+        coverages = [each for each in coverages_of(self.fitted) if self.is_given or has_rules(each.rules)]
         return [
             {"name": each.rules.output, "title": each.rules.title, "rules": self._rules(each)}
             for each in coverages
@@ -125,7 +127,7 @@ class Lead:
                 "value": _number(each.value),
                 "range": _range(each.low, each.high),
             }
-            for each in self.fitted.constants
+            for each in constants_of(replays(self.program.outputs, self.fitted.cases), self.program.names)
         ]
 
     def _rules(self, coverage: Coverage) -> list[dict[str, Any]]:

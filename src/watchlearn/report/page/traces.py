@@ -213,7 +213,8 @@ class Traces:
         for row in np.flatnonzero(codes < 0).tolist():
             which = int(firsts.searchsorted(row, side="right")) - 1
             excerpt = self._excerpts[which]
-            action = excerpt.run.labels[excerpt.start + row - int(firsts[which])]
+            step = excerpt.start + row - int(firsts[which])
+            (action,) = excerpt.run[step : step + 1].labels
             value = actions.values_of(action)[actions.parts[place]]
             own[row] = unseen.setdefault(value, len(values) + len(unseen))
         names = [*values, *unseen]

@@ -39,8 +39,8 @@ def write_report(
 ) -> None:
     """Diagnose the expert, compare learners, and write it all as one HTML file that works offline.
 
-    The other arguments are those of `evaluate`. The page explains the first learner's decisions, so it holds
-    parts of the runs. By default that is `auto`, with a few simpler learners beside it.
+    The other arguments are those of `evaluate`. The page explains a program's decision at each step, so it
+    holds parts of the runs. By default the learners are `auto` and a few simpler ones.
     """
     with replacing(path) as temporary:  # first, so that a bad path is refused before the work
         test = None if test is None else as_runs(test)

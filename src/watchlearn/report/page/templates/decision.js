@@ -20,10 +20,10 @@ function heldOut(output, trace, step) {
   const isWrong = valueAt(output.heldWrong, trace, step), isOther = fold && !fold.isSame;
   const what = !fold ? "Its clone decides from cases or by a learned model." : isOther
     ? (hasProgram ? "It found the program below, which is not the one at the top and has its own rules and cues." : "It found the program below.")
-    : "Its program is the same as the one at the top.";
+    : "Its rules are the same as those at the top.";
   const listing = isOther && [detail?.rule && html("p", { class: "code" }, "Its rule here: ", detail.rule), html("pre", { class: "other" }, fold.text)];
-  const title = isWrong ? `A held-out mistake, by ${isOther && hasProgram ? "another program" : fold?.isSame ? "the same program" : "the clone"}` : "The held-out answer";
-  const voting = detail ? decision(detail) : note(`This file has the cases behind ${counted(details.size, "step")}, mistakes first. The command \`watchlearn explain\` shows them for any step.`);
+  const title = isWrong ? `A held-out mistake, by ${isOther && hasProgram ? "another program" : fold?.isSame ? "the same rules" : "the clone"}` : "The held-out answer";
+  const voting = detail ? decision(detail) : note(`This file has the cases behind ${counted(details.size, "step")}, mistakes first. `, explainNote());
   return html("details", { id: "held", open: isWrong || !isPresent(output.answer) ? "" : null },
     html("summary", { class: isWrong ? "mistake" : null }, `${title}: ${textAt(output.held, trace, step)}`),
     note("The learner ", html("b", {}, byId("steps").dataset.learner), ` learned without this step. ${what}`), listing,

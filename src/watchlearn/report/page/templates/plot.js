@@ -47,7 +47,7 @@ function rowsOf(output, who, frame) {
   const kinds = ["expert", "answer"], lines = sides.map(([, column], place) => [kinds[place], values(column)]);
   rows.push({ ...lineRow(lines, [], frame, isPresent(step) ? 80 : 150), title: sides.map(([name, column], place) => [name, at(column), kinds[place]]) });
   if (!isPresent(answer)) return rows;
-  const residuals = lines[0][1].map((done, place) => (typeof done === "number" && typeof lines[1][1][place] === "number" ? +(done - lines[1][1][place]).toPrecision(4) : null));
+  const residuals = range(from, to).map((each) => residualAt(output, answer, trace, each));
   const residual = isPresent(residuals[step - from]) ? numberText(residuals[step - from]) : null;
   return [...rows, { ...lineRow([["residual", residuals]], [0], frame), title: [[isPresent(step) ? "residual" : `residual (the expert − ${who})`, residual]] }];
 }

@@ -80,8 +80,10 @@ function machineRows(chart, trace, step) {
     saveable(html("figure", { class: "machine" }, fitted((width) => chartDrawing(chart, [taken.from], width, { taken }))), `state ${taken.from} of ${chart.name}`)];
 }
 
+const explainNote = () => ["The command ", html("code", {}, "watchlearn explain"), " shows them for any step."];
+
 function reasonsAt(output, trace, step) {
-  if (!isTraced(0, trace)) return note("To stay small, this file leaves out the cues' values at these steps. The command `watchlearn explain` shows any step.");
+  if (!isTraced(0, trace)) return note("To stay small, this file leaves out the cues' values at these steps. ", explainNote());
   const lists = listsAt(output, trace, step), read = new Set(signalsAt(output, trace, step));
   const inputs = inputsAt(output, trace, step), heading = isPresent(output.answer) ? "What the clone's model reads" : "What the expert saw";
   const cues = data.cues.filter((cue) => read.has(cue.column)).map((cue) =>
@@ -102,8 +104,10 @@ const reasonsBeside = (figure, output, trace, step) =>
 // What the expert did at a step, beside one answer. A check cannot tell which of them is at fault, so the words blame neither.
 function outcomeAt(output, trace, step, who, answer = output.answer, wrong = output.wrong) {
   const isWrong = valueAt(wrong, trace, step);
-  const verdict = isWrong ? "✗ they differ" : valueAt(data.counted, trace, step) ? (output.isNumber ? "✓ they are close" : "✓ they agree") : "not scored";
+  const residual = output.isNumber && residualAt(output, answer, trace, step), by = residual ? ` by ${numberText(Math.abs(residual))}` : "";
+  const [kind, verdict] = !valueAt(data.counted, trace, step) ? [null, "not scored"]
+    : isWrong ? ["mistake", "✗ they differ" + by] : by ? [null, "they differ" + by] : ["right", "✓ they agree"];
   return html("p", { class: "outcome" },
     html("span", {}, data.outputs.length > 1 ? `The expert's ${output.title}: ` : "The expert: ", valueChip(output.expert, trace, step)),
-    isPresent(answer) && [html("span", {}, `${who}: `, valueChip(answer, trace, step)), html("span", { class: isWrong ? "mistake" : "right" }, verdict)]);
+    isPresent(answer) && [html("span", {}, `${who}: `, valueChip(answer, trace, step)), html("span", { class: kind }, verdict)]);
 }

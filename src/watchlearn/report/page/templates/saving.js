@@ -32,7 +32,7 @@ function wordsOf(node, place) {
 
 function shapesOf(node, place) {
   if (node.nodeType === Node.TEXT_NODE) return wordsOf(node, place);
-  if (node.nodeType !== Node.ELEMENT_NODE || node.matches(".tools, details, #inspector") || !node.getClientRects().length) return [];
+  if (node.nodeType !== Node.ELEMENT_NODE || node.matches(".tools, details") || !node.getClientRects().length) return [];
   if (node instanceof SVGElement) {
     const copy = styledCopy(node);
     return filled(copy, { ...place(node), overflow: "visible" }, [...copy.childNodes]);
@@ -47,6 +47,9 @@ function shapesOf(node, place) {
 }
 
 function save(figure, name) {
+  // The chosen step lies between two timelines, and would leave a gap there.
+  const omitted = figure.querySelector("#inspector"), { scrollY } = window;
+  if (omitted) omitted.hidden = true;
   const MARGIN = 12, origin = figure.getBoundingClientRect();
   const place = (thing) => {
     const { left, top, width, height } = thing.getBoundingClientRect();
@@ -55,6 +58,7 @@ function save(figure, name) {
   const size = { width: figure.scrollWidth + 2 * MARGIN, height: Math.ceil(origin.height) + 2 * MARGIN };
   const background = svg("rect", { ...size, fill: getComputedStyle(figure).getPropertyValue("--card") });
   const file = svg("svg", { ...size, viewBox: `0 0 ${size.width} ${size.height}` }, background, shapesOf(figure, place));
+  if (omitted) (omitted.hidden = false), scrollTo({ top: scrollY });
   const href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(file)], { type: "image/svg+xml" }));
   html("a", { href, download: name.replace(/[^\p{L}\p{N}]+/gu, "-") + ".svg" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

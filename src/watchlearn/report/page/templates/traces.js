@@ -12,6 +12,12 @@ function textAt(column, trace, step) {
   return typeof value === "number" ? numberText(value) : (value[0] === "-" ? "-" : "") + (infinite ?? "infinite");
 }
 
+// The expert's number minus an answer, or null if either is missing.
+function residualAt(output, answer, trace, step) {
+  const [done, given] = [output.expert, answer].map((column) => valueAt(column, trace, step));
+  return typeof done === "number" && typeof given === "number" ? +(done - given).toPrecision(4) : null;
+}
+
 // A time as a date if it is late enough to be one, and otherwise as a duration, as `time_text` writes it.
 function timeText(seconds) {
   if (seconds < 0 || seconds >= 1e11) return `${count(seconds)} s`;
