@@ -24,6 +24,8 @@ def toggling(tmp_path_factory):
 def test_the_verdict_comes_first_and_the_figures_are_the_evaluations(opened, toggling):
     page = opened(toggling)
     assert page.inner_text("h1") == "The program is exact"
+    assert "searched for again without them" in page.inner_text("#scores")
+    assert page.locator("#scores .tiles b").first.inner_text() == "100%"  # not the first learner's 87.5%
     assert page.inner_text("#diagnosis h2") == "This expert is state-based"
     assert page.locator(".cues li").count() > 0
     accuracy = {row[0]: row[1] for row in rows(page, ".learners")}
