@@ -3,7 +3,7 @@
 python benchmarks/probing.py [NAME...] --data DIR [--recorded] [--programs]
 
 The experts are the programs in tests/true_rules. Each scoring run takes every column from another test run,
-on a clock of half or twice the speed.
+on a clock of half or twice the speed. A program that is called equivalent is checked on further such runs.
 """
 
 import argparse
@@ -21,6 +21,8 @@ from watchlearn.probing.guiding import acted
 from watchlearn.probing.oracle import Stimulus
 
 RULES = Path(__file__).parents[1] / "tests" / "true_rules"
+SPEEDS = 0.5, 2
+CHECKED_RUNS = 200
 
 
 def unfamiliar(test: list[wl.Run], expert: wl.Clone) -> list[wl.Run]:
@@ -33,13 +35,31 @@ def unfamiliar(test: list[wl.Run], expert: wl.Clone) -> list[wl.Run]:
             for name, other in zip(run.features, others, strict=True)
         }
         rows = [dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)]
-        times = (
-            None
-            if run.times is None
-            else (run.times[0] + (run.times[:length] - run.times[0]) * (0.5, 2)[place % 2]).tolist()
-        )
-        runs.append(acted(expert, Stimulus(rows, times)))
+        runs.append(acted(expert, Stimulus(rows, other_clock(run, length, SPEEDS[place % 2]))))
     return runs
+
+
+def wrong_runs(clone: wl.Clone, expert: wl.Clone, test: list[wl.Run]) -> int:
+    """In how many further runs a clone errs. Each of their columns begins at any step of the test runs."""
+    random = np.random.default_rng(0)
+    rows = [row for run in test for row in run.observations]
+    wrong = 0
+    for place in range(CHECKED_RUNS):
+        run = test[place % len(test)]
+        firsts = {name: random.integers(len(rows)) for name in run.features}
+        mixed = [
+            {name: rows[(first + step) % len(rows)][name] for name, first in firsts.items()}
+            for step in range(len(run))
+        ]
+        stimulus = Stimulus(mixed, other_clock(run, len(run), random.choice(SPEEDS)))
+        wrong += list(acted(clone, stimulus).actions) != list(acted(expert, stimulus).actions)
+    return wrong
+
+
+def other_clock(run: wl.Run, length: int, factor: float) -> list[float] | None:
+    return (
+        None if run.times is None else (run.times[0] + (run.times[:length] - run.times[0]) * factor).tolist()
+    )
 
 
 def recorded(train: list[wl.Run], expert: wl.Clone, steps: int) -> wl.Clone:
@@ -73,6 +93,8 @@ def main() -> None:
         seconds = process_time() - start
         line = f"{task.name:<20}{tasks.outcome_of(found.clone, scoring, 0).whole_runs:4.2f} of the runs, "
         line += f"{found.stop} after {found.steps:,} steps and {seconds:.0f} s"
+        if found.equivalent:
+            line += f", wrong in {wrong_runs(found.clone, expert, test)} of {CHECKED_RUNS} further runs"
         if options.recorded:
             rival = tasks.outcome_of(recorded(train, expert, found.steps), scoring, 0)
             line += f"; recorded at random, {rival.whole_runs:4.2f}"

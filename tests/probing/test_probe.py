@@ -5,6 +5,11 @@ import numpy as np
 import pytest
 
 import watchlearn as wl
+from watchlearn.clone.clone import fitted_of
+from watchlearn.probing.coverage import Coverage
+from watchlearn.probing.evidence import Evidence
+from watchlearn.probing.guiding import acted
+from watchlearn.probing.oracle import Stimulus
 
 INPUTS = {"port": (0, 2_000), "colour": ["red", "blue"]}
 
@@ -37,7 +42,7 @@ def test_a_bound_that_the_log_leaves_open_is_found_to_the_unit():
 
 
 def test_an_expert_with_a_timer_is_told_the_time():
-    found = wl.probe(Cooldown, inputs={"near": [0, 1], "time": (0.1, 2.0)}, steps=12_000)
+    found = wl.probe(Cooldown, inputs={"near": [0, 1], "time": (0.1, 2.0)}, steps=8_000)
     assert found.equivalent
     assert "seconds" in found.clone.program
 
@@ -59,11 +64,11 @@ def test_two_versions_that_differ_give_a_shrunk_counterexample():
 
         return Alarm
 
-    found = wl.probe(version(3), inputs=INPUTS, against=version(4), steps=10_000)
+    found = wl.probe(version(3), inputs=INPUTS, against=version(4), steps=4_000)
     first = found.counterexamples[0]
     assert (found.equivalent, found.clone, first.expert, first.other) == (False, None, "alarm", "ok")
     assert [each["port"] > 1_000 for each in first.observations] == [True] * 3
-    assert wl.probe(version(3), inputs=INPUTS, against=version(3), steps=10_000).equivalent
+    assert wl.probe(version(3), inputs=INPUTS, against=version(3), steps=6_000).equivalent
 
 
 def test_a_clone_is_tested_on_both_sides_of_its_bounds():
@@ -144,3 +149,51 @@ def test_a_command_that_dies_hangs_or_prints_rubbish_is_named(tmp_path, fault, m
     with pytest.raises(wl.InputError, match=message) as error:
         wl.probe(command(tmp_path, fault), inputs=INPUTS, timeout=1)
     assert sum(map(len, error.value.runs)) > 280
+
+
+def test_each_number_of_an_action_has_its_own_tolerance():
+    def version(gain):
+        return lambda seen: {"force": 1000.0 * seen["port"], "trim": gain * seen["port"]}
+
+    assert wl.probe(version(0.1), inputs=INPUTS, against=version(0.11), steps=500).counterexamples
+
+
+def test_a_relation_between_logged_columns_is_kept_in_some_runs():
+    def version(limit):
+        class Watch:
+            near = 0
+
+            def __call__(self, seen):
+                self.near = (self.near + 1) * (seen["reading"] == seen["target"])
+                return "settled" if self.near >= limit else "wait"
+
+        return Watch
+
+    values = np.random.default_rng(0).integers(10**6, size=(20, 20))
+    logs = [wl.Run({"reading": each, "target": each}, ["wait"] * 20) for each in values]
+    assert wl.probe(version(22), logs, against=version(23), steps=2_000).counterexamples
+
+
+def test_a_program_must_agree_for_longer_than_a_wrong_one_did():
+    evidence, run = Evidence(), wl.Run({"port": range(4_000)}, ["pass"] * 4_000)
+    evidence.add(run)
+    evidence.refute()
+    evidence.add(run)
+    assert (evidence.steps, evidence.least) == (4_000, 8_000)
+
+
+def test_coverage_finds_where_rivals_differ_and_what_is_missed():
+    def alarm(steps):
+        text = f"action\n  'alarm' if held(door == 'open') >= {steps}\n  'ok' otherwise"
+        return wl.learner("program", text=text).fit(wl.Run({"door": ["open", "shut"]}, ["alarm", "ok"]))
+
+    coverage = Coverage(alarm(5), fitted_of(alarm(9)).model.program().outputs)
+    short, long = (acted(coverage.clone, Stimulus([{"door": "open"}] * each)) for each in (3, 12))
+    reached = coverage.reached([short, long])
+    differences = sorted(steps[1] for goal, steps in reached.items() if steps and not isinstance(goal, str))
+    assert {3, 4} <= set(differences)  # the rivals that wait for 4 steps, and for 6 or 9
+    coverage.add([short])
+    assert coverage.missed == [
+        "`door_open_steps >= 5` true",
+        "the rule `'alarm' if door_open_steps >= 5`",
+    ]

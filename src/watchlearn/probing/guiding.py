@@ -1,24 +1,25 @@
-"""What a run shows of a program: the rules that apply, and the sides of the bounds. Rare ones are sought."""
+"""The runs that test a program hardest: those that reach its rare goals, or that tell it from a rival."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from watchlearn.clone.clone import Clone, fitted_of
-from watchlearn.induction.audit.replay import replays
+from watchlearn.clone.clone import Clone
+from watchlearn.probing.coverage import Coverage
 from watchlearn.probing.inputs import Inputs
 from watchlearn.probing.oracle import Stimulus
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import log, logic
-from watchlearn.programs.printer import text_of, written_parts
+from watchlearn.programs.operators import log
 from watchlearn.programs.signals import Signals
 from watchlearn.runs.run import Run
 
-_CANDIDATES = 3  # runs that are drawn for each one that is asked about
+_BATCH_STEPS = 1_500  # of the runs that are asked about as they were drawn, between two choices
+_CANDIDATE_STEPS = 2_500  # of the runs that are drawn for each choice
+_CHOSEN = 4  # runs, at most
+_BESIDE = (-3, -1, 0, 0, 1, 3)  # units from a bound
+_GAP_VALUES = 64
 _ROWS = 4_000  # that are drawn, to keep those nearest to the bounds
 _NEAR_ROWS = 120
 
@@ -30,103 +31,83 @@ def acted(clone: Clone, stimulus: Stimulus) -> Run:
     return stimulus.run([player.act(*each) for each in zip(stimulus.observations, times, strict=True)])
 
 
-class Coverage:
-    """Counts the runs in which each rule of a clone's program applied, and each bound held and failed.
+class Guide:
+    """Chooses inputs by running a clone on them, which costs none of the expert's steps."""
 
-    Attributes:
-        counts: by each such goal, in words.
-    """
+    def __init__(self, coverage: Coverage, inputs: Inputs, random: np.random.Generator) -> None:
+        self._coverage = coverage
+        self._inputs = inputs
+        self._random = random
+        self._beginnings: list[Stimulus] = []  # of runs, each up to a step that reached a rare goal
+        self._note_bounds()
 
-    def __init__(self, clone: Clone) -> None:
-        self.clone = clone
-        self._fitted = fitted_of(clone)
-        self._program = program = self._fitted.model.program()
-        cues = [
-            cue for each in (program.outputs if program else ()) for rule in each.rules for cue in rule.cues
-        ]
-        self._bounds = [part for part in written_parts(cues) if part.operator in logic.OPPOSITES]
-        self.counts: Counter[str] = Counter()
-        self._goals: set[str] = set()
+    def batch(self) -> list[Run]:
+        """The clone's runs on new inputs: some that reach rare goals, and some as they were drawn."""
+        clone = self._coverage.clone
+        near = [acted(clone, each) for each in self._near_bounds()]
+        plain = [acted(clone, each) for each in self._drawn(_BATCH_STEPS, 0)]
+        return [*near, *self._rarest(), *plain]
 
-    @property
-    def missed(self) -> list[str]:
-        return sorted(self._goals - self.counts.keys())
+    def _drawn(self, steps: int, extended_share: float) -> Iterator[Stimulus]:
+        while steps > 0:
+            beginning = None
+            if self._beginnings and self._random.random() < extended_share:
+                beginning = self._beginnings[self._random.integers(len(self._beginnings))]
+            stimulus = self._inputs.drawn(beginning)
+            steps -= len(stimulus)
+            yield stimulus
 
-    def reached(self, run: Run) -> dict[str, int]:
-        """The goals that a run reaches, each with its first step."""
-        if not self._program:
-            return {}
-        names = self._program.names
-        query = self._fitted.query(run)
-        goals: dict[str, np.ndarray] = {}
-        for replay in replays(self._program.outputs, query, tries_own_past=False):
-            rules = replay.rules.rules
-            for place, rule in enumerate(rules):
-                # A value for a missing input cannot apply where none is missing.
-                if not (place and rules[place - 1].condition is logic.ALWAYS):
-                    goals[f"the rule `{rule.text(names)}`"] = replay.rows[replay.places == place]
-        signals = Signals.of(query)
-        for bound in self._bounds:
-            with suppress(NotImplementedError):  # it lies within a loop
-                holds = signals[bound] > 0
-                goals[f"`{text_of(bound, names)}` true"] = np.flatnonzero(holds)
-                goals[f"`{text_of(bound, names)}` false"] = np.flatnonzero(~holds)
-        self._goals |= goals.keys()
-        return {goal: int(steps[0]) for goal, steps in goals.items() if len(steps)}
+    def _rarest(self) -> list[Run]:
+        """A few of many drawn runs, each for a goal that has seldom been reached."""
+        coverage = self._coverage
+        if not coverage.rare:
+            return []
+        runs = [acted(coverage.clone, each) for each in self._drawn(_CANDIDATE_STEPS, 0.5)]
+        reached = coverage.reached(runs)
+        chosen: dict[int, int] = {}
+        for goal in coverage.rare:
+            if len(chosen) < _CHOSEN and (steps := reached.get(goal)) and chosen.keys().isdisjoint(steps):
+                place = min(steps, key=steps.__getitem__)
+                chosen[place] = steps[place]
+        for place, step in chosen.items():
+            if step < 2 * self._inputs.usual_length:
+                self._beginnings.append(Stimulus.of(runs[place]).at(range(step + 1)))
+        return [runs[place] for place in chosen]
 
-    def add(self, run: Run) -> None:
-        self.counts.update(self.reached(run).keys())
+    def _note_bounds(self) -> None:
+        """Have each bound on a feature drawn often, with the values beside it.
 
-    def next_run(self, inputs: Inputs, random: np.random.Generator) -> Run:
-        """The clone's run on new inputs: near its bounds, or the one of a few with the rarest goals."""
-        of_the_present = [each for each in self._bounds if not each.remembers]
-        if of_the_present and random.random() < 0.15 and (near := self._near(of_the_present, inputs, random)):
-            return acted(self.clone, near)
-        runs = [
-            acted(self.clone, inputs.drawn())
-            for _ in range(_CANDIDATES if self._program and random.random() < 0.4 else 1)
-        ]
-        return (
-            max(runs, key=lambda run: sum(1 / (1 + self.counts[goal]) ** 2 for goal in self.reached(run)))
-            if runs[1:]
-            else runs[0]
-        )
+        So are values throughout the gap that the answers leave around it, which narrows that gap.
+        """
+        for name, column in self._inputs.columns.items():
+            feature = log.feature(name)
+            bounds = [each.constants[0] for each in self._coverage.bounds if each.inputs[0] is feature]
+            if column.labels or not bounds:
+                column.notable = []
+                continue
+            unit = 1e-4 * (column.high - column.low) if column.decimals is None else 10.0**-column.decimals
+            column.notable = [each + steps * unit for each in bounds for steps in _BESIDE]
+            asked = np.unique([column.low, column.high, *self._coverage.readings(feature)])
+            for place in asked.searchsorted(bounds).tolist():
+                low, high = asked[max(place - 1, 0)], asked[min(place + 1, len(asked) - 1)]
+                column.notable += np.linspace(low, high, _GAP_VALUES).tolist() * bool(high - low > 3 * unit)
 
-    def note_bounds(self, inputs: Inputs) -> None:
-        """Have each bound on a feature drawn often, with the values beside it."""
-        for name, column in inputs.columns.items():
-            bounds = [each.constants[0] for each in self._bounds if each.inputs[0] is log.feature(name)]
-            unit = (
-                10.0**-column.decimals if column.decimals is not None else 1e-4 * (column.high - column.low)
-            )
-            column.notable = [each + steps * unit for each in bounds for steps in (-3, -1, 0, 0, 1, 3)]
-
-    def _near(self, bounds: Sequence[Cue], inputs: Inputs, random: np.random.Generator) -> Stimulus | None:
+    def _near_bounds(self) -> list[Stimulus]:
+        """A run of those among many drawn rows that lie nearest to the bounds on the present observation."""
+        inputs, clone = self._inputs, self._coverage.clone
+        bounds = [each for each in self._coverage.bounds if not each.remembers]
+        if not bounds:
+            return []
         many = inputs.of_columns(
-            {name: each.independent(_ROWS, random) for name, each in inputs.columns.items()}
+            {name: each.independent(_ROWS, self._random) for name, each in inputs.columns.items()}
         )
         if not many:
-            return None
-        signals = Signals.of(self._fitted.query(many.run([self.clone.runs[0].actions[0]] * len(many))))
+            return []
+        signals = Signals.of(self._coverage.cases_of([many.run([clone.runs[0].actions[0]] * len(many))]))
         count = -(-_NEAR_ROWS // len(bounds))
-        apart = []
+        places: list[int] = []
         for bound in bounds:
-            with suppress(NotImplementedError):
-                apart.append(np.argsort(np.abs(signals[bound.inputs[0]] - bound.constants[0]))[:count])
-        rows = [
-            many.observations[each] for each in random.permutation(np.concatenate([[], *apart]).astype(int))
-        ]
-        return inputs.of_columns({name: [each[name] for each in rows] for name in inputs.columns})
-
-
-def covering(coverage: Coverage, runs: Sequence[Run]) -> list[Run]:
-    """The shortest beginnings of some runs that reach every goal which any does."""
-    shortest: dict[str, tuple[int, int]] = {}
-    for place, run in enumerate(runs):
-        for goal, step in coverage.reached(run).items():
-            shortest[goal] = min(shortest.get(goal, (step, place)), (step, place))
-    lengths = {place: step + 1 for step, place in sorted(shortest.values())}
-    return [
-        Stimulus.of(runs[place]).at(range(n)).run(runs[place].actions[:n])
-        for place, n in sorted(lengths.items())
-    ]
+            with suppress(NotImplementedError):  # it lies within a loop
+                places += np.argsort(np.abs(signals[bound.inputs[0]] - bound.constants[0]))[:count].tolist()
+        rows = [many.observations[each] for each in self._random.permutation(places)]
+        return [inputs.of_rows(rows)] if rows else []

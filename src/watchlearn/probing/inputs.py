@@ -1,7 +1,8 @@
 """The inputs that an expert is asked about.
 
 Each run draws a style for each column, as in swarm testing (Groce and others, 2012). So some runs are like
-the logs, and others dwell for long on what the logs seldom show.
+the logs, and others dwell for long on what the logs seldom show. Columns that are drawn apart lose their
+relations, such as a reading that stays near its target. So other runs vary whole logged rows.
 """
 
 from __future__ import annotations
@@ -24,7 +25,14 @@ Description = Mapping[str, tuple[float, float] | list[Any]]
 _FEW = 12  # values of a number, up to which it takes only those
 _WIDER = 0.25  # of a logged range, by which it is widened on each side
 _USUAL_LENGTH = 100  # steps of a run, where there is no log
-_LONGEST = 500
+_LONGEST = 500  # the most steps of a usual run
+_LENGTHS = (0.3, 1, 1, 1.5)  # of a run, over the usual length
+_LONG = 5  # the same, for a few runs that reach slow timers and high counts
+_LONG_SHARE = 0.03
+_VARIED_SHARE = 0.35  # of the runs, that vary logged rows
+_REDRAWN_SHARE = 0.2  # of the columns of such a run, that are drawn anew
+_SHIFTED_SHARE = 0.3  # of its numbers' columns, that get an offset and noise
+_SYMBOL_ROWS = 1_000  # that are drawn for each value of a machine's symbol
 _SPEEDS = (0.25, 0.5, 1, 1, 2, 4)  # of the clock
 _REDRAWS = 200  # runs without an allowed input, before that is an error
 
@@ -118,6 +126,13 @@ class Column:
             ]
         return values
 
+    def shifted(self, values: list[Any], random: np.random.Generator) -> list[Any]:
+        """Some numbers with one small offset, and with noise of a like size."""
+        size = (self.high - self.low) * 10 ** random.uniform(-3, -1)
+        offsets = random.normal(random.normal(0, size), size * random.random(), len(values))
+        moved = self._rounded(np.array([each or 0 for each in values], float) + offsets)
+        return [None if old is None else new for old, new in zip(values, moved, strict=True)]
+
     def __str__(self) -> str:
         low, high = self._rounded(np.array([self.low, self.high]))
         return (
@@ -160,13 +175,18 @@ class Inputs:
         self._described_gaps = None
         if TIME in description and TIME not in names:
             self._described_gaps = Column.described(TIME, description[TIME], None)
-        self._length = (
+        self.usual_length = (
             min(int(np.median([len(each) for each in logged])), _LONGEST) if logged else _USUAL_LENGTH
         )
         self._is_array = list(self.columns) == [f"x{place + 1}" for place in range(len(self.columns))]
         self._whole = {name for name, each in self.columns.items() if each.is_whole}
         self._allowed = allowed
         self._random = random
+        self._rows = [row for each in rows if self.covers(row := dict.fromkeys(self.columns) | each)]
+
+    @property
+    def has_times(self) -> bool:
+        return bool(self._described_gaps or len(self._gaps))
 
     @property
     def ranges(self) -> dict[str, str]:
@@ -178,22 +198,34 @@ class Inputs:
             ranges["seconds between steps"] = (
                 f"{min(_SPEEDS) * self._gaps.min():.3g} to {max(_SPEEDS) * self._gaps.max():.3g}"
             )
-        return ranges
+        return ranges | {"steps of a run": f"up to {_LONG * self.usual_length:,}"}
 
-    def drawn(self) -> Stimulus:
+    def drawn(self, beginning: Stimulus | None = None) -> Stimulus:
+        """A new run, which may go on from a given beginning."""
+        random = self._random
         for _ in range(_REDRAWS):
-            length = max(round(self._length * self._random.choice([0.3, 1, 1, 1.5])), 1)
-            if stimulus := self.of_columns(
-                {name: each.drawn(length, self._random) for name, each in self.columns.items()}
-            ):
-                return stimulus
+            is_long = not beginning and random.random() < _LONG_SHARE
+            length = max(round(self.usual_length * (_LONG if is_long else random.choice(_LENGTHS))), 1)
+            if stimulus := self.of_columns(self._columns(length)):
+                return beginning.then(stimulus) if beginning else stimulus
         raise InputError("Hardly any input within the ranges is allowed. Narrow the ranges, or allow more.")
 
     def of_columns(self, columns: Mapping[str, Sequence[Any]]) -> Stimulus:
         """A run of the rows that are allowed, with new times."""
         rows = [dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)]
-        rows = [each for each in rows if self.allows(each)]
+        return self.of_rows([each for each in rows if self.allows(each)])
+
+    def of_rows(self, rows: list[Observation]) -> Stimulus:
         return Stimulus(rows, self._times(len(rows)))
+
+    def rows_with(self, values: Observation) -> list[Observation]:
+        """Allowed observations that have given values, and random ones in the other columns."""
+        count = _SYMBOL_ROWS if len(values) < len(self.columns) else 1
+        columns = {
+            name: [values[name]] * count if name in values else each.independent(count, self._random)
+            for name, each in self.columns.items()
+        }
+        return self.of_columns(columns).observations
 
     def with_other(self, stimulus: Stimulus, names: Sequence[str]) -> Stimulus:
         """A run with other values in some columns, wherever those are allowed."""
@@ -231,6 +263,23 @@ class Inputs:
             is_inside(observation.get(name), each) for name, each in self.columns.items()
         ) and self.allows(observation)
 
+    def _columns(self, length: int) -> dict[str, list[Any]]:
+        """Each column in a style of its own, or else pieces of the logs with some columns changed."""
+        random = self._random
+        if not self._rows or random.random() >= _VARIED_SHARE:
+            return {name: each.drawn(length, random) for name, each in self.columns.items()}
+        jumps = random.random(length) < 10 ** random.uniform(-2.5, -0.7)
+        firsts = random.integers(len(self._rows), size=length + 1)[np.cumsum(jumps)]
+        rows = [self._rows[each] for each in (firsts + np.arange(length)) % len(self._rows)]
+        columns = {}
+        for name, column in self.columns.items():
+            columns[name] = [each[name] for each in rows]
+            if random.random() < _REDRAWN_SHARE:
+                columns[name] = column.drawn(length, random)
+            elif not column.labels and random.random() < _SHIFTED_SHARE:
+                columns[name] = column.shifted(columns[name], random)
+        return columns
+
     def _times(self, length: int) -> list[float] | None:
         random = self._random
         if self._described_gaps:
@@ -240,7 +289,7 @@ class Inputs:
                 _SPEEDS
             )
             if random.random() < 0.3:
-                gaps = (gaps * random.uniform(0.5, 1, length)).round(3)
+                gaps = gaps * random.uniform(0.5, 1, length)
         else:
             return None
         return (random.choice(self._firsts) + np.cumsum(gaps)).round(6).tolist()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from threading import Thread
 from typing import Any
@@ -18,6 +18,8 @@ from watchlearn.runs.action import actions_of
 from watchlearn.runs.run import Run
 
 Observation = dict[str, Any]
+Further = Callable[[Sequence[Any]], Observation | None]  # the next input given the answers; None to end
+
 _NO_START = "did not start"
 _SHOWN = 300  # characters of an input in a message
 
@@ -38,12 +40,23 @@ class Stimulus:
             [self.observations[each] for each in steps], self.times and [self.times[each] for each in steps]
         )
 
+    def then(self, other: Stimulus) -> Stimulus:
+        """These inputs, and then another's. With times, the other's first step only sets its clock."""
+        if not (self.times and other.times):
+            return Stimulus(self.observations + other.observations)
+        later = [round(self.times[-1] + each - other.times[0], 6) for each in other.times[1:]]
+        return Stimulus(self.observations + other.observations[1:], self.times + later)
+
     def run(self, actions: list[Any], name: str | None = None) -> Run:
         return Run(self.observations, actions, times=self.times, name=name)
 
     @classmethod
     def of(cls, run: Run) -> Stimulus:
         return cls(list(run.observations), None if run.times is None else np.asarray(run.times).tolist())
+
+
+def beginning_of(run: Run, length: int) -> Run:
+    return Stimulus.of(run).at(range(length)).run(run.actions[:length])
 
 
 class ExpertError(InputError):
@@ -90,9 +103,11 @@ class Oracle:
         self.runs: list[Run] = []
         self.steps = 0
 
-    def ask(self, stimulus: Stimulus) -> Run:
+    def ask(self, stimulus: Stimulus, further: Further | None = None) -> Run:
+        """The expert's run on some inputs, and then on any further ones that are chosen by its answers."""
         actions: list[Any] = []
-        problem = self._play(stimulus, actions)
+        stimulus = Stimulus(stimulus.observations[:], stimulus.times)
+        problem = self._play(stimulus, further, actions)
         actions = actions[:]  # a thread that hangs may still add one
         if not problem:
             problem, actions = _without_rubbish(actions)
@@ -104,10 +119,10 @@ class Oracle:
             raise ExpertError(problem, stimulus.at(range(len(actions) + has_started)), self.runs)
         return self.runs[-1]
 
-    def confirm(self, run: Run) -> None:
-        """Ask about a run again, and refuse an expert that then answers otherwise."""
-        stimulus = Stimulus.of(run)
-        pairs = enumerate(zip(run.actions, self.ask(stimulus).actions, strict=True))
+    def confirm(self, run: Run, length: int) -> None:
+        """Ask about the first steps of a run again, and refuse an expert that then answers otherwise."""
+        stimulus = Stimulus.of(run).at(range(length))
+        pairs = enumerate(zip(run.actions, self.ask(stimulus).actions, strict=False))
         self.runs.pop()
         for step, (first, second) in pairs:
             if repr(first) != repr(second):
@@ -120,15 +135,21 @@ class Oracle:
         if isinstance(self._expert, Command):
             self._expert.close()
 
-    def _play(self, stimulus: Stimulus, actions: list[Any]) -> str | None:
+    def _play(self, stimulus: Stimulus, further: Further | None, actions: list[Any]) -> str | None:
         """Add the expert's actions to a list, and give what went wrong. A thread guards against a hang."""
         problems: list[str] = []
+
+        def observations() -> Iterator[Observation]:
+            yield from stimulus.observations
+            while further and (observation := further(actions)):
+                stimulus.observations.append(observation)
+                yield observation
 
         def play() -> None:
             act = None
             try:
                 act = self._start()
-                for step, observation in enumerate(stimulus.observations):
+                for step, observation in enumerate(observations()):
                     seen = self._seen(observation)
                     actions.append(act(seen, time=stimulus.times[step]) if stimulus.times else act(seen))
             except BaseException as error:  # even sys.exit is the expert's fault, and not our end

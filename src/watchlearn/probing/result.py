@@ -42,6 +42,7 @@ class Probed:
         clone: the program that was found, or the clone that was checked; None for a second expert.
         runs: all that the expert answered, in `steps` steps.
         equivalent: whether the two agreed at `agreed` fresh steps in a row, which missed no rule or bound.
+        needed: the fresh steps that must agree.
         ranges: what each input was drawn from. Nothing is known outside them.
         ignored: the inputs that never changed an answer.
         missed: the rules, and the sides of bounds, that those fresh steps did not reach.
@@ -55,6 +56,7 @@ class Probed:
     equivalent: bool
     steps: int
     agreed: int
+    needed: int
     ranges: dict[str, str]
     ignored: list[str]
     missed: list[str]
@@ -68,11 +70,11 @@ class Probed:
             return f"Equivalent: {agreed}, of {self.steps:,} that were asked."
         if self.counterexamples:
             return f"Not equivalent: the two differ, after {counted(self.steps, 'step')}."
-        why = f"none reached {self.missed[0]}" if self.missed else "those are too few"
+        why = f"none reached {self.missed[0]}" if self.missed else f"{self.needed:,} are needed"
         return f"Not shown to be equivalent: {agreed}, but {why}."
 
     def to_dict(self) -> dict[str, Any]:
-        plain = ("equivalent", "summary", "stop", "steps", "agreed", "ranges", "ignored", "missed")
+        plain = ("equivalent", "summary", "stop", "steps", "agreed", "needed", "ranges", "ignored", "missed")
         return {name: getattr(self, name) for name in plain} | {
             "program": self.clone and self.clone.program,
             "counterexamples": [vars(each) for each in self.counterexamples],
