@@ -1,6 +1,6 @@
 """What `auto` costs beside an LSTM, how often it sees memory that is not there, and its scores on real logs.
 
-python benchmarks/auto.py cost | verdicts | logs DATA
+python benchmarks/auto.py cost | verdicts | drifting | logs DATA
 """
 
 import argparse
@@ -11,6 +11,7 @@ from time import process_time
 import experts
 import numpy as np
 from measuring import Figure, one_thread
+from scipy.signal import lfilter
 
 import watchlearn as wl
 
@@ -68,6 +69,28 @@ def verdicts() -> None:
     print(Figure("shuffled actions are unpredictable", right["unpredictable"], "/20", least=19))
 
 
+def drifting_runs(seed: int) -> list[wl.Run]:
+    """An expert with a few thresholds on slowly drifting readings, which are rounded only in the log."""
+    random = np.random.default_rng(seed)
+    (high, low), other = np.sort(random.uniform(-1, 1, 2))[::-1], random.uniform(-0.5, 0.5)
+    keeps, unit = random.choice([0.95, 0.98, 0.99]), random.choice([0.01, 0.02, 0.05, 0.1])
+    runs = []
+    for _ in range(6):
+        shocks = random.normal(size=(3, 1_000)) * np.sqrt(1 - keeps**2)
+        level, flow, noise = lfilter([1], [1, -keeps], shocks)[:, 500:]
+        actions = np.select([level > high, (level < low) & (flow > other)], ["drain", "fill"], "hold")
+        readings = {"level": level, "flow": flow, "noise": noise}
+        logged = {name: (np.round(each / unit) * unit).round(2) for name, each in readings.items()}
+        runs.append(wl.Run(logged, actions.tolist()))
+    return runs
+
+
+def drifting() -> None:
+    right = [wl.diagnose(drifting_runs(seed)).behaviour == "reactive" for seed in range(50)]
+    missed = " ".join(map(str, np.flatnonzero(~np.array(right))))
+    print(Figure("drifting experts that are called reactive", sum(right), "/50", least=50, detail=missed))
+
+
 def logs(data: Path) -> None:
     for folder in (*(data / "vacuum" / "traces" / name for name in VACUUM), data / "vacuum" / "toggle"):
         auto, *others = wl.evaluate(wl.read(folder), ["auto", *RIVALS]).results
@@ -86,7 +109,7 @@ def logs(data: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parts = parser.add_subparsers(required=True)
-    for part in (cost, verdicts, logs):
+    for part in (cost, verdicts, drifting, logs):
         parts.add_parser(part.__name__).set_defaults(part=part)
     parts.choices["logs"].add_argument("data", type=Path, help="the folder that holds vacuum/ and soccer/")
     options = vars(parser.parse_args())

@@ -36,7 +36,7 @@ if TYPE_CHECKING:  # editors and type checkers cannot follow __getattr__
     from watchlearn.scale.reducing import reduce as reduce
     from watchlearn.scale.shards.predict import predict_sharded as predict_sharded
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # The whole public API. Each name is imported on first use, so that `watchlearn --help` loads no NumPy.
 _HOMES = {

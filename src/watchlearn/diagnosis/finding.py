@@ -92,6 +92,8 @@ class Finding:
     def leading(self) -> FoundRules:
         """The list to show first. For a state-based expert it is one that remembers, if any does."""
         lists = self._lists
+        if lists[-1].is_machine and self.selection.induced.is_solved and not self._max_size:
+            return lists[-1]  # its table cannot be cut short, and held-out runs have borne it out
         knee = leading(lists, self.validator.settings)
         longer = lists[lists.index(knee) :] if self.behaviour == STATE_BASED else []
         first = next((each for each in longer if each.remembered), knee)

@@ -117,6 +117,8 @@ class Search:
         has_halved_errors = self.rules.errors <= before.errors / 2 < before.errors
         did_much_good = has_halved_errors or self.rules.length < 0.9 * before.length
         self._wasted[proposer] = 0 if did_much_good else self._wasted[proposer] + work
+        if self.rules.is_solved and not before.is_solved:  # making rules shorter is another job
+            self._wasted = dict.fromkeys(self._wasted, 0.0)
 
     def _try(self, proposal: Proposal) -> None:
         """Rebuild the rules with a proposal's cues at hand, and keep the result if it is shorter."""

@@ -76,6 +76,10 @@ class FoundRules:
         """Its values that depend on the past."""
         return [value for value in self.values if value.remembers]
 
+    @property
+    def is_machine(self) -> bool:
+        return any(value.operator is machines.machine for value in self.values)
+
     def held_out_shares(self, rows: Rows) -> np.ndarray:
         """At each row, each label's share of the other folds' rows in its cell, and of its own answer."""
         distinct, cells = np.unique(self.cells, return_inverse=True)
@@ -127,5 +131,4 @@ class Induced:
     @property
     def is_conclusive(self) -> bool:
         """Whether no other model need be tried: the rules are exact, or are a machine that solves the log."""
-        is_machine = any(value.operator is machines.machine for value in self.rules.values)
-        return self.is_solved and (is_machine or not self.rules.errors)
+        return self.is_solved and (self.rules.is_machine or not self.rules.errors)

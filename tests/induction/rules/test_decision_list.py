@@ -1,6 +1,9 @@
+import numpy as np
+import pytest
 import scripts
 from searching import list_of, table_of
 
+import watchlearn as wl
 from watchlearn.induction.rules.bounds import with_round_bounds
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.covering import covered_from
@@ -34,3 +37,13 @@ def test_a_bound_becomes_the_roundest_in_its_gap():
     ratios = table.rows.signal(parse("debt / income"))
     rules = list_of(table, "lend", ("decline", f"debt / income > {ratios[ratios <= 0.4].max() + 1e-9}"))
     assert lines(with_round_bounds(rules))[0] == "decline if debt / income > 0.4"
+
+
+@pytest.mark.parametrize(("blur", "is_solved"), [(0.0, True), (0.6, False)])
+def test_errors_at_the_one_rounded_reading_beside_a_bound_leave_a_list_solved(blur, is_solved):
+    random = np.random.default_rng(0)
+    level = random.uniform(0, 5, 3_000)
+    is_high = level + random.uniform(-blur, blur, 3_000) > 2.5
+    table = table_of([wl.Run({"level": level.round(1)}, np.where(is_high, "on", "off").tolist())])
+    rules = list_of(table, "off", ("on", "level > 2.5"))
+    assert rules.errors > 20 and rules.is_solved == is_solved

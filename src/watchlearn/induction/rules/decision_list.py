@@ -16,6 +16,7 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.logic import OPPOSITES
 
 _NEAR = 0.03  # the share of the rows that count as near a bound
+_MANY_READINGS = 24  # from which a feature is taken for a rounded quantity
 _MORE_THAN_SLIPS = 1.5
 _USUAL_LABELS = 7
 _CLAUSE_WORK = 4
@@ -72,8 +73,8 @@ class DecisionList:
 
     @cached_property
     def is_solved(self) -> bool:
-        """Whether it leaves nothing to explain but slips."""
-        if not self.wrong:
+        """Whether it leaves nothing to explain but slips, or ties."""
+        if not self.wrong or self._errs_only_at_ties():
             return True
         table = self.table
         if table.slip_rate and self.errors > _MORE_THAN_SLIPS * (table.slip_rate * table.size + 10):
@@ -192,6 +193,22 @@ class DecisionList:
     def on_table(self, table: Table) -> DecisionList:
         clauses = (table.clause(each.result, each.tests) for each in self.clauses)
         return DecisionList(table, clauses, self.default, self.scale)
+
+    def _errs_only_at_ties(self) -> bool:
+        """Whether it remembers nothing, and errs only at one reading beside each bound.
+
+        The expert saw more digits than the log has, so it went both ways at that reading.
+        """
+        if self.cues:
+            return False
+        table = self.table
+        left = table.flags(self.wrong).copy()
+        for test in self.tests:
+            if test.operator in OPPOSITES and len(levels := table.levels(test.inputs[0])) > _MANY_READINGS:
+                signal = table.rows.signal(test.inputs[0])
+                nearest = levels[np.argsort(np.abs(levels - test.constants[0]))[:3]]
+                left &= signal != max(nearest, key=lambda level: np.count_nonzero(signal[left] == level))
+        return not left.any()
 
     def _is_near_a_bound(self) -> np.ndarray:
         """1 at the rows nearest to some bound on a quantity, where a nearly right formula errs."""
