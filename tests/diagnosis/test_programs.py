@@ -49,3 +49,8 @@ def test_it_leads_with_the_law_of_an_action_of_numbers_alone():
     diagnosis = wl.diagnose(runs)
     assert "4 * error + 0.2 * error_total" in diagnosis.program
     assert "4 * error" in str(diagnosis)
+
+
+def test_a_long_machine_with_a_few_errors_leads_before_short_rules_with_many(shared):
+    found = wl.diagnose(wl.read(shared / "protocols" / "tcp-linux-client" / "train.csv.xz"))
+    assert "= machine(" in found.program and found.explained > 0.99

@@ -87,10 +87,19 @@ def test_the_cheapest_proposer_is_asked_first(first, calls):
     assert calls == ["100", "200", "300"]
 
 
-@pytest.mark.parametrize(("spends", "order"), [(0, ["cheap", "dear"]), (5_000, ["dear", "cheap"])])
-def test_a_cheap_proposer_that_wastes_work_gives_way_in_the_next_round(first, calls, spends, order):
+@pytest.mark.parametrize(
+    ("spends", "found", "order"),
+    [
+        (0, f"lag({PARITY}, 2)", ["cheap", "dear"]),
+        (5_000, f"lag({PARITY}, 2)", ["dear", "cheap"]),
+        (5_000, PARITY, ["cheap", "dear"]),
+    ],
+)
+def test_a_cheap_proposer_that_wastes_work_gives_way_until_the_rules_are_solved(
+    first, calls, spends, found, order
+):
     cheap = Fixed("cheap", 10, [USELESS], calls, spends)
-    Search(first, [cheap, Fixed("dear", 9_000, [PARITY], calls)]).run()
+    Search(first, [cheap, Fixed("dear", 9_000, [found], calls)]).run()
     assert calls == ["cheap", "dear", *order]
 
 

@@ -1,7 +1,6 @@
 """The program on a report's page, and its reasons at each step."""
 
 from pathlib import Path
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -218,20 +217,6 @@ def test_the_law_of_one_action_is_shown_although_another_action_has_none():
     lead = Lead.given(wl.learner("program", text=text), [wl.Run({"x": x}, actions, name="game")])
     laws = {each["title"]: each["rules"][0] for each in lead.outputs}
     assert (laws["power of 'dash'"]["result"], laws["power of 'dash'"]["cases"]) == ("2 * x", 20)
-
-
-@pytest.mark.parametrize(("accuracy", "leads"), [(0.99, True), (0.93, False)])
-def test_a_machine_leads_if_it_errs_far_less_than_the_diagnosiss_short_rules(accuracy, leads):
-    rules = "action\n  'no' otherwise"
-    machine = "remember\n  reply = machine(request, {0: {'get': ('ok', 0), ...: ('no', 0)}})\n"
-    machine += "action\n  reply unless missing\n  'no' otherwise"
-    programs = [SimpleNamespace(text=rules, accuracy=0.9), SimpleNamespace(text=machine, accuracy=accuracy)]
-    diagnosis = SimpleNamespace(
-        shows_program=True, program=rules, programs=programs, verdict="none", reason=""
-    )
-    runs = [wl.Run({"request": ["get", "put"] * 20}, ["ok", "no"] * 20, name="session")]
-    lead = Lead.found(diagnosis, runs, SimpleNamespace(parameters=()))
-    assert (lead.text == machine) == (lead.verdict != "none") == leads
 
 
 def test_this_run_shows_the_experts_action_and_only_what_the_clone_reads_is_shaded():

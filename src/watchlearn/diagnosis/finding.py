@@ -23,6 +23,7 @@ from watchlearn.validation.metrics import macro_f1
 from watchlearn.validation.significance import paired_z
 
 LONGEST_APPROXIMATION = 600  # characters
+_FAR_FEWER = 0.25  # of a short list's errors
 _CLEAR = 0.05  # the error rate below which rules stand for the expert
 
 
@@ -90,10 +91,15 @@ class Finding:
 
     @cached_property
     def leading(self) -> FoundRules:
-        """The list to show first. For a state-based expert it is one that remembers, if any does."""
+        """The list to show first: a short one, unless a machine errs far less. Its table cannot be cut."""
+        short, last = self._short, self._lists[-1]
+        is_far_ahead = last.errors < _FAR_FEWER * short.errors
+        return last if last.is_machine and is_far_ahead and not self._max_size else short
+
+    @property
+    def _short(self) -> FoundRules:
+        """The front's knee, within the size. For a state-based expert it remembers, if any list does."""
         lists = self._lists
-        if lists[-1].is_machine and self.selection.induced.is_solved and not self._max_size:
-            return lists[-1]  # its table cannot be cut short, and held-out runs have borne it out
         knee = leading(lists, self.validator.settings)
         longer = lists[lists.index(knee) :] if self.behaviour == STATE_BASED else []
         first = next((each for each in longer if each.remembered), knee)

@@ -14,7 +14,6 @@ from watchlearn.clone.learner import learner
 from watchlearn.diagnosis import Diagnosis
 from watchlearn.induction.audit.constants import constants_of
 from watchlearn.induction.audit.replay import replays
-from watchlearn.induction.audit.verdict import verdict_of
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.coverage import Coverage
 from watchlearn.programs.cue import Cue
@@ -32,7 +31,6 @@ from watchlearn.runs.run import Run
 
 _LISTED = 4  # cases of each kind, for one rule
 _LONGEST_LINE = 600  # characters
-_FAR_LESS = 0.25  # of another program's errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,18 +65,16 @@ class Lead:
         """The diagnosis's program, if it has one."""
         if not (diagnosis.shows_program and diagnosis.program):
             return None
-        text = _better_machine(diagnosis) or diagnosis.program
+        text = diagnosis.program
         # Numbers that it leaves open are not shown, so the least model will do for them.
         rest = f"\n{NUMBERS_HEADING}\n  learn forest(never)" if actions.parameters else ""
         fitted = fitted_of(learner("program", text=text + rest).fit(runs))
         if not (program := rules_of(fitted)):
             return None
         program = replace(program, outputs=tuple(filter(has_rules, program.outputs)))
-        names = case_names(fitted, runs)
-        if text == diagnosis.program:
-            return cls(fitted, program, text, False, diagnosis.verdict, diagnosis.reason, names)
-        verdict = verdict_of(program, fitted.cases)
-        return cls(fitted, program, text, False, verdict.kind, str(verdict), names)
+        return cls(
+            fitted, program, text, False, diagnosis.verdict, diagnosis.reason, case_names(fitted, runs)
+        )
 
     @property
     def answered(self) -> list[str]:
@@ -164,17 +160,6 @@ class Lead:
 def has_rules(rules: RuleList) -> bool:
     """Whether a list has any rule but a line for a learned model."""
     return not all(isinstance(each.result, Learn) for each in rules.rules)
-
-
-def _better_machine(diagnosis: Diagnosis) -> str | None:
-    """The most exact program, if it is a machine that errs far less than the diagnosis's own program.
-
-    A diagnosis prefers a short text. A page draws the machine, so the length of its table does no harm.
-    """
-    errors = {each.text: 1 - each.accuracy for each in diagnosis.programs}
-    best = min(errors, key=errors.__getitem__, default="")
-    is_better = "= machine(" in best and errors[best] < _FAR_LESS * errors.get(diagnosis.program or "", 0)
-    return best if is_better else None
 
 
 def _telling(cases: np.ndarray) -> int:
