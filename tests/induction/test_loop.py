@@ -11,6 +11,7 @@ from watchlearn.programs.parser import parse
 
 PARITY = "cycle(seen == 'dirt', 2)"  # all that the expert remembers
 USELESS = "lag(hum, 2)"
+ROUGH = "cycle(seen == 'dirt', hum > 0.995, 2)"  # it mends many errors, but not all
 
 
 class Fixed:
@@ -90,8 +91,8 @@ def test_the_cheapest_proposer_is_asked_first(first, calls):
 @pytest.mark.parametrize(
     ("spends", "found", "order"),
     [
-        (0, f"lag({PARITY}, 2)", ["cheap", "dear"]),
-        (5_000, f"lag({PARITY}, 2)", ["dear", "cheap"]),
+        (0, ROUGH, ["cheap", "dear"]),
+        (5_000, ROUGH, ["dear", "cheap"]),
         (5_000, PARITY, ["cheap", "dear"]),
     ],
 )
