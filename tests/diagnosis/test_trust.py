@@ -87,8 +87,29 @@ def test_a_limit_that_was_never_reached_has_an_open_range():
     clone = written("action\n  clip(2 * x, high=50) otherwise", wl.Run({"x": x}, (2 * x).tolist()))
     limit, factor = clone.constants
     assert (limit.value, limit.high) == (50, None)
-    assert 0 < limit.low <= 10
+    assert 9 <= limit.low <= 10
+    assert "The 50 in `clip(2 * x, high=50)` is a guess" in clone.program
     assert 1.98 < factor.low < 2 < factor.high < 2.02
+
+
+def test_errors_at_a_limit_that_is_too_low_are_no_overrides():
+    x = np.append(np.linspace(0, 5, 1_000), np.linspace(7, 8, 8)).round(2)
+    run = wl.Run({"x": x}, (2 * x).tolist())
+    assert written("action\n  clip(2 * x, high=12) otherwise", run).verdict == "approximate"
+
+
+def test_diff_finds_a_longer_delay_where_the_program_also_keeps_its_last_action():
+    text = "action\n  'off' if lag(x, {}) > 8\n  action if x > 1\n  'on' otherwise"
+
+    def run(delay):
+        x = np.cumsum(np.random.default_rng(delay).integers(1, 3, 600)) % 40 / 4
+        actions = ["on"] * 10
+        for step in range(10, 600):
+            actions.append("off" if x[step - delay] > 8 else actions[-1] if x[step] > 1 else "on")
+        return wl.Run({"x": x[10:]}, actions[10:])
+
+    found = wl.diff(written(text.format(3), run(3)), run(6))
+    assert [(each.before, each.after) for each in found.changes] == [(3, 6)]
 
 
 @pytest.mark.parametrize("suffix", ["rules", "py", "js", "c"])

@@ -122,10 +122,11 @@ def diff(clone: Clone, runs: Run | Iterable[Run]) -> Diff:
     edited = first
     changes: list[Change] = []
     while len(changes) < _MOST_CHANGES:
-        found = replays(edited.outputs, cases)
-        edit = _best_edit(found, replays(edited.outputs, trained), replays(first.outputs, trained))
-        if not edit:
+        before = replays(edited.outputs, trained), replays(first.outputs, trained)
+        tried = [(own, each) for each in _on_each_past(edited, cases) if (own := _best_edit(each, *before))]
+        if not tried:
             break
+        edit, found = min(tried, key=lambda pair: _nats(pair[1]) - pair[0].gain)
         changes.append(_change(edit, found, edited.names, archive, fitted.archive, trained))
         edited = _with_edit(edited, edit, fitted.schema.names)
         if edit.onset:
@@ -147,6 +148,19 @@ def _under_one_schema(clone: Clone, runs: Sequence[Run]) -> tuple[Arrays, Arrays
     return both.part(steps[:border], both.starts[: count + 1]), both.part(
         steps[border:], both.starts[count:] - border
     )
+
+
+def _on_each_past(program: Program, cases: Arrays) -> list[list[Replay]]:
+    """Replays on the logged past, and on the program's own if that suits it better.
+
+    Its own past is free of slips. But where the expert has changed, it is not the past that the expert had.
+    """
+    logged, best = (replays(program.outputs, cases, tries_own_past=each) for each in (False, True))
+    return [logged, best] if _nats(best) < _nats(logged) else [logged]
+
+
+def _nats(found: Sequence[Replay]) -> float:
+    return sum(float(each.nats(each.rules).sum()) for each in found)
 
 
 def _best_edit(found: Sequence[Replay], trained: Sequence[Replay], original: Sequence[Replay]) -> Edit | None:

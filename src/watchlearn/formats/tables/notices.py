@@ -26,6 +26,6 @@ def notices(
     if left_out:
         named = [f"{name!r} ({what})" for name, what in left_out.items()]
         more = f" and {len(named) - _SHOWN:,} more" if len(named) > _SHOWN else ""
-        yield f"Left out {', '.join(named[:_SHOWN])}{more}. To use a column as a feature, pass it to --keep."
+        yield f"Left out of the features: {', '.join(named[:_SHOWN])}{more}. To have one, pass it to --keep."
     if not features:
         yield "There are no features, so a clone has only the earlier actions to go on."

@@ -112,22 +112,39 @@ def constants_of(replays: Sequence[Replay], names: Names) -> list[Constant]:
 
 def range_of(slot: Slot, replays: Sequence[Replay]) -> tuple[float | None, float | None]:
     """The least and the greatest value of a constant at which the rules do as well as they do."""
-    limit = nats_with(slot, slot.value, replays) + sum(each.allowance() for each in replays) + 1e-9
-
-    @cache
-    def fits(value: float) -> bool:
-        return nats_with(slot, value, replays) <= limit
-
+    fits = _fitting(slot, replays)
     if slot.compared and len(levels := levels_of(slot.compared, replays[0])):
         return _gap(slot, levels, fits)
     return _end(slot, -1, fits), _end(slot, 1, fits)
 
 
-def nats_with(slot: Slot, value: float, replays: Sequence[Replay]) -> float:
-    try:
-        return sum(float(each.nats(slot.moved(value, each.rules)).sum()) for each in replays)
-    except InputError:  # the value is none that a block takes
-        return math.inf
+def is_open(slot: Slot, replays: Sequence[Replay]) -> bool:
+    """Whether a constant could be vastly larger or smaller, as a limit that was never reached could."""
+    far = slot.value + np.array([-1, 1]) * _FARTHEST * (abs(slot.value) or 1.0)
+    return any(map(_fitting(slot, replays), far[(slot.least <= far) & (far <= slot.most)].round().tolist()))
+
+
+def _fitting(slot: Slot, replays: Sequence[Replay]) -> Callable[[float], bool]:
+    """A test of whether another value of a constant does as well as its own."""
+    own = [each.nats(each.rules) for each in replays]
+
+    @cache
+    def fits(value: float) -> bool:
+        try:
+            added = [
+                each.nats(slot.moved(value, each.rules)) - nats
+                for each, nats in zip(replays, own, strict=True)
+            ]
+        except InputError:  # the value is none that a block takes
+            return False
+        allowed = (
+            each.allowance(np.count_nonzero(nats))
+            for each, nats in zip(replays, added, strict=True)
+            if nats.any()
+        )
+        return bool(sum(each.sum() for each in added) <= sum(allowed) + 1e-9)
+
+    return fits
 
 
 def levels_of(cue: Cue, replay: Replay) -> np.ndarray:

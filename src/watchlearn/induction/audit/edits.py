@@ -137,7 +137,7 @@ class Editor:
             place = max(range(len(values)), key=lambda each: move(values[each]).gain)
             low, best, high = (values[min(max(place + step, 0), len(values) - 1)] for step in (-1, 0, 1))
             values = sorted({*np.linspace(low, best, 4).tolist(), *np.linspace(best, high, 4).tolist()})
-        leeway = min(each.allowance() for each in self._replays) / 2 * (self._price_share == 1)
+        leeway = min(each.allowance(len(each.rows)) for each in self._replays) / 2 * (self._price_share == 1)
         top = max(move(each).gain for each in values)
         best = max(values, key=lambda each: move(each).gain)
         return next(

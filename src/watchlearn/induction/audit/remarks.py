@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from watchlearn.induction.audit.constants import Slot, is_wide, levels_of, range_of, slots_of
+from watchlearn.induction.audit.constants import Slot, is_open, is_wide, levels_of, range_of, slots_of
 from watchlearn.induction.audit.replay import MOST_STEPS, Replay, replays
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.operators.log import ACTION
@@ -17,7 +17,7 @@ from watchlearn.runs.arrays import Arrays
 
 _FEW_RUNS = 2
 _MANY_RUNS = 6  # from which so few are worth a remark
-_MOST_BOUNDS = 40
+_MOST_CONSTANTS = 60
 _PREVIOUS = "In a test or a cue, `action` is the action of the step before."
 
 Gap = tuple[Slot, float | None, float | None]
@@ -37,14 +37,16 @@ def with_remarks(program: Program, cases: Arrays) -> Program:
 
 
 def _wide_gaps(found: Sequence[Replay]) -> Iterator[Gap]:
-    """The bounds whose range is wide or open, among those of rules that seldom err."""
+    """The bounds with a wide range and the constants with an open one, in rules that seldom err."""
     close = [each for each in found if each.wrong.mean() < 0.1]
-    for slot in [each for each in slots_of(close) if each.compared][:_MOST_BOUNDS]:
-        assert slot.compared
-        levels = levels_of(slot.compared, close[0])
-        low, high = range_of(slot, close) if len(levels) else (slot.value, slot.value)
-        if len(levels) and is_wide(low, high, levels):
-            yield slot, low, high
+    for slot in slots_of(close)[:_MOST_CONSTANTS]:
+        if not slot.compared:
+            if not slot.is_whole and is_open(slot, close):
+                yield slot, *range_of(slot, close)
+        elif len(levels := levels_of(slot.compared, close[0])):
+            low, high = range_of(slot, close)
+            if is_wide(low, high, levels):
+                yield slot, low, high
 
 
 def _with_runs(rules: RuleList, replay: Replay | None) -> RuleList:
@@ -68,4 +70,5 @@ def _of_gap(gap: Gap, program: Program) -> str:
         if end is not None
     ]
     allowed = f"anything {' and '.join(ends)}".rstrip()
-    return f"The bound in `{slot.text(program.names)}` is a guess: the runs allow {allowed}."
+    subject = "The bound" if slot.compared else f"The {literal_text(slot.value)}"
+    return f"{subject} in `{slot.text(program.names)}` is a guess: the runs allow {allowed}."

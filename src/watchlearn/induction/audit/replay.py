@@ -62,8 +62,12 @@ class Replay(ABC):
         """What it takes to state the expert's action at each row, given some answers."""
 
     @abstractmethod
-    def allowance(self) -> float:
-        """The nats by which the expert's own constants may do worse than the best, by chance."""
+    def allowance(self, changed: int) -> float:
+        """The nats by which the expert's own constants may do worse than the best, by chance.
+
+        Args:
+            changed: the number of rows at which the two give different answers.
+        """
 
     @abstractmethod
     def explained(self, answers: np.ndarray) -> float:
@@ -129,7 +133,7 @@ class NameReplay(Replay):
     def nats_of(self, answers: np.ndarray) -> np.ndarray:
         return ERROR_NATS * self.is_wrong(answers)
 
-    def allowance(self) -> float:
+    def allowance(self, changed: int) -> float:
         # A slip beside a threshold pulls the best one off the expert's.
         return 2.0 if self.rules.gives_odds else ERROR_NATS * min(int(self.wrong.sum()) // 10, 2)
 
@@ -169,8 +173,8 @@ class NumberReplay(Replay):
     def nats_of(self, answers: np.ndarray) -> np.ndarray:
         return np.log1p(self.errors(answers) / self.tolerance)
 
-    def allowance(self) -> float:
-        return 3 + 0.01 * len(self.rows)
+    def allowance(self, changed: int) -> float:
+        return 3 + 0.01 * changed
 
     def explained(self, answers: np.ndarray) -> float:
         blind = float(self.errors(np.full(len(answers), np.nan)).sum())

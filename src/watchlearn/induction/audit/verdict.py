@@ -23,6 +23,7 @@ EXACT, APPROXIMATE, NONE = "exact", "approximate", "none"
 _LEAST_EXPLAINED = 0.25  # of a blind guess's errors, for a program to count as one
 _UNSEEN = 0.1  # the share of the runs that may each have needed a part of their own
 _NEAR = 0.03  # the share of the rows that count as near a bound
+_AT_A_LIMIT = 4  # rows with one answer, from which that is a limit and no chance extreme
 _SHORT = 70  # nats, up to which a few errors are put down to slips
 _RARE = 0.003  # the share of the rows below which a longer program's errors are likelier its own
 _NATS_A_CHANGE = 1.0  # that each change of action can pay for
@@ -118,7 +119,9 @@ def doubt_of(replay: Replay, names: Names, is_written: bool = False) -> str | No
 
 def _leaves_slips(replay: Replay) -> bool:
     if isinstance(replay, NumberReplay):
-        return replay.noise.explains(replay.cues(replay.rules)[1], replay.alone)
+        return replay.noise.explains(replay.cues(replay.rules)[1], replay.alone) and not _errs_at_a_limit(
+            replay
+        )
     wrong = replay.wrong
     if not wrong.any():
         return True
@@ -133,6 +136,14 @@ def _leaves_slips(replay: Replay) -> bool:
     )[1]
     groupings = [cells, *(each * 1 for each in _near_bounds(replay).values())]
     return all(errors_look_random(each, wrong, Settings()) for each in groupings)
+
+
+def _errs_at_a_limit(replay: NumberReplay) -> bool:
+    """Whether a law is mostly wrong where it gives its least or its greatest number. Overrides are not."""
+    answers = replay.alone
+    is_wrong = replay.is_wrong(answers)
+    at_limits = [is_wrong[answers == limit(answers)] for limit in (np.nanmin, np.nanmax)]
+    return any(len(each) >= _AT_A_LIMIT and each.mean() > 0.5 for each in at_limits)
 
 
 def _near_bounds(replay: Replay) -> dict[object, np.ndarray]:
