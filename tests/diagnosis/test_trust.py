@@ -76,7 +76,7 @@ def test_a_bound_in_a_wide_gap_is_marked_and_its_gap_is_new_to_a_check(clone):
     ranges = {each.text.split()[0]: (each.low, each.high) for each in clone.constants}
     assert ranges["port"] == (443, 8080)
     assert ranges["size"][0] <= 700 <= ranges["size"][1] < ranges["size"][0] + 10
-    assert "the runs allow anything above 443 and below 8080" in clone.program
+    assert "the runs allow any value that is at least 443 and below 8080" in clone.program
     assert clone.program.count("is a guess") == 1
     run = wl.Run({"port": [80, 3_000], "size": [1, 1], "zone": ["in", "in"]}, ["pass", "drop"])
     assert [(each.start, each.features) for each in wl.check(clone, run).novel] == [(1, ["port"])]

@@ -136,7 +136,10 @@ def title_of(cue: Cue) -> str:
         return _event_title(cue)
     if operator.state is not State.NONE and cue.operands[:1] == (logic.ALWAYS,) and not cue.constants:
         reset = cue.operands[-1]
-        return "step" if reset in (logic.ALWAYS, logic.NEVER) else f"steps_since_{title_of(reset)}"
+        if reset in (logic.ALWAYS, logic.NEVER):
+            return "run_seconds" if cue.needs_time else "step"
+        title = f"steps_since_{title_of(reset)}"
+        return title if _is_readable(title, _MOST_WORDS + 1) else f"{_first_feature(reset)}_steps"
     if operator is history.learned and cue.operands[1] is logic.ALWAYS:
         return f"smoothed_{title_of(cue.operands[0])}"[:_LONGEST_NAME]
     terms = [term for _, term in arithmetic.terms_of(cue) if term != arithmetic.ONE]
@@ -153,14 +156,14 @@ def title_of(cue: Cue) -> str:
     for words in (operands, plain):
         subject = next(iter(words.values()), "")
         title = operator.title.format_map(words) or f"{operator.name}_{subject}".rstrip("_")
-        repeats = len(set(title.split("_"))) < len(title.split("_"))
-        if (
-            len(title) <= _LONGEST_NAME
-            and not repeats
-            and title.count("_") < _MOST_WORDS + subject.count("_") * (words is plain)
-        ):
+        if _is_readable(title, _MOST_WORDS + subject.count("_") * (words is plain)):
             break
     return title
+
+
+def _is_readable(title: str, most_words: int) -> bool:
+    words = title.split("_")
+    return len(title) <= _LONGEST_NAME and len(set(words)) == len(words) <= most_words
 
 
 def _is_sum(cue: Cue) -> bool:

@@ -10,6 +10,8 @@ import numpy as np
 from watchlearn.induction.audit.constants import Slot, is_open, is_wide, levels_of, range_of, slots_of
 from watchlearn.induction.audit.replay import MOST_STEPS, Replay, replays
 from watchlearn.programs.constants import literal_text
+from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic
 from watchlearn.programs.operators.log import ACTION
 from watchlearn.programs.printer import written_parts
 from watchlearn.programs.program import Program, RuleList
@@ -64,11 +66,12 @@ def _with_runs(rules: RuleList, replay: Replay | None) -> RuleList:
 
 def _of_gap(gap: Gap, program: Program) -> str:
     slot, low, high = gap
-    ends = [
-        f"{word} {literal_text(float(f'{end:.6g}'))}"
-        for word, end in (("above", low), ("below", high))
-        if end is not None
-    ]
-    allowed = f"anything {' and '.join(ends)}".rstrip()
+    least, most = (None if end is None else literal_text(float(f"{end:.6g}")) for end in (low, high))
+    # A bound may equal only one of the two readings beside it.
+    test = slot.owner.operator if isinstance(slot.owner, Cue) else None
+    begins = "above" if test in (logic.at_least, logic.below) else "at least"
+    ends = "below" if test in (logic.above, logic.at_most) else "at most"
+    sides = [f"{word} {end}" for word, end in ((begins, least), (ends, most)) if end is not None]
+    allowed = f"any value that is {' and '.join(sides)}" if sides else "any value"
     subject = "The bound" if slot.compared else f"The {literal_text(slot.value)}"
     return f"{subject} in `{slot.text(program.names)}` is a guess: the runs allow {allowed}."

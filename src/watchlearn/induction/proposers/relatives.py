@@ -9,7 +9,7 @@ from itertools import combinations
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import arithmetic, history, logic, timers
+from watchlearn.programs.operators import arithmetic, history, keyed, logic, timers
 from watchlearn.programs.operators.history import undelayed
 
 # Each of these counts the same steps as the other does of the opposite event, except at a run's start.
@@ -27,7 +27,9 @@ class Relatives(Proposer):
         sizes = [
             arithmetic.abs_(each) for each, n in bounded.items() if n > 1 and now.table.levels(each)[0] < 0
         ]
-        yield Proposal([*sizes, *_timers(now), *_relatives([cue for cue in now.cues if cue.operands])])
+        yield Proposal(
+            [*sizes, *_timers(now), *_counts(now), *_relatives([cue for cue in now.cues if cue.operands])]
+        )
         if differences := list(_differences(now)):
             yield Proposal(differences, now.rules.emptied())
             yield Proposal(differences)
@@ -44,6 +46,18 @@ def _timers(now: Round) -> Iterator[Cue]:
         ):
             event = test.with_operands([value])
             yield from (timers.held(event), timers.held(logic.negation(event)))
+
+
+def _counts(now: Round) -> Iterator[Cue]:
+    """A memory of each other label, where a sum has one of a label. It may only spell out their count."""
+    sums = [terms for cue in now.cues if len(terms := arithmetic.terms_of(cue)) > 1]
+    for memory in (term for terms in sums for _, term in terms if term.operator.memory and term.operands):
+        added, *rest = memory.operands
+        for _, event in arithmetic.terms_of(added):
+            if event.operator is logic.is_:
+                yield from (
+                    memory.with_operands([each, *rest]) for each in now.vocabulary.tests(event.inputs[0])
+                )
 
 
 def _differences(now: Round) -> Iterator[Cue]:
@@ -84,6 +98,8 @@ def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:
         yield from (timer(event) for event in events for timer in (timers.since, timers.held))
         if cue.operator in (timers.since, timers.seconds_since):  # a bound may only ask whether it happened
             yield history.latch(cue.operands[0], logic.NEVER)
+        if cue.operator is keyed.ago:  # or only whether the key has come before
+            yield keyed.times(cue.operands[0], logic.NEVER, 0)
         if cue.operator in _DUALS:
             yield _DUALS[cue.operator](logic.negation(cue.operands[0]))
     for first, second in combinations(cues, 2):

@@ -21,6 +21,7 @@ _MOST_EVENTS = 60
 _MOST_PATTERNS = 1_500
 _MOST_POINTS = 12
 _ERROR_POINTS = 1.0  # what it costs that one row is one point on the wrong side
+_FEWER = 0.5  # of the errors of unsolved rules, that a score may leave
 _PATTERN_WORK = 60
 
 
@@ -89,7 +90,9 @@ def _score(rules: DecisionList, events: Sequence[Cue], sides: Sides) -> Cue | No
     score = arithmetic.linear(terms)
     contrast = table.contrast(*sides)
     (errors,) = least_errors(table.sample.signals[score][None, contrast.steps], contrast.wanted)
-    return score if errors <= (rules.wrong & rows).bit_count() else None
+    # Steps can follow any curve a little better than rules do, so unsolved rules must be beaten clearly.
+    allowed = (rules.wrong & rows).bit_count() * (1 if rules.is_solved else _FEWER)
+    return score if errors <= allowed + table.slip_rate * len(contrast.steps) else None
 
 
 def _place_of(table: Table, event: Cue) -> tuple[str, int]:

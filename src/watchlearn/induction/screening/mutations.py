@@ -23,6 +23,7 @@ def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator
     yield from with_other_constants(cue, vocabulary)
     yield from _with_other_operators(cue, vocabulary, events)
     yield from _with_fewer_terms(cue)
+    yield from _plainer(cue)
     for place, (kind, operand) in enumerate(zip(cue.operator.operands.values(), cue.operands, strict=True)):
         changed = list(mutants(operand, vocabulary, events))
         if kind in _EVENTS:
@@ -65,6 +66,18 @@ def _with_fewer_terms(cue: Cue) -> Iterator[Cue]:
     if cue.operator is counters.total:
         added, reset = cue.operands
         yield from (counters.count(term, reset) for _, term in arithmetic.terms_of(added) if term.is_event)
+
+
+def _plainer(cue: Cue) -> Iterator[Cue]:
+    """A register's input alone; and a sum with its like terms merged, and one factor made 1."""
+    if cue.operator is counters.register:
+        yield cue.operands[0]
+    terms = arithmetic.terms_of(cue)
+    if len(terms) < 2:
+        return
+    merged = arithmetic.terms_of(arithmetic.linear(terms))
+    for unit, _ in merged:
+        yield arithmetic.linear((float(f"{factor / (abs(unit) or 1):.6g}"), term) for factor, term in merged)
 
 
 def _with_other_bounds(test: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:

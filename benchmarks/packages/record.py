@@ -1,0 +1,78 @@
+"""Write every program's logs and RULES.md: python record.py FOLDER (after installing requirements.txt)."""
+
+import argparse
+import csv
+import inspect
+import lzma
+import random
+from contextlib import closing
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+
+import games_and_markets
+import networking
+import services
+import signals
+from world import ROWS, Program
+
+RUNS = 20
+PROGRAMS = {
+    name: value
+    for module in (networking, services, signals, games_and_markets)
+    for name, value in vars(module).items()
+    if isinstance(value, Program)
+}
+HEADING = """# The true rules
+
+Each log was made by running the named package in a simulated world. The descriptions are model-written.
+*Noisy* means that 1% of the training actions were replaced. `time` is in seconds.
+"""
+
+
+def record(name, split):
+    """Return the rows of all the runs of one program, each run with a seed of its own."""
+    rows = []
+    for episode in range(RUNS):
+        with closing(PROGRAMS[name].run(random.Random(f"{name}/{split}/{episode}"))) as run:
+            rows += [{"episode": episode, **row} for row in islice(run, ROWS)]
+    return rows
+
+
+def add_noise(rows, rng):
+    """Replace 1% of the actions with another action from the same log."""
+    actions = sorted({row["action"] for row in rows})
+    for row in rng.sample(rows, len(rows) // 100):
+        row["action"] = rng.choice([action for action in actions if action != row["action"]])
+
+
+def write(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with lzma.open(path, "wt", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def describe(name):
+    run, package, licence, noisy = PROGRAMS[name]
+    note = "; noisy" if noisy else ""
+    return f"\n**`{name}`** ({package} {version(package)}, {licence}{note}).\n{inspect.getdoc(run)}\n"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    for name, program in PROGRAMS.items():
+        for split in ("train", "test"):
+            rows = record(name, split)
+            if program.noisy and split == "train":
+                add_noise(rows, random.Random(name))
+            write(folder / "libraries" / name / f"{split}.csv.xz", rows)
+        print(name)
+    (folder / "RULES.md").write_text(HEADING + "".join(map(describe, PROGRAMS)))
+
+
+if __name__ == "__main__":
+    main()
