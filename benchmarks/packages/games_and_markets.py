@@ -30,13 +30,13 @@ def lunar_lander(rng):
 def dead_position(rng):
     """Counting both sides together, a draw needs no pawns and no rooks, and either no knights with all the
     bishops (if any) on one colour of square, or one knight and no bishops. Otherwise play on."""
-    kinds = dict(
-        pawns=(chess.PAWN, [chess.A4, chess.H5], 0.12),  # the piece, its places, the chance of each
-        rooks=(chess.ROOK, [chess.B2, chess.G7], 0.08),
-        knights=(chess.KNIGHT, [chess.B4, chess.G5], 0.3),
-        light_bishops=(chess.BISHOP, [chess.F3, chess.A6], 0.3),
-        dark_bishops=(chess.BISHOP, [chess.E3, chess.H6], 0.3),
-    )
+    kinds = {
+        "pawns": (chess.PAWN, [chess.A4, chess.H5], 0.12),  # the piece, its places, the chance of each
+        "rooks": (chess.ROOK, [chess.B2, chess.G7], 0.08),
+        "knights": (chess.KNIGHT, [chess.B4, chess.G5], 0.3),
+        "light_bishops": (chess.BISHOP, [chess.F3, chess.A6], 0.3),
+        "dark_bishops": (chess.BISHOP, [chess.E3, chess.H6], 0.3),
+    }
     while True:
         board, counts = chess.Board("4k3/8/8/8/8/8/8/4K3 w - - 0 1"), {}
         for name, (piece, places, chance) in kinds.items():
@@ -59,7 +59,7 @@ def banner_bandit(rng):
     click = 0
     while True:
         banner = bandit.predict()
-        yield dict(prev_click=click, device=rng.choice(["phone", "desktop"]), action=banner)
+        yield {"prev_click": click, "device": rng.choice(["phone", "desktop"]), "action": banner}
         click = int(rng.random() < rates[banner])
         bandit.partial_fit([banner], [click])
 
@@ -79,4 +79,4 @@ def average_crossover(rng):
     engine.run()
     orders = {backtrader.num2date(o.created.dt): o.ordtypename().lower() for o in engine.broker.orders}
     for day, close in zip(bars.index, closes, strict=True):
-        yield dict(close=close, volume=rng.randint(100, 9000), action=orders.get(day, "hold"))
+        yield {"close": close, "volume": rng.randint(100, 9000), "action": orders.get(day, "hold")}

@@ -27,7 +27,13 @@ def congestion_window(rng):
             reno.on_packet_acked(now=now, packet=packet)
         else:
             reno.on_packets_lost(now=now, packets=[packet])
-        yield dict(time=now, event=event, packet_bytes=size, age_s=age, action=reno.congestion_window)
+        yield {
+            "time": now,
+            "event": event,
+            "packet_bytes": size,
+            "age_s": age,
+            "action": reno.congestion_window,
+        }
 
 
 @program("aiortc", "BSD-3-Clause")
@@ -41,7 +47,7 @@ def link_overuse(rng):
         delay = round(0.85 * delay + rng.gauss(0, 5), 2)
         now_ms += 20
         usage = detector.detect(delay / 2, timestamp_delta_ms=20, num_of_deltas=2, now_ms=now_ms)
-        yield dict(delay_ms=delay, frame_kb=rng.randint(2, 40), action=usage.name.lower())
+        yield {"delay_ms": delay, "frame_kb": rng.randint(2, 40), "action": usage.name.lower()}
 
 
 @program("aiocoap", "MIT AND BSD-3-Clause")
@@ -60,7 +66,7 @@ def replay_window(rng):
         valid = window.is_valid(sequence)
         if valid:
             window.strike_out(sequence)
-        yield dict(sequence=sequence, rssi=rng.randint(-95, -40), action="accept" if valid else "reject")
+        yield {"sequence": sequence, "rssi": rng.randint(-95, -40), "action": "accept" if valid else "reject"}
 
 
 @program("hpack", "MIT", noisy=True)
@@ -70,14 +76,14 @@ def header_table(rng):
     encoder = hpack.Encoder()
     encoder.header_table_size = 220
     encoder.encode([])  # sends the change of size
-    sizes = dict(lang=40, tenant=50, region=45, client=70, trace=90, token=110)
+    sizes = {"lang": 40, "tenant": 50, "region": 45, "client": 70, "trace": 90, "token": 110}
     while True:
         name = pick(rng, lang=4, tenant=3, region=2, client=2, trace=1, token=1)
         sensitive = rng.random() < 0.15
         value = "x" * (sizes[name] - len(name) - 32)  # an entry costs its text plus 32 bytes
         block = encoder.encode([(name, value, sensitive)])
         action = "indexed" if block[0] & 0x80 else "literal"
-        yield dict(header=name, entry_bytes=sizes[name], sensitive=int(sensitive), action=action)
+        yield {"header": name, "entry_bytes": sizes[name], "sensitive": int(sensitive), "action": action}
 
 
 @program("urllib3", "MIT")
@@ -85,8 +91,8 @@ def http_retry(rng):
     """Return a response that is ok or not_found, or unavailable to a POST; raise on a POST's read_timeout.
     Otherwise retry, but raise on a request's 4th failure, 3rd connect_timeout or 2nd read_timeout. A new
     request begins after each return or raise."""
-    statuses = dict(ok=200, not_found=404, unavailable=503)
-    errors = dict(connect_timeout=exceptions.ConnectTimeoutError())
+    statuses = {"ok": 200, "not_found": 404, "unavailable": 503}
+    errors = {"connect_timeout": exceptions.ConnectTimeoutError()}
     errors["read_timeout"] = exceptions.ReadTimeoutError(None, "/", "timed out")
     action = None
     while True:
@@ -104,4 +110,4 @@ def http_retry(rng):
                 action = "return"
         except exceptions.HTTPError:
             action = "raise"
-        yield dict(method=method, outcome=outcome, open_requests=rng.randint(1, 30), action=action)
+        yield {"method": method, "outcome": outcome, "open_requests": rng.randint(1, 30), "action": action}

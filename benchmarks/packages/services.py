@@ -22,7 +22,7 @@ def version_range(rng):
     """A version matches if it is at least the wanted one and, for tilde, has the same major and minor. For
     caret it must have the same major; also the same minor if the major is 0; also the same patch if both
     are 0. For at_least nothing more is asked."""
-    signs = dict(caret="^", tilde="~", at_least=">=")
+    signs = {"caret": "^", "tilde": "~", "at_least": ">="}
     parts = ("major", "minor", "patch")
     while True:
         operator = pick(rng, caret=3, tilde=2, at_least=1)
@@ -42,7 +42,7 @@ def cron_match(rng):
         minute = rng.randrange(0, 60, rng.choice([1, 5, 15, 15]))
         when = datetime(2025, 1, 1, rng.randint(5, 21), minute) + timedelta(days=rng.randrange(365))
         action = "run" if croniter.match("*/15 9-17 1-7 * MON,THU", when) else "skip"
-        date = dict(month=when.month, day=when.day, weekday=when.isoweekday())
+        date = {"month": when.month, "day": when.day, "weekday": when.isoweekday()}
         yield dict(**date, hour=when.hour, minute=minute, load=round(rng.uniform(0, 4), 2), action=action)
 
 
@@ -61,7 +61,7 @@ def lfu_cache(rng):
         else:
             cache.set(key, True)
             action = "miss"
-        yield dict(op=op, key=key, client=rng.choice(["web", "app", "bot"]), action=action)
+        yield {"op": op, "key": key, "client": rng.choice(["web", "app", "bot"]), "action": action}
 
 
 @program("schedule", "MIT")
@@ -79,7 +79,7 @@ def periodic_jobs(rng):
             ran.clear()
             scheduler.run_pending()
             action = "both" if len(ran) == 2 else ran[0] if ran else "idle"
-            yield dict(time=now, queue_length=rng.randrange(20), action=action)
+            yield {"time": now, "queue_length": rng.randrange(20), "action": action}
 
 
 @program("supervisor", "BSD-derived (Repoze)")
@@ -103,7 +103,7 @@ def process_restart(rng):
                 process.spawn()
             process.transition()
             state = getProcessStateDescription(process.state).lower()
-            yield dict(time=now, event=event, free_mb=rng.randint(200, 900), action=state)
+            yield {"time": now, "event": event, "free_mb": rng.randint(200, 900), "action": state}
 
 
 @program("tqdm", "MPL-2.0 AND MIT", noisy=True)
@@ -111,9 +111,12 @@ def progress_redraw(rng):
     """Redraw when, since the last redraw (or time 0), at least 0.5 s has passed and the items add up to at
     least 20; else skip."""
     now = 0
-    with patch("tqdm.std.time", lambda: now), patch.object(tqdm, "monitor_interval", 0):
-        with tqdm(file=io.StringIO(), mininterval=0.5, miniters=20) as bar:
-            while True:
-                now, items = round(now + 0.01 + rng.expovariate(7), 4), rng.randint(1, 11)
-                action = "redraw" if bar.update(items) else "skip"
-                yield dict(time=now, items=items, cpu_pct=rng.randint(5, 100), action=action)
+    with (
+        patch("tqdm.std.time", lambda: now),
+        patch.object(tqdm, "monitor_interval", 0),
+        tqdm(file=io.StringIO(), mininterval=0.5, miniters=20) as bar,
+    ):
+        while True:
+            now, items = round(now + 0.01 + rng.expovariate(7), 4), rng.randint(1, 11)
+            action = "redraw" if bar.update(items) else "skip"
+            yield {"time": now, "items": items, "cpu_pct": rng.randint(5, 100), "action": action}

@@ -19,7 +19,7 @@ def feels_like(rng):
         temp = round(min(79, temp + 0.05 * (42 - temp) + rng.gauss(0, 5)), 1)
         wind, humidity = round(rng.weibullvariate(10, 1.4), 1), rng.randint(20, 100)
         felt = meteocalc.feels_like(temp, humidity, wind).f
-        yield dict(temp_f=temp, wind_mph=wind, humidity=humidity, action=round(felt, 4))
+        yield {"temp_f": temp, "wind_mph": wind, "humidity": humidity, "action": round(felt, 4)}
 
 
 @program("OneEuroFilter", "BSD-3-Clause")
@@ -33,7 +33,7 @@ def pointer_smoothing(rng):
             target = rng.uniform(0, 400)
         position += 0.15 * (target - position)
         now, x = round(now + rng.uniform(0.02, 0.05), 3), round(position + rng.gauss(0, 2), 1)
-        yield dict(time=now, x=x, pressure=round(rng.random(), 2), action=round(smooth(x, now), 4))
+        yield {"time": now, "x": x, "pressure": round(rng.random(), 2), "action": round(smooth(x, now), 4)}
 
 
 @program("filterpy", "MIT")
@@ -47,7 +47,7 @@ def range_tracker(rng):
         position += speed
         measured = round(position + rng.gauss(0, 3), 1)
         tracker.update(measured)
-        yield dict(range_m=measured, snr_db=rng.randint(8, 30), action=round(float(tracker.x), 4))
+        yield {"range_m": measured, "snr_db": rng.randint(8, 30), "action": round(float(tracker.x), 4)}
 
 
 @program("mido", "MIT")
@@ -58,11 +58,11 @@ def midi_parser(rng):
     parser = mido.Parser()
     while True:
         kind = pick(rng, data=13, status=6, clock=1)
-        byte = dict(data=rng.randrange(128), status=rng.randrange(128, 240), clock=248)[kind]
+        byte = {"data": rng.randrange(128), "status": rng.randrange(128, 240), "clock": 248}[kind]
         parser.feed_byte(byte)
         message = parser.get_message()
         action = "nothing" if message is None else "clock" if message.type == "clock" else "message"
-        yield dict(byte=byte, buffer_fill=rng.randrange(16), action=action)
+        yield {"byte": byte, "buffer_fill": rng.randrange(16), "action": action}
 
 
 @program("auditok", "MIT")
@@ -82,4 +82,4 @@ def speech_segments(rng):
     emitted = {ROWS - len(unread) for _ in tokenizer.tokenize(source, generator=True)}  # the row last read
     for row, level in enumerate(levels):
         action = "emit" if row in emitted else "wait"
-        yield dict(level_db=level, pitch_hz=rng.randint(80, 300), action=action)
+        yield {"level_db": level, "pitch_hz": rng.randint(80, 300), "action": action}

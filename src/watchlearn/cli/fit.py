@@ -73,4 +73,4 @@ def fit(
         print_json(clone)
     elif program:
         print_rules(clone)
-    say(f"Saved the {learner.spec} clone as {output}.")
+    say(f"Saved the {'program' if program else learner.spec} clone as {output}.")

@@ -288,5 +288,8 @@ def _rule_lines(rule_list: RuleList, names: Names) -> Iterator[str]:
             against += f": typically off by {rule.off:.2g}"
         elif rule.against > _BY_CHANCE * rule.cases and not rule.log_odds:
             against += f": a chance of {1 - rule.against / rule.cases:.0%}"
-        never = "" if rule.cases else ": never applies"
+        is_fallback = rule is rules[-1] and any(
+            each.condition is ALWAYS and each.may_be_missing for each in rules
+        )
+        never = "" if rule.cases else ": only for a missing value" if is_fallback else ": never applies"
         yield f"{INDENT}{line:{column}}  # {cases}{against}{never}"

@@ -138,7 +138,7 @@ def _fitting(slot: Slot, replays: Sequence[Replay]) -> Callable[[float], bool]:
         except InputError:  # the value is none that a block takes
             return False
         allowed = (
-            each.allowance(np.count_nonzero(nats))
+            each.allowance(int(np.count_nonzero(nats)))
             for each, nats in zip(replays, added, strict=True)
             if nats.any()
         )
