@@ -9,6 +9,7 @@ from watchlearn.clone.clone import fitted_of
 from watchlearn.probing.coverage import Coverage
 from watchlearn.probing.evidence import Evidence
 from watchlearn.probing.guiding import acted
+from watchlearn.probing.mending import errors_by_run, repaired
 from watchlearn.probing.oracle import Stimulus
 
 INPUTS = {"port": (0, 2_000), "colour": ["red", "blue"]}
@@ -197,3 +198,12 @@ def test_coverage_finds_where_rivals_differ_and_what_is_missed():
         "`door_open_steps >= 5` true",
         "the rule `'alarm' if door_open_steps >= 5`",
     ]
+
+
+def test_a_bound_and_a_window_of_one_value_are_repaired_within_the_limits_of_both():
+    text = "action\n  'drop' if port > 4 and mean(port, 4) > 2\n  'pass' otherwise"
+    run = wl.Run({"port": [9, 9, 5, 0] * 5}, ["drop", "drop", "pass", "pass"] * 5)
+    fitted = fitted_of(wl.learner("program", text=text).fit(run))
+    before = fitted.model.program().outputs
+    after = repaired(before, fitted.cases)
+    assert errors_by_run(after, fitted.cases).sum() < errors_by_run(before, fitted.cases).sum()

@@ -104,11 +104,12 @@ class Editor:
         return [self._refined(values, move) for values, move in tried[:_REFINED]]
 
     def _mover(self, slots: tuple[Slot, ...]) -> Callable[[float], Edit]:
+        is_whole = any(each.is_whole for each in slots)
+        least, most = max(each.least for each in slots), min(each.most for each in slots)
+
         def move(value: float) -> Edit:
             outputs = self._outputs
-            value = float(
-                np.clip(round(value) if slots[0].is_whole else value, slots[0].least, slots[0].most)
-            )
+            value = float(np.clip(round(value) if is_whole else value, least, most))
             try:
                 for slot in slots:
                     outputs = tuple(slot.moved(value, each) for each in outputs)
