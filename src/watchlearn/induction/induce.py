@@ -64,7 +64,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     rules = finished(search.columns, search.rules)
     columns = search.columns
     second_cues: Sequence[Cue] = ()
-    if _may_imitate(rules):
+    if _may_imitate(rules, search.latest.earlier):
         second_cues, second = second_opinion(rules, first)
         wins = second.length < rules.length * (LONGER if second.is_solved and not rules.is_solved else 1)
         counts.append(Count("second opinion", calls=1, wins=int(wins)))
@@ -85,13 +85,16 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     return _result(rules, columns, cues, is_solved, _optimism(rules), stop, counts)
 
 
-def _may_imitate(rules: DecisionList) -> bool:
+def _may_imitate(rules: DecisionList, rounds: Sequence[Round]) -> bool:
     """Whether a list comes close to an expert who has no known slips, by many cues and weak parts."""
     table = rules.table
     settings = table.settings
     is_close = rules.errors < settings.slip_share * table.size and not table.slip_rate
     is_long = rules.relative_length >= settings.short_length
-    is_doubtful = not rules.is_solved or (is_long and rules.n_weak_parts > settings.most_weak_parts)
+    # Shortening an imitation merges its weak parts, so those of the earlier solved lists count too.
+    solved = [rules, *(each.rules for each in rounds if each.rules.is_solved and rules.n_weak_parts)]
+    is_weak = any(each.n_weak_parts > settings.most_weak_parts for each in solved)
+    is_doubtful = not rules.is_solved or (is_long and is_weak)
     may_search = settings.trees_share and settings.reads_actions and not table.budget.is_empty
     return bool(may_search and is_close and is_doubtful and any(cue.remembers for cue in rules.cues))
 
