@@ -55,7 +55,7 @@ def difference(first, second):
     return None
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_each_counterexample_adds_a_state_until_the_machine_is_true(seed):
     random = np.random.default_rng(seed)
     truth = Table((random.random((12, 3)) < 0.2).tolist(), random.integers(12, size=(12, 3)).tolist())

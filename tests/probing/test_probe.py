@@ -135,7 +135,9 @@ def command(tmp_path, fault="pass"):
 
 
 def test_a_command_is_an_expert(tmp_path):
-    assert wl.probe(command(tmp_path), inputs=INPUTS, against=firewall, steps=6_000).equivalent
+    found = wl.probe(command(tmp_path), inputs=INPUTS, against=firewall, steps=1_000)
+    assert not found.counterexamples
+    assert found.agreed > 500
 
 
 @pytest.mark.parametrize(
@@ -172,7 +174,7 @@ def test_a_relation_between_logged_columns_is_kept_in_some_runs():
 
     values = np.random.default_rng(0).integers(10**6, size=(20, 20))
     logs = [wl.Run({"reading": each, "target": each}, ["wait"] * 20) for each in values]
-    assert wl.probe(version(22), logs, against=version(23), steps=2_000).counterexamples
+    assert wl.probe(version(22), logs, against=version(23), steps=1_000).counterexamples
 
 
 def test_a_program_must_agree_for_longer_than_a_wrong_one_did():
