@@ -29,6 +29,18 @@ def fifo_cache(dice):
         yield {"page": page}, "hit" if is_kept else "fetch"
 
 
+def watchman(dice):
+    """Raises an alert if three of an account's last five attempts were bad."""
+    attempts = {account: [] for account in "abcde"}
+    while True:
+        account, result = dice.choice("abcde"), dice.choice(["good", "bad"])
+        attempts[account].append(result)
+        yield (
+            {"account": account, "result": result},
+            "alert" if attempts[account][-5:].count("bad") >= 3 else "log",
+        )
+
+
 def chance_of_buying(price):
     return 1 / (1 + math.exp(1.5 * price - 3))
 
@@ -65,7 +77,7 @@ def test_an_expert_with_one_register_is_recovered(name):
 
 
 def test_an_expert_with_state_for_each_key_is_recovered():
-    clone, unseen = learned("lockout")
+    clone, unseen = AUTO.fit(scripts.record(watchman, steps=750)), scripts.record(watchman, seed=1)
     assert acting_alone(clone, unseen) == actions_of(unseen)
     assert "for each account" in clone.program
 

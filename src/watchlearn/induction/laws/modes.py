@@ -28,6 +28,7 @@ _MOST_STAGES = 6
 _JUMP = 3.0  # times a usual change, by which the number must come to a setting
 _SHARE = 0.2  # of the stage's work, for each setting
 _LONGEST = 70  # nats
+_NATS_A_CHANGE = 3
 _EXPLAINED = 0.9  # of the rarer side of a setting, that its rules must tell
 
 
@@ -74,6 +75,8 @@ def _rules_for(
     rules = induced.rules
     rarer = len(rows.labels) - np.bincount(rows.labels).max()
     is_good = rules.remembered and rules.own_length < _LONGEST and rules.errors < (1 - _EXPLAINED) * rarer
+    # A rule for each of a few changes would only tell when they happened in this log.
+    is_good = is_good and rules.own_length < _NATS_A_CHANGE * np.count_nonzero(np.diff(rows.labels))
     is_plain = not any(isinstance(each.result, Cue) for each in rules.written.rules)
     return rules.written if is_good and is_plain else None
 
