@@ -7,6 +7,7 @@ import watchlearn as wl
 from watchlearn.induction.rules.bounds import with_round_bounds
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.covering import covered_from
+from watchlearn.induction.rules.finishing import finished
 from watchlearn.induction.rules.local_search import improved, pruned
 from watchlearn.induction.rules.writing import written
 from watchlearn.programs.parser import parse
@@ -47,3 +48,14 @@ def test_errors_at_the_one_rounded_reading_beside_a_bound_leave_a_list_solved(bl
     table = table_of([wl.Run({"level": level.round(1)}, np.where(is_high, "on", "off").tolist())])
     rules = list_of(table, "off", ("on", "level > 2.5"))
     assert rules.errors > 20 and rules.is_solved == is_solved
+
+
+def test_a_bound_that_only_tells_a_runs_first_step_gets_the_test_for_that():
+    def run(seed):
+        x = 50 + np.random.default_rng(seed).normal(size=100).cumsum()
+        return wl.Run({"x": x}, ["begin"] + ["go"] * 99)
+
+    table = table_of([run(seed) for seed in range(8)])
+    rules = list_of(table, "go", ("begin", "x - default(lag(x), 0) > 20"))
+    (clause,) = finished(Columns.of(table, rules.values), rules).clauses
+    assert parse("start") in clause.tests

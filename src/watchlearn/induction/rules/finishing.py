@@ -16,10 +16,11 @@ from watchlearn.induction.rules.starting import first_columns
 from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators.history import undelayed
-from watchlearn.programs.operators.logic import negation
+from watchlearn.programs.operators.history import START, undelayed
+from watchlearn.programs.operators.logic import OPPOSITES, negation
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
+_QUANTITY = 0.1  # distinct values for each row, from which a value is no count or flag
 _BLOCKS = 10  # that stand for runs, where those are few
 LONGER = 1.3  # times the shortest list's length
 
@@ -33,7 +34,8 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = _without_tests_of_slips(rules)
     columns = columns.on_table(rules.table)
     rules = with_round_bounds(_without_patches(columns, _with_one_memory(columns, rules)))
-    return _with_companions(_with_used_default(rules if rules.is_solved else supported(rules)))
+    rules = _with_used_default(rules if rules.is_solved else supported(rules))
+    return _with_starts(_with_companions(rules))
 
 
 def supported(rules: DecisionList) -> DecisionList:
@@ -132,6 +134,27 @@ def _with_companions(rules: DecisionList) -> DecisionList:
             if is_needless and rules.reaching[place] & ~rules.table.test(companion).holds:
                 rules = longer
                 break
+    return rules
+
+
+def _with_starts(rules: DecisionList) -> DecisionList:
+    """A list in which a clause on quantities tests `start` too, if it only ever decides the first step.
+
+    Its bounds then only tell that a cue has no past yet. A clone that strays could meet them in mid-run.
+    """
+    table = rules.table
+    for place, clause in enumerate(rules.clauses if table.settings.remembers else ()):
+        covered = rules.covered(place)
+        is_first = covered and table.where([START], covered) == covered
+        n_levels = [
+            len(table.levels(table.test(each).value)) for each in clause.tests if each.operator in OPPOSITES
+        ]
+        if (
+            is_first
+            and len(n_levels) == len(clause.tests)
+            and min(n_levels, default=0) > _QUANTITY * table.size
+        ):
+            rules = rules.replacing(place, table.clause(clause.result, (START, *clause.tests)))
     return rules
 
 
