@@ -39,6 +39,7 @@ FORMS = {
     "colours": CLEAN.replace("brake", "\x1b[31mbrake\x1b[0m"),
     "rule": f"{HEADER}\n---,---,---\n{BODY}",
     "total": CLEAN + "Total,,\n",
+    "filled total": CLEAN + "Grand total,3,3\n",
     "header case": CLEAN.replace(",action", ", ACTION "),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "minus sign": CLEAN.replace("-", "\u2212"),
@@ -201,3 +202,12 @@ def test_any_text_is_read_or_refused_by_name(save, text):
         assert "log.csv" in str(error)
     else:
         assert all(len(run.actions) == len(list(run.observations)) > 0 for run in runs)
+
+
+def test_a_last_row_is_a_step_where_total_is_one_of_the_first_columns_names(read):
+    assert read("key,action\nplus,add\ntotal,print\n").actions == ["add", "print"]
+
+
+def test_negatives_in_brackets_are_no_category_however_many_they_are(read):
+    with pytest.raises(wl.InputError, match=r"line 2: 'x' is '\(1.5\)'"):
+        read("x,action\n" + "(1.5),a\n(2.5),a\n" * 9 + "0.5,b\n")

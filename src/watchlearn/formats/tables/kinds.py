@@ -16,7 +16,7 @@ from watchlearn.runs.cells import QUANTITY, is_status, numbers_among, truth_of
 from watchlearn.runs.columns import Categories, Objects, as_categories, is_blank, without
 from watchlearn.runs.labels import case_matters, merge_twins
 
-_ACCOUNTING = re.compile(r"\d[\d.,]*-")
+_ACCOUNTING = re.compile(r"\d[\d.,]*-|\(\d+\.\d+\)")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 
 
@@ -59,6 +59,10 @@ def _are_numbers(mixture: Mixture) -> bool:
         return True
     if mixture.has_only_statuses():
         return True
+    if len(mixture.numbers) and all(
+        _ACCOUNTING.fullmatch(word) and _is_figure(word) for word in mixture.words
+    ):
+        return True  # however many of them are negative
     if all(_DECIMAL_COMMA.fullmatch(str(value)) for value in values):
         return True  # in a file whose other numbers have points
     # So many different figures are measurements, however they are written.

@@ -1,5 +1,6 @@
 """Rows of text cells, from a text file or a sheet, as a log."""
 
+import re
 from collections.abc import Iterator
 from itertools import dropwhile, islice
 
@@ -15,6 +16,8 @@ from watchlearn.runs.cells import tidy
 from watchlearn.runs.columns import Column, is_blank
 
 _BLOCK = 5_000  # cells that are held as text at one time: few enough to stay in the cache
+_TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
+_NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d")
 
 
 def read_grid(rows: Iterator[Row], name: str, unit: str, layout: Layout, decimal: str) -> Log:
@@ -34,7 +37,7 @@ def read_grid(rows: Iterator[Row], name: str, unit: str, layout: Layout, decimal
 
 def _fill(log: Log, rows: Iterator[Row], layout: Layout, decimal: str) -> None:
     restarts: list[int] = []
-    steps = _steps(rows, layout, log, restarts)
+    steps = _without_total(_steps(rows, layout, log, restarts), log)
     blocks: list[dict[str, Column]] = []
     lines = []
     count = 0
@@ -72,6 +75,23 @@ def _steps(rows: Iterator[Row], layout: Layout, log: Log, restarts: list[int]) -
             restarts.append(line)
         else:
             yield line, cells[:width]
+
+
+def _without_total(steps: Iterator[Row], log: Log) -> Iterator[Row]:
+    """The steps, less a last row that has a word such as "Total" below a number or a date."""
+    before, last = None, next(steps, None)
+    if last is None:
+        return
+    for row in steps:
+        yield last
+        before, last = last, row
+    line, (first, *_) = last
+    if before and _TOTAL.fullmatch(tidy(first)) and _NUMBER_OR_DATE.match(before[1][0]):
+        log.notes.append(
+            f"{log.unit} {line} begins with {tidy(first)!r}, so it is no step and is passed over."
+        )
+    else:
+        yield last
 
 
 def _ragged(log: Log, line: int, count: int, layout: Layout) -> InputError:
