@@ -59,6 +59,11 @@ class Round:
         return Round(rules, columns, self.random, [*self.earlier, self])
 
     @property
+    def first(self) -> Round:
+        """The round that the search began with. It has the errors that later cues may have hidden."""
+        return self.earlier[0] if self.earlier else self
+
+    @property
     def features(self) -> Sequence[Cue]:
         """The observation's values, the likeliest to be remembered first."""
         if self._features is None:

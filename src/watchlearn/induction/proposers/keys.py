@@ -47,7 +47,7 @@ class Keys(Proposer):
         return keys[:1] if is_clear else []
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        first = now.earlier[0] if now.earlier else now
+        first = now.first
         if self._has_looked or not now.settings.tries_keys or not first.rules.wrong:
             return
         self._has_looked = True

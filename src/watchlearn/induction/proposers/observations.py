@@ -30,10 +30,9 @@ class Observations(Proposer):
         table = Table(now.rows.without_actions(), now.budget, now.table.slip_rate)
         columns = first_columns(table, [cue for cue in now.cues if not cue.remembers])
         own = Round(improved(columns, empty_rules(table)), columns, now.random)
-        first = [*now.earlier, now][0].rules
         for share in _SHARES:
             own = small_search(own, share)
             yield Proposal(rules=own.rules.on_table(now.table))
             yield Proposal(own.cues)
-            if own.rules.is_solved or own.rules.errors > first.errors:
+            if own.rules.is_solved or own.rules.errors > now.first.rules.errors:
                 return

@@ -36,7 +36,7 @@ class Resets(Proposer):
         resets = _resets(now.cues)
         if resets and now.pool:
             yield Proposal(_best(now.pool, now.vocabulary, resets))
-        first = now.earlier[0] if now.earlier else now
+        first = now.first
         if resets and now.pool and resets[0] not in self._tried:
             self._tried.add(resets[0])
             if first.rules.wrong and (screen := first.screen([first.vocabulary.keys[:1]])):

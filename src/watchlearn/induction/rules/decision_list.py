@@ -202,7 +202,7 @@ class DecisionList:
         if self.cues:
             return False
         table = self.table
-        left = table.flags(self.wrong).copy()
+        left = table.flags(self.wrong)
         for test in self.tests:
             if test.operator in OPPOSITES and len(levels := table.levels(test.inputs[0])) > _MANY_READINGS:
                 signal = table.rows.signal(test.inputs[0])

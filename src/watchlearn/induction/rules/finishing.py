@@ -125,9 +125,8 @@ def _with_companions(rules: DecisionList) -> DecisionList:
                 companion in clause.tests
                 or companion.remembers
                 or any(companion not in each for each in others)
+                or rules.table.test(companion).value in clause.values
             ):
-                continue
-            if rules.table.test(companion).value in clause.values:
                 continue
             longer = rules.replacing(place, rules.table.clause(clause.result, (*clause.tests, companion)))
             is_needless = rules.table.where([companion], rules.covered(place)) == rules.covered(place)
@@ -143,17 +142,15 @@ def _with_starts(rules: DecisionList) -> DecisionList:
     Its bounds then only tell that a cue has no past yet. A clone that strays could meet them in mid-run.
     """
     table = rules.table
+
+    def bounds_a_quantity(test: Cue) -> bool:
+        is_bound = test.operator in OPPOSITES
+        return is_bound and len(table.levels(table.test(test).value)) > _QUANTITY * table.size
+
     for place, clause in enumerate(rules.clauses if table.settings.remembers else ()):
         covered = rules.covered(place)
         is_first = covered and table.where([START], covered) == covered
-        n_levels = [
-            len(table.levels(table.test(each).value)) for each in clause.tests if each.operator in OPPOSITES
-        ]
-        if (
-            is_first
-            and len(n_levels) == len(clause.tests)
-            and min(n_levels, default=0) > _QUANTITY * table.size
-        ):
+        if is_first and clause.tests and all(map(bounds_a_quantity, clause.tests)):
             rules = rules.replacing(place, table.clause(clause.result, (START, *clause.tests)))
     return rules
 
