@@ -51,9 +51,9 @@ class Search:
                 self._ask(proposer, now)
                 if self._work_left() <= 0:
                     return Stop.SOLVED if self._is_solved else Stop.SPENT
-                if self._is_out_of_date(now):
+                if self._is_out_of_date(now) or self._may_ask_again(proposer, now):
                     break
-            if self.rules is now.rules:
+            if self.rules is now.rules and not any(self._may_ask_again(each, now) for each in self.counts):
                 return Stop.SOLVED if self._is_solved else Stop.SPENT if self._lacked_work else Stop.STUCK
 
     @property
@@ -91,10 +91,13 @@ class Search:
         has_gained = self.rules.length < now.rules.length - self._settings.decisive_nats
         return has_gained or self.rules.errors < 0.75 * now.rules.errors
 
+    def _may_ask_again(self, proposer: Proposer, now: Round) -> bool:
+        return proposer.has_more(now) and self._work_left() >= proposer.work / 2
+
     def _ask(self, proposer: Proposer, now: Round) -> None:
-        """Try a proposer's proposals. It is asked only once about lists that read the same cues."""
+        """Try a proposer's proposals. Most are asked only once about lists that read the same cues."""
         question = proposer, now.table, now.rules.values
-        if question in self._asked:
+        if question in self._asked and not proposer.has_more(now):
             return
         if self._work_left() < proposer.work / 2:
             self._lacked_work = True

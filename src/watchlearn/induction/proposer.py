@@ -44,6 +44,10 @@ class Proposer(ABC):
         if cls.__module__.startswith(f"{__package__}.proposers."):
             Proposer.kinds[cls.name] = cls
 
+    def has_more(self, now: Round) -> bool:
+        """Whether it is worth asking again about the same rules, as one that searches at random may be."""
+        return False
+
     @abstractmethod
     def propose(self, now: Round) -> Iterator[Proposal]:
         """Proposals for a round's rules, the likeliest first. The loop stops taking them after a large gain.

@@ -10,7 +10,7 @@ import numpy as np
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.rules.columns import Columns
 from watchlearn.induction.rules.decision_list import DecisionList
-from watchlearn.induction.rules.table import RowSet
+from watchlearn.induction.rules.table import Result, RowSet
 from watchlearn.induction.screening.pool import CandidatePool
 from watchlearn.induction.screening.ranking import ranked_features
 from watchlearn.induction.screening.screen import Residual, Screen
@@ -181,13 +181,20 @@ class Round:
 
     @cached_property
     def _residual(self) -> Residual:
-        cells = [self.table.places(each) for each in self._cells()]
-        places = np.concatenate(cells)
-        numbers = np.repeat(np.arange(len(cells)), [len(each) for each in cells])
-        return Residual(self.rows.steps[places], numbers, self.rows.labels[places])
+        table = self.table
+        places, numbers = [], []
+        for number, (rows, result) in enumerate(self._cells()):
+            places.append(own := table.places(rows))
+            # Where a cue gives the result, the rules already tell its values apart.
+            numbers.append(number * (len(table.sample.target.values) + 1) + table.codes(result)[own])
+        chosen = np.concatenate(places)
+        return Residual(self.rows.steps[chosen], np.concatenate(numbers), self.rows.labels[chosen])
 
-    def _cells(self) -> list[RowSet]:
-        """Disjoint sets of rows with errors. Those that fail just one test of a clause come first."""
+    def _cells(self) -> list[tuple[RowSet, Result]]:
+        """Disjoint sets of rows with errors, each with its clause's result.
+
+        Those that fail just one test of a clause come first.
+        """
         rules = self.rules
         table = self.table
         near_misses = []
@@ -195,16 +202,19 @@ class Round:
             wanted, unwanted = rules.contested(place, [test])
             rows = (wanted | unwanted) & ~table.test(test).holds
             if errors := (rows & wanted).bit_count():
-                near_misses.append(
-                    (errors * np.log(errors * table.size / rules.errors / rows.bit_count()), rows)
-                )
-        near_misses.sort(key=lambda pair: -pair[0])
-        offered = [rows for surprise, rows in near_misses if surprise > table.settings.error_nats]
+                surprise = errors * np.log(errors * table.size / rules.errors / rows.bit_count())
+                near_misses.append((surprise, rows, rules.clauses[place].result))
+        near_misses.sort(key=lambda each: -each[0])
+        offered = [
+            (rows, result) for surprise, rows, result in near_misses if surprise > table.settings.error_nats
+        ]
+        results = [*(clause.result for clause in rules.clauses), rules.default]
+        decided = ((rules.covered(place), result) for place, result in enumerate(results))
         cells = []
         left = table.everywhere
-        for rows in (*offered[:_MOST_CELLS], *map(rules.covered, range(len(rules.reaching)))):
+        for rows, result in (*offered[:_MOST_CELLS], *decided):
             if rows & left & rules.wrong:
-                cells.append(rows & left)
+                cells.append((rows & left, result))
                 left &= ~rows
         return cells
 

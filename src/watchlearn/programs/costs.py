@@ -1,10 +1,11 @@
 """Description lengths of cues: roughly the nats that it takes to name one among all others."""
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
 
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import Call, ForEach
+from watchlearn.programs.forms import Call, ForEach, Local, Member, modes_of
 
 Known = frozenset[Cue]
 
@@ -30,6 +31,12 @@ def own_cost(cue: Cue) -> float:
             return _NAMING_A_BLOCK + sum(cost(each) + _SETTING * bool(name) for name, each in arguments)
         case ForEach(key, inner):
             return _FOR_EACH + cost(key) + cost(inner)
+        case Member(loop, name) if modes := modes_of(cue):
+            transitions = loop.by_name[name].transitions
+            named = sum(1 + len(each.sources) for each in transitions)
+            return named * math.log(len(modes.values)) + joint_cost(each.guard for each in transitions)
+        case Local():
+            return _REFERENCE
     operator = cue.operator
     total = operator.cost
     for (name, kind), value in zip(operator.constants.items(), cue.constants, strict=True):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 
 from watchlearn.programs.cue import FORM, OPERATORS, Cue
-from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting
+from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting, modes_of
 from watchlearn.programs.kinds import State
 from watchlearn.programs.operators import arithmetic, history, log, logic
 from watchlearn.programs.printer import Names, is_plain_name, text_of, written_operands, written_parts
@@ -38,7 +38,9 @@ def named(outputs: Sequence[RuleList], taken: Collection[str] = (), given: Names
     tested = {cue for each in outputs for cue in each.tested()}
     for cue, count in uses.items():
         if cue in given:
-            names[cue] = given[cue]
+            # Two searches may have given their modes one name.
+            is_taken = modes_of(cue) and given[cue] in names.values()
+            names[cue] = _unique(given[cue], {*taken, *names.values()}) if is_taken else given[cue]
         elif _is_worth_a_name(cue, len(text_of(cue, names)), count, cue in tested):
             names[cue] = _unique(title_of(cue), {*taken, *names.values()})
     return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
@@ -127,11 +129,11 @@ def title_of(cue: Cue) -> str:
         case Member(name=name) | Local(name=name) | Call(name) | Setting(name):
             return name
         case Output(name):
-            return _words(name)
+            return words_of(name)
     if operator is log.parameter:
-        return _words(f"last {cue.constants[0]}")
+        return words_of(f"last {cue.constants[0]}")
     if operator.source:
-        return _words(" ".join(str(each) for each in cue.constants if each) or operator.name)
+        return words_of(" ".join(str(each) for each in cue.constants if each) or operator.name)
     if cue.is_event and operator.state is State.NONE:
         return _event_title(cue)
     if operator.state is not State.NONE and cue.operands[:1] == (logic.ALWAYS,) and not cue.constants:
@@ -187,7 +189,7 @@ def _event_title(event: Cue) -> str:
         return "step"
     subject = title_of(event.operands[0])
     if event.operator is logic.is_:
-        label = _words(text_of(event).rpartition(" == ")[2])
+        label = words_of(text_of(event).rpartition(" == ")[2])
         if label in ("1", "true", "yes"):
             return subject
         if label in ("0", "false", "no"):
@@ -216,7 +218,7 @@ def _event_title(event: Cue) -> str:
     return f"no_{subject}" if event.operator is logic.missing else subject
 
 
-def _words(text: str) -> str:
+def words_of(text: str) -> str:
     """Any text as lower-case words joined by underscores."""
     return "_".join(re.findall(r"[^\W_]+", text.lower()))[:_LONGEST_NAME].strip("_")
 

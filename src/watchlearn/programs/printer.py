@@ -3,9 +3,10 @@
 import keyword
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from watchlearn.programs.constants import literal_text
-from watchlearn.programs.cue import OPERATORS, Cue, Form
+from watchlearn.programs.cue import FORM, OPERATORS, Cue, Form
 from watchlearn.programs.forms import Aspect, Call, ForEach, Local, Member, Output, Overall, Setting
 from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import arithmetic, log, logic, machines
@@ -111,6 +112,9 @@ class _Printer:
                 is_name = inner in names or isinstance(inner.form, Member)
                 return text_of(inner, names) if is_name else f"{OVERALL}({text_of(inner, names)})", _ATOM
             case Member(name=name, aspect=aspect) | Local(name=name, aspect=aspect):
+                name = (
+                    names.get(FORM(replace(form, aspect=Aspect.VALUE)), name) if aspect in _ASPECTS else name
+                )
                 return f"{_ASPECTS[aspect]}({name})" if aspect in _ASPECTS else name, _ATOM
         raise NotImplementedError(f"no printer writes {form!r}")
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from watchlearn.programs.constants import alternatives, literal_text
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import Aspect, Call, Equation, ForEach, Member
+from watchlearn.programs.cue import FORM, Cue
+from watchlearn.programs.forms import Aspect, Call, Equation, ForEach, Local, Member, modes_of
 from watchlearn.programs.operators.logic import ALWAYS
 from watchlearn.programs.printer import Names, definition_of, text_of, written_parts
 
@@ -43,6 +43,9 @@ def _defined(name: str, cue: Cue, names: Names) -> tuple[str, list[str]]:
             equation = Equation(name, key, inner)
         case Member(loop, own, Aspect.VALUE) if own == name:
             equation = loop.by_name[name]
+        case Member(loop, own) if names[cue] == name and (modes := modes_of(cue)):
+            equation = loop.by_name[own]
+            names = {**names, FORM(Local(loop.owner, own, modes=modes)): name}
         case _:
             is_another_name = names[cue] != name
             return CUES_HEADING, [f"{name} = {names[cue] if is_another_name else definition_of(cue, names)}"]

@@ -1,76 +1,51 @@
-"""Rules that are learned for one mode at a time, such as each colour of a traffic light."""
+"""Hidden modes, with the guards of their transitions."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
+from watchlearn.induction.modes.search import ChartSearch
+from watchlearn.induction.modes.writing import modes_cue
 from watchlearn.induction.proposer import Proposal, Proposer
-from watchlearn.induction.proposers.small_search import small_search
 from watchlearn.induction.round import Round
-from watchlearn.induction.rules.decision_list import DecisionList
-from watchlearn.induction.rules.local_search import improved
-from watchlearn.induction.rules.starting import empty_rules, first_columns
-from watchlearn.induction.rules.table import Clause, RowSet, Table
+from watchlearn.induction.rules.covering import covered_from
+from watchlearn.induction.rules.starting import first_columns
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import modes_of
+from watchlearn.programs.operators.history import delayed
+
+_ATTEMPTS = (2, 14)  # in all, and if one of those is promising
+_PLAIN_ATTEMPTS = 7  # after which guards may also test what unsolved rules remember
 
 
 class Modes(Proposer):
-    """It runs a small search on the steps of each mode, where the guards of the others cannot mislead it.
-
-    A mode is a value of the category that the rules test most, which is often the previous action.
-    """
+    """Timers and latches can imitate a statechart, but only on the paths that the log happens to take."""
 
     name = "modes"
-    work = 950_000
+    work = 190_000
 
     def __init__(self) -> None:
-        self._tried: set[Cue] = set()
+        self._search = ChartSearch()
+
+    def has_more(self, now: Round) -> bool:
+        is_needless = now.rules.is_settled and any(map(modes_of, now.cues)) and self._search.n_attempts > 2
+        may_search = now.settings.tries_machines and now.first.rules.wrong and not is_needless
+        return bool(may_search) and self._search.n_attempts < _ATTEMPTS[self._search.is_promising]
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        table = now.table
-        tested = Counter(table.test(test).value for _, test in now.rules.slots())
-        keys = [
-            cue
-            for cue, count in tested.most_common()
-            if count > 1
-            and now.vocabulary.is_nominal(cue)
-            and len(table.levels(cue)) <= now.settings.few_values
-        ]
-        if not keys or keys[0] in self._tried:
+        if not (self.has_more(now) and (chart := self._search.attempt(now, self._tests(now)))):
             return
-        self._tried.add(keys[0])
-        clauses: list[Clause] = []
-        cues: list[Cue] = []
-        for level in table.levels(keys[0]).tolist():
-            mode = now.vocabulary.equal(keys[0], level)
-            rules = _searched(now, table.test(mode).holds, cues)
-            clauses += _within(table, mode, rules)
-            cues += rules.cues
-        left = table.rows_of(np.isnan(table.rows.signal(keys[0])))
-        whole = now.rules.with_clauses(clauses, table.commonest(left or table.everywhere)[0])
-        yield Proposal(rules=improved(now.columns.with_cues(cues), whole))
+        mode = modes_cue(chart, now.rows)
+        cues = [mode, delayed(mode)]
+        others = [cue for cue in now.columns.cues if cue.remembers and cue not in cues]
+        columns = first_columns(now.table, [*cues, *(cue for cue in now.cues if not cue.remembers)])
+        yield Proposal(cues, covered_from(columns.without(others), now.rules.emptied()), others)
         yield Proposal(cues)
 
-
-def _searched(now: Round, rows: RowSet, given: list[Cue]) -> DecisionList:
-    """The best rules for some of the rows."""
-    table = Table(now.rows.where(now.table.flags(rows)), now.budget, now.table.slip_rate)
-    rules = empty_rules(table)
-    if not rules.wrong:
-        return rules
-    columns = first_columns(table, given)
-    return small_search(Round(improved(columns, rules), columns, now.random)).rules
-
-
-def _within(table: Table, mode: Cue, rules: DecisionList) -> Iterator[Clause]:
-    """The clauses of one mode's list, for a table of all the rows."""
-    for result, tests in [*((each.result, each.tests) for each in rules.clauses), (rules.default, ())]:
-        own = (
-            result
-            if isinstance(result, Cue)
-            else int(table.rows.classes.searchsorted(rules.table.rows.classes[result]))
-        )
-        yield table.clause(own, (mode, *tests))
+    def _tests(self, now: Round) -> list[Cue]:
+        """The tests of the first rules and of the latest, with those inside their cues."""
+        inner = (part for cue in now.cues for part in cue.parts() if part.is_event and part.inputs)
+        tests = [each for each in (*now.first.rules.tests, *now.rules.tests, *inner) if not each.remembers]
+        if self._search.n_attempts >= _PLAIN_ATTEMPTS and not now.rules.is_solved:
+            tests += [each for each in now.rules.tests if not any(map(modes_of, each.parts()))]
+        return tests

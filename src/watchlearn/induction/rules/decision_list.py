@@ -195,11 +195,11 @@ class DecisionList:
         return DecisionList(table, clauses, self.default, self.scale)
 
     def _errs_only_at_ties(self) -> bool:
-        """Whether it remembers nothing, and errs only at one reading beside each bound.
+        """Whether it has at most one cue, and errs only at one reading beside each bound.
 
         The expert saw more digits than the log has, so it went both ways at that reading.
         """
-        if self.cues:
+        if len(self.cues) > 1:
             return False
         table = self.table
         left = table.flags(self.wrong)

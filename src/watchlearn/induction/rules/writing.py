@@ -10,6 +10,7 @@ from watchlearn.induction.rules.table import Clause, Result, Table
 from watchlearn.induction.sample import Sample
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import modes_of
 from watchlearn.programs.operators import logic
 from watchlearn.programs.operators.history import START
 from watchlearn.programs.program import Rule, RuleList, tested_in
@@ -20,6 +21,8 @@ _MOST_JOINED = 5  # tests in a rule that joins several clauses
 def written(rules: DecisionList) -> RuleList:
     """Neighbouring clauses with one result become one rule, while that stays short."""
     table = rules.table
+    if by_mode := _by_mode(rules):
+        return RuleList(table.sample.target.name, tuple(by_mode))
     groups: list[list[Clause]] = []
     for clause in _grouped(_present_first(_with_labels(rules))).clauses:
         if groups and groups[-1][0].result == clause.result and _is_short([*groups[-1], clause]):
@@ -27,7 +30,7 @@ def written(rules: DecisionList) -> RuleList:
         else:
             groups.append([clause])
     joined = [Rule(_value(table, group[0].result), _condition(table, group)) for group in groups]
-    return RuleList(table.sample.target.name, (*joined, Rule(_value(table, rules.default))))
+    return RuleList(table.sample.target.name, tuple(joined)).ending(Rule(_value(table, rules.default)))
 
 
 def as_found(rules: DecisionList) -> FoundRules:
@@ -116,6 +119,8 @@ def _condition(table: Table, clauses: Sequence[Clause]) -> Cue:
         either = (part for rest in rests for part in logic.chained(logic.all_of(rest), logic.or_))
         shared.append(logic.any_of(either))
     result = clauses[0].result
+    if isinstance(result, Cue) and (others := _modes_without_label(table, result)):
+        shared.append(logic.not_(_is_among(result, others)))
     if not shared and result is table.sample.target.previous:
         return logic.not_(START)
     return logic.all_of(shared).replaced(logic.missing(table.sample.target.previous or START), START)
@@ -131,3 +136,30 @@ def _value(table: Table, result: Result) -> object:
     if isinstance(result, Cue):
         return result
     return table.sample.target.values[table.rows.classes[result]]
+
+
+def _modes_without_label(table: Table, cue: Cue) -> list[str]:
+    """The modes that a list passes over as results. A program would take their names for actions."""
+    modes = modes_of(cue)
+    return [name for name in modes.values if name not in table.sample.target.values] if modes else []
+
+
+def _is_among(mode: Cue, names: Sequence[str]) -> Cue:
+    return logic.any_of(logic.is_(mode, name) for name in names)
+
+
+def _by_mode(rules: DecisionList) -> list[Rule] | None:
+    """A rule for each label that lists its modes, if the list's answer depends on its mode alone."""
+    table = rules.table
+    mode = next(filter(modes_of, rules.cues), None)
+    if not (mode and (modes := modes_of(mode))):
+        return None
+    answers = rules.cells() % len(table.sample.target.values)
+    names: dict[object, list[str]] = {}
+    for code, name in enumerate(modes.values):
+        own = np.unique(answers[table.rows.signal(mode) == code])
+        if len(own) != 1:
+            return None
+        names.setdefault(table.sample.target.values[own[0]], []).append(name)
+    listed = [Rule(label, _is_among(mode, own)) for label, own in names.items() if own != [label]]
+    return [*listed, Rule(mode)] if len(listed) < len(names) else [*listed[:-1], Rule(listed[-1].result)]
