@@ -48,7 +48,7 @@ class Climb:
         laws: list[Law] = []
         for group in groups:
             if is_forced or not (laws and self._explains(self._best)):
-                laws += filter(None, [self._added(group)])
+                laws += filter(None, [self.added(group)])
         laws.sort(key=price_of)
         while laws:
             law = laws.pop(0)
@@ -101,9 +101,9 @@ class Climb:
             *limited(law, sites, vocabulary),
             *with_regimes(law, vocabulary),
         ]
-        return self._added([*changes, *with_other_memory(law, vocabulary)])
+        return self.added([*changes, *with_other_memory(law, vocabulary)])
 
-    def _added(self, cues: Iterable[Cue]) -> Law | None:
+    def added(self, cues: Iterable[Cue]) -> Law | None:
         """The best of some formulas, fitted and pruned. It and a few others are kept."""
         laws = [each for each in self._problem.best_of(cues, _FITTED) if each.length <= _LONGEST]
         while laws:

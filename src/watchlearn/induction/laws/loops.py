@@ -24,10 +24,16 @@ _SWITCHES = 4  # events that may pause or reset the integrator
 _KEPT = 4
 
 
-def loops(vocabulary: Vocabulary) -> Iterator[Cue]:
-    """The few ways to limit, reset and start the integrator that come nearest to the number."""
+def loops(vocabulary: Vocabulary, most_error: float = np.inf) -> Iterator[Cue]:
+    """The few ways to limit, reset and start the integrator that come nearest to the number.
+
+    Args:
+        most_error: the share of the number's typical change by which its gains may miss that.
+    """
     problem = vocabulary.problem
-    direct, added = _gains(vocabulary)
+    direct, added = _gains(vocabulary, most_error)
+    if not any(added.values()):
+        return
     switches = vocabulary.switches[:_SWITCHES]
     resets = [NEVER, *switches, *map(history.begins, switches)]
     limits = dict.fromkeys([(vocabulary.low, vocabulary.high), (-np.inf, np.inf)])
@@ -48,7 +54,7 @@ def loops(vocabulary: Vocabulary) -> Iterator[Cue]:
         yield min((problem.scored(tidy(each)) for each in with_levels(law, vocabulary)), key=price_of).cue
 
 
-def _gains(vocabulary: Vocabulary) -> tuple[Factors, Factors]:
+def _gains(vocabulary: Vocabulary, most_error: float) -> tuple[Factors, Factors]:
     """The factors of the terms that enter the number directly, and of those that it adds up."""
     problem = vocabulary.problem
     before = problem.numbers[problem.rows - 1]
@@ -60,7 +66,11 @@ def _gains(vocabulary: Vocabulary) -> tuple[Factors, Factors]:
     changes = {call("change", x=each): each for cue in bases for each in (cue, vocabulary.slope(cue))}
     paused = [product(cue, event) for cue in bases for event in vocabulary.switches[:_SWITCHES]]
     added = [each for cue in (*bases, *paused, ONE) for each in vocabulary.added(cue) if each is not ONE]
-    fitted = Terms(problem, [*changes, *added]).factors(problem.wanted - before, is_used, _MOST_TERMS)
+    moves = problem.wanted - before
+    fitted = Terms(problem, [*changes, *added]).factors(moves, is_used, _MOST_TERMS)
+    errors = np.nan_to_num(moves - problem.values(sum_of(fitted)))
+    if np.median(np.abs(errors[is_used])) / most_error > np.median(np.abs(moves[is_used])):
+        return {}, {}
     return (
         {changes[term]: factor for term, factor in fitted.items() if term in changes},
         {term: factor for term, factor in fitted.items() if term not in changes},

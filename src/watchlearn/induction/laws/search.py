@@ -34,6 +34,7 @@ _FIRST_ROWS = 50  # at the runs' starts, that are among those
 _SHARES = (0.35, 0.45, 0.25)  # of the budget, for each stage
 _SLICE_SHARE = 0.25
 _LEAST_ROWS = 30  # of a slice
+_NEARLY_EXACT = 0.05  # of a typical change, that the first fit of an exact integrator may miss
 _SHORT = 55  # nats, up to which no shorter law is sought through a slice
 
 
@@ -93,6 +94,9 @@ class LawSearch:
     def _of_the_present(self) -> Law:
         """The best law that remembers nothing, unless one of the variables does."""
         vocabulary = self._vocabulary(Stage.PRESENT, [])
+        if self._exact_integrator:  # the present can only come near it, so a first guess will do
+            vocabulary.problem.budget = self.whole.budget.part(0)
+            return self._present_climb(vocabulary).chosen()
         climb = self._present_climb(vocabulary)
         climb.start(self._calls(vocabulary, []))
         best = climb.finished()
@@ -110,6 +114,8 @@ class LawSearch:
         present = self._of_the_present
         if self._is_done(present):
             return present
+        if self._exact_integrator:
+            return self._exact_integrator
         vocabulary = self._vocabulary(Stage.MEMORY, [])
         seed = int(self._random.integers(1 << 30))
         for cue in stages(self._sample, self.whole, seed):
@@ -138,6 +144,15 @@ class LawSearch:
             seeds.sums(vocabulary),
         )
         return self._preferred(others, climb.chosen(), self._sample.settings.action_cues_error_share)
+
+    @cached_property
+    def _exact_integrator(self) -> Law | None:
+        """A law with an integrator, such as a PID controller, if a first fit of one explains the number."""
+        if self.whole.budget.is_empty or not self._sample.settings.remembers:
+            return None
+        vocabulary = self._vocabulary(Stage.MEMORY, [])
+        law = Climb(vocabulary, self._explains).added(loops(vocabulary, most_error=_NEARLY_EXACT))
+        return law if law and law.cue.remembers and self._explains(law) else None
 
     @cached_property
     def _loop(self) -> Cue | None:

@@ -58,7 +58,7 @@ class ChartSearch:
         if _share_left(now, draft) > _CLOSE:
             return None
         alone = draft.chart._replace(shown=(NO_LABEL,) * draft.chart.n_modes)
-        found = tidied(annealed(whole, alone, _GLANCE, self._random))
+        found = tidied(annealed(whole, alone, _GLANCE, self._random), now.settings.least_support)
         is_shorter = not self._best or whole.length(found.chart) < whole.length(self._best)
         if not (is_shorter and found.chart.n_modes > 1 and _share_left(now, found) <= _PROMISING):
             return None

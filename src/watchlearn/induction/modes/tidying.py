@@ -14,13 +14,19 @@ _SOURCES_OF_ANY = 3  # a transition that is taken from so many modes is believed
 _SLACK = 1e-6
 
 
-def tidied(followed: Followed) -> Followed:
+def tidied(followed: Followed, least_support: int) -> Followed:
     """A chart without the parts that do not pay, whose transitions leave only the modes they were seen to.
 
     The shortest chart has many transitions from any mode, since that is the cheapest to say. Where the log
     never tried one, it would be a guess, and a reader would take it for a fact.
     """
     replay = followed.replay
+    for place in reversed(range(len(followed.chart.arcs))):
+        # Some pair of tests happens to fit any few steps.
+        if len(followed.chart.arcs[place].tests) > 1:
+            without = Followed(replay, followed.chart.replacing(place))
+            if len(np.setdiff1d(without.first_errors, followed.first_errors)) < least_support:
+                followed = without
     while (best := min(_with_one_part_less(followed.chart), key=replay.length)) is not followed.chart:
         followed = Followed(replay, best)
     for place in reversed(range(len(followed.chart.arcs))):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from watchlearn._base.collector import old_objects_frozen
 from watchlearn._base.messages import InputError, notice
 from watchlearn._base.options import check_number, check_whole
 from watchlearn.induction.induce import induce
@@ -114,6 +115,7 @@ class Auto(Planning):
         )
         return AutoModel(cases, plans, self.seed)
 
+    @old_objects_frozen()
     def choose(self, cases: Arrays) -> Choice:
         """Search for each output's plan, and then judge the whole by how it acts alone."""
         targets = name_targets(cases)
