@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 import watchlearn as wl
 from watchlearn.clone.fitted import cases_of
-from watchlearn.induction.laws.linear import sparse_fit
 from watchlearn.induction.laws.problem import filled, sketch_of
 from watchlearn.induction.laws.tidying import tidy
+from watchlearn.induction.regression.robust import sparse_fit
 from watchlearn.programs.operators import arithmetic, log
 from watchlearn.programs.parser import parse
 from watchlearn.programs.printer import text_of

@@ -5,7 +5,7 @@ Each region's `boundary` is a logistic fit to some `terms`, and starts as one of
 
 `stepwise` improves the terms. It tries small `moves` first, with new terms from `library` and `origins`. Then
 it tries other `subsets` of terms, and `rearranging`. An `approximation` ranks these without a fit. Last,
-`writing` rounds the `factors` and chooses among the `forms` of the sum.
+`writing` rounds the factors and chooses among the `forms` of the sum.
 """
 
 from watchlearn.induction.formulas.covering import solve_formulas

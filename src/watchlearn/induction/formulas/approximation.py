@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.boundary import Boundary
 from watchlearn.induction.formulas.examples import Examples, subsample
+from watchlearn.induction.regression.logistic import Rates
+from watchlearn.induction.regression.score_test import ScoreTest, nearest
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
 
-COLLINEAR = 1e-9  # a term is new if the other terms leave more than this share of its variance
+_CONSTANT = 1e-9  # a term is constant if it varies by less than this share of its mean
 _SCREENED_ROWS = 350
 
 
@@ -19,22 +21,21 @@ class Approximation:
 
     Attributes:
         places: the rows of the regression.
-        own: the boundary's terms at those rows, normalised.
+        test: that of the boundary's terms at those rows.
     """
 
     def __init__(self, wide: Boundary, rows: Examples, rates: Rates) -> None:
         self._wide = wide
         self._rows = rows
         margins = wide.margins(rows)
-        slopes, information = rates.derivatives(margins, wide.agrees(rows))
+        slopes, information = wide.likelihood(rows, rates).by_row()
         self.places, counts = subsample(information + slopes**2, _SCREENED_ROWS)
         self._weights = counts * information[self.places] + 1e-12
         self._roots = np.sqrt(self._weights)
         self._margins = margins[self.places] * self._roots
         self.targets = self._margins + counts * slopes[self.places] / self._roots
-        self.own = self.normalised(rows.columns(wide.terms[1:], self.places))
-        factors = np.linalg.lstsq(self.own.T, self.targets, rcond=None)[0]
-        self._explained = ((factors @ self.own) ** 2).sum() + 1e-12
+        self.test = ScoreTest(self.normalised(rows.columns(wide.terms[1:], self.places)), self.targets)
+        self._explained = self.test.explained() + 1e-12
 
     def normalised(self, values: np.ndarray) -> np.ndarray:
         """Weight some terms' values in place, and scale each to mean 0 and length 1. A constant gets 0."""
@@ -42,7 +43,7 @@ class Approximation:
         values -= means[:, None]
         values *= self._roots
         norms = np.sqrt(np.einsum("ij,ij->i", values, values))
-        is_usable = (norms > COLLINEAR * np.abs(means)) & np.isfinite(norms)
+        is_usable = (norms > _CONSTANT * np.abs(means)) & np.isfinite(norms)
         values[~is_usable] = 0
         values /= np.where(is_usable, norms, 1)[:, None]
         return values
@@ -64,7 +65,5 @@ class Approximation:
         """
         divisors = self._rows.column(divisor)[self.places]
         design = self._rows.columns([ONE, *terms], self.places) * self._roots * divisors
-        norms = np.linalg.norm(design, axis=1) + 1e-300
-        factors = np.linalg.lstsq(design.T / norms, self._margins, rcond=None)[0] / norms
-        factors *= np.median(divisors)
+        factors = nearest(design, self._margins) * np.median(divisors)
         return replace(self._wide, terms=(ONE, *terms), factors=factors)

@@ -1,24 +1,20 @@
-"""The boundary of a region with one answer: a logistic fit whose probabilities never reach 0 or 1.
-
-A slip therefore costs a bounded loss. So does a row outside the region that has the region's answer because
-of another rule. A row's margin is its weighted sum, which is positive inside the region.
-"""
+"""The boundary of a region with one answer. A row's margin is its weighted sum, which is positive inside."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 
 from watchlearn.induction.formulas.examples import Examples
+from watchlearn.induction.regression.logistic import Logistic, Rates
+from watchlearn.induction.regression.scoring import estimates
 from watchlearn.programs.cue import Cue
 
 _LEAST_SLIPS = 0.002  # the share of wrong answers that a region is always allowed
 _MOST_SLIPS = 0.03  # the greatest share that it is allowed
-_RIDGE = 1e-9  # on standardised columns; it keeps the factors finite where the answers are separable
 _SCORING_STEPS = 24
-_HALVINGS = 4  # the most times that a step is shortened if it does not lower the loss
 _TOLERANCE = 0.1  # nats; a fit stops after a step that gains less
 _NEAR = 2.0  # a row is near the boundary if its margin is smaller than this
 _EDGE_ROWS = 40  # the edge of a region is this many nearest rows on each side of its boundary
@@ -28,41 +24,14 @@ _LEAST_JUMP_Z = 3.3  # the z-score of a significant difference
 _STEP_WORK = 100  # the work of one step of a fit
 
 
-class Rates(NamedTuple):
-    """How often a region's answer is given far outside it, and far inside it."""
+def expected_rates(outside_share: float, inside_share: float = 1 - _MOST_SLIPS) -> Rates:
+    """The rates to fit with, given the observed shares of a region's answer outside and inside.
 
-    outside: float
-    inside: float
-
-    @classmethod
-    def expected(cls, outside_share: float, inside_share: float = 1 - _MOST_SLIPS) -> Rates:
-        """The rates to fit with, given the observed shares of the answer outside and inside.
-
-        The rate outside is overstated on purpose. A pure region then scores better than a larger, mixed one,
-        such as a slanted cut through two regions.
-        """
-        inside = float(np.clip(inside_share, 1 - _MOST_SLIPS, 1 - _LEAST_SLIPS))
-        return cls(float(np.clip(np.sqrt(outside_share), _LEAST_SLIPS, 0.9)), inside)
-
-    def gains(self, agrees: np.ndarray) -> np.ndarray:
-        """The nats that each row saves by being inside. A row with the other answer saves less than 0."""
-        return np.log(np.where(agrees, self.inside / self.outside, (1 - self.inside) / (1 - self.outside)))
-
-    def loss(self, margins: np.ndarray, agrees: np.ndarray, weights: np.ndarray | float = 1.0) -> float:
-        chances = self.outside + (self.inside - self.outside) * _sigmoid(margins)
-        return -float((weights * np.log(np.where(agrees, chances, 1 - chances))).sum())
-
-    def least_loss(self, agrees: np.ndarray) -> float:
-        """The loss of a boundary that has every row on the correct side."""
-        return float(-agrees.sum() * np.log(self.inside) - (~agrees).sum() * np.log(1 - self.outside))
-
-    def derivatives(self, margins: np.ndarray, agrees: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's derivative of the log likelihood by its margin, and its Fisher information."""
-        inside = _sigmoid(margins)
-        chances = self.outside + (self.inside - self.outside) * inside
-        slopes = (self.inside - self.outside) * inside * (1 - inside)
-        scaled = slopes / (chances * (1 - chances))
-        return scaled * (agrees - chances), scaled * slopes
+    The rate outside is overstated on purpose. A pure region then scores better than a larger, mixed one,
+    such as a slanted cut through two regions.
+    """
+    inside = float(np.clip(inside_share, 1 - _MOST_SLIPS, 1 - _LEAST_SLIPS))
+    return Rates(float(np.clip(np.sqrt(outside_share), _LEAST_SLIPS, 0.9)), inside)
 
 
 SYMMETRIC = Rates(0.015, 0.985)  # for a boundary that separates all rows except slips
@@ -85,11 +54,14 @@ class Boundary:
     def rates(self, rows: Examples) -> Rates:
         is_inside = self.margins(rows) > 0
         agrees = self.agrees(rows)
-        return Rates.expected(_share(agrees[~is_inside]), _share(agrees[is_inside]))
+        return expected_rates(_share(agrees[~is_inside]), _share(agrees[is_inside]))
+
+    def likelihood(self, rows: Examples, rates: Rates) -> Logistic:
+        return Logistic(self.margins(rows), self.agrees(rows), rates)
 
     def price(self, rows: Examples, rates: Rates) -> float:
         """The log loss plus the description length of the terms. The search minimises this."""
-        return rates.loss(self.margins(rows), self.agrees(rows)) + sum(map(rows.cost, self.terms[1:]))
+        return self.likelihood(rows, rates).loss + sum(map(rows.cost, self.terms[1:]))
 
     def near_share(self, rows: Examples) -> float:
         """The number of rows near the boundary, divided by the number of rows on its smaller side."""
@@ -130,27 +102,13 @@ class Boundary:
         """The boundary after Fisher scoring on a weighted subsample."""
         design, restore = standardised(rows.columns(self.terms, places))
         agrees = self.agrees(rows)[places]
-        ridge = _RIDGE * np.eye(len(design))
-
-        def loss_of(factors: np.ndarray) -> float:
-            return rates.loss(factors @ design, agrees, weights) + _RIDGE * factors @ factors / 2
-
-        factors = np.linalg.solve(restore, self.factors)
-        loss = loss_of(factors)
-        for _ in range(_SCORING_STEPS):
-            rows.spend(_STEP_WORK)
-            slopes, information = rates.derivatives(factors @ design, agrees)
-            gradient = design @ (weights * slopes) - _RIDGE * factors
-            step = np.linalg.solve((design * (weights * information)) @ design.T + ridge, gradient)
-            for _ in range(_HALVINGS):
-                if (gain := loss - loss_of(factors + step)) > 0:
-                    factors = factors + step
-                    loss -= gain
-                    break
-                step /= 3
-            if not gain > _TOLERANCE:
-                break
-        return replace(self, factors=restore @ factors)
+        start = np.linalg.solve(restore, self.factors)
+        steps = estimates(
+            lambda each: Logistic(each @ design, agrees, rates, design, weights), start, _TOLERANCE
+        )
+        *earlier, best = islice(steps, _SCORING_STEPS)
+        rows.spend(_STEP_WORK * max(len(earlier), 1))
+        return replace(self, factors=restore @ best.factors)
 
 
 def standardised(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -168,10 +126,6 @@ def _nearest(distances: np.ndarray, flags: np.ndarray) -> np.ndarray:
     if len(distances) <= _EDGE_ROWS:
         return flags
     return flags[distances <= np.partition(distances, _EDGE_ROWS)[_EDGE_ROWS]]
-
-
-def _sigmoid(margins: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(margins / 2)) / 2
 
 
 def _share(flags: np.ndarray) -> float:

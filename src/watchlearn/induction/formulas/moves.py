@@ -8,12 +8,13 @@ from itertools import combinations
 
 import numpy as np
 
-from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
-from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.approximation import Approximation
+from watchlearn.induction.formulas.boundary import Boundary
 from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.library import Library
 from watchlearn.induction.formulas.origins import shifted_terms
 from watchlearn.induction.formulas.terms import powers_of, times
+from watchlearn.induction.regression.logistic import Rates
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE
 
@@ -29,13 +30,23 @@ def moves(wide: Boundary, rows: Examples, rates: Rates) -> Iterator[Boundary]:
     terms = wide.terms[1:]
     approximation = Approximation(wide, rows, rates)
     library = Library(rows, approximation.places, terms, shifted_terms(wide))
-    prices = _Prices(approximation, library, np.array([rows.cost(term) for term in terms]))
+    test = approximation.test
+    rivals = test.rivals(approximation.normalised(library.values), np.ones(len(approximation.places)))
+
+    def prices(kept: list[int]) -> tuple[float, np.ndarray]:
+        """The price of some of the terms alone, and their price with each term of the library."""
+        explained = test.explained(kept)
+        added = test.added(rivals, kept)[0]
+        cost = sum(rows.cost(terms[place]) for place in kept)
+        joined = cost + library.costs + approximation.loss(explained + added)
+        return cost + float(approximation.loss(np.array(explained))), np.where(added > 0, joined, np.inf)
+
     seen = {frozenset(terms)}
     for n_out, n_proposed in enumerate(_PROPOSED[: len(terms) + 1]):
         if len(terms) - n_out >= _MOST_TERMS:
             continue
         subsets = [list(kept) for kept in combinations(range(len(terms)), len(terms) - n_out)]
-        alone, joined = zip(*map(prices.of, subsets), strict=True)
+        alone, joined = zip(*map(prices, subsets), strict=True)
         if n_out == 1 and len(terms) > 1:
             yield approximation.nearest([terms[place] for place in subsets[np.argmin(alone)]])
         enough = len(seen) + n_proposed
@@ -82,30 +93,3 @@ def _by_category(wide: Boundary, rows: Examples, rates: Rates) -> Iterator[Bound
         for event, shift in shifts[max(totals, key=totals.__getitem__)].items():
             factors[event] = factors.get(event, 0) + shift
         yield replace(wide, terms=tuple(factors), factors=np.array(list(factors.values())))
-
-
-class _Prices:
-    """Approximate losses and description lengths of subsets of a boundary's terms."""
-
-    def __init__(self, approximation: Approximation, library: Library, costs: np.ndarray) -> None:
-        own = approximation.own
-        new = approximation.normalised(library.values)
-        self._loss = approximation.loss
-        self._gram = own @ own.T + COLLINEAR * np.eye(len(own))
-        self._cross = own @ new.T
-        self._own_targets = own @ approximation.targets
-        self._new_targets = new @ approximation.targets
-        self._own_costs = costs
-        self._new_costs = library.costs
-
-    def of(self, kept: list[int]) -> tuple[float, np.ndarray]:
-        """The price of some of the boundary's terms alone, and their price with each term of the library."""
-        inverse = np.linalg.inv(self._gram[np.ix_(kept, kept)])
-        cross = self._cross[kept]
-        factors = inverse @ self._own_targets[kept]
-        explained = factors @ self._own_targets[kept]
-        variances = 1 - ((inverse @ cross) * cross).sum(axis=0)
-        added = (self._new_targets - factors @ cross) ** 2 / np.maximum(variances, COLLINEAR)
-        cost = self._own_costs[kept].sum()
-        joined = cost + self._new_costs + self._loss(explained + added)
-        return cost + self._loss(explained), np.where(variances > 10 * COLLINEAR, joined, np.inf)

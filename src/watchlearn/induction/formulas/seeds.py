@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.boundary import Boundary, expected_rates
 from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.library import Library
 from watchlearn.programs.cue import Cue
@@ -38,7 +38,7 @@ def best_seed(rows: Examples, tested: Cue | None = None) -> Seed:
     seeds = []
     for answer in (True, False):
         agrees = rows.wanted == answer
-        rates = Rates.expected(agrees.mean())
+        rates = expected_rates(agrees.mean())
         worths = rates.gains(np.array([True, False])) * (counts[answer], counts[not answer])
         without_cut = max(rates.gains(agrees).sum(), 0)
         # If the other answer is rare, slips make up a large share of its rows, so allow more of them.

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.boundary import Boundary
 from watchlearn.induction.formulas.examples import Examples, subsample
 from watchlearn.induction.formulas.moves import moves
 from watchlearn.induction.formulas.subsets import other_forms
 from watchlearn.induction.formulas.terms import powers_of
+from watchlearn.induction.regression.logistic import Rates
 
 _MOST_MOVES = 14
 _FITTED_ROWS = 800

@@ -5,17 +5,18 @@ Small moves find the right variables, but often not the right terms. For example
 """
 
 import math
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, islice
 
 import numpy as np
 
-from watchlearn.induction.formulas.approximation import COLLINEAR, Approximation
-from watchlearn.induction.formulas.boundary import Boundary, Rates
+from watchlearn.induction.formulas.approximation import Approximation
+from watchlearn.induction.formulas.boundary import Boundary
 from watchlearn.induction.formulas.examples import Examples
 from watchlearn.induction.formulas.rearranging import rearranged
 from watchlearn.induction.formulas.terms import powers_of, times
+from watchlearn.induction.regression.logistic import Rates
+from watchlearn.induction.regression.subsets import best_subsets
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, abs_, minus, plus
 
@@ -40,9 +41,12 @@ def other_forms(wide: Boundary, rows: Examples, rates: Rates) -> list[Boundary]:
     values = np.array([math.prod(columns[base] for base in each) for each in products.values()])
     terms = list(products)
     costs = np.array([rows.cost(term) for term in terms])
-    found = list(_subsets(approximation, approximation.normalised(values), costs))
-    limit = min((price for price, _ in found), default=0) + _SLACK
-    chosen = [[terms[place] for place in subset] for price, subset in found if price <= limit]
+    by_size = best_subsets(
+        approximation.normalised(values), approximation.targets, costs, approximation.loss, _BEAM
+    )
+    found = [each for subsets in islice(by_size, _LARGEST) for each in subsets[:_PROPOSED]]
+    limit = min((each.price for each in found), default=0) + _SLACK
+    chosen = [[terms[place] for place in each.places] for each in found if each.price <= limit]
     searched = [approximation.nearest(each) for each in chosen if {ONE, *each} != set(wide.terms)]
     return searched + rearranged(wide, rows, approximation)
 
@@ -71,44 +75,3 @@ def _products(boundary: Boundary, rows: Examples) -> dict[Cue, Product]:
 @lru_cache(1 << 12)
 def _term(product: Product) -> Cue:
     return times(_term(product[:-1]), *product[-1]) if product else ONE
-
-
-def _subsets(
-    approximation: Approximation, values: np.ndarray, costs: np.ndarray
-) -> Iterator[tuple[float, list[int]]]:
-    """The best subsets of each size, with their prices. Each subset keeps its Cholesky factor to extend."""
-    gram = values @ values.T
-    members = np.empty((1, 0), int)
-    cholesky = np.empty((1, 0, len(gram)))
-    covariances = (values @ approximation.targets)[None]
-    variances = np.diag(gram)[None]
-    explained = np.zeros(1)
-    for _ in range(_LARGEST):
-        is_new = variances > 10 * COLLINEAR
-        totals = explained[:, None] + covariances**2 / np.where(is_new, variances, np.inf)
-        prices = approximation.loss(totals) + costs + costs[members].sum(axis=1, keepdims=True)
-        parents, added = _best_distinct(np.where(is_new, prices, np.inf), members)
-        members = np.column_stack([members[parents], added])
-        yield from zip(prices[parents, added][:_PROPOSED].tolist(), members.tolist(), strict=False)
-        if not len(members):
-            return
-        cholesky = cholesky[parents]
-        lengths = np.sqrt(variances[parents, added])[:, None]
-        known = np.einsum("bk,bkm->bm", cholesky[np.arange(len(added)), :, added], cholesky)
-        row = (gram[added] - known) / lengths
-        cholesky = np.concatenate([cholesky, row[:, None]], axis=1)
-        covariances = covariances[parents] - row * covariances[parents, added][:, None] / lengths
-        variances = variances[parents] - row**2
-        explained = totals[parents, added]
-
-
-def _best_distinct(prices: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The subsets to extend and the terms to add, cheapest first. A set that is reached twice counts once."""
-    flat = prices.ravel()
-    best = np.argpartition(flat, min(3 * _BEAM, len(flat) - 1))[: 3 * _BEAM]
-    best = best[np.isfinite(flat[best])]
-    parents, added = np.divmod(best[np.argsort(flat[best], kind="stable")], prices.shape[1])
-    subsets = np.sort(np.column_stack([members[parents], added]))
-    codes = subsets @ prices.shape[1] ** np.arange(subsets.shape[1])
-    firsts = np.sort(np.unique(codes, return_index=True)[1])[:_BEAM]
-    return parents[firsts], added[firsts]

@@ -11,9 +11,9 @@ import numpy as np
 
 from watchlearn.induction.formulas.boundary import Boundary
 from watchlearn.induction.formulas.examples import Examples
-from watchlearn.induction.formulas.factors import number_cost, round_factors
 from watchlearn.induction.formulas.forms import category_groups, forms
 from watchlearn.induction.formulas.terms import is_formula, powers_of
+from watchlearn.induction.regression.decimals import number_cost, round_factors
 from watchlearn.induction.rounding import roundest
 from watchlearn.programs.constants import literal_text
 from watchlearn.programs.cue import Cue
@@ -40,7 +40,7 @@ def written(finalists: Sequence[Boundary], rows: Examples, known: Sequence[Cue])
     for boundary in finalists:
         rows.spend(_WRITING_WORK)
         wide = boundary.widened(rows, _NEAR_ROWS)
-        information = rates.derivatives(wide.margins(rows), wide.agrees(rows))[1]
+        information = wide.likelihood(rows, rates).by_row()[1]
         columns, factors = _by_category(wide, rows)
         for rounded in round_factors(factors, columns, information, gains)[:_WRITTEN]:
             for form in forms(dict(zip(boundary.terms, rounded.tolist(), strict=True)), rows):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from watchlearn.induction.fitting.scores import Deviations
-from watchlearn.induction.laws.linear import sparse_fit
+from watchlearn.induction.regression.robust import sparse_fit
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import rewritten, walk
 from watchlearn.programs.forms import Output

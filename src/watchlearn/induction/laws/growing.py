@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn.induction.laws.linear import ScoreTest, weights_of
 from watchlearn.induction.laws.problem import CONSTANT_NATS, Law, has_state
 from watchlearn.induction.laws.terms import Vocabulary
 from watchlearn.induction.laws.tidying import is_number, is_sum
+from watchlearn.induction.regression.robust import TermTest, weights_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import Path, part_at, put_at, walk
 from watchlearn.programs.operators import arithmetic
@@ -63,13 +63,13 @@ def grown(law: Law, sites: list[Site], vocabulary: Vocabulary) -> Iterator[Cue]:
     residuals, slopes = law.sketch.slopes(law.setting)
     sizes = np.abs(residuals)
     for scale in (2 * sizes.mean(), np.median(sizes)):
-        test = ScoreTest(-residuals, slopes, weights_of(residuals, max(scale, problem.deviations.rounding)))
+        test = TermTest(-residuals, slopes, weights_of(residuals, max(scale, problem.deviations.rounding)))
         changes = [each for site in sites for each in _changes(law.cue, site, test, vocabulary)]
         changes.sort(key=lambda each: -each[0])
         yield from (cue for _, make in changes[:_KEPT] for cue in make())
 
 
-def _changes(cue: Cue, site: Site, test: ScoreTest, vocabulary: Vocabulary) -> Iterator[Change]:
+def _changes(cue: Cue, site: Site, test: TermTest, vocabulary: Vocabulary) -> Iterator[Change]:
     terms = vocabulary.terms
     ways = [(_multiplied, site.slopes * site.values)]
     if not (site.path and is_sum(part_at(cue, site.path[:-1]))):

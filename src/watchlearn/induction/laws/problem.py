@@ -11,8 +11,8 @@ import numpy as np
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.fitting.candidates import Domain, domains_of
 from watchlearn.induction.fitting.scores import Deviations
-from watchlearn.induction.laws.linear import weights_of
 from watchlearn.induction.laws.tidying import is_number, tidy
+from watchlearn.induction.regression.robust import weights_of
 from watchlearn.induction.signatures.calls import remembers
 from watchlearn.programs.blocks import block_of
 from watchlearn.programs.cue import Cue

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from watchlearn.induction.laws.limits import within_limits
-from watchlearn.induction.laws.linear import robust_factors
 from watchlearn.induction.laws.problem import price_of
 from watchlearn.induction.laws.regimes import telling
 from watchlearn.induction.laws.terms import Vocabulary, call
 from watchlearn.induction.laws.tidying import tidy
+from watchlearn.induction.regression.robust import robust_factors
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import history
 from watchlearn.programs.operators.arithmetic import ONE, choice, linear, minus, number

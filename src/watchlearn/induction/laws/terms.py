@@ -9,8 +9,8 @@ from itertools import combinations, permutations
 import numpy as np
 
 from watchlearn.induction.conditions import Conditions
-from watchlearn.induction.laws.linear import sparse_fit
 from watchlearn.induction.laws.problem import CONSTANT_NATS, LawProblem, length_of, sketch_of
+from watchlearn.induction.regression.robust import sparse_fit
 from watchlearn.induction.rounding import roundest
 from watchlearn.programs.blocks import library
 from watchlearn.programs.cue import Cue

@@ -207,7 +207,7 @@ def _follow(
                     has_moved = found != before
                     mode = found
             path[CAUGHT_UP, step] = mode
-            entered = np.int64(step) if has_moved else np.int64(entered)
+            entered = entered + has_moved * (np.int64(step) - entered)
     return n_caught_up
 
 

@@ -9,9 +9,11 @@ import numpy as np
 
 from watchlearn.induction.odds import terms as proposed
 from watchlearn.induction.odds.terms import Term
+from watchlearn.induction.regression.logit import Choices, Logit, fit_logit
+from watchlearn.induction.regression.score_test import ScoreTest
 from watchlearn.induction.rounding import roundest
 from watchlearn.induction.selection.cross_validation import CrossValidator
-from watchlearn.models.odds import Logit, as_odds, derivatives, fit_logit, softmax
+from watchlearn.models.odds import as_odds, softmax
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import ONE, linear
@@ -78,12 +80,12 @@ class OddsSearch:
     def _promising(self, terms: tuple[Term, ...]) -> list[Term]:
         """The candidates with the greatest gain by Rao's score test, net of their cost."""
         design = self._design(terms)
-        probabilities = softmax(design @ self._fit(terms).factors)
+        choices = Choices(design, self._validator.labels, self._weights, self._fit(terms).factors)
+        test = ScoreTest(choices.columns(design), choices.targets())
 
         def promise(term: Term) -> float:
-            wider = np.concatenate([design, self._design([term])], axis=2)
-            gradient, information = derivatives(wider, probabilities, self._validator.labels, self._weights)
-            return gradient @ np.linalg.lstsq(information, gradient)[0] / 2 - _cost(term)
+            column = choices.columns(self._design([term]))
+            return test.added(test.rivals(column, np.ones(column.size)))[0].item() / 2 - _cost(term)
 
         return sorted((each for each in self._candidates if each not in terms), key=promise)[-_FITTED:]
 

@@ -72,7 +72,7 @@ def climb(
 
 def rewritten(problem: RegisterProblem, fitted: Fit, until: float) -> Fit:
     """The fit after all rewrites that shorten it. Each rewrite gets a few moves before it is judged."""
-    started = sorted((fit(problem, model, fitted.flips) for model in rewrites(problem, fitted)), key=LENGTH)
+    started = sorted((fit(problem, model, fitted.rates) for model in rewrites(problem, fitted)), key=LENGTH)
     for start in started[:_FINALISTS]:
         if problem.counter.work > until:
             break
@@ -85,20 +85,20 @@ def rewritten(problem: RegisterProblem, fitted: Fit, until: float) -> Fit:
 def pruned(problem: RegisterProblem, fitted: Fit) -> Fit:
     """The fit without the parts that cost more than they save. Later moves need its constant input."""
     for model in _shorter(problem, fitted):
-        rival = fit(problem, model, fitted.flips, bar=fitted.length)
+        rival = fit(problem, model, fitted.rates, bar=fitted.length)
         if rival.length < fitted.length:
             return pruned(problem, rival)
     return fitted
 
 
 def _best_neighbour(problem: RegisterProblem, fitted: Fit, move: Move) -> Fit:
-    started = [fit(problem, each, fitted.flips, move.iterations) for each in move.neighbours(problem, fitted)]
+    started = [fit(problem, each, fitted.rates, move.iterations) for each in move.neighbours(problem, fitted)]
     if move.is_small and started:
-        unmoved = fit(problem, softened(fitted), fitted.flips, move.iterations).expected_length
+        unmoved = fit(problem, softened(fitted), fitted.rates, move.iterations).expected_length
         started = [each for each in started if each.expected_length < max(unmoved, fitted.length) + _SLACK]
     started.sort(key=attrgetter("expected_length"))
     bar = fitted.length + _NEAR
-    finalists = [fit(problem, each.model, each.flips, bar=bar) for each in started[:_FINALISTS]]
+    finalists = [fit(problem, each.model, each.rates, bar=bar) for each in started[:_FINALISTS]]
     best = min(finalists, key=LENGTH, default=fitted)
     return pruned(problem, best) if best is not fitted and best.length < bar else best
 

@@ -1,4 +1,4 @@
-"""Fitting a model's constants by Fisher scoring, with a logistic likelihood that allows for wrong labels."""
+"""A model with fitted constants, and its description length."""
 
 from __future__ import annotations
 
@@ -10,53 +10,18 @@ import numpy as np
 from watchlearn.induction.registers.model import Model
 from watchlearn.induction.registers.problem import Recursion, RegisterProblem
 from watchlearn.induction.registers.recursion import RATE
+from watchlearn.induction.regression.logistic import Logistic, Rates
+from watchlearn.induction.regression.scoring import estimates
 
 _ITERATIONS = 14
 _PATIENCE = 6  # a fit stops if this many more iterations, each as good as the last, would not reach its bar
 _TRUSTED_LOSS = 25.0  # nats; `tempered` grows as the square root of a loss well above this
 _MARGIN = 0.2  # a row is separated if its log odds are this far on the correct side
 _TOLERANCE = 0.2  # nats that an iteration must gain
-_FLIPS = (0.001, 0.25)  # the least and the greatest share of a label's rows that may be wrong
-_FIRST_FLIPS = (0.02, 0.02)
-_DAMPING = 1e-7  # the share of the Hessian's diagonal that is added to it
-_STEP_SIZES = (1.0, 0.4, 0.1)
-_STEEPEST = 30.0  # log odds are clipped to this size
+_SLIPS = (0.001, 0.25)  # the least and the greatest share of a label's rows that may be wrong
+_FIRST_RATES = Rates(0.02, 0.98)
 _SOFT_SHARE = 0.1  # a softened model is uncertain about at least this share of the rows
 _SOFT_SCORE = 2.5  # a model is uncertain about a row whose log odds are smaller than this
-
-Flips = tuple[float, float]  # the rates of wrong labels below the threshold, and above it
-
-
-class Likelihood:
-    """The log loss of some scores.
-
-    Attributes:
-        residuals, weights: the loss's negative derivative by each score, and its Fisher information.
-    """
-
-    def __init__(self, scores: np.ndarray, wanted: np.ndarray, flips: Flips) -> None:
-        self._wanted = wanted
-        self.flips = flips
-        self._above = 1 / (1 + np.exp(-scores.clip(-_STEEPEST, _STEEPEST)))
-        spread = 1 - sum(flips)
-        likely = flips[0] + spread * self._above
-        self._given = np.where(wanted, likely, 1 - likely)
-        self.loss = len(scores) * math.log1p(-_FLIPS[0]) - float(np.log(self._given).sum())
-        slopes = spread * self._above * (1 - self._above)
-        scaled = slopes / (likely * (1 - likely))
-        self.residuals = scaled * (wanted - likely)
-        self.weights = scaled * slopes
-
-    def next_flips(self) -> Flips:
-        """The rates of wrong labels after one step of expectation maximisation."""
-        raised = self.flips[0] * float(((1 - self._above) / self._given) @ self._wanted)
-        lowered = self.flips[1] * float((self._above / self._given) @ ~self._wanted)
-        n_above = np.count_nonzero(self._wanted) - raised + lowered
-        least, most = _FLIPS
-        return (
-            min(max(raised / (len(self._wanted) - n_above + 1), least), most),
-            min(max(lowered / (n_above + 1), least), most),
-        )
 
 
 class Fit(NamedTuple):
@@ -72,7 +37,7 @@ class Fit(NamedTuple):
     model: Model
     loss: float
     cost: float
-    flips: Flips
+    rates: Rates
     scores: np.ndarray
     covariance: np.ndarray
     expected_gain: float
@@ -100,58 +65,48 @@ def tempered(loss: float) -> float:
 def fit(
     problem: RegisterProblem,
     model: Model,
-    flips: Flips = _FIRST_FLIPS,
+    rates: Rates = _FIRST_RATES,
     iterations: int = _ITERATIONS,
-    directions: np.ndarray | None = None,
     bar: float = math.inf,
+    keeps_rate: bool = False,
     is_thorough: bool = False,
 ) -> Fit:
-    """Fit a model's constants, starting from its present ones.
+    """Fit a model's constants, starting from its present ones. The rates of wrong labels are fitted too.
 
     Args:
-        directions: the only directions to move in, as (constants, directions). By default, the free ones.
         bar: the length to beat. The fit stops early if it is unlikely to get below it.
+        keeps_rate: whether its decay stays as it is.
         is_thorough: whether to go on after the labels are separated, to centre the threshold between them.
     """
     recursion = Recursion(problem, model)
-    constants = model.constants
     cost = problem.cost(model)
-    if directions is None:
-        directions = np.eye(len(constants))[:, model.free]
-    scores, slopes = recursion.scores(constants)
-    likelihood = Likelihood(scores, problem.wanted, flips)
-    gain = math.inf
-    for iteration in range(iterations + 1):
-        along = slopes @ directions
-        covariance = inverse((along.T * likelihood.weights) @ along)
-        gradient = likelihood.residuals @ along
-        step = covariance @ gradient
+    free = model.free[model.free != RATE] if keeps_rate else model.free
+    least_loss = -len(problem) * math.log1p(-_SLIPS[0])
+    constants = model.constants
+
+    def constants_of(factors: np.ndarray) -> np.ndarray:
+        moved = constants.copy()
+        moved[free] = factors
+        moved[RATE] = max(moved[RATE], constants[RATE] / 4)
+        return moved
+
+    def likelihood_of(factors: np.ndarray) -> Logistic:
+        scores, slopes = recursion.scores(constants_of(factors))
+        return Logistic(scores, problem.wanted, rates, slopes[:, free].T)
+
+    for iteration, now in enumerate(estimates(likelihood_of, constants[free], _TOLERANCE)):
+        constants = constants_of(now.factors)
+        now.factors = constants[free]
+        scores = now.likelihood.margins
         is_separated = np.where(problem.wanted, scores, -scores).min() > _MARGIN
-        is_hopeless = tempered(max(likelihood.loss - _PATIENCE * gain, 0)) + cost > bar
-        if iteration == iterations or gain < _TOLERANCE or is_hopeless or (is_separated and not is_thorough):
+        is_hopeless = tempered(max(now.loss - least_loss - _PATIENCE * now.gain, 0)) + cost > bar
+        if iteration == iterations or is_hopeless or (is_separated and not is_thorough):
             break
-        gain = 0.0
-        flips = likelihood.next_flips()
-        for size in _STEP_SIZES:
-            moved = constants + size * (directions @ step)
-            moved[RATE] = max(moved[RATE], constants[RATE] / 4)
-            new_scores, new_slopes = recursion.scores(moved)
-            new = Likelihood(new_scores, problem.wanted, flips)
-            if new.loss < likelihood.loss:
-                gain = likelihood.loss - new.loss
-                constants = moved
-                scores = new_scores
-                slopes = new_slopes
-                likelihood = new
-                break
-    loss = 0.0 if is_separated else likelihood.loss
-    covariance = directions @ covariance @ directions.T
-    return Fit(model.with_constants(constants), loss, cost, flips, scores, covariance, gradient @ step / 2)
-
-
-def inverse(information: np.ndarray) -> np.ndarray:
-    """The inverse of an information matrix, which may be singular."""
-    return np.linalg.inv(information + np.diag(_DAMPING * information.diagonal() + 1e-12))
+        rates = now.likelihood.next_rates(*_SLIPS)
+    covariance = np.zeros((len(constants), len(constants)))
+    covariance[np.ix_(free, free)] = now.covariance
+    loss = 0.0 if is_separated else max(now.loss - least_loss, 0)
+    return Fit(model.with_constants(constants), loss, cost, rates, scores, covariance, now.expected_gain)
 
 
 def softened(fitted: Fit) -> Model:

@@ -49,10 +49,6 @@ class Model(NamedTuple):
         return np.array([*limits, *range(N_LIMITS, N_LIMITS + len(self.inputs) + len(self.present))])
 
     @property
-    def threshold_place(self) -> int:
-        return N_LIMITS + len(self.inputs) + list(self.present).index(CONSTANT)
-
-    @property
     def is_unbounded(self) -> bool:
         return math.isinf(self.low) and math.isinf(self.high)
 

@@ -11,7 +11,7 @@ import numpy as np
 from watchlearn.induction.registers.fitting import Fit, calibrated, softened
 from watchlearn.induction.registers.model import CONSTANT, EMPTY, Model, Term
 from watchlearn.induction.registers.problem import Recursion, RegisterProblem
-from watchlearn.induction.registers.score_test import Proposal, ScoreTest
+from watchlearn.induction.registers.score_test import Proposal, TermTest
 from watchlearn.induction.registers.seeds import seed
 from watchlearn.induction.registers.terms import excess
 from watchlearn.induction.rounding import roundest
@@ -29,7 +29,7 @@ _STRETCHES = (1.02, 1.05, 1.1, 1.2, 1.35, 1.6)  # a window is multiplied and div
 
 def further_terms(problem: RegisterProblem, fitted: Fit) -> list[Model]:
     """The models with one more input or present term, or with one term exchanged for another."""
-    test = ScoreTest(problem, fitted)
+    test = TermTest(problem, fitted)
     proposals = test.of_present(problem.present_terms)
     if fitted.model.inputs:
         proposals += test.of_inputs(problem.track.inputs, problem.terms.inputs, problem.terms.input_costs)
@@ -44,7 +44,7 @@ def conditions(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
     terms = problem.terms
     if not terms.events:
         return
-    test = ScoreTest(problem, fitted)
+    test = TermTest(problem, fitted)
     model = test.model
     costs = np.array([terms.cost((event,)) for event in terms.events])
     signals = problem.track.events

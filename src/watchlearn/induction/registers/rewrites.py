@@ -5,15 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
+
+import numpy as np
 
 from watchlearn.induction.registers.fitting import Fit, calibrated, softened
 from watchlearn.induction.registers.model import CONSTANT, Model, Term, is_solved
 from watchlearn.induction.registers.problem import Recursion, RegisterProblem
-from watchlearn.induction.registers.sparse_sums import sparse_sums
+from watchlearn.induction.regression.score_test import nearest
+from watchlearn.induction.regression.subsets import best_subsets
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import lag
 
 _HALVING = math.log(2)  # a decay at an event starts with this rate
+_BEAM = 12
+_NEAR = 0.03  # the share of the variance of what is added, that cheaper terms may leave unexplained
+_EXACT = 1e-3  # the same, below which nothing is gained
+_NATS = 4.0  # for dividing that share by e
 
 
 def rewrites(problem: RegisterProblem, fitted: Fit) -> Iterator[Model]:
@@ -84,9 +92,27 @@ def _merged(problem: RegisterProblem, model: Model) -> Iterator[Model]:
 def _with_cheaper_terms(problem: RegisterProblem, model: Model) -> Iterator[Model]:
     """The models with cheaper terms and no gate, which add about the same amount at each step."""
     n_terms = len(model.inputs) + len(model.gates) - 1
-    if n_terms > 1:
-        for inputs in sparse_sums(problem.track, Recursion(problem, model).added(model.constants), n_terms):
-            if problem.cost(other := model._replace(inputs=inputs, gates=())) < problem.cost(model):
+    if n_terms <= 1:
+        return
+    added = Recursion(problem, model).added(model.constants)
+    means = problem.track.inputs.mean(axis=0)
+    centred = (problem.track.inputs - means).T
+    whole = float(added.var()) * len(added) or 1.0
+
+    def loss_of(explained: np.ndarray) -> np.ndarray:
+        return _NATS * np.log(np.maximum(1 - explained / whole, 0) + _EXACT)
+
+    for best, *_ in islice(best_subsets(centred, added, problem.terms.input_costs, loss_of, _BEAM), n_terms):
+        if best.explained > (1 - _NEAR) * whole:
+            factors = nearest(centred[best.places].astype(np.float64), added)
+            inputs = {
+                problem.terms.inputs[place]: float(each)
+                for place, each in zip(best.places, factors, strict=True)
+            }
+            other = model._replace(
+                inputs={CONSTANT: float(added.mean() - means[best.places] @ factors)} | inputs, gates=()
+            )
+            if problem.cost(other) < problem.cost(model):
                 yield other
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,11 +14,13 @@ from watchlearn.induction.registers.model import CONSTANT, EMPTY, Model
 from watchlearn.induction.registers.problem import CONSTANT_COST, Recursion, RegisterProblem
 from watchlearn.induction.registers.recursion import N_LIMITS
 from watchlearn.induction.registers.track import Track
+from watchlearn.induction.regression.score_test import nearest
+from watchlearn.induction.regression.subsets import Subset, best_subsets
 from watchlearn.induction.rounding import roundest
 from watchlearn.programs.operators.timers import ELAPSED
 
 _MOST_TERMS = 5  # the drifts are not counted
-_NEGLIGIBLE = 1e-4  # a column is redundant if the chosen ones leave less than this share of its squares
+_LEAST_LEFT = 0.01  # of the labels' variance, so that an exact fit has a finite length
 _RATES = (0.25, 0.05)  # the rates of decay per step that are tried
 _WINDOWS = (4, 10, 25)  # the windows that are tried, in steps of mean length
 _LEAST_GAIN = 10.0  # nats that a register must gain over the present values alone
@@ -84,7 +87,7 @@ def seed(
     columns -= columns.mean(axis=0)
     costs = np.array([*terms.input_costs[: len(inputs)], *map(terms.cost, present), 0]) + CONSTANT_COST
     chosen, length = _forward_selection(columns, problem.wanted, costs[: columns.shape[1]], forced)
-    factors = np.linalg.lstsq(columns[:, chosen].astype(np.float64), problem.wanted)[0]
+    factors = nearest(columns[:, chosen].T.astype(np.float64), problem.wanted)
     by_place = dict(zip(chosen, factors.tolist(), strict=True))
     beside = {term: by_place[place] for place, term in enumerate(present, len(inputs)) if place in by_place}
     added = {term: by_place[place] for place, term in enumerate(inputs) if place in by_place}
@@ -112,31 +115,15 @@ def _forward_selection(
     columns: np.ndarray, wanted: np.ndarray, costs: np.ndarray, forced: Sequence[int]
 ) -> tuple[list[int], float]:
     """The places of the centred columns that save more than they cost, and the resulting length."""
-    n_rows = len(wanted)
-    residual = (wanted - wanted.mean()).astype(np.float32)
-    floor = 0.01 * float(residual @ residual)  # so that an exact fit has a finite length
-    squares = np.einsum("ij,ij->j", columns, columns)
-    least = _NEGLIGIBLE * squares + 1e-9
-    products = residual @ columns
-    unexplained = float(residual @ residual) + floor
-    basis = np.empty((0, n_rows), np.float32)
-    chosen: list[int] = []
-    length = 0.0
-    for turn in range(len(forced) + _MOST_TERMS):
-        explained = np.where(squares > least, products**2 / np.maximum(squares, least), 0)
-        gains = -n_rows / 2 * np.log(np.maximum(1 - explained / unexplained, 1e-3)) - costs
-        place = forced[turn] if turn < len(forced) else int(gains.argmax())
-        if turn >= len(forced) and gains[place] <= 0:
+    targets = wanted - wanted.mean()
+    whole = (1 + _LEAST_LEFT) * float(targets @ targets) + 1e-300
+
+    def loss_of(explained: np.ndarray) -> np.ndarray:
+        return len(wanted) / 2 * np.log(np.maximum(1 - explained / whole, _LEAST_LEFT / 2))
+
+    best = Subset(math.inf if forced else 0.0, [], 0.0)
+    for (longer,) in islice(best_subsets(columns.T, targets, costs, loss_of, 1, forced), _MOST_TERMS + 1):
+        if longer.price >= best.price:
             break
-        if squares[place] <= least[place]:
-            continue
-        direction = columns[:, place] - (basis @ columns[:, place]) @ basis
-        direction /= math.sqrt(direction @ direction)
-        basis = np.vstack([basis, direction])
-        overlaps = direction @ columns
-        squares = squares - overlaps**2
-        products = products - overlaps * (direction @ residual)
-        unexplained = max(unexplained - explained[place], floor)
-        length -= gains[place]
-        chosen.append(place)
-    return chosen, length
+        best = longer
+    return best.places, best.price

@@ -89,8 +89,9 @@ class RegisterSolver:
         if any(not count_errors(self._sample, cue, contrast) for cue in cheap):
             return
         if found := self._new_register(contrast):
-            track, model = found
-            yield cues_of(track, model)
+            track, models = found
+            yield [cue for each in models for cue in cues_of(track, each)]
+            model = models[0]
             if any(digits(factor) > 1 for factor in model.inputs.values()) and model.is_unbounded:
                 # A long decimal may only make up for a present term that is missing.
                 yield self._against_present(cues_of(track, coarse(model))[:1], contrast)
@@ -107,9 +108,11 @@ class RegisterSolver:
         fitted = self._first_fit(problem, model)
         if not any(fitted.model.present):
             return []
-        return cues_of(problem.track, self._rounded(problem, fitted, contrast))
+        return [
+            cue for each in self._rounded(problem, fitted, contrast) for cue in cues_of(problem.track, each)
+        ]
 
-    def _new_register(self, contrast: Contrast) -> tuple[Track, Model] | None:
+    def _new_register(self, contrast: Contrast) -> tuple[Track, list[Model]] | None:
         thinned = _thinned(contrast, _CLIMBED_ROWS)
         fits = []
         for track, model in self._starts(contrast):
@@ -124,8 +127,12 @@ class RegisterSolver:
         best = rewritten(problem, best, self.counter.work + _REWRITE_WORK)
         if not any(best.model.inputs):
             return None
-        model = self._rounded(problem, best, contrast)
-        return problem.track, model
+        models = [
+            each
+            for each in self._rounded(problem, best, contrast)
+            if any(term and own for term, own in each.inputs.items())
+        ]
+        return (problem.track, models) if models else None
 
     def _starts(self, contrast: Contrast) -> Iterator[tuple[Track, Model]]:
         """The models to start from: the register that is tested now, if there is one, and then the seeds."""
@@ -151,10 +158,10 @@ class RegisterSolver:
         moves = climbing.FIRST_MOVES if model.inputs else climbing.PRESENT_MOVES
         return climb(problem, fitted, moves, self.counter.work + _SEED_WORK, 2)
 
-    def _rounded(self, problem: RegisterProblem, fitted: Fit, contrast: Contrast) -> Model:
+    def _rounded(self, problem: RegisterProblem, fitted: Fit, contrast: Contrast) -> list[Model]:
         whole = RegisterProblem(problem.track, contrast, self.counter)
-        fitted = fit(whole, softened(fitted), fitted.flips, is_thorough=True)
-        return rounded(whole, fitted).model
+        fitted = fit(whole, softened(fitted), fitted.rates, is_thorough=True)
+        return rounded(whole, fitted)
 
 
 def _thinned(contrast: Contrast, most: int) -> Contrast:

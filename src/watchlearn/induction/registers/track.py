@@ -67,12 +67,6 @@ class Track:
         return self.stacked(self.terms.inputs)
 
     @cached_property
-    def covariances(self) -> np.ndarray:
-        """The covariance of each pair of inputs."""
-        centred = self.inputs - self.inputs.mean(axis=0)
-        return (centred.T @ centred).astype(np.float64) / len(self)
-
-    @cached_property
     def events(self) -> np.ndarray:
         return self.stacked([(event,) for event in self.terms.events])
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from watchlearn.induction.regression.logit import fit_logit
 from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
-from watchlearn.models.odds import fit_logit
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import LARGEST
 from watchlearn.programs.operators import arithmetic

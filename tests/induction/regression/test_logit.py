@@ -1,6 +1,7 @@
 import numpy as np
 
-from watchlearn.models.odds import as_odds, fit_logit
+from watchlearn.induction.regression.logit import fit_logit
+from watchlearn.models.odds import as_odds
 
 
 def test_log_odds_are_fitted_through_missing_and_infinite_values():

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from watchlearn.induction.regression.score_test import ScoreTest
+
 _REWEIGHTINGS = 6
-_COLLINEAR = 1e-9  # the share of a term's squares that is left beside the others, for it to count as new
 
 
 def weights_of(residuals: np.ndarray, scale: float) -> np.ndarray:
@@ -13,7 +14,7 @@ def weights_of(residuals: np.ndarray, scale: float) -> np.ndarray:
     return (np.square(residuals / scale) + 1) ** -0.75
 
 
-class ScoreTest:
+class TermTest:
     """What one more term would save of some weighted residuals, while other columns are fitted again.
 
     Args:
@@ -22,11 +23,9 @@ class ScoreTest:
 
     def __init__(self, residuals: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> None:
         self._roots = np.sqrt(weights)
-        weighted = columns * self._roots[:, None]
-        axes, spreads, _ = np.linalg.svd(weighted / (np.linalg.norm(weighted, axis=0) + 1e-300), False)
-        self._axes = axes[:, spreads > 1e-6]
-        left = residuals * self._roots
-        self._left = left - self._axes @ (left @ self._axes)
+        targets = residuals * self._roots
+        self._test = ScoreTest(columns.T * self._roots, targets)
+        self._left = max(targets @ targets - self._test.explained(), 1e-300)
 
     def of(
         self, terms: np.ndarray, squares: np.ndarray, times: np.ndarray | float = 1.0
@@ -36,13 +35,8 @@ class ScoreTest:
         Args:
             terms, squares: the terms and their squares, as (terms, rows).
         """
-        own = self._roots * times
-        products = terms @ (own[:, None] * np.column_stack([self._left, self._axes]))
-        whole = squares @ own**2
-        new = whole - np.square(products[:, 1:]).sum(axis=1)
-        factors = products[:, 0] / np.where(new > _COLLINEAR * whole + 1e-300, new, np.inf)
-        saved = np.nan_to_num(factors * products[:, 0] / (self._left @ self._left + 1e-300))
-        return -np.log1p(-np.clip(saved, 0, 1 - 1e-9)) / 2, factors
+        saved, factors = self._test.added(self._test.rivals(terms, self._roots * times, squares))
+        return -np.log1p(-np.clip(saved / self._left, 0, 1 - 1e-9)) / 2, factors
 
 
 def sparse_fit(
@@ -67,7 +61,7 @@ def sparse_fit(
     for _ in range(min(most, len(wanted) // 5) if len(terms) else 0):
         price, places, factors, columns = best
         left = wanted - columns @ factors
-        gains, _ = ScoreTest(left, columns, weights_of(left, np.abs(left).mean() + rounding)).of(
+        gains, _ = TermTest(left, columns, weights_of(left, np.abs(left).mean() + rounding)).of(
             terms, squares
         )
         best = min(

@@ -1,4 +1,4 @@
-"""Rounding a boundary's factors so that it still cuts off the same region.
+"""Rounding the factors of a sum so that it is still above 0 at the same rows.
 
 A beam search rounds one factor at a time. The fit's covariance says how the other factors must move to
 compensate. Each result is scored by its digits and by the rows that it puts on the wrong side.
@@ -31,7 +31,7 @@ def number_cost(value: float) -> float:
 def round_factors(
     factors: np.ndarray, columns: np.ndarray, information: np.ndarray, gains: np.ndarray
 ) -> np.ndarray:
-    """Round versions of a boundary's factors, the best first. Each may be at another scale.
+    """Round versions of some factors, the best first. Each may be at another scale.
 
     Args:
         columns: the terms' values, as (terms, rows).
