@@ -89,7 +89,7 @@ class Search:
 
     def _is_out_of_date(self, now: Round) -> bool:
         has_gained = self.rules.length < now.rules.length - self._settings.decisive_nats
-        return has_gained or self.rules.errors < 0.75 * now.rules.errors
+        return has_gained or self.rules.excess < 0.75 * now.rules.excess
 
     def _may_ask_again(self, proposer: Proposer, now: Round) -> bool:
         return proposer.has_more(now) and self._work_left() >= proposer.work / 2
@@ -117,9 +117,12 @@ class Search:
         count.calls += 1
         count.wins += self.rules is not before
         count.work += round(work)
-        has_halved_errors = self.rules.errors <= before.errors / 2 < before.errors
-        did_much_good = has_halved_errors or self.rules.length < 0.9 * before.length
+        has_halved_errors = self.rules.excess <= before.excess / 2 < before.excess
+        gain = before.length - self.rules.length
+        did_much_good = has_halved_errors or gain > 0.1 * (before.length - before.table.slips_length)
         self._wasted[proposer] = 0 if did_much_good else self._wasted[proposer] + work
+        if did_much_good:  # the others failed on rules that are now history
+            self._wasted = {each: own / 2 for each, own in self._wasted.items()}
         if self.rules.is_solved and not before.is_solved:  # making rules shorter is another job
             self._wasted = dict.fromkeys(self._wasted, 0.0)
 

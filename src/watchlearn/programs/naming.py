@@ -41,7 +41,7 @@ def named(outputs: Sequence[RuleList], taken: Collection[str] = (), given: Names
             # Two searches may have given their modes one name.
             is_taken = modes_of(cue) and given[cue] in names.values()
             names[cue] = _unique(given[cue], {*taken, *names.values()}) if is_taken else given[cue]
-        elif _is_worth_a_name(cue, len(text_of(cue, names)), count, cue in tested):
+        elif _is_worth_a_name(cue, names, count, cue in tested):
             names[cue] = _unique(title_of(cue), {*taken, *names.values()})
     return Program(tuple((name, cue) for cue, name in names.items()), tuple(outputs))
 
@@ -98,12 +98,14 @@ def _uses(outputs: Sequence[RuleList]) -> dict[Cue, int]:
     return {cue: uses[cue] for cue in inner_first}
 
 
-def _is_worth_a_name(cue: Cue, length: int, uses: int, is_tested: bool) -> bool:
+def _is_worth_a_name(cue: Cue, names: Names, uses: int, is_tested: bool) -> bool:
     """Memories get names, unless they are as clear as they stand. So does anything long that recurs."""
+    length = len(text_of(cue, names))
     if cue.form:
         return isinstance(cue.form, ForEach) or (isinstance(cue.form, Call) and length > _SHORT and uses > 1)
     if cue.operator.state is State.NONE:
-        return bool(cue.operands) and length > _SHORT and uses > 1 and not _is_test(cue)
+        is_denial = cue.operator is logic.not_ and cue.inputs[0] in names
+        return bool(cue.operands) and length > _SHORT and uses > 1 and not (is_denial or _is_test(cue))
     if cue.operator.reach(*cue.constants) <= 1 or cue.operator is history.lag:
         return length > _SHORT and (uses > 1 or length > 2 * _SHORT)
     return is_tested or length > _SHORT

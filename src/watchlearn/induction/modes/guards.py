@@ -16,12 +16,11 @@ from watchlearn.induction.modes.chart import Test
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.log import CLOCK
-from watchlearn.programs.operators.logic import ALWAYS
+from watchlearn.programs.operators.logic import ALWAYS, OPPOSITES, above, at_least, negation
 
 _MOST_COUNTED = 32  # events
 _BOUND_NATS = 4.0
 _COUNT_NATS = 2.0
-_ACTION_NATS = 6.0  # since a slip would lead such a guard astray
 
 
 class Kind(Enum):
@@ -67,6 +66,8 @@ class Guards:
         self._odds = np.column_stack([self._odds_of(each) for each in columns])
         self._nats = list(map(_nats, self.columns))
         self.levels = cache(lambda column: conditions.levels(self.columns[column].cue))
+        bounds = [cue for _, cue in columns if cue.operator in OPPOSITES]
+        self._sides = [[self._beside(each) for each in bounds if each.inputs == (cue,)] for _, cue in columns]
 
     def cost(self, test: Test) -> float:
         return self._nats[test.column] + 0.5 * (not test.is_wanted)
@@ -96,9 +97,21 @@ class Guards:
                 other = float(random.choice(self.levels(column)))
                 return Test(column, other, other, other == value)
             return Test(column, value, value)
+        if kind is Kind.NUMBER and self._sides[column] and random.random() < 0.5:
+            low, high = random.choice(self._sides[column])
+            return Test(column, high, math.inf) if value >= high else Test(column, -math.inf, low)
         if kind is Kind.NUMBER and (value < self.values.item(step - 1, column)) != (random.random() < 0.2):
             return Test(column, -math.inf, value)
         return Test(column, value, math.inf)
+
+    def _beside(self, bound: Cue) -> tuple[float, float]:
+        """The nearest values on the two sides of a bound that the rules have found."""
+        signal = self.conditions.sample.signals[bound.inputs[0]]
+        upper = bound if bound.operator in (above, at_least) else negation(bound)
+        lower = signal[self.conditions.sample.signals[negation(upper)] > 0]
+        return lower.max(initial=-math.inf), signal[self.conditions.sample.signals[upper] > 0].min(
+            initial=math.inf
+        )
 
     def _odds_of(self, column: Column) -> np.ndarray:
         """How likely a column is to be drawn at each step."""
@@ -114,4 +127,4 @@ class Guards:
 
 def _nats(column: Column) -> float:
     own = {Kind.NAME: 1.0, Kind.COUNT: _BOUND_NATS + _COUNT_NATS * (column.cue is not ALWAYS)}
-    return own.get(column.kind, _BOUND_NATS) + cost(column.cue) + _ACTION_NATS * column.cue.uses_actions
+    return own.get(column.kind, _BOUND_NATS) + cost(column.cue)

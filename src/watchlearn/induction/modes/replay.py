@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from watchlearn._base.compiled import in_place
+from watchlearn._base.compiled import in_place, inner
 from watchlearn.induction.modes.chart import MOST_MODES, MOST_TESTS, NO_LABEL, Arc, Chart
 from watchlearn.induction.modes.guards import Guards
 from watchlearn.induction.objective import softened
@@ -17,7 +17,7 @@ from watchlearn.induction.rules.table import Table
 from watchlearn.models.likelihood import ALL, EACH, groups_length, log_tables
 
 BEFORE, AFTER, ENTERED, ARC, CAUGHT_UP = range(5)  # the rows of a path
-NO_ARC = -1
+NO_ARC = _NO_MODE = -1
 _MOST_CELLS = 40
 _SCALE = 2_000  # nats of errors, past which they are `softened`
 _CATCHING_UP_NATS = 4.0
@@ -194,21 +194,29 @@ def _follow(
             has_moved = taken != NO_ARC
             label = logged[step]
             if label != NO_LABEL and shown[mode] != NO_LABEL and shown[mode] != label:
-                # The mode that was left comes first, then one that it leads to, and then any.
-                found = mode
-                for other in range(len(shown) - 1, -1, -1):
-                    found = other if shown[other] == label else found
-                for arc in range(len(arcs)):
-                    if int(arcs[arc, 0]) >> np.int64(before) & 1 and shown[int(arcs[arc, 1])] == label:
-                        found = int(arcs[arc, 1])
-                found = np.int64(before) if shown[before] == label else found
-                if found != mode:
+                found = _showing(label, before, arcs, shown)
+                if found != _NO_MODE:
                     n_caught_up += 1
                     has_moved = found != before
                     mode = found
             path[CAUGHT_UP, step] = mode
-            entered = entered + has_moved * (np.int64(step) - entered)
+            entered = np.int64(step) if has_moved else entered
     return n_caught_up
+
+
+@inner
+def _showing(label: int, left: np.uint64, arcs: np.ndarray, shown: np.ndarray) -> int:
+    """A mode with some label: the one that was just left, or else one that it leads to, or else any."""
+    mode = int(np.int64(left))
+    if shown[mode] == label:
+        return mode
+    for arc in range(len(arcs)):
+        if int(arcs[arc, 0]) >> mode & 1 and shown[int(arcs[arc, 1])] == label:
+            return int(arcs[arc, 1])
+    for other in range(len(shown)):
+        if shown[other] == label:
+            return other
+    return _NO_MODE
 
 
 @in_place

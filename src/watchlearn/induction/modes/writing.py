@@ -21,6 +21,7 @@ from watchlearn.runs.action import NAME
 from watchlearn.runs.schema import Feature
 
 _CLEAR = 0.7  # the share of a mode's steps that must have one label, for that to name it
+_ABOVE = (logic.above, logic.at_least)
 _OWNER = ""  # the program itself
 
 
@@ -60,6 +61,8 @@ def _guard(followed: Followed, place: int, name: str, modes: Feature | None) -> 
     steps, seconds = (
         FORM(Local(_OWNER, name, aspect, modes)) for aspect in (Aspect.STEPS_BEFORE, Aspect.SECONDS_BEFORE)
     )
+    used = (guards.columns[test.column].cue for arc in followed.chart.arcs for test in arc.tests)
+    elsewhere = [cue for cue in used if cue.operator in logic.OPPOSITES]
 
     def written(test: Test) -> Cue:
         kind, cue = guards.columns[test.column]
@@ -77,9 +80,19 @@ def _guard(followed: Followed, place: int, name: str, modes: Feature | None) -> 
         if kind is Kind.COUNT:
             counted = steps if cue is logic.ALWAYS else counters.count(cue, logic.is_(steps, 1))
             return logic.at_least(counted, float(high))
+        # The log may not tell `x < 5` from `x <= 5`. A bound that the chart has elsewhere is the likelier.
+        known = (each for each in elsewhere if each.inputs == (cue,) and _parts(each, low, high))
+        if same := next(known, None):
+            return same if (same.operator in _ABOVE) == is_above else logic.negation(same)
         return bounded(cue, float(low), float(high), is_above)
 
     return logic.all_of(map(written, sorted(followed.chart.arcs[place].tests)))
+
+
+def _parts(test: Cue, low: float, high: float) -> bool:
+    """Whether a bound holds for just one of two values."""
+    assert test.operator.step
+    return bool(test.operator.step(low, *test.constants) != test.operator.step(high, *test.constants))
 
 
 def _names_of_modes(followed: Followed, rows: Rows, guards: list[Cue]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.proposers.compound_cues import CompoundCues
@@ -27,15 +28,24 @@ class Backtracking(Proposer):
         self._proposers = (CompoundCues(), Registers())
         self._asked: set[tuple[Round, Proposer]] = set()
 
+    def has_more(self, now: Round) -> bool:
+        return bool(self._questions(now))
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        for earlier in _worth_a_visit(now):
-            for proposer in self._proposers:
-                if (earlier, proposer) not in self._asked and proposer.name not in earlier.asked:
-                    self._asked.add((earlier, proposer))
-                    for proposal in proposer.propose(earlier):
-                        yield proposal
-                        if proposal.cues:
-                            yield Proposal(proposal.cues, earlier.rules.on_table(now.table))
+        for earlier, proposer in self._questions(now)[: len(self._proposers)]:
+            self._asked.add((earlier, proposer))
+            for proposal in proposer.propose(earlier):
+                yield proposal
+                if proposal.cues:
+                    yield Proposal(proposal.cues, earlier.rules.on_table(now.table))
+
+    def _questions(self, now: Round) -> list[tuple[Round, Proposer]]:
+        pairs = product(_worth_a_visit(now), self._proposers)
+        return [
+            (earlier, each)
+            for earlier, each in pairs
+            if (earlier, each) not in self._asked and each.name not in earlier.asked
+        ]
 
 
 def _worth_a_visit(now: Round) -> list[Round]:

@@ -15,7 +15,7 @@ class CompoundCues(Proposer):
     work = 320_000
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if pool := now.pool:
+        if not now.is_solved and (pool := now.pool):
             for tier in (1, 2):
                 pool.deepen(tier)
                 yield Proposal(pool.finalists())

@@ -16,6 +16,8 @@ from watchlearn.induction.rules.starting import empty_rules, first_columns
 from watchlearn.induction.rules.table import Clause, RowSet, Table
 from watchlearn.programs.cue import Cue
 
+_SHARE = 0.16  # of the budget, for all modes together
+
 
 class EachMode(Proposer):
     """It runs a small search on the steps of each mode, where the guards of the others cannot mislead it.
@@ -46,7 +48,7 @@ class EachMode(Proposer):
         cues: list[Cue] = []
         for level in table.levels(keys[0]).tolist():
             mode = now.vocabulary.equal(keys[0], level)
-            rules = _searched(now, table.test(mode).holds, cues)
+            rules = _searched(now, table.test(mode).holds, cues, _SHARE / len(table.levels(keys[0])))
             clauses += _within(table, mode, rules)
             cues += rules.cues
         left = table.rows_of(np.isnan(table.rows.signal(keys[0])))
@@ -55,14 +57,14 @@ class EachMode(Proposer):
         yield Proposal(cues)
 
 
-def _searched(now: Round, rows: RowSet, given: list[Cue]) -> DecisionList:
+def _searched(now: Round, rows: RowSet, given: list[Cue], share: float) -> DecisionList:
     """The best rules for some of the rows."""
     table = Table(now.rows.where(now.table.flags(rows)), now.budget, now.table.slip_rate)
     rules = empty_rules(table)
     if not rules.wrong:
         return rules
     columns = first_columns(table, given)
-    return small_search(Round(improved(columns, rules), columns, now.random)).rules
+    return small_search(Round(improved(columns, rules), columns, now.random), share).rules
 
 
 def _within(table: Table, mode: Cue, rules: DecisionList) -> Iterator[Clause]:

@@ -11,41 +11,35 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.starting import first_columns
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import modes_of
 from watchlearn.programs.operators.history import delayed
 
 _ATTEMPTS = (2, 14)  # in all, and if one of those is promising
-_PLAIN_ATTEMPTS = 7  # after which guards may also test what unsolved rules remember
 
 
 class Modes(Proposer):
     """Timers and latches can imitate a statechart, but only on the paths that the log happens to take."""
 
     name = "modes"
-    work = 190_000
+    work = 350_000
 
     def __init__(self) -> None:
         self._search = ChartSearch()
 
     def has_more(self, now: Round) -> bool:
-        is_needless = now.rules.is_settled and any(map(modes_of, now.cues)) and self._search.n_attempts > 2
-        may_search = now.settings.tries_machines and now.first.rules.wrong and not is_needless
+        may_search = now.settings.tries_machines and now.first.rules.wrong
         return bool(may_search) and self._search.n_attempts < _ATTEMPTS[self._search.is_promising]
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if not (self.has_more(now) and (chart := self._search.attempt(now, self._tests(now)))):
-            return
-        mode = modes_cue(chart, now.rows)
-        cues = [mode, delayed(mode)]
-        others = [cue for cue in now.columns.cues if cue.remembers and cue not in cues]
-        columns = first_columns(now.table, [*cues, *(cue for cue in now.cues if not cue.remembers)])
-        yield Proposal(cues, covered_from(columns.without(others), now.rules.emptied()), others)
-        yield Proposal(cues)
+        if self.has_more(now) and (chart := self._search.attempt(now, _tests_of_the_present(now))):
+            mode = modes_cue(chart, now.rows)
+            cues = [mode, delayed(mode)]
+            others = [cue for cue in now.columns.cues if cue.remembers and cue not in cues]
+            columns = first_columns(now.table, [*cues, *(cue for cue in now.cues if not cue.remembers)])
+            yield Proposal(cues, covered_from(columns.without(others), now.rules.emptied()), others)
+            yield Proposal(cues)
 
-    def _tests(self, now: Round) -> list[Cue]:
-        """The tests of the first rules and of the latest, with those inside their cues."""
-        inner = (part for cue in now.cues for part in cue.parts() if part.is_event and part.inputs)
-        tests = [each for each in (*now.first.rules.tests, *now.rules.tests, *inner) if not each.remembers]
-        if self._search.n_attempts >= _PLAIN_ATTEMPTS and not now.rules.is_solved:
-            tests += [each for each in now.rules.tests if not any(map(modes_of, each.parts()))]
-        return tests
+
+def _tests_of_the_present(now: Round) -> list[Cue]:
+    """Those of the first rules and of the latest, with those inside their cues."""
+    inner = (part for cue in now.cues for part in cue.parts() if part.is_event and part.inputs)
+    return [each for each in (*now.first.rules.tests, *now.rules.tests, *inner) if not each.remembers]

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations
 
+from watchlearn._base.messages import InputError
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
+from watchlearn.induction.signatures.calls import opened
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import Call
 from watchlearn.programs.operators import arithmetic, history, keyed, logic, timers
 from watchlearn.programs.operators.history import undelayed
 
 # Each of these counts the same steps as the other does of the opposite event, except at a run's start.
 _DUALS = {timers.held: timers.since, timers.since: timers.held}
+_COUNTS = range(2, 11)
 
 
 class Relatives(Proposer):
@@ -28,8 +33,15 @@ class Relatives(Proposer):
             arithmetic.abs_(each) for each, n in bounded.items() if n > 1 and now.table.levels(each)[0] < 0
         ]
         yield Proposal(
-            [*sizes, *_timers(now), *_counts(now), *_relatives([cue for cue in now.cues if cue.operands])]
+            [
+                *sizes,
+                *_timers(now),
+                *_counts(now),
+                *_matches(now),
+                *_relatives([cue for cue in now.cues if cue.operands]),
+            ]
         )
+        yield Proposal(list(_other_calls(now)))
         if differences := list(_differences(now)):
             yield Proposal(differences, now.rules.emptied())
             yield Proposal(differences)
@@ -58,6 +70,27 @@ def _counts(now: Round) -> Iterator[Cue]:
                 yield from (
                     memory.with_operands([each, *rest]) for each in now.vocabulary.tests(event.inputs[0])
                 )
+
+
+def _matches(now: Round) -> Iterator[Cue]:
+    """That two categories are equal, where one clause tests both. It may only spell that out."""
+    meanings = now.table.sample.meanings
+    for clause in now.rules.clauses:
+        for first, second in combinations(
+            sorted(clause.values, key=lambda cue: (cue.remembers, repr(cue))), 2
+        ):
+            if meanings.is_nominal(first) and meanings.feature(first) == meanings.feature(second):
+                yield logic.same(first, second)
+
+
+def _other_calls(now: Round) -> Iterator[Cue]:
+    """Each block again with another count. A check often has one setting to warn, and one to act."""
+    for call in (cue.form for cue in now.cues if isinstance(cue.form, Call)):
+        sketch, setting = opened(call, now.settings.blocks)
+        for place, value in enumerate(setting):
+            for other in range(max(round(value / 2), 2), round(2 * value) + 1) if value in _COUNTS else ():
+                with suppress(InputError):  # the block does not take that count
+                    yield sketch.filled([*setting[:place], other, *setting[place + 1 :]])
 
 
 def _differences(now: Round) -> Iterator[Cue]:

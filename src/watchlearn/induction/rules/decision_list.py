@@ -67,6 +67,11 @@ class DecisionList:
         return self.wrong.bit_count()
 
     @property
+    def excess(self) -> float:
+        """Its errors beyond those that the known slips account for."""
+        return max(self.errors - self.table.slip_rate * self.table.size, 0)
+
+    @property
     def has_bursts(self) -> bool:
         """Whether its errors mostly come several in a row, as an operator's overrides do."""
         return self.errors >= self.table.settings.least_burst * max(self.table.count_bursts(self.wrong), 1)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from watchlearn.induction.rules.starting import first_columns
 from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators.history import START, undelayed
-from watchlearn.programs.operators.logic import OPPOSITES, negation
+from watchlearn.programs.operators.history import START, delayed, latch, undelayed
+from watchlearn.programs.operators.logic import OPPOSITES, at_most, below, chained, negation, or_
+from watchlearn.programs.operators.timers import seconds_since, since
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
 _QUANTITY = 0.1  # distinct values for each row, from which a value is no count or flag
@@ -34,7 +36,7 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = _without_tests_of_slips(rules)
     columns = columns.on_table(rules.table)
     rules = with_round_bounds(_without_patches(columns, _with_one_memory(columns, rules)))
-    rules = _with_used_default(rules if rules.is_solved else supported(rules))
+    rules = _with_used_default(_with_latches(rules) if rules.is_solved else supported(rules))
     return _with_starts(_with_companions(rules))
 
 
@@ -91,6 +93,29 @@ def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
         rival = improved(own, covered_from(own, rules.emptied(), to_beat=longest), longest)
         if rival.errors <= rules.errors and rival.length < longest:
             return rival
+    return rules
+
+
+def _with_latches(rules: DecisionList) -> DecisionList:
+    """A list that tests whether a call still waits, where it tested whether that came lately, if both fit.
+
+    The log then never shows a call being forgotten, and the bound is only the longest wait that it has.
+    """
+    table = rules.table
+    previous = table.rows.earlier_actions[:1]
+    answers = [event for cue in previous for event in Conditions(table.sample).tests(cue)]
+    for test in rules.tests:
+        timer = table.test(test).value
+        if timer.operator in (since, seconds_since) and test.operator in OPPOSITES and test in rules.tests:
+            calls = [each for each in chained(timer.operands[0], or_) if not each.remembers]
+            latches = [latch(call, answer) for call in calls for answer in (*answers, *map(delayed, answers))]
+            is_lately = test.operator in (below, at_most)
+            rivals = [rules.with_test(test, each if is_lately else negation(each)) for each in latches]
+            rules = min(
+                (each for each in rivals if each.errors <= rules.errors),
+                key=attrgetter("length"),
+                default=rules,
+            )
     return rules
 
 

@@ -14,7 +14,6 @@ from watchlearn.induction.screening.screen import Residual, Screen
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.induction.selection.cross_validation import CrossValidator, CVResult
 from watchlearn.induction.selection.pairs import best_pairs
-from watchlearn.induction.selection.states import machines_for
 from watchlearn.induction.selection.sums import with_sums
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import logic
@@ -90,8 +89,6 @@ class Additions:
             self._validate([*by_gain, *self._pool.best(settings.validated_by_ratio, GAIN_PER_NAT)])
             if tier == 0 and not any(each.is_exact for each in self.tried):
                 self._try_pairs()
-                if not self._is_plain:
-                    self._try_machines()
             yield True
 
     def _validate(self, candidates: Sequence[Candidate]) -> None:
@@ -108,10 +105,6 @@ class Additions:
         cues = tiers.plainest(self._vocabulary)
         screen = screen_of(self._validator, self.base, [[cue] for cue in cues], self._random)
         self.tried += [self._with(*pair) for pair in best_pairs(screen, cues)]
-
-    def _try_machines(self) -> None:
-        found = machines_for(self._validator, self.base, self._vocabulary, self._with_actions, self._random)
-        self.tried += map(self._with, found)
 
     def _with(self, *cues: Cue) -> CVResult:
         return self._validator.validate([*self.base.cues, *cues])

@@ -12,7 +12,7 @@ import numpy as np
 from watchlearn._base.messages import InputError
 from watchlearn.programs.blocks import Block, blocks_in, library
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import expanded_parts
+from watchlearn.programs.forms import Call, expanded_parts
 from watchlearn.programs.holes import HOLE, Hole, Site
 from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import arithmetic, expanded, log
@@ -60,6 +60,13 @@ class Sketch:
         names = (name for name, default in self.block.inputs.items() if default is None)
         numbers = {name: arithmetic.number(value) for name, value in constants.items()}
         return self.block.called(dict(zip(names, self.inputs, strict=True)) | numbers, Scope())
+
+
+def opened(call: Call, blocks: Mapping[str, Block], line: int = 1) -> tuple[Sketch, list[float]]:
+    """The sketch that a call fills, and the values in its holes."""
+    sketch = Sketch(blocks[call.name], tuple(cue for name, cue in call.arguments if not name), line)
+    given = sketch.defaults | {name: cue.constants[0] for name, cue in call.arguments if name}
+    return sketch, list(given.values())
 
 
 def searchable_blocks(text: str) -> dict[str, Block]:

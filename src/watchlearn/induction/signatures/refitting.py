@@ -15,7 +15,7 @@ from watchlearn.induction.fitting.rounding import rounded
 from watchlearn.induction.fitting.scores import NameScore
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.writing import written
-from watchlearn.induction.signatures.calls import Sketch
+from watchlearn.induction.signatures.calls import Sketch, opened
 from watchlearn.induction.signatures.race import CONSTANT_NATS, INSTRUCTION_WORK
 from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
@@ -39,10 +39,8 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
     values: dict[Site, float] = {}
     for line, call in enumerate(calls, 1):
         assert isinstance(call.form, Call)
-        inputs = tuple(cue for name, cue in call.form.arguments if not name)
-        sketches[call] = sketch = Sketch(blocks[call.form.name], inputs, line)
-        given = sketch.defaults | {name: cue.constants[0] for name, cue in call.form.arguments if name}
-        values |= zip(sketch.sites, given.values(), strict=True)
+        sketches[call], setting = opened(call.form, blocks, line)
+        values |= zip(sketches[call].sites, setting, strict=True)
     if not values:
         return []
 
@@ -54,12 +52,12 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
         return sketches[part].cue if part in sketches else part
 
     own = written(rules)
-    opened = RuleList(
+    sketched = RuleList(
         own.output, tuple(Rule(each.result, each.condition.rewritten(with_holes)) for each in own.rules)
     )
     sample = table.sample
     margins = Margins(sample.meanings)
-    score = NameScore(opened, sample.target.meaning, sample.labels, table.rows.steps, margins)
+    score = NameScore(sketched, sample.target.meaning, sample.labels, table.rows.steps, margins)
     problem = Problem(sample.signals, [score], margins)
     if not problem.sites:
         return []
