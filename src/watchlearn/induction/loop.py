@@ -81,7 +81,9 @@ class Search:
         rules = self.rules
         doubt = (rules.relative_length / 100) ** 3 * (1 + rules.n_weak_parts)
         errs_without_slips = bool(rules.wrong) and not rules.table.slip_rate
-        return self._settings.patience * (doubt + errs_without_slips + rules.n_weak_parts / 2)
+        # Experts keep few memories, and an imitation needs many.
+        n_spare = max(sum(cue.remembers and cue.is_derived for cue in rules.cues) - 2, 0)
+        return self._settings.patience * (doubt + errs_without_slips + (rules.n_weak_parts + n_spare) / 2)
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""

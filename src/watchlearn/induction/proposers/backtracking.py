@@ -21,7 +21,7 @@ class Backtracking(Proposer):
     """
 
     name = "backtracking"
-    work = 900_000
+    work = 420_000
     needs_memory = False
 
     def __init__(self) -> None:
@@ -49,9 +49,9 @@ class Backtracking(Proposer):
 
 
 def _worth_a_visit(now: Round) -> list[Round]:
-    """Earlier rounds that differ clearly in their errors, the latest first."""
+    """Earlier rounds that differ clearly in their errors, the earliest first."""
     chosen = [now]
     for each in reversed(now.earlier):
         if chosen[-1].rules.errors < _FEWER * each.rules.errors:
             chosen.append(each)
-    return chosen[1:]
+    return chosen[:0:-1]

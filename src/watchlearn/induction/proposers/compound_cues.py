@@ -15,7 +15,8 @@ class CompoundCues(Proposer):
     work = 320_000
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if not now.is_solved and (pool := now.pool):
+        has_only_slips = now.table.slip_rate and now.is_solved
+        if not has_only_slips and (pool := now.pool):
             for tier in (1, 2):
                 pool.deepen(tier)
                 yield Proposal(pool.finalists())

@@ -1,7 +1,7 @@
 """The last changes to the list that a search found, which take out what would not carry over to new runs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 import numpy as np
@@ -14,12 +14,13 @@ from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved, pruned
 from watchlearn.induction.rules.starting import first_columns
+from watchlearn.induction.rules.table import Table
 from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import START, delayed, latch, undelayed
 from watchlearn.programs.operators.logic import OPPOSITES, at_most, below, chained, negation, or_
-from watchlearn.programs.operators.timers import seconds_since, since
+from watchlearn.programs.operators.timers import held, seconds_since, since
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
 _QUANTITY = 0.1  # distinct values for each row, from which a value is no count or flag
@@ -36,7 +37,7 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
         rules = _without_tests_of_slips(rules)
     columns = columns.on_table(rules.table)
     rules = with_round_bounds(_without_patches(columns, _with_one_memory(columns, rules)))
-    rules = _with_used_default(_with_latches(rules) if rules.is_solved else supported(rules))
+    rules = _with_used_default(_with_careful_timers(rules) if rules.is_solved else supported(rules))
     return _with_starts(_with_companions(rules))
 
 
@@ -96,27 +97,33 @@ def _with_one_memory(columns: Columns, rules: DecisionList) -> DecisionList:
     return rules
 
 
-def _with_latches(rules: DecisionList) -> DecisionList:
-    """A list that tests whether a call still waits, where it tested whether that came lately, if both fit.
-
-    The log then never shows a call being forgotten, and the bound is only the longest wait that it has.
-    """
-    table = rules.table
-    previous = table.rows.earlier_actions[:1]
-    answers = [event for cue in previous for event in Conditions(table.sample).tests(cue)]
+def _with_careful_timers(rules: DecisionList) -> DecisionList:
+    """A list in which each bound on the time since an event gives way to a test that assumes less."""
     for test in rules.tests:
-        timer = table.test(test).value
-        if timer.operator in (since, seconds_since) and test.operator in OPPOSITES and test in rules.tests:
-            calls = [each for each in chained(timer.operands[0], or_) if not each.remembers]
-            latches = [latch(call, answer) for call in calls for answer in (*answers, *map(delayed, answers))]
-            is_lately = test.operator in (below, at_most)
-            rivals = [rules.with_test(test, each if is_lately else negation(each)) for each in latches]
-            rules = min(
-                (each for each in rivals if each.errors <= rules.errors),
-                key=attrgetter("length"),
-                default=rules,
-            )
+        if test.operator in OPPOSITES and test in rules.tests:
+            rivals = (rules.with_test(test, each) for each in _in_place_of_timer(test, rules.table))
+            as_exact = (each for each in rivals if each.errors <= rules.errors)
+            rules = min(as_exact, key=attrgetter("length"), default=rules)
     return rules
+
+
+def _in_place_of_timer(test: Cue, table: Table) -> Iterator[Cue]:
+    """Tests that the log may not tell from a bound on the time since an observed event.
+
+    If no call is ever forgotten, the bound is only the longest wait in the log, and a latch says so. If no
+    run begins without the event, nothing shows that the steps before the run count, and `held` omits them.
+    """
+    (timer,) = test.inputs
+    if timer.operator not in (since, seconds_since):
+        return
+    conditions = Conditions(table.sample)
+    is_lately = test.operator in (below, at_most)
+    answers = [event for cue in table.rows.earlier_actions[:1] for event in conditions.tests(cue)]
+    for call in (each for each in chained(timer.operands[0], or_) if not each.remembers):
+        for answer in (*answers, *map(delayed, answers)):
+            yield latch(call, answer) if is_lately else negation(latch(call, answer))
+        if timer.operator is since and not is_lately:
+            yield test.with_operands([held(conditions.opposite(call))])
 
 
 def _with_used_default(rules: DecisionList) -> DecisionList:
