@@ -80,10 +80,12 @@ class Search:
         """The work that solved rules get. Those that may only imitate the expert get more."""
         rules = self.rules
         doubt = (rules.relative_length / 100) ** 3 * (1 + rules.n_weak_parts)
-        errs_without_slips = bool(rules.wrong) and not rules.table.slip_rate
+        has_cause = rules.table.slip_rate or rules.errs_only_at_ties
+        # Where slips are known, some longer list has explained the other errors.
+        errs = bool(rules.wrong and not has_cause) + 2 * bool(self.latest.known_slips)
         # Experts keep few memories, and an imitation needs many.
         n_spare = max(sum(cue.remembers and cue.is_derived for cue in rules.cues) - 2, 0)
-        return self._settings.patience * (doubt + errs_without_slips + (rules.n_weak_parts + n_spare) / 2)
+        return self._settings.patience * (doubt + errs + (rules.n_weak_parts + n_spare) / 2)
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""

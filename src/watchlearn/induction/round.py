@@ -105,6 +105,17 @@ class Round:
             return all(each.net_gain < self.settings.decisive_nats for each in self.pool.best(1))
         return self.rules.is_solved
 
+    @cached_property
+    def known_slips(self) -> RowSet:
+        """The errors that the most exact of the earlier lists made too, if that one erred clearly less.
+
+        The other errors are then few among many slips, and a screen finds their cause only without those.
+        """
+        solved = (each.rules for each in self.earlier if each.rules.is_solved)
+        best = min(solved, key=lambda each: each.errors, default=self.rules)
+        is_clearly_better = best.errors + self.settings.least_support <= self.rules.errors
+        return best.wrong & self.rules.wrong if is_clearly_better else 0
+
     def screen(self, dividers: Sequence[Sequence[Cue]]) -> Screen:
         """A screen whose cells each hold errors, and the right rows that are most like them."""
         return Screen(self.table.sample, self._residual, dividers, self.budget, self.random)
@@ -211,7 +222,7 @@ class Round:
         results = [*(clause.result for clause in rules.clauses), rules.default]
         decided = ((rules.covered(place), result) for place, result in enumerate(results))
         cells = []
-        left = table.everywhere
+        left = table.everywhere ^ self.known_slips
         for rows, result in (*offered[:_MOST_CELLS], *decided):
             if rows & left & rules.wrong:
                 cells.append((rows & left, result))

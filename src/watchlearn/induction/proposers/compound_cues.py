@@ -15,7 +15,7 @@ class CompoundCues(Proposer):
     work = 320_000
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        has_only_slips = now.table.slip_rate and now.is_solved
+        has_only_slips = now.table.slip_rate and now.is_solved and not now.known_slips
         if not has_only_slips and (pool := now.pool):
             for tier in (1, 2):
                 pool.deepen(tier)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from watchlearn.induction import slips
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
+from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.writing import answers
 
 _MENDING_WORK = 50_000
@@ -26,10 +27,15 @@ class Past(Proposer):
         reads_actions = any(value.uses_actions for value in rules.values)
         if not (now.settings.mends_slips and rules.wrong and may_have_slips and reads_actions):
             return
-        now.budget.spend(_MENDING_WORK)
-        sample = slips.mended(table.sample, answers(rules))
-        if sample is not table.sample:
-            mended = rules.on_table(table.with_past(sample.done))
-            # Rules that are still far off would change right actions too, and so hide the cue that they lack.
-            if mended.is_solved or mended.errors < _NEAR * table.slip_rate * table.size:
-                yield Proposal(rules=mended)
+        mended = with_mended_past(rules)
+        # Rules that are still far off would change right actions too, and so hide the cue that they lack.
+        if mended is not rules and (mended.is_solved or mended.errors < _NEAR * table.slip_rate * table.size):
+            yield Proposal(rules=mended)
+
+
+def with_mended_past(rules: DecisionList) -> DecisionList:
+    """The same rules on a past under which they err less, if there is one."""
+    table = rules.table
+    table.budget.spend(_MENDING_WORK)
+    sample = slips.mended(table.sample, answers(rules))
+    return rules if sample is table.sample else rules.on_table(table.with_past(sample.done))

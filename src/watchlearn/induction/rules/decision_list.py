@@ -79,7 +79,7 @@ class DecisionList:
     @cached_property
     def is_solved(self) -> bool:
         """Whether it leaves nothing to explain but slips, or ties."""
-        if not self.wrong or self._errs_only_at_ties():
+        if not self.wrong or self.errs_only_at_ties:
             return True
         table = self.table
         if table.slip_rate and self.errors > _MORE_THAN_SLIPS * (table.slip_rate * table.size + 10):
@@ -96,7 +96,8 @@ class DecisionList:
         """
         occasions = (self.table.count_bursts(each.wrong & ~self.wrong) for each in self.without_one_part())
         least = self.table.settings.least_support
-        return sum(each < least for each in occasions) + self.errors * (self.errors < 2 * least)
+        has_few_errors = self.errors < 2 * least and not self.errs_only_at_ties
+        return sum(each < least for each in occasions) + self.errors * has_few_errors
 
     @property
     def relative_length(self) -> float:
@@ -199,7 +200,8 @@ class DecisionList:
         clauses = (table.clause(each.result, each.tests) for each in self.clauses)
         return DecisionList(table, clauses, self.default, self.scale)
 
-    def _errs_only_at_ties(self) -> bool:
+    @cached_property
+    def errs_only_at_ties(self) -> bool:
         """Whether it has at most one cue, and errs only at one reading beside each bound.
 
         The expert saw more digits than the log has, so it went both ways at that reading.

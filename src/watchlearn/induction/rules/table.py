@@ -24,7 +24,7 @@ RowSet = int
 Result = int | Cue  # a label, or a cue that gives one
 
 _CACHED = 1 << 14
-_MOST_CHOICES = 16  # of a constant; its digits pay for the rest
+_MOST_CHOICES = 16  # of a bound; its digits pay for the rest
 
 
 class Test(NamedTuple):
@@ -182,8 +182,10 @@ class Table:
         """The nats to pick a test's constant among a number's levels. A near bound serves almost as well."""
         if self.sample.meanings.is_nominal(value):
             return 0.0
-        nats = math.log(min(max(len(self.levels(value)) / 2, 1), _MOST_CHOICES))
-        return nats * 1.5 if comparison is logic.is_ else nats / 2
+        choices = max(len(self.levels(value)) / 2, 1)
+        return (
+            1.5 * math.log(choices) if comparison is logic.is_ else math.log(min(choices, _MOST_CHOICES)) / 2
+        )
 
     def _values_cost(self, values: frozenset[Cue]) -> float:
         return joint_cost(values) + sum(map(self.value_nats, values))
