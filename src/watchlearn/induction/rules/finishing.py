@@ -19,7 +19,7 @@ from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import START, delayed, latch, undelayed
-from watchlearn.programs.operators.logic import OPPOSITES, at_most, below, chained, negation, or_
+from watchlearn.programs.operators.logic import NEVER, OPPOSITES, at_most, below, chained, negation, or_
 from watchlearn.programs.operators.timers import held, seconds_since, since
 
 _SUSPECTS = 3  # parts of a list that are suspected of making up for slips
@@ -108,7 +108,7 @@ def _with_careful_timers(rules: DecisionList) -> DecisionList:
 
 
 def _in_place_of_timer(test: Cue, table: Table) -> Iterator[Cue]:
-    """Tests that the log may not tell from a bound on the time since an observed event.
+    """Tests that the log may not tell from a bound on the time since an event.
 
     If no call is ever forgotten, the bound is only the longest wait in the log, and a latch says so. If no
     run begins without the event, nothing shows that the steps before the run count, and `held` omits them.
@@ -118,6 +118,8 @@ def _in_place_of_timer(test: Cue, table: Table) -> Iterator[Cue]:
         return
     conditions = Conditions(table.sample)
     is_lately = test.operator in (below, at_most)
+    has_happened = latch(timer.operands[0], NEVER)
+    yield has_happened if is_lately else negation(has_happened)
     answers = [event for cue in table.rows.earlier_actions[:1] for event in conditions.tests(cue)]
     for call in (each for each in chained(timer.operands[0], or_) if not each.remembers):
         for answer in (*answers, *map(delayed, answers)):
