@@ -6,13 +6,26 @@ runs, so a perfect clone scores 1.
 
 import watchlearn as wl
 
-from . import agents, assorted, controllers, devices, laws, plants, players, protocols, registers, services
+from . import (
+    agents,
+    assorted,
+    controllers,
+    devices,
+    laws,
+    plants,
+    players,
+    protocols,
+    registers,
+    services,
+    statecharts,
+    unseen_statecharts,
+)
 from .script import Expert
 
 _LONGER = {"runs": 20, "steps": 300}
 
-# The group says how an expert is reported. All are model-written. The author of "development" and "held-out"
-# saw neither the search nor any other expert. Only those of "held-out" were never studied to improve it.
+# The group says how an expert is reported. All are model-written. The authors of "development", "held-out"
+# and the statecharts had not seen the search. Only "held-out" and "unseen-statecharts" were never studied.
 EXPERTS = {
     expert.script.__name__: expert
     for expert in (
@@ -72,6 +85,11 @@ EXPERTS = {
         Expert(agents.arena_mage, "memory", "held-out", slips=0.02, **_LONGER),
         Expert(agents.breakout_trader, "memory", "held-out", **_LONGER),
         Expert(agents.pit_strategist, "memory", "held-out", **_LONGER),
+        *(
+            Expert(script, "memory", group, slips=0.02 * (script in module.NOISY), runs=30, steps=200)
+            for group, module in (("statecharts", statecharts), ("unseen-statecharts", unseen_statecharts))
+            for script in module.SCRIPTS
+        ),
     )
 }
 

@@ -19,15 +19,20 @@ class Fixed:
 
     Args:
         spends: what it charges to the budget for each proposal.
+        again: how often it asks to be called in all, even about the same rules.
     """
 
-    def __init__(self, name, work, cues, calls, spends=0):
+    def __init__(self, name, work, cues, calls, spends=0, again=0):
         self.name = name
         self.work = work
         self.n_offered = 0
         self._cues = cues
         self._calls = calls
         self._spends = spends
+        self._again = again
+
+    def has_more(self, now):
+        return self._calls.count(self.name) < self._again
 
     def propose(self, now):
         self._calls.append(self.name)
@@ -124,3 +129,9 @@ def test_each_proposers_calls_wins_and_work_are_counted(first, calls):
     # Trying a proposal is charged to its proposer too.
     assert counts[0].work > 2 * 700 and counts[1].work > 2 * 300 and counts[2].work == 0
     assert sum(each.work for each in counts) < first.budget.work
+
+
+def test_a_proposer_that_has_more_is_asked_again_after_the_cheaper_ones(first, calls):
+    eager = Fixed("eager", 100, [USELESS], calls, spends=5_000, again=3)
+    assert Search(first, [eager, Fixed("once", 1_000, [], calls)]).run() is Stop.STUCK
+    assert calls == ["eager", "once", "eager", "eager"]

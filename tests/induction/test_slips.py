@@ -5,6 +5,7 @@ from searching import sample_of
 
 import watchlearn as wl
 from watchlearn.induction import slips
+from watchlearn.induction.settings import Settings
 from watchlearn.programs.parser import parse
 
 
@@ -29,3 +30,8 @@ def test_a_slip_that_misleads_a_cue_is_put_right_in_the_past_alone():
     mended = slips.mended(sample, lambda each: np.where(each.signals[fires] > 0, fire, hold))
     assert [sample.target.values[label] for label in mended.done] == list(run.actions)
     assert mended.labels[slipped] == hold
+
+
+def test_errors_in_cells_of_one_size_look_random_however_many_rows_there_are():
+    for rows in range(3_000, 5_000, 50):
+        assert slips.errors_look_random(np.zeros(rows, int), np.arange(rows) % 50 == 0, Settings())

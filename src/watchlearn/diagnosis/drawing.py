@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from watchlearn.diagnosis.states import Branch, states
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.graphviz import label_of, machine_graphviz
+from watchlearn.programs.forms import Member, modes_of
+from watchlearn.programs.graphviz import label_of, machine_graphviz, modes_graphviz
 from watchlearn.programs.operators import log, logic, machines
 from watchlearn.programs.operators.logic import ALWAYS
 from watchlearn.programs.program import RuleList
@@ -26,7 +27,10 @@ def rule_lines(rules: RuleList, cues: Sequence[Cue]) -> list[str]:
 
 
 def graphviz(validator: CrossValidator, columns: Sequence[Cue]) -> str | None:
-    """A learned machine, if that is all the columns remember. Else one whose states are their values."""
+    """Some modes that the columns read, or a machine that is all they remember. Else their values' states."""
+    for part in (part for cue in columns for part in cue.parts()):
+        if isinstance(part.form, Member) and modes_of(part):
+            return modes_graphviz(part.form.loop.by_name[part.form.name])
     match [cue for cue in columns if cue.remembers]:
         case [Cue(machines.machine, (driver,), (table,))] if table.outputs != tuple(range(len(table))):
             return machine_graphviz(table, f"Each symbol is {phrase(driver)}")

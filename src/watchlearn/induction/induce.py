@@ -63,22 +63,25 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     counts += search.counts.values()
     rules = finished(search.columns, search.rules)
     columns = search.columns
+    is_short = rules.relative_length < settings.short_length
+    if tries_machine and not (is_machine_first or (rules.is_settled and is_short)):
+        machine = whole_machine(rows.sample, random, rules.length / len(rows))
+        counts.insert(0, Count("machine", calls=1))
     second_cues: Sequence[Cue] = ()
-    if _may_imitate(rules, search.latest.earlier):
+    is_beaten = machine and machine.is_conclusive and _as_rules(rules, machine).length < rules.length
+    if not is_beaten and _may_imitate(rules, search.latest.earlier):
         second_cues, second = second_opinion(rules, first)
         wins = second.length < rules.length * (LONGER if second.is_solved and not rules.is_solved else 1)
         counts.append(Count("second opinion", calls=1, wins=int(wins)))
         rules = second if wins else rules
         columns = columns.on_table(rules.table).with_cues(rules.cues)
-    is_short = rules.relative_length < settings.short_length
-    if tries_machine and not (is_machine_first or (rules.is_settled and is_short)):
-        machine = whole_machine(rows.sample, random, rules.length / len(rows))
-        counts.insert(0, Count("machine", calls=1))
     if machine and shortest([rules, _as_rules(rules, machine)]) is not rules:
         cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
         return _of_machine(rules, machine, columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
-    is_in_doubt = not is_short and rules.n_weak_parts > settings.most_weak_parts
+    is_in_doubt = (
+        rules.relative_length >= settings.short_length and rules.n_weak_parts > settings.most_weak_parts
+    )
     cues = _tree_cues(rules, rules.cues, is_solved and not is_in_doubt, proposers, first, second_cues)
     if rules.is_solved and is_in_doubt:
         rules = on_other_cues(rules, cues.best) or rules

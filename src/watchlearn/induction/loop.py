@@ -111,7 +111,7 @@ class Search:
         before, work = self.rules, self._budget.work
         for proposal in proposer.propose(now):
             self._try(proposal)
-            now.columns = self.columns.on_table(now.table)  # the best rules may have another past by now
+            now.offer(self.columns)
             if self._is_out_of_date(now) or self._work_left() <= 0:
                 break
         self._count(proposer, before, self._budget.work - work)

@@ -43,7 +43,6 @@ class Round:
         earlier: Sequence[Round] = (),
     ) -> None:
         self.rules = rules
-        self.columns = columns
         self.random = random
         self.cues = rules.cues
         self.table = rules.table
@@ -53,6 +52,11 @@ class Round:
         self.earlier = earlier
         self.asked: set[str] = set()
         self._features: Sequence[Cue] | None = earlier[-1]._features if earlier else None
+        self.offer(columns)
+
+    def offer(self, columns: Columns) -> None:
+        """Let its rules test some columns, which may be those of other rules with another past."""
+        self.columns = columns.on_table(self.table).with_cues(self.cues)
 
     def next(self, rules: DecisionList, columns: Columns) -> Round:
         """The round for other rules of the same search."""

@@ -17,6 +17,7 @@ from watchlearn.validation.significance import SIGNIFICANT
 _LEAST_CELL = 100  # a cell needs this many rows to estimate a rate
 _QUANTILE = 0.35  # this quantile of the wrong labels' rates is typical of slips; higher rates may be rules
 _LIKE_SLIPS = 3  # a label counts as a slip if its rate is at most this many times that of slips
+_ROUNDING = 1e-6  # in a sum of logarithms, which is all that differs where the cells have one size
 _MOST_TRIALS = 150  # the most changes that are tried in one run
 
 
@@ -29,7 +30,7 @@ def errors_look_random(cells: np.ndarray, is_wrong: np.ndarray, settings: Settin
         return False
     sizes = np.log(np.bincount(cells)[cells])
     shortfalls = sizes.mean() - sizes[is_wrong]
-    if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)):
+    if shortfalls.sum() > SIGNIFICANT * sizes.std() * np.sqrt(len(shortfalls)) + _ROUNDING:
         return False
     return code_length(0 * cells, is_wrong, 2) < code_length(cells, is_wrong, 2) + settings.margin
 

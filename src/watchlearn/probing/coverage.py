@@ -15,7 +15,6 @@ from watchlearn.probing.oracle import beginning_of
 from watchlearn.probing.rivals import rivals_of
 from watchlearn.programs.constants import alternatives
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.mealy import MealyMachine
 from watchlearn.programs.operators import logic, machines
 from watchlearn.programs.printer import text_of, written_parts
 from watchlearn.programs.program import RuleList
@@ -52,7 +51,9 @@ class Coverage:
         self.bounds = [part for part in parts if part.operator in logic.OPPOSITES]
         tables = {part: part.constants[0] for part in parts if part.operator is machines.machine}
         self.targets = sum(len(each) ** 2 * len(each.symbols) for each in tables.values())
-        self._machines = [machines.machine(cue.inputs[0], _telling(each)) for cue, each in tables.items()]
+        self._machines = [
+            machines.machine(cue.inputs[0], each.telling_edges(_edge_text)) for cue, each in tables.items()
+        ]
         self._earlier = earlier
         self._rivals: dict[str, list[RuleList]] = {}  # by the output's title
         self._counts: Counter[Goal] = Counter()  # it holds every goal that is known, even at 0
@@ -138,15 +139,5 @@ class Coverage:
                 yield rival, replay.rows[replay.is_wrong(replay.answers(rival)) & ~replay.wrong]
 
 
-def _telling(machine: MealyMachine) -> MealyMachine:
-    """The same machine, with each transition's description as its output."""
-    return MealyMachine.of(
-        {
-            state: {
-                symbol: (f"the transition from state {state} on {alternatives(symbols)}", target)
-                for symbols, _, target in machine.edges(state)
-                for symbol in symbols
-            }
-            for state in range(len(machine))
-        }
-    )
+def _edge_text(state: int, symbols: list[object]) -> str:
+    return f"the transition from state {state} on {alternatives(symbols)}"

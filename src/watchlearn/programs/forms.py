@@ -202,13 +202,13 @@ class Loop:
     def expansion(self, name: str, aspect: Aspect) -> Cue:
         equation = self.by_name[name]
         cue = _of_modes(self.owner, equation, aspect) if equation.modes else equation.cue
-        return self._closed(FORM(ForEach(equation.key, cue)) if equation.key else cue)
+        return self.closed(FORM(ForEach(equation.key, cue)) if equation.key else cue)
 
     @cached_property
-    def _closed(self) -> Rewrite:
+    def closed(self) -> Rewrite:
         """Puts its members in the place of its `Local`s, and `fed_back` in the place of their lags."""
 
-        def closed(cue: Cue, inner: Rewrite) -> Cue:
+        def rule(cue: Cue, inner: Rewrite) -> Cue:
             match cue.form:
                 case Local(self.owner, name, aspect):
                     return FORM(Overall(FORM(Member(self, name, aspect))))
@@ -230,7 +230,7 @@ class Loop:
             last = expanded.fed_back(*rewritten.inputs)
             return last if steps == 1 else history.lag(last, steps - 1)
 
-        return _rewriting(closed)
+        return _rewriting(rule)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A Mealy machine as text in Graphviz's language."""
+"""A Mealy machine, or some modes, as text in Graphviz's language."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from watchlearn.programs.forms import Equation
 from watchlearn.programs.mealy import MealyMachine
+from watchlearn.programs.printer import text_of
 
 _WIDTH = 44  # characters in a line of a label
 _MOST_CHARACTERS = 200  # of one value; Graphviz refuses a very long string
@@ -29,13 +31,7 @@ def machine_graphviz(machine: MealyMachine, title: str = "") -> str:
             lines[state, target] += textwrap.wrap(text, _WIDTH, subsequent_indent="    ")
     moves = [pair for pair in lines if pair[0] != pair[1]]
     arrivals = Counter(target for _, target in moves)
-    statements = [
-        f"graph [label={label_of([_words(title)] if title else [])}, labelloc=t, fontname=Helvetica];",
-        'node [shape=box, style="rounded,filled", fillcolor="#eef3f8", fontname=Helvetica, fontsize=10];',
-        'edge [color="#667788", fontname=Helvetica, fontsize=10];',
-        "start [shape=point, fillcolor=black];",
-        "start -> 0;",
-    ]
+    statements = []
     for state in range(len(machine)):
         statements.append(f"{state} [label={label_of([f'state {state}', *lines.get((state, state), [])])}];")
     reached = {0}
@@ -46,7 +42,33 @@ def machine_graphviz(machine: MealyMachine, title: str = "") -> str:
             statements.append(f'{head} [label="{target}", shape=circle, style=dashed, width=0.3, margin=0];')
         reached.add(target)
         statements.append(f"{state} -> {head} [label={label_of(lines[state, target])}];")
-    return "digraph machine {\n" + "".join(f"  {each}\n" for each in statements) + "}\n"
+    return _graph(title, statements)
+
+
+def modes_graphviz(equation: Equation) -> str:
+    """A drawing with an edge for each source of each transition. `any` is a node of its own."""
+    assert equation.modes
+    numbers = {name: number for number, name in enumerate(equation.modes.values)}
+    statements = [f"{number} [label={label_of([_words(name)])}];" for name, number in numbers.items()]
+    if not all(each.sources for each in equation.transitions):
+        statements.append('any [label="any mode", style="rounded,dashed"];')
+    for each in equation.transitions:
+        label = label_of(textwrap.wrap(_words(text_of(each.guard)), _WIDTH, subsequent_indent="    "))
+        tails = [str(numbers[name]) for name in each.sources] or ["any"]
+        statements += [f"{tail} -> {numbers[each.target]} [label={label}];" for tail in tails]
+    return _graph(f"for each {text_of(equation.key)}" if equation.key else "", statements)
+
+
+def _graph(title: str, statements: list[str]) -> str:
+    """A graph that starts at the node 0."""
+    opening = [
+        f"graph [label={label_of([_words(title)] if title else [])}, labelloc=t, fontname=Helvetica];",
+        'node [shape=box, style="rounded,filled", fillcolor="#eef3f8", fontname=Helvetica, fontsize=10];',
+        'edge [color="#667788", fontname=Helvetica, fontsize=10];',
+        "start [shape=point, fillcolor=black];",
+        "start -> 0;",
+    ]
+    return "digraph machine {\n" + "".join(f"  {each}\n" for each in (*opening, *statements)) + "}\n"
 
 
 def _words(value: Any) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -79,6 +79,14 @@ class MealyMachine:
         symbols[other] = [...]
         for (output, target), shared in symbols.items():
             yield shared, self.outputs[output], target
+
+    def telling_edges(self, name: Callable[[int, list[Any]], Any]) -> MealyMachine:
+        """The same machine, whose output names the edge that it takes, from that edge's state and symbols."""
+        table: dict[int, dict[Any, tuple[Any, int]]] = {state: {} for state in range(len(self))}
+        for state, row in table.items():
+            for symbols, _, target in self.edges(state):
+                row |= dict.fromkeys(symbols, (name(state, symbols), target))
+        return MealyMachine.of(table)
 
     def in_order(self) -> MealyMachine:
         """The states that can be reached, numbered breadth first, in the order of the machine's text."""

@@ -4,8 +4,8 @@ from collections.abc import Sized
 from typing import Any
 
 from watchlearn.programs.cue import Cue, Form
-from watchlearn.programs.forms import Aspect, Call, ForEach, Member, Overall
-from watchlearn.programs.kinds import FREQUENCY, RECENCY, SEQUENCE
+from watchlearn.programs.forms import Aspect, Call, ForEach, Member, Overall, modes_of
+from watchlearn.programs.kinds import FREQUENCY, HIDDEN_MACHINE, RECENCY, SEQUENCE
 from watchlearn.programs.operators import arithmetic, counters, history, keyed, logic, objects
 from watchlearn.programs.operators.history import START
 from watchlearn.programs.operators.log import ACTION
@@ -39,7 +39,7 @@ def kind_of(cue: Cue) -> str:
     counts_steps = [part.operator for part in parts if part.inputs[:1] == (ALWAYS,)]
     if counters.cycle in counts_steps or (cue.operator is history.lag and cue.inputs == (ACTION,)):
         return SEQUENCE
-    kinds = (part.operator.memory for part in parts)
+    kinds = (HIDDEN_MACHINE if modes_of(part) else part.operator.memory for part in parts)
     kind = next((each for each in kinds if each not in ("", RECENCY)), RECENCY)
     return RECENCY if counts_steps and kind == FREQUENCY else kind
 

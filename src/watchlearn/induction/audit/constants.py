@@ -16,7 +16,7 @@ from watchlearn.programs.blocks import block_of
 from watchlearn.programs.constants import Real, Whole
 from watchlearn.programs.cue import FORM, NUMBER, Cue
 from watchlearn.programs.editing import arguments_of, parts, replacing, with_parts
-from watchlearn.programs.forms import Call, Setting, expanded_parts
+from watchlearn.programs.forms import Call, Member, Setting, expanded_parts
 from watchlearn.programs.kinds import LARGEST, LONG_AGO
 from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.printer import Names, definition_of, written_parts
@@ -148,7 +148,11 @@ def _fitting(slot: Slot, replays: Sequence[Replay]) -> Callable[[float], bool]:
 
 
 def levels_of(cue: Cue, replay: Replay) -> np.ndarray:
-    """A value's distinct readings; none if it can be computed only within a loop or for each key."""
+    """A value's distinct readings; none if it is computed for each key, or in a loop within a block."""
+    for part in written_parts(replay.rules.tested()):
+        loop = part.form.loop if isinstance(part.form, Member) else None
+        if loop and not any(each.key for each in loop.equations) and cue in written_parts(loop.cues):
+            cue = loop.closed(cue)
     try:
         signal = replay.signals[cue]
     except NotImplementedError:

@@ -12,7 +12,8 @@ import numpy as np
 
 from watchlearn.induction.audit.replay import Replay
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.editing import replacing
+from watchlearn.programs.editing import parts, replacing, with_parts
+from watchlearn.programs.forms import Member, modes_of
 from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import logic
 from watchlearn.programs.printer import written_parts
@@ -20,7 +21,10 @@ from watchlearn.programs.program import Rule, RuleList
 
 
 def without_one_part(rules: RuleList) -> Iterator[RuleList]:
-    """The rules without one rule, without one test of a condition or an event, or without one reset."""
+    """The rules without one rule, without one test of a condition or an event, or without one reset.
+
+    A transition of some modes is a part too, and so is each test of its guard.
+    """
     for place, rule in enumerate(rules.rules[:-1]):
         if rule.condition is not logic.ALWAYS:
             yield rules.with_rule(place)
@@ -36,12 +40,21 @@ def without_one_part(rules: RuleList) -> Iterator[RuleList]:
             for shorter in (*_shorter(operand), *[logic.NEVER] * is_reset):
                 changed = cue.with_operands([*cue.operands[:place], shorter, *cue.operands[place + 1 :]])
                 yield rules.rewritten(replacing({cue: changed}))
+    for cue in written_parts(rules.tested()):
+        if isinstance(cue.form, Member) and modes_of(cue):
+            for guard in (each.guard for each in cue.form.loop.by_name[cue.form.name].transitions):
+                for shorter in (logic.NEVER, *_shorter(guard)):
+                    yield rules.rewritten(replacing({cue: _with_guard(cue, guard, shorter)}))
 
 
 def supports(replay: Replay) -> list[np.ndarray]:
     """For each part, the runs that have an error more without it."""
     found = (replay.is_wrong(replay.answers(each)) & ~replay.wrong for each in without_one_part(replay.rules))
     return [np.unique(replay.runs[each]) for each in found]
+
+
+def _with_guard(modes: Cue, old: Cue, new: Cue) -> Cue:
+    return with_parts(modes, [new if each is old else each for each in parts(modes)])
 
 
 def _is_link(cue: Cue) -> bool:

@@ -151,7 +151,8 @@ class LawSearch:
         if self.whole.budget.is_empty or not self._sample.settings.remembers:
             return None
         vocabulary = self._vocabulary(Stage.MEMORY, [])
-        law = Climb(vocabulary, self._explains).added(loops(vocabulary, most_error=_NEARLY_EXACT))
+        found = list(loops(vocabulary, most_error=_NEARLY_EXACT))
+        law = Climb(vocabulary, self._explains).added([*found, *seeds.sums(vocabulary)]) if found else None
         return law if law and law.cue.remembers and self._explains(law) else None
 
     @cached_property

@@ -55,7 +55,7 @@ def _narrower(followed: Followed, place: int) -> Iterator[Chart]:
     arc = chart.arcs[place]
     seen = sum(1 << mode for mode in np.unique(followed.path[BEFORE, followed.firings(place)]).tolist())
     others = seen & ~(1 << arc.target)
-    if others.bit_count() < _SOURCES_OF_ANY:
+    if arc.sources != chart.all_modes or others.bit_count() < _SOURCES_OF_ANY:
         yield from (chart.replacing(place, arc._replace(sources=each)) for each in (seen, others) if each)
 
 

@@ -18,10 +18,10 @@ from watchlearn.induction.rows import Rows
 from watchlearn.induction.rules.starting import first_rules
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.screening.families import Listed
-from watchlearn.programs.cue import Cue
+from watchlearn.programs.cue import FORM, Cue
 from watchlearn.programs.definitions import check_expansions
 from watchlearn.programs.expressions import for_each
-from watchlearn.programs.forms import NO_KEY
+from watchlearn.programs.forms import NO_KEY, Member, Overall
 from watchlearn.programs.operators import arithmetic, keyed
 from watchlearn.programs.operators.history import delayed
 from watchlearn.runs.columns import offsets_of
@@ -37,28 +37,24 @@ class Keys(Proposer):
     """It cuts the runs into one slice for each value of a key, and runs the whole search on those."""
 
     name = "keys"
-    work = 250_000
+    work = 140_000
 
     def __init__(self) -> None:
         self._has_looked = False
-
-    def chosen(self, keys: list[Cue], is_clear: bool, now: Round) -> list[Cue]:
-        """Those of some keys, the likeliest first, that it searches for."""
-        return keys[:1] if is_clear else []
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         first = now.first
         if self._has_looked or not now.settings.tries_keys or not first.rules.wrong:
             return
         self._has_looked = True
-        for key in self.chosen(*_ranked_keys(first), now):
+        if key := _clear_key(first):
             cues = list(_for_each(key, _found_in_slices(now, key)))
             yield Proposal(cues, first.rules.on_table(now.table))
             yield Proposal(cues)
 
 
-def _ranked_keys(now: Round) -> tuple[list[Cue], bool]:
-    """Features by what their value's own last step says about the errors, and whether the first is clear."""
+def _clear_key(now: Round) -> Cue | None:
+    """The feature whose value's own last step says clearly more about the errors than the step before."""
     signals = now.table.sample.signals
     vocabulary = now.vocabulary
     keys = [
@@ -70,7 +66,7 @@ def _ranked_keys(now: Round) -> tuple[list[Cue], bool]:
         and len(signals) > _LEAST_STEPS * (signals.groups(cue).max() + 1)
     ]
     if not (keys and (screen := now.screen([]))):
-        return [], False
+        return None
     features = now.features[:_FEATURES]
     numbers = list(filter(vocabulary.is_number, features))
 
@@ -83,8 +79,8 @@ def _ranked_keys(now: Round) -> tuple[list[Cue], bool]:
         return float(screen.gains(Listed([*cues, *changes]))[:, 0].max())
 
     gains = {key: gain(partial(_of_same_key, key)) for key in keys}
-    keys.sort(key=gains.__getitem__, reverse=True)
-    return keys, gains[keys[0]] > _LEAD * gain(lambda cue: cue) + now.settings.decisive_nats
+    best = max(keys, key=gains.__getitem__)
+    return best if gains[best] > _LEAD * gain(lambda cue: cue) + now.settings.decisive_nats else None
 
 
 def _of_same_key(key: Cue, cue: Cue) -> Cue:
@@ -116,5 +112,18 @@ def _found_in_slices(now: Round, key: Cue) -> list[Cue]:
 def _for_each(key: Cue, cues: list[Cue]) -> Iterator[Cue]:
     for cue in cues:
         with suppress(InputError):  # a cue with a key of its own cannot have another
-            check_expansions([kept := for_each(key, cue)])
+            kept = _with_modes_for_each(key, cue)
+            check_expansions([kept])
             yield kept
+
+
+def _with_modes_for_each(key: Cue, cue: Cue) -> Cue:
+    """A cue that is kept for each key. Modes say so themselves, and the cues around them only name them."""
+
+    def keyed_modes(part: Cue) -> Cue:
+        if isinstance(part.form, Member):
+            return FORM(Overall(FORM(replace(part.form, loop=part.form.loop.for_each(key)))))
+        return part
+
+    kept = cue.rewritten(keyed_modes)
+    return kept.form.cue if isinstance(kept.form, Overall) else for_each(key, kept)

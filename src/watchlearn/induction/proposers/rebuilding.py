@@ -27,8 +27,7 @@ class Rebuilding(Proposer):
             yield Proposal(rules=(shorter := rules.without_result(result)))
             if not isinstance(result, Cue):
                 yield Proposal(rules=rules.with_clauses(shorter.clauses, default=result))
-        # A gain in this call may have dropped some of these rules' cues from the columns.
-        in_use = now.columns.with_cues(now.cues).only(rules.values)
+        in_use = now.columns.only(rules.values)
         for n_kept in range(
             0, len(rules.clauses) if rules.values else 0, 1 + len(rules.clauses) // _SHORTENINGS
         ):

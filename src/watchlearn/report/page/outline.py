@@ -27,7 +27,7 @@ from watchlearn.programs.forms import (
     expanded_parts,
 )
 from watchlearn.programs.kinds import State
-from watchlearn.programs.mealy import MealyMachine, Transition
+from watchlearn.programs.mealy import MealyMachine
 from watchlearn.programs.meanings import Meanings
 from watchlearn.programs.operators import arithmetic, log, logic, machines
 from watchlearn.programs.printer import definition_of, text_of, written_operands
@@ -254,6 +254,7 @@ class Outline:
         machine: MealyMachine = cue.constants[0]
         if len(machine) > MOST_STATES:
             return
+        numbers = count()
         arcs = [
             {"from": state, "to": target, "label": _edge_text(symbols, output)}
             for state in range(len(machine))
@@ -265,7 +266,9 @@ class Outline:
                 "states": list(map(str, range(len(machine)))),
                 "arcs": arcs,
                 "reads": self._reads(cue.operands, context)[:MOST_READS],
-                "taken": self._column(context(cue.with_constant(0, _telling_its_edges(machine)))),
+                "taken": self._column(
+                    context(cue.with_constant(0, machine.telling_edges(lambda *edge: next(numbers))))
+                ),
                 "column": self._places[context(cue)],
             }
         )
@@ -337,13 +340,3 @@ def _edge_text(symbols: Sequence[Any], output: Any) -> str:
 
 def _bare(value: Any) -> str:
     return value if isinstance(value, str) else literal_text(value)
-
-
-def _telling_its_edges(machine: MealyMachine) -> MealyMachine:
-    """The same machine, except that its output is the number of the edge that it takes."""
-    numbers = count()
-    rows = []
-    for state, row in enumerate(machine.transitions):
-        edges = {(output, target): next(numbers) for _, output, target in machine.edges(state)}
-        rows.append(tuple(Transition(edges[machine.outputs[output], to], to) for output, to in row))
-    return MealyMachine(machine.symbols, tuple(range(next(numbers))), tuple(rows))
