@@ -151,8 +151,7 @@ class LawSearch:
         if self.whole.budget.is_empty or not self._sample.settings.remembers:
             return None
         vocabulary = self._vocabulary(Stage.MEMORY, [])
-        found = list(loops(vocabulary, most_error=_NEARLY_EXACT))
-        law = Climb(vocabulary, self._explains).added([*found, *seeds.sums(vocabulary)]) if found else None
+        law = Climb(vocabulary, self._explains).added(loops(vocabulary, most_error=_NEARLY_EXACT))
         return law if law and law.cue.remembers and self._explains(law) else None
 
     @cached_property

@@ -14,7 +14,7 @@ from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.arithmetic import minus
 from watchlearn.programs.operators.history import delayed
 
-_POSED = 3  # contrasts of one round
+_POSED = 3  # contrasts of one round, while the rules are unsolved
 _CHANGES = 6
 
 
@@ -36,7 +36,7 @@ class Formulas(Proposer):
         values = list(dict.fromkeys([*now.rows.present, *changes, *reversed(now.cues)]))
         numbers = frozenset(filter(is_number, values))
         new = (each for each in _contrasts(now, numbers) if self._posed.is_new(numbers, each))
-        for sides in islice(new, _POSED):
+        for sides in islice(new, 1 if now.rules.is_solved else _POSED):
             yield Proposal(solve_formulas(now.table.sample, now.table.contrast(*sides), values, now.budget))
 
 

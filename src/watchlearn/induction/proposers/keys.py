@@ -37,7 +37,7 @@ class Keys(Proposer):
     """It cuts the runs into one slice for each value of a key, and runs the whole search on those."""
 
     name = "keys"
-    work = 140_000
+    work = 250_000
 
     def __init__(self) -> None:
         self._has_looked = False
