@@ -98,7 +98,7 @@ def test_the_cheapest_proposer_is_asked_first(first, calls):
     [
         (0, ROUGH, ["cheap", "dear"]),
         (12_000, ROUGH, ["dear", "cheap"]),
-        (12_000, PARITY, ["cheap", "dear"]),
+        (5_000, PARITY, ["cheap", "dear"]),
     ],
 )
 def test_a_cheap_proposer_that_wastes_work_gives_way_until_the_rules_are_solved(

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import parts, with_parts
-from watchlearn.programs.operators import arithmetic, counters, logic
+from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.arithmetic import ONE, linear, number
 
 _SUMS = (arithmetic.plus, arithmetic.minus)
@@ -118,9 +118,6 @@ def _powers_of(cue: Cue) -> tuple[float, Factors]:
             raised = [(base, 0.5)]
         case Cue(arithmetic.power, (base, Cue(arithmetic.number, _, (exponent,)))):
             raised = [(base, exponent)]
-        case Cue(counters.total, (added, reset)) if not is_sum(added):
-            factor, inner = _powers_of(added)
-            return factor, {counters.total(_product_of(inner), reset): 1.0}
         case _:
             return 1.0, {cue: 1.0}
     factor = 1.0

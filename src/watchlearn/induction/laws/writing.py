@@ -12,7 +12,7 @@ from watchlearn.induction.fitting.scores import NumberScore
 from watchlearn.induction.laws.problem import LawProblem, filled, sketch_of
 from watchlearn.induction.laws.tidying import is_number, tidy
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.operators import arithmetic, logic
+from watchlearn.programs.operators import arithmetic, counters, logic
 from watchlearn.programs.program import Rule, RuleList
 
 
@@ -26,7 +26,15 @@ def finished(cue: Cue, whole: LawProblem) -> Cue:
     score = NumberScore(RuleList("", (Rule(sketch),)), whole.numbers, whole.rows, whole.period)
     problem = Problem(whole.signals, [score], Margins(whole.meanings))
     best = rounded(problem, domains_of(problem.cues, problem.sites, whole.meanings), problem.outcome(setting))
-    return tidy(filled(cue, best.setting))
+    return tidy(tidy(filled(cue, best.setting)).rewritten(_with_factor_outside))
+
+
+def _with_factor_outside(cue: Cue) -> Cue:
+    """`2 * total(x)` for `total(2 * x)`, so that the total keeps the unit of what it adds up."""
+    match cue:
+        case Cue(counters.total, (Cue(arithmetic.product, (factor, added)), reset)) if is_number(factor):
+            return arithmetic.product(factor, counters.total(added, reset))
+    return cue
 
 
 def rules_of(cue: Cue, typical: float) -> tuple[Rule, ...]:
