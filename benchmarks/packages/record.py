@@ -1,4 +1,7 @@
-"""Write every program's logs and RULES.md: python record.py FOLDER (after installing requirements.txt)."""
+"""Write the logs and RULES.md of one set of twenty programs from public packages.
+
+python record.py {first,second} FOLDER, after installing that set's requirements.txt.
+"""
 
 import argparse
 import csv
@@ -6,23 +9,14 @@ import inspect
 import lzma
 import random
 from contextlib import closing
+from importlib import import_module
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
-import games_and_markets
-import networking
-import services
-import signals
 from world import ROWS, Program
 
 RUNS = 20
-PROGRAMS = {
-    name: value
-    for module in (networking, services, signals, games_and_markets)
-    for name, value in vars(module).items()
-    if isinstance(value, Program)
-}
 HEADING = """# The true rules
 
 Each log was made by running the named package in a simulated world. The descriptions are model-written.
@@ -30,11 +24,21 @@ Each log was made by running the named package in a simulated world. The descrip
 """
 
 
-def record(name, split):
+def programs_in(folder):
+    paths = sorted((Path(__file__).parent / folder).glob("*.py"))
+    return {
+        name: value
+        for path in paths
+        for name, value in vars(import_module(f"{folder}.{path.stem}")).items()
+        if type(value) is Program  # isinstance would wake the lazy settings of Django
+    }
+
+
+def record(name, program, split):
     """Return the rows of all the runs of one program, each run with a seed of its own."""
     rows = []
     for episode in range(RUNS):
-        with closing(PROGRAMS[name].run(random.Random(f"{name}/{split}/{episode}"))) as run:
+        with closing(program.run(random.Random(f"{name}/{split}/{episode}"))) as run:
             rows += [{"episode": episode, **row} for row in islice(run, ROWS)]
     return rows
 
@@ -54,24 +58,27 @@ def write(path, rows):
         writer.writerows(rows)
 
 
-def describe(name):
-    run, package, licence, noisy = PROGRAMS[name]
+def describe(name, program):
+    run, package, licence, noisy = program
     note = "; noisy" if noisy else ""
     return f"\n**`{name}`** ({package} {version(package)}, {licence}{note}).\n{inspect.getdoc(run)}\n"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", choices=("first", "second"))
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    for name, program in PROGRAMS.items():
+    options = parser.parse_args()
+    folder = options.folder
+    programs = programs_in(options.set)
+    for name, program in programs.items():
         for split in ("train", "test"):
-            rows = record(name, split)
+            rows = record(name, program, split)
             if program.noisy and split == "train":
                 add_noise(rows, random.Random(name))
             write(folder / "libraries" / name / f"{split}.csv.xz", rows)
         print(name)
-    (folder / "RULES.md").write_text(HEADING + "".join(map(describe, PROGRAMS)))
+    (folder / "RULES.md").write_text(HEADING + "".join(map(describe, programs, programs.values())))
 
 
 if __name__ == "__main__":
