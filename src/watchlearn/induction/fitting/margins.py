@@ -48,11 +48,7 @@ class Margins:
             case Cue(logic.not_, (inner,)):
                 return minus(number(0.0), self.of(inner))
             case Cue(test, (value,), (bound,)) if test in logic.OPPOSITES:
-                sides = (
-                    (value, number(bound))
-                    if test in (logic.above, logic.at_least)
-                    else (number(bound), value)
-                )
+                sides = (value, number(bound)) if test in logic.LOWER_BOUNDS else (number(bound), value)
                 site = Site(0, len(self.compared))
                 self.compared[site] = value
                 self.coupled.update(holes if len(holes) > 1 else ())

@@ -16,7 +16,7 @@ from watchlearn.induction.modes.chart import Test
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.log import CLOCK
-from watchlearn.programs.operators.logic import ALWAYS, OPPOSITES, above, at_least, negation
+from watchlearn.programs.operators.logic import ALWAYS, LOWER_BOUNDS, OPPOSITES, negation
 
 _MOST_COUNTED = 32  # events
 _BOUND_NATS = 4.0
@@ -106,12 +106,12 @@ class Guards:
 
     def _beside(self, bound: Cue) -> tuple[float, float]:
         """The nearest values on the two sides of a bound that the rules have found."""
-        signal = self.conditions.sample.signals[bound.inputs[0]]
-        upper = bound if bound.operator in (above, at_least) else negation(bound)
-        lower = signal[self.conditions.sample.signals[negation(upper)] > 0]
-        return lower.max(initial=-math.inf), signal[self.conditions.sample.signals[upper] > 0].min(
-            initial=math.inf
-        )
+        signals = self.conditions.sample.signals
+        signal = signals[bound.inputs[0]]
+        is_above = bound if bound.operator in LOWER_BOUNDS else negation(bound)
+        lower = signal[signals[negation(is_above)] > 0]
+        upper = signal[signals[is_above] > 0]
+        return lower.max(initial=-math.inf), upper.min(initial=math.inf)
 
     def _odds_of(self, column: Column) -> np.ndarray:
         """How likely a column is to be drawn at each step."""

@@ -21,7 +21,6 @@ from watchlearn.runs.action import NAME
 from watchlearn.runs.schema import Feature
 
 _CLEAR = 0.7  # the share of a mode's steps that must have one label, for that to name it
-_ABOVE = (logic.above, logic.at_least)
 _OWNER = ""  # the program itself
 
 
@@ -83,7 +82,7 @@ def _guard(followed: Followed, place: int, name: str, modes: Feature | None) -> 
         # The log may not tell `x < 5` from `x <= 5`. A bound that the chart has elsewhere is the likelier.
         known = (each for each in elsewhere if each.inputs == (cue,) and _parts(each, low, high))
         if same := next(known, None):
-            return same if (same.operator in _ABOVE) == is_above else logic.negation(same)
+            return same if (same.operator in logic.LOWER_BOUNDS) == is_above else logic.negation(same)
         return bounded(cue, float(low), float(high), is_above)
 
     return logic.all_of(map(written, sorted(followed.chart.arcs[place].tests)))

@@ -42,7 +42,7 @@ def _contrasts(now: Round) -> Iterator[tuple[Sides, Cue | None]]:
         if value.remembers and value.operands and not value.is_event:
             yield (sides := now.rules.contested(place, [test])), value
             if test.operator in logic.OPPOSITES:
-                is_lower_bound = test.operator in (logic.above, logic.at_least)
+                is_lower_bound = test.operator in logic.LOWER_BOUNDS
                 bounds.setdefault(value, []).append(sides if is_lower_bound else (sides[1], sides[0]))
     # Several bounds on one number are one bound with an offset for each, and together they say more of it.
     for value, own in bounds.items():

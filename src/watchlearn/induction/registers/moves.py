@@ -147,7 +147,7 @@ def _shifted(problem: RegisterProblem, cue: Cue) -> list[Cue]:
     others = []
     if cue.operator in logic.OPPOSITES:
         number = cue.operands[0]
-        is_upward = cue.operator in (logic.above, logic.at_least)
+        is_upward = cue.operator in logic.LOWER_BOUNDS
         tests = (logic.above, logic.at_least) if is_upward else (logic.at_most, logic.below)
         others = [test(number, bound) for bound in _near(problem, number, *cue.constants) for test in tests]
     elif cue.operator is arithmetic.max_ and len(terms := arithmetic.terms_of(cue.operands[0])) == 2:

@@ -29,7 +29,7 @@ def _rounder(rules: DecisionList, test: Cue, comparison: Cue) -> Iterator[Cue]:
     table = rules.table
     (value,), (bound,) = comparison.inputs, comparison.constants
     matters = rules.wrong_if(test, table.everywhere) ^ rules.wrong_if(test, 0)
-    is_above = comparison.operator in (logic.above, logic.at_least)
+    is_above = comparison.operator in logic.LOWER_BOUNDS
     upper = table.test(comparison if is_above else negation(comparison)).holds
     signal = table.rows.signal(value)
     low, high = (signal[table.flags(matters & each)] for each in (~upper, upper))

@@ -88,7 +88,7 @@ def _with_other_bounds(test: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
     places = np.searchsorted(levels, test.constants[0], side="right") - 1 + np.r_[-moves, 0, moves]
     for place in places[(places >= 0) & (places < len(levels) - 1)]:
         moved = vocabulary.above(value, levels[place])
-        yield moved if test.operator in (logic.above, logic.at_least) else negation(moved)
+        yield moved if test.operator in logic.LOWER_BOUNDS else negation(moved)
 
 
 def _with_other_operators(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:

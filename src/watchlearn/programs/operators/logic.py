@@ -77,6 +77,7 @@ ALWAYS = always()
 NEVER = never()
 # Each test against a bound, and the one that holds for all other numbers.
 OPPOSITES = {above: at_most, at_most: above, at_least: below, below: at_least}
+LOWER_BOUNDS = (above, at_least)
 
 
 def negation(event: Cue) -> Cue:
