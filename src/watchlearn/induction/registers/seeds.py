@@ -47,6 +47,7 @@ def best_seeds(problems: Sequence[RegisterProblem], answers: np.ndarray | None) 
     plain = problems[0]
     frames = [EMPTY, *(EMPTY._replace(rate=rate) for rate in _RATES)]
     frames += [EMPTY._replace(rate=_RATES[0], gates=(event,)) for event in plain.terms.switches]
+    frames += [EMPTY._replace(resets=(event,)) for event in plain.terms.known_resets]
     limit = seed(plain, EMPTY, has_inputs=False, answers=answers).length - _LEAST_GAIN
     frames_of = {each: frames[:_KEYED_FRAMES] if each.track.key else frames for each in problems}
     first = {each: [seed(each, frame, answers=answers) for frame in frames_of[each]] for each in problems}

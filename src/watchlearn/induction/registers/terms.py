@@ -22,6 +22,7 @@ _MOST_NUMBERS = 6  # the most numbers of the observation that are used
 _MOST_TERMS = 320  # the most terms that are tried as inputs
 _MOST_EVENTS = 80  # the most events that are tried as gates and as parts of a term
 _MOST_RESETS = 32
+_MOST_KNOWN_RESETS = 2
 _MOST_SWITCHES = 3
 _FEW_LEVELS = 6  # tests for single values of a number with more levels are not multiplied by other cues
 _LEAST_STEPS = 4  # a term must differ from 0 at this many steps
@@ -44,6 +45,7 @@ class Terms:
         events: the events that may turn one term, or all terms, on and off.
         switches: events such as `x <= 90`, where `x > 90` alone decides the action, as an outlier may.
         resets: the events that may empty a register.
+        known_resets: those of them that the cues in use already heed.
     """
 
     def __init__(self, conditions: Conditions, values: Sequence[Cue], salient: Sequence[Cue]) -> None:
@@ -66,6 +68,7 @@ class Terms:
         self.resets = [event for event in resets if self.signal(event).mean() < _COMMONEST_RESET][
             :_MOST_RESETS
         ]
+        self.known_resets = [event for event in self.resets if event in salient][:_MOST_KNOWN_RESETS]
 
     def cost(self, term: Term) -> float:
         """The nats to name a term and to add it."""
