@@ -1,6 +1,7 @@
 """`auto` on a statechart whose modes the actions do not show."""
 
 import re
+from itertools import accumulate
 from random import Random
 
 import pytest
@@ -117,3 +118,49 @@ def test_an_expert_without_modes_gets_only_a_glance():
     now, proposer = first_round(runs), Modes()
     assert [list(proposer.propose(now)) for _ in range(2)] == [[], []]
     assert not proposer.has_more(now)
+
+
+FILLER = """\
+modes filler
+  'ready'    -> 'filling'  if event == 'start'
+  'filling'  -> 'settling' if weight - last(lag(weight), steps_in(filler) == 1) >= 25
+  'settling' -> 'full'     if steps_in(filler) >= 3
+  'full'     -> 'ready'    if event == 'clear'
+
+action
+  'open'   if filler == 'filling'
+  'ring'   if filler == 'full'
+  'closed' otherwise
+"""
+LEASE = """\
+modes lease
+  'free'    -> 'held'    if event == 'take'
+  'held'    -> 'cooling' if event == 'give' and user == last(lag(user), steps_in(lease) == 1)
+  'cooling' -> 'free'    if steps_in(lease) >= 4
+
+action
+  'green' if lease == 'free'
+  'red'   otherwise
+"""
+
+
+def weighed(random):
+    weights = accumulate(round(random.uniform(0, 8), 1) for _ in range(200))
+    return [{"event": random.choice(["start", "clear", "none", "none"]), "weight": each} for each in weights]
+
+
+def asked(random):
+    return [
+        {"event": random.choice(["take", "give", "none"]), "user": random.choice("abcd")} for _ in range(200)
+    ]
+
+
+@pytest.mark.parametrize(("text", "observe"), [(FILLER, weighed), (LEASE, asked)], ids=["number", "name"])
+def test_a_guard_compares_with_a_value_that_was_latched_at_a_transition(text, observe):
+    random = Random(0)
+    observed = [observe(random) for _ in range(30)]
+    expert = wl.learner("program", text=text).fit([wl.Run(observed[0], ["none"] * 200)])
+    runs = [wl.Run(own, list(map(expert.player().act, own))) for own in observed]
+    clone = wl.learner("auto").fit(runs[:20])
+    assert "steps_in(mode) == 1)" in clone.program and "last(lag(" in clone.program
+    assert repeats(clone, runs[20:])

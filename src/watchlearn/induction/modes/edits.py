@@ -8,7 +8,6 @@ from random import Random
 
 from watchlearn.induction.modes.chart import MOST_MODES, MOST_TESTS, Arc, Chart, Test, members
 from watchlearn.induction.modes.followed import Followed
-from watchlearn.induction.modes.guards import Kind
 from watchlearn.induction.modes.replay import AFTER, BEFORE, CAUGHT_UP, ENTERED
 
 
@@ -128,7 +127,7 @@ class Edits:
     def other_bound(self) -> Chart:
         """A bound moved among the values that it decides on, most often by a few."""
         place, arc = self._arc()
-        bounds = [test for test in arc.tests if self._guards.columns[test.column].kind is not Kind.NAME]
+        bounds = [test for test in arc.tests if self._guards.columns[test.column].is_ordered]
         if not bounds:
             return self._chart
         old = self._random.choice(bounds)

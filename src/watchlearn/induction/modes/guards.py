@@ -19,8 +19,10 @@ from watchlearn.programs.operators.log import CLOCK
 from watchlearn.programs.operators.logic import ALWAYS, LOWER_BOUNDS, OPPOSITES, negation
 
 _MOST_COUNTED = 32  # events
+_MOST_LATCHED = 3  # values
 _BOUND_NATS = 4.0
 _COUNT_NATS = 2.0
+_LATCH_NATS = 7.0
 
 
 class Kind(Enum):
@@ -28,6 +30,8 @@ class Kind(Enum):
     NUMBER = auto()
     COUNT = auto()  # of an event since the mode was entered; that of `ALWAYS` is the steps in the mode
     SECONDS = auto()  # in the mode
+    CHANGE = auto()  # of a number, from the value that was latched when the mode was entered
+    MATCH = auto()  # of a name with such a value; it is a change of 0
 
 
 class Column(NamedTuple):
@@ -36,13 +40,19 @@ class Column(NamedTuple):
 
     @property
     def is_since_entry(self) -> bool:
-        return self.kind in (Kind.COUNT, Kind.SECONDS)
+        return self.kind not in (Kind.NAME, Kind.NUMBER)
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind not in (Kind.NAME, Kind.MATCH)
 
 
 def columns_of(conditions: Conditions, values: Sequence[Cue], events: Sequence[Cue]) -> list[Column]:
-    """Some values, the time in the mode, and the counts of some events in the mode."""
+    """Some values, their changes in the mode, the counts of some events in it, and the time in it."""
+    latched = [cue for cue in values if len(conditions.levels(cue)) > 2][:_MOST_LATCHED]
     return [
         *(Column(Kind.NUMBER if conditions.is_number(cue) else Kind.NAME, cue) for cue in values),
+        *(Column(Kind.CHANGE if conditions.is_number(cue) else Kind.MATCH, cue) for cue in latched),
         *(Column(Kind.COUNT, event) for event in (ALWAYS, *events[:_MOST_COUNTED])),
         *[Column(Kind.SECONDS, CLOCK)] * conditions.is_uneven,
     ]
@@ -73,14 +83,18 @@ class Guards:
         return self._nats[test.column] + 0.5 * (not test.is_wanted)
 
     def value(self, column: int, step: int, entered: int) -> float:
-        """A column's value at a step, in a mode that was entered at another."""
+        """A column's value at a step, in a mode that was entered at an earlier one or as its run began."""
         value = self.values.item(step, column)
-        return value - self.values.item(entered, column) if self.is_since_entry[column] else value
+        if not self.is_since_entry[column]:
+            return value
+        return value - self.values.item(entered, column) if entered != step else math.nan
 
     def at_all_steps(self, column: int, entered: np.ndarray) -> np.ndarray:
         """The same at each of the first steps."""
         values = self.values[: len(entered), column]
-        return values - values[entered] if self.is_since_entry[column] else values
+        if not self.is_since_entry[column]:
+            return values
+        return np.where(entered != np.arange(len(entered)), values - values[entered], np.nan)
 
     def drawn(self, step: int, entered: int, random: Random, is_since_entry: bool = False) -> Test:
         """A random test that holds at a step. One that seldom holds is likelier."""
@@ -89,9 +103,13 @@ class Guards:
         column = int(totals.searchsorted(random.random() * totals[-1], side="right"))
         value = self.value(column, step, entered)
         kind, _ = self.columns[column]
-        if kind is Kind.COUNT and value < 2:  # the event itself says as much
+        if kind is Kind.COUNT and not value >= 2:  # the event itself says as much
             is_drawn_again = not is_since_entry and random.random() < 0.9
             return self.drawn(step, entered, random) if is_drawn_again else Test(column, 2, math.inf)
+        if kind is Kind.MATCH:
+            return Test(column, 0, 0, value == 0)
+        if kind is Kind.CHANGE and value < 0:
+            return Test(column, -math.inf, value)
         if kind is Kind.NAME:
             if len(self.levels(column)) > 2 and random.random() < 0.1:
                 other = float(random.choice(self.levels(column)))
@@ -102,7 +120,7 @@ class Guards:
             return Test(column, high, math.inf) if value >= high else Test(column, -math.inf, low)
         if kind is Kind.NUMBER and (value < self.values.item(step - 1, column)) != (random.random() < 0.2):
             return Test(column, -math.inf, value)
-        return Test(column, value, math.inf)
+        return Test(column, value if value == value else 0, math.inf)
 
     def _beside(self, bound: Cue) -> tuple[float, float]:
         """The nearest values on the two sides of a bound that the rules have found."""
@@ -120,11 +138,18 @@ class Guards:
             return np.full(len(signal), 2.0)
         if column.kind is Kind.COUNT:
             return 0.5 * signal
+        if column.is_since_entry:
+            return 0.5 * np.isfinite(signal)
         _, places, counts = np.unique(signal, return_inverse=True, return_counts=True)
         rarity = np.sqrt(len(signal) / counts[places]) if column.kind is Kind.NAME else 1.0
         return rarity * np.isfinite(signal)
 
 
 def _nats(column: Column) -> float:
-    own = {Kind.NAME: 1.0, Kind.COUNT: _BOUND_NATS + _COUNT_NATS * (column.cue is not ALWAYS)}
+    own = {
+        Kind.NAME: 1.0,
+        Kind.COUNT: _BOUND_NATS + _COUNT_NATS * (column.cue is not ALWAYS),
+        Kind.CHANGE: _BOUND_NATS + _LATCH_NATS,
+        Kind.MATCH: _LATCH_NATS,
+    }
     return own.get(column.kind, _BOUND_NATS) + cost(column.cue)

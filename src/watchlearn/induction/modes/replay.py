@@ -64,6 +64,7 @@ class Replay:
         self._tables = log_tables(len(self.labels), len(rows.classes))
         self._pooled = np.zeros((2, len(rows.classes)), np.int64)
         self._path = np.empty((5, len(self.labels)), np.int32)
+        self._chart_of_path: Chart | None = None
         self._exits = np.empty((MOST_MODES, 64), np.int64)
         self.outcomes = cache(self._outcomes_of)
         self._encoded = lru_cache(1 << 12)(self._encode)
@@ -103,6 +104,7 @@ class Replay:
             counts,
             self._path,
         )
+        self._chart_of_path = chart
         length = _labels_length(counts, outcomes.cells, outcomes.labels, self._tables, self._pooled)
         return length + _CATCHING_UP_NATS * n_caught_up
 
@@ -114,7 +116,8 @@ class Replay:
         `ARC`: the place of the transition, or `NO_ARC`.
         `CAUGHT_UP`: the mode that the step ends in, which is `AFTER` unless the chart had to catch up.
         """
-        self.labels_length(chart)
+        if chart != self._chart_of_path:
+            self.labels_length(chart)
         return self._path.copy()
 
     def _encode(self, arc: Arc) -> tuple[bytes, float]:
@@ -179,7 +182,7 @@ def _follow(
                     column = np.uint64(arcs[row, first])
                     value = values[step, column]
                     if is_since_entry[column]:
-                        value -= values[np.uint64(entered), column]
+                        value -= values[np.uint64(entered), column] if entered != np.int64(step) else np.nan
                     is_within = (arcs[row, first + 1] <= value) & (value <= arcs[row, first + 2])
                     holds &= is_within == (arcs[row, first + 3] > 0)
                 if holds:

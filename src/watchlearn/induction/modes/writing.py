@@ -16,7 +16,7 @@ from watchlearn.programs.cue import FORM, Cue
 from watchlearn.programs.forms import Aspect, Equation, Local, Loop, Member, Transition
 from watchlearn.programs.kinds import MICROSECONDS
 from watchlearn.programs.naming import title_of, words_of
-from watchlearn.programs.operators import counters, logic
+from watchlearn.programs.operators import arithmetic, counters, history, logic
 from watchlearn.runs.action import NAME
 from watchlearn.runs.schema import Feature
 
@@ -65,8 +65,10 @@ def _guard(followed: Followed, place: int, name: str, modes: Feature | None) -> 
 
     def written(test: Test) -> Cue:
         kind, cue = guards.columns[test.column]
-        if kind is Kind.NAME:
-            event = guards.conditions.equal(cue, test.low)
+        is_first = logic.is_(steps, 1)  # the step after the one that entered the mode
+        latched = history.last(history.delayed(cue), is_first)
+        if kind in (Kind.NAME, Kind.MATCH):
+            event = guards.conditions.equal(cue, test.low) if kind is Kind.NAME else logic.same(cue, latched)
             return event if test.is_wanted else logic.negation(event)
         values = followed.deciding_values(place, test)
         is_above = test.high == math.inf
@@ -77,8 +79,10 @@ def _guard(followed: Followed, place: int, name: str, modes: Feature | None) -> 
         if kind is Kind.SECONDS:
             return bounded(seconds, float(low) / MICROSECONDS, float(high) / MICROSECONDS, is_above)
         if kind is Kind.COUNT:
-            counted = steps if cue is logic.ALWAYS else counters.count(cue, logic.is_(steps, 1))
+            counted = steps if cue is logic.ALWAYS else counters.count(cue, is_first)
             return logic.at_least(counted, float(high))
+        if kind is Kind.CHANGE:
+            return bounded(arithmetic.minus(cue, latched), float(low), float(high), is_above)
         # The log may not tell `x < 5` from `x <= 5`. A bound that the chart has elsewhere is the likelier.
         known = (each for each in elsewhere if each.inputs == (cue,) and _parts(each, low, high))
         if same := next(known, None):
