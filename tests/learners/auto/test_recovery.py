@@ -1,5 +1,6 @@
 """Experts of each kind, from their logs to a program that repeats new runs."""
 
+import re
 from random import Random
 
 import numpy as np
@@ -62,6 +63,18 @@ def test_the_time_of_day_and_the_weekday_can_be_read():
     clone = AUTO.fit([timed(seed, office, 1.7e9 + seed * 30 * DAY, 4_000) for seed in range(4)])
     assert "time_of_day()" in clone.program and "weekday()" in clone.program
     assert clone.cues == []
+
+
+def test_a_logged_time_is_set_against_the_clock():
+    def tickets(seed):
+        random = np.random.default_rng(seed)
+        times = 1.7e9 + seed * DAY + random.integers(1, 90, 500).cumsum()
+        due = times + random.integers(-200, 600, 500)
+        return wl.Run({"due": due}, np.where(due - times < 60, "urgent", "normal").tolist(), times=times)
+
+    clone = AUTO.fit([tickets(seed) for seed in range(4)])
+    assert re.search(r"seconds_until\(due\) (<|>=) 60 ", clone.program)
+    assert clone.predict(tickets(9)) == list(tickets(9).actions)
 
 
 def test_two_controllers_side_by_side_each_get_their_rules():

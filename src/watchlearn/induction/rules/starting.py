@@ -21,11 +21,11 @@ def empty_rules(table: Table) -> DecisionList:
 
 
 def first_columns(table: Table, given: Sequence[Cue]) -> Columns:
-    """The observation, the previous action, the calendar, and any cues that were given."""
+    """The observation, the previous action, what the clock tells, and any cues that were given."""
     rows = table.rows
-    return Columns.of(
-        table, [*rows.present, *rows.earlier_actions[:1], *Conditions(rows.sample).calendar, *given]
-    )
+    conditions = Conditions(rows.sample)
+    times = [*conditions.calendar, *conditions.deadlines(rows.present)]
+    return Columns.of(table, [*rows.present, *rows.earlier_actions[:1], *times, *given])
 
 
 def first_rules(table: Table, given: Sequence[Cue]) -> tuple[DecisionList, Columns]:

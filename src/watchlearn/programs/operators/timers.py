@@ -132,6 +132,12 @@ def elapsed(now: Clock, before: Clock) -> float:
     return (now - before) / MICROSECONDS if before == before else 0.0
 
 
+@operator("the seconds until {time}", 1.5, clocks=_now, title="seconds_until_{time}")
+def seconds_until(time: Number, now: Clock) -> float:
+    then = (time * MICROSECONDS + 0.5) // 1 if abs(time) < LARGEST else time  # whole, as the clock is
+    return (then - now) / MICROSECONDS
+
+
 @operator("the time of day in hours", 2.5, clocks=_now)
 def time_of_day(now: Clock) -> float:
     return now % _DAY / _HOUR
