@@ -79,6 +79,10 @@ class Conditions:
         levels = self.levels(cue)
         return bool((levels == np.floor(levels)).all())
 
+    def has_gaps(self, cue: Cue) -> bool:
+        """Whether a signal is missing more often than once in each run."""
+        return np.count_nonzero(np.isnan(self.sample.signals[cue])) > len(self.sample.starts)
+
     def tests(self, cue: Cue) -> list[Cue]:
         """The plain events of one signal: each common value of a key, or a few thresholds of a number."""
         if cue.is_event:
@@ -86,8 +90,7 @@ class Conditions:
         signal = self.sample.signals[cue]
         levels = self.levels(cue)
         is_missing = np.isnan(signal)
-        has_gaps = is_missing.sum() > len(self.sample.starts)
-        gaps = [logic.missing(cue), logic.not_(logic.missing(cue))] if has_gaps else []
+        gaps = [logic.missing(cue), logic.not_(logic.missing(cue))] if self.has_gaps(cue) else []
         if self.is_key(cue):
             counts = np.bincount(np.searchsorted(levels, signal[~is_missing]))
             common = np.argsort(-counts, kind="stable")[: 2 * self.sample.settings.few_values]

@@ -71,7 +71,8 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     is_beaten = machine and machine.is_conclusive and _as_rules(rules, machine).length < rules.length
     if not is_beaten and _may_imitate(rules, search.latest.earlier):
         second_cues, second = second_opinion(rules, first)
-        wins = second.length < rules.length * (LONGER if second.is_solved and not rules.is_solved else 1)
+        leeway = LONGER if second.is_solved and not rules.is_solved else 1
+        wins = second.expected_length < leeway * rules.expected_length
         counts.append(Count("second opinion", calls=1, wins=int(wins)))
         rules = second if wins else rules
         columns = columns.on_table(rules.table).with_cues(rules.cues)

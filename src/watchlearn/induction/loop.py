@@ -77,15 +77,17 @@ class Search:
         return end - self._budget.work
 
     def _patience(self) -> float:
-        """The work that solved rules get. Those that may only imitate the expert get more."""
+        """The work that solved rules get. Long or weak ones may only imitate the expert, and so get more."""
         rules = self.rules
-        doubt = (rules.relative_length / 100) ** 3 * (1 + rules.n_weak_parts)
-        has_cause = rules.table.slip_rate or rules.errs_only_at_ties
-        # Where slips are known, some longer list has explained the other errors.
-        errs = bool(rules.wrong and not has_cause) + 2 * bool(self.latest.known_slips)
         # Experts keep few memories, and an imitation needs many.
         n_spare = max(sum(cue.remembers and cue.is_derived for cue in rules.cues) - 2, 0)
-        return self._settings.patience * (doubt + errs + (rules.n_weak_parts + n_spare) / 2)
+        n_weak = rules.n_weak_parts
+        doubt = (rules.relative_length / 100) ** 2 * (1 + n_weak) + (n_weak + n_spare) / 2
+        if not rules.wrong:
+            return self._settings.patience * doubt
+        # Errors that look random may still hide a rare rule, above all where a longer list has made fewer.
+        are_slips = (rules.table.slip_rate or rules.errs_only_at_ties) and not self.latest.known_slips
+        return self._settings.patience * 2 * (doubt + (not are_slips))
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""
@@ -139,7 +141,7 @@ class Search:
         if not self._settings.remembers and any(cue.remembers for cue in start.cues):
             return
         rival = improved(columns.without(proposal.barred), start, self.rules.length)
-        if rival.length < self.rules.length - self._settings.margin:
+        if rival.length < self.rules.length - self._settings.progress_share * self.rules.own_length:
             self._end_of_patience = None
         if rival.length < self.rules.length:
             self.rules = _with_real_slips(rival)

@@ -109,6 +109,11 @@ class Round:
             return all(each.net_gain < self.settings.decisive_nats for each in self.pool.best(1))
         return self.rules.is_solved
 
+    @property
+    def needs_no_memory(self) -> bool:
+        """Whether the rules are solved, and remember at most the previous action."""
+        return self.rules.is_solved and not any(cue.remembers and cue.is_derived for cue in self.cues)
+
     @cached_property
     def known_slips(self) -> RowSet:
         """The errors that the most exact of the earlier lists made too, if that one erred clearly less.

@@ -78,7 +78,8 @@ class Settings:
 
     # Rules.
     tiny_length: float = 40  # below which a list that solves the log is not doubted
-    patience: float = 1e6  # the work without a gain after which solved rules of 100 nats are taken
+    patience: float = 8e5  # the work without progress after which exact rules of 100 nats are taken
+    progress_share: float = 0.04  # of a list's own length, that a gain must have to count as progress
     least_support: int = 4  # occasions on which each part of a longer one must be needed
     most_weak_parts: int = 1  # that are needed on fewer; with more, held-out runs choose a list's cues
     short_length: float = 80  # below which they do not, and no machine is tried

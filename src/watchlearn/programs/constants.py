@@ -97,7 +97,7 @@ class Real(Constant):
         return float(literal)
 
     def cost(self, value: float) -> float:
-        return self.digit_cost * (max(digits(value) - 1, 0) + (value % 1 > 0))
+        return self.digit_cost * (max(_round_digits(value) - 1, 0) + (value % 1 > 0))
 
     def neighbours(self, value: float) -> Iterable[float]:
         if not math.isfinite(value):
@@ -157,7 +157,7 @@ class Table(Constant):
 
     def cost(self, value: tuple[tuple[Any, float], ...]) -> float:
         numbers = {number for _, number in value}
-        return self.entry_cost * len(value) + sum(digits(each) + (each % 1 > 0) for each in numbers)
+        return self.entry_cost * len(value) + sum(_round_digits(each) + (each % 1 > 0) for each in numbers)
 
     def encode(self, value: tuple[tuple[Any, float], ...], meaning: Feature) -> np.ndarray:
         """Two rows: the codes in order, and their numbers. The last column is for all other values."""
@@ -177,6 +177,12 @@ def digits(number: float) -> int:
     if not number or not math.isfinite(number):
         return 0
     return len(Decimal(repr(float(number))).normalize().as_tuple().digits)
+
+
+def _round_digits(number: float) -> float:
+    """The same, where a 5 after other digits counts as half of one. People choose 75 more often than 74."""
+    count = digits(number)
+    return count - 0.5 * (count > 1 and Decimal(repr(float(number))).normalize().as_tuple().digits[-1] == 5)
 
 
 def literal_text(value: Any) -> str:

@@ -49,9 +49,10 @@ class Backtracking(Proposer):
 
 
 def _worth_a_visit(now: Round) -> list[Round]:
-    """Earlier rounds that differ clearly in their errors, the earliest first."""
-    chosen = [now]
-    for each in reversed(now.earlier):
-        if chosen[-1].rules.errors < _FEWER * each.rules.errors:
-            chosen.append(each)
-    return chosen[:0:-1]
+    """Of each stretch of earlier rounds that err about equally, the one with the shortest rules."""
+    stretches: list[list[Round]] = []
+    for each in (*now.earlier, now):
+        if not stretches or each.rules.errors < _FEWER * stretches[-1][0].rules.errors:
+            stretches.append([])
+        stretches[-1].append(each)
+    return [min(own, key=lambda each: each.rules.own_length) for own in stretches[:-1]]

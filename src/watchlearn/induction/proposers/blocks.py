@@ -48,7 +48,7 @@ class Blocks(Proposer):
     def propose(self, now: Round) -> Iterator[Proposal]:
         if not (blocks := list(filter(self.tries, now.settings.blocks.values()))):
             return
-        if now.rules.is_solved and not any(cue.remembers for cue in now.cues):
+        if now.needs_no_memory:
             return
         base = now if self._has_begun else _of_the_present(now)
         self._has_begun = True

@@ -46,6 +46,8 @@ class Keys(Proposer):
         first = now.first
         if self._has_looked or not now.settings.tries_keys or not first.rules.wrong:
             return
+        if now.needs_no_memory:
+            return
         self._has_looked = True
         if key := _clear_key(first):
             cues = list(_for_each(key, _found_in_slices(now, key)))

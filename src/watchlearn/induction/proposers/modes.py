@@ -11,9 +11,10 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.starting import first_columns
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import Call
 from watchlearn.programs.operators.history import delayed
 
-_ATTEMPTS = (2, 14)  # in all, and if one of those is promising
+_ATTEMPTS = (2, 14)  # at first and again with a block's event to test; and if one of those is promising
 
 
 class Modes(Proposer):
@@ -27,10 +28,11 @@ class Modes(Proposer):
 
     def has_more(self, now: Round) -> bool:
         may_search = now.settings.tries_machines and now.first.rules.wrong
-        return bool(may_search) and self._search.n_attempts < _ATTEMPTS[self._search.is_promising]
+        most = _ATTEMPTS[self._search.is_promising] + _ATTEMPTS[0] * bool(_calls(now))
+        return bool(may_search) and self._search.n_attempts < most
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if self.has_more(now) and (chart := self._search.attempt(now, _tests_of_the_present(now))):
+        if self.has_more(now) and (chart := self._search.attempt(now, _tests_of_observations(now))):
             mode = modes_cue(chart, now.rows)
             cues = [mode, delayed(mode)]
             others = [cue for cue in now.columns.cues if cue.remembers and cue not in cues]
@@ -39,7 +41,17 @@ class Modes(Proposer):
             yield Proposal(cues)
 
 
-def _tests_of_the_present(now: Round) -> list[Cue]:
-    """Those of the first rules and of the latest, with those inside their cues."""
+def _tests_of_observations(now: Round) -> list[Cue]:
+    """Those of the first rules and of the latest, with those inside their cues.
+
+    Only a block may remember here, as a debounced input does. Other memories may be imitating the modes.
+    """
     inner = (part for cue in now.cues for part in cue.parts() if part.is_event and part.inputs)
-    return [each for each in (*now.first.rules.tests, *now.rules.tests, *inner) if not each.remembers]
+    tests = (*now.first.rules.tests, *now.rules.tests, *inner)
+    return [*(each for each in tests if not each.remembers), *_calls(now)]
+
+
+def _calls(now: Round) -> list[Cue]:
+    """The blocks in use that give an event, and read no earlier action."""
+    calls = (part for cue in now.cues for part in cue.parts() if isinstance(part.form, Call))
+    return [each for each in dict.fromkeys(calls) if each.is_event and not each.uses_actions]

@@ -34,6 +34,7 @@ class RoundNumbers(Proposer):
                 rounder = memory.rewritten(partial(_made_round, leeway))
                 if rounder is not memory and rounder not in self._tried:
                     self._tried.add(rounder)
+                    yield Proposal([cue.replaced(memory, rounder) for cue in now.cues])
                     yield Proposal(rules=_searched(now, memory, rounder).rules)
 
 

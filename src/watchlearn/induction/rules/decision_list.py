@@ -100,6 +100,11 @@ class DecisionList:
         return sum(each < least for each in occasions) + self.errors * has_few_errors
 
     @property
+    def expected_length(self) -> float:
+        """Its length with one more error for each weak part, as it would likely make on a second such log."""
+        return self.length + self.table.settings.error_nats * self.n_weak_parts
+
+    @property
     def relative_length(self) -> float:
         """Its own length, in proportion where there are many labels, since each needs a clause."""
         return self.own_length / max(len(self.table.labelled) / _USUAL_LABELS, 1)

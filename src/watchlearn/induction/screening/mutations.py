@@ -7,6 +7,7 @@ import numpy as np
 
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.programs.cue import OPERATORS, Cue, Operator
+from watchlearn.programs.expressions import for_each
 from watchlearn.programs.kinds import Input, State
 from watchlearn.programs.operators import arithmetic, counters, history, logic, timers
 from watchlearn.programs.operators.history import delayed
@@ -24,6 +25,7 @@ def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator
     yield from _with_other_operators(cue, vocabulary, events)
     yield from _with_fewer_terms(cue)
     yield from _plainer(cue)
+    yield from _of_readings(cue, vocabulary)
     for place, (kind, operand) in enumerate(zip(cue.operator.operands.values(), cue.operands, strict=True)):
         changed = list(mutants(operand, vocabulary, events))
         if kind in _EVENTS:
@@ -78,6 +80,15 @@ def _plainer(cue: Cue) -> Iterator[Cue]:
     merged = arithmetic.terms_of(arithmetic.linear(terms))
     for unit, _ in merged:
         yield arithmetic.linear((float(f"{factor / (abs(unit) or 1):.6g}"), term) for factor, term in merged)
+
+
+def _of_readings(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
+    """A window on a feature with gaps, that counts its readings and not the steps."""
+    if cue.operator.state is State.CELLS and len(cue.operands) == 1 and cue.constants:
+        (value,) = cue.operands
+        if not value.remembers and vocabulary.has_gaps(value):
+            is_gap = logic.missing(value)
+            yield history.last(for_each(is_gap, cue), logic.not_(is_gap))
 
 
 def _with_other_bounds(test: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
