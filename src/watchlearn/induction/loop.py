@@ -126,9 +126,11 @@ class Search:
         has_halved_errors = self.rules.excess <= before.excess / 2 < before.excess
         gain = before.length - self.rules.length
         did_much_good = has_halved_errors or gain > 0.1 * (before.length - before.table.slips_length)
-        self._wasted[proposer] = 0 if did_much_good else self._wasted[proposer] + work
+        is_excused = did_much_good or (proposer.is_promising and self.rules.is_solved)
+        self._wasted[proposer] = 0 if is_excused else self._wasted[proposer] + work
         if did_much_good:  # the others failed on rules that are now history
-            self._wasted = {each: own / 2 for each, own in self._wasted.items()}
+            share = min(self.rules.excess / max(before.excess, 1), 0.5)
+            self._wasted = {each: share * own for each, own in self._wasted.items()}
         if self.rules.is_solved and not before.is_solved:  # making rules shorter is another job
             self._wasted = dict.fromkeys(self._wasted, 0.0)
 

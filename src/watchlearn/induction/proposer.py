@@ -44,6 +44,11 @@ class Proposer(ABC):
         if cls.__module__.startswith(f"{__package__}.proposers."):
             Proposer.kinds[cls.name] = cls
 
+    @property
+    def is_promising(self) -> bool:
+        """Whether its failures have come close. Once rules are solved, it then keeps its place in the order."""
+        return False
+
     def has_more(self, now: Round) -> bool:
         """Whether it is worth asking again about the same rules, as one that searches at random may be."""
         return False

@@ -164,3 +164,26 @@ def test_a_guard_compares_with_a_value_that_was_latched_at_a_transition(text, ob
     clone = wl.learner("auto").fit(runs[:20])
     assert "steps_in(mode) == 1)" in clone.program and "last(lag(" in clone.program
     assert repeats(clone, runs[20:])
+
+
+def test_a_guard_may_test_a_block_that_the_rules_use():
+    steady = "debounce_steps(pin == 1, on=3, off=3)"
+    text = f"""\
+modes lamp
+  'off'    -> 'on'     if {steady}
+  'on'     -> 'lit'    if not {steady}
+  'lit'    -> 'fading' if {steady}
+  'fading' -> 'off'    if not {steady}
+
+action
+  'dark'   if lamp == 'off'
+  'dim'    if lamp == 'fading'
+  'bright' otherwise
+"""
+    random = Random(0)
+    observed = [[{"pin": random.randrange(2)} for _ in range(300)] for _ in range(10)]
+    expert = wl.learner("program", text=text).fit([wl.Run(observed[0], ["dark"] * 300)])
+    runs = [wl.Run(own, list(map(expert.player().act, own))) for own in observed]
+    now, proposer = first_round(runs, given=[steady]), Modes()
+    lists = [each.rules for _ in range(4) for each in proposer.propose(now) if each.rules]
+    assert min(each.errors for each in lists) == 0

@@ -77,6 +77,18 @@ def test_a_logged_time_is_set_against_the_clock():
     assert clone.predict(tickets(9)) == list(tickets(9).actions)
 
 
+def test_a_window_may_count_readings_and_skip_the_gaps():
+    def averaged(seed):
+        random = Random(seed)
+        readings = [random.randrange(100) if random.random() < 0.75 else None for _ in range(300)]
+        known = ([each for each in readings[: step + 1] if each is not None] for step in range(300))
+        return wl.Run({"load": readings}, ["on" if np.mean(own[-4:] or [0]) > 60 else "off" for own in known])
+
+    clone = AUTO.fit([averaged(seed) for seed in range(10)])
+    assert "for each missing(load)" in clone.program and "mean(load, 4)" in clone.program
+    assert clone.predict(averaged(10)) == list(averaged(10).actions)
+
+
 def test_two_controllers_side_by_side_each_get_their_rules():
     def both(seed):
         pairs = zip(

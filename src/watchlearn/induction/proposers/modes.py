@@ -26,9 +26,13 @@ class Modes(Proposer):
     def __init__(self) -> None:
         self._search = ChartSearch()
 
+    @property
+    def is_promising(self) -> bool:
+        return self._search.is_promising
+
     def has_more(self, now: Round) -> bool:
         may_search = now.settings.tries_machines and now.first.rules.wrong
-        most = _ATTEMPTS[self._search.is_promising] + _ATTEMPTS[0] * bool(_calls(now))
+        most = _ATTEMPTS[self.is_promising] + _ATTEMPTS[0] * bool(_calls(now))
         return bool(may_search) and self._search.n_attempts < most
 
     def propose(self, now: Round) -> Iterator[Proposal]:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from watchlearn.induction import slips
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
-from watchlearn.induction.rules.decision_list import DecisionList
-from watchlearn.induction.rules.writing import answers
+from watchlearn.induction.rules.mending import with_mended_past
 
-_MENDING_WORK = 50_000
 _NEAR = 2.5  # times the slips, that the errors may be after mending
 
 
@@ -31,11 +28,3 @@ class Past(Proposer):
         # Rules that are still far off would change right actions too, and so hide the cue that they lack.
         if mended is not rules and (mended.is_solved or mended.errors < _NEAR * table.slip_rate * table.size):
             yield Proposal(rules=mended)
-
-
-def with_mended_past(rules: DecisionList) -> DecisionList:
-    """The same rules on a past under which they err less, if there is one."""
-    table = rules.table
-    table.budget.spend(_MENDING_WORK)
-    sample = slips.mended(table.sample, answers(rules))
-    return rules if sample is table.sample else rules.on_table(table.with_past(sample.done))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, permutations
 
 from watchlearn._base.messages import InputError
 from watchlearn.induction.proposer import Proposal, Proposer
@@ -13,11 +13,12 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.signatures.calls import opened
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Call
-from watchlearn.programs.operators import arithmetic, history, keyed, logic, timers
+from watchlearn.programs.operators import arithmetic, counters, history, keyed, logic, timers
 from watchlearn.programs.operators.history import undelayed
 
 # Each of these counts the same steps as the other does of the opposite event, except at a run's start.
 _DUALS = {timers.held: timers.since, timers.since: timers.held}
+_ESTIMATES = (counters.share, history.learned)  # of a value, at the steps of some event
 _COUNTS = range(2, 11)
 
 
@@ -42,7 +43,7 @@ class Relatives(Proposer):
             ]
         )
         yield Proposal(list(_other_calls(now)))
-        if differences := list(_differences(now)):
+        if differences := [*_differences(now), *_advantages(now)]:
             yield Proposal(differences, now.rules.emptied())
             yield Proposal(differences)
 
@@ -115,6 +116,23 @@ def _differences(now: Round) -> Iterator[Cue]:
             ):
                 known.add(difference := arithmetic.minus(first, second))
                 yield difference
+
+
+def _advantages(now: Round) -> Iterator[Cue]:
+    """What the rules remember of one of two options, less the same of the other. Experts weigh the two.
+
+    A share is missing until its option has come up. The expert then assumes the best of one option, and
+    the worst of the other.
+    """
+    vocabulary = now.vocabulary
+    for cue in (each for each in now.cues if each.operator in _ESTIMATES):
+        seen, option = cue.operands
+        if option.operator is logic.is_ and len(vocabulary.levels(option.inputs[0])) == 2:
+            other = cue.with_operands([seen, vocabulary.opposite(option)])
+            yield arithmetic.minus(cue, other)
+            ends = vocabulary.levels(cue)[[0, -1]].tolist() if cue.operator is counters.share else []
+            for first, second in permutations(ends, 2):
+                yield arithmetic.minus(arithmetic.default(cue, first), arithmetic.default(other, second))
 
 
 def _relatives(cues: Sequence[Cue]) -> Iterator[Cue]:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from watchlearn.induction.proposer import Proposal, Proposer
-from watchlearn.induction.proposers.past import with_mended_past
 from watchlearn.induction.proposers.small_search import small_search
 from watchlearn.induction.round import Round
 from watchlearn.induction.rounding import roundest
 from watchlearn.induction.rules.local_search import improved
+from watchlearn.induction.rules.mending import with_mended_past
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators import arithmetic
 
@@ -34,7 +34,6 @@ class RoundNumbers(Proposer):
                 rounder = memory.rewritten(partial(_made_round, leeway))
                 if rounder is not memory and rounder not in self._tried:
                     self._tried.add(rounder)
-                    yield Proposal([cue.replaced(memory, rounder) for cue in now.cues])
                     yield Proposal(rules=_searched(now, memory, rounder).rules)
 
 

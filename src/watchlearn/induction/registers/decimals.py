@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from itertools import islice
 
+import numpy as np
+
 from watchlearn.induction.fitting.rounding import round_values
 from watchlearn.induction.registers.fitting import Fit, fit, softened, tempered
-from watchlearn.induction.registers.model import Model
+from watchlearn.induction.registers.model import CONSTANT, Model
 from watchlearn.induction.registers.problem import Recursion, RegisterProblem
-from watchlearn.induction.registers.recursion import RATE
+from watchlearn.induction.registers.recursion import N_LIMITS, RATE
 from watchlearn.induction.regression.decimals import number_cost, round_factors
 from watchlearn.induction.regression.logistic import Logistic
 from watchlearn.programs.operators.timers import ELAPSED
@@ -29,17 +31,22 @@ def rounded(problem: RegisterProblem, fitted: Fit) -> list[Model]:
     information = Logistic(scores, problem.wanted, fitted.rates).by_row()[1]
     gains = fitted.rates.gains(problem.wanted)
     models = []
-    for factors in round_factors(constants[places], slopes[:, places].T, information, gains)[:_TRIED]:
+    terms = [*[CONSTANT] * N_LIMITS, *model.inputs, *[CONSTANT] * len(model.present)]
+    # A credit is kept in the unit of its coins.
+    is_measured = np.array([any(not cue.is_event for cue in terms[place]) for place in places])
+    found = round_factors(constants[places], slopes[:, places].T, information, gains, is_measured)
+    for factors in found[:_TRIED]:
         constants[places] = [float(f"{each:.9g}") for each in factors]
         models.append(model.with_constants(constants))
-    return models
+    return [each for each in models if not np.isnan(each.constants).any()]  # as dependent terms give
 
 
-def coarse(model: Model) -> Model:
-    """A model's register without its present terms, with factors rounded to multiples of the smallest."""
+def coarse(model: Model) -> Model | None:
+    """A model's register alone, with factors rounded to multiples of the smallest; None if they are such."""
     least = min(abs(factor) for term, factor in model.inputs.items() if term and factor)
     inputs = {term: float(round(factor / least)) for term, factor in model.inputs.items()}
-    return model._replace(inputs=inputs, present={})
+    is_same = all(math.isclose(inputs[term] * least, factor) for term, factor in model.inputs.items())
+    return None if is_same else model._replace(inputs=inputs, present={})
 
 
 def _with_round_rate(problem: RegisterProblem, fitted: Fit) -> Fit:

@@ -24,7 +24,6 @@ from watchlearn.induction.registers.track import Track
 from watchlearn.induction.registers.writing import cues_of
 from watchlearn.induction.screening.vocabulary import Vocabulary
 from watchlearn.induction.thresholds import best_side
-from watchlearn.programs.constants import digits
 from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.kinds import FREQUENCY
@@ -91,10 +90,9 @@ class RegisterSolver:
         if found := self._new_register(contrast):
             track, models = found
             yield [cue for each in models for cue in cues_of(track, each)]
-            model = models[0]
-            if any(digits(factor) > 1 for factor in model.inputs.values()) and model.is_unbounded:
-                # A long decimal may only make up for a present term that is missing.
-                yield self._against_present(cues_of(track, coarse(model))[:1], contrast)
+            if models[0].is_unbounded and (plainer := coarse(models[0])):
+                # An odd factor may only make up for a present term that is missing.
+                yield self._against_present(cues_of(track, plainer)[:1], contrast)
 
     def _against_present(self, registers: list[Cue], contrast: Contrast) -> list[Cue]:
         """The forms of a weighted sum of registers that are already in use and of present values."""
@@ -136,7 +134,7 @@ class RegisterSolver:
 
     def _starts(self, contrast: Contrast) -> Iterator[tuple[Track, Model]]:
         """The models to start from: the register that is tested now, if there is one, and then the seeds."""
-        if contrast.tested and (model := model_of(contrast.tested)):
+        if contrast.tested and (model := model_of(contrast.tested, self._vocabulary)):
             yield self._tracks[0], model
             # One of several resets may only take much away, as a sale takes its price from a credit.
             for reset in model.resets if len(model.resets) > 1 else ():

@@ -29,13 +29,18 @@ def number_cost(value: float) -> float:
 
 
 def round_factors(
-    factors: np.ndarray, columns: np.ndarray, information: np.ndarray, gains: np.ndarray
+    factors: np.ndarray,
+    columns: np.ndarray,
+    information: np.ndarray,
+    gains: np.ndarray,
+    is_unit: np.ndarray | None = None,
 ) -> np.ndarray:
     """Round versions of some factors, the best first. Each may be at another scale.
 
     Args:
         columns: the terms' values, as (terms, rows).
         information, gains: each row's Fisher information, and what it saves by being inside.
+        is_unit: marks the terms of which one must get a factor of 1, if any must.
     """
     sizes = np.sqrt((columns**2).mean(axis=1)) + 1e-300
     scaled = columns / sizes[:, None]
@@ -45,6 +50,8 @@ def round_factors(
     # Most formulas have a term whose factor is 1, or some other power of ten.
     quantities = [place for place in order if not np.isin(columns[place], (0, 1)).all()]
     starts = [(first, np.ones(1)) for first in quantities[:_FIRSTS]] + [(order[0], _MANTISSAS)]
+    if is_unit is not None and is_unit.any():
+        starts = [(first, np.ones(1)) for first in order[is_unit[order]][:_FIRSTS]]
     beams = [_beam(factors, covariance, [first, *order[order != first]], own) for first, own in starts]
     candidates, costs = map(np.concatenate, zip(*beams, strict=True))
     near = np.argsort(np.abs(factors @ columns))[:_JUDGED_ROWS]

@@ -6,16 +6,16 @@ from operator import attrgetter
 
 import numpy as np
 
-from watchlearn.induction import slips
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.rules.bounds import with_round_bounds
 from watchlearn.induction.rules.columns import Columns
+from watchlearn.induction.rules.constants import with_round_constants
 from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved, pruned
+from watchlearn.induction.rules.mending import with_mended_past
 from watchlearn.induction.rules.starting import first_columns
 from watchlearn.induction.rules.table import Table
-from watchlearn.induction.rules.writing import answers
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.history import START, delayed, latch, undelayed
@@ -33,6 +33,8 @@ def finished(columns: Columns, rules: DecisionList) -> DecisionList:
     rules = rules.on_scale(math.inf)
     if rules.wrong:
         rules = improved(columns, rules)
+    if rules.is_solved:
+        rules = with_round_constants(columns, rules)
     if rules.table.slip_rate and rules.is_solved and any(value.uses_actions for value in rules.values):
         rules = _without_tests_of_slips(rules)
     columns = columns.on_table(rules.table)
@@ -192,8 +194,7 @@ def _with_starts(rules: DecisionList) -> DecisionList:
 def _without_tests_of_slips(rules: DecisionList) -> DecisionList:
     """A list without the tests that only make up for slips in the past. Those slips are mended instead."""
     for rival in sorted(rules.without_one_part(), key=lambda each: each.errors)[:_SUSPECTS]:
-        sample = slips.mended(rules.table.sample, answers(rival))
-        mended = rival.on_table(rules.table.with_past(sample.done))
+        mended = with_mended_past(rival)
         if mended.length < rules.length:
             return _without_tests_of_slips(pruned(mended))
     return rules
