@@ -126,8 +126,8 @@ class Search:
         has_halved_errors = self.rules.excess <= before.excess / 2 < before.excess
         gain = before.length - self.rules.length
         did_much_good = has_halved_errors or gain > 0.1 * (before.length - before.table.slips_length)
-        is_excused = did_much_good or (proposer.is_promising and self.rules.is_solved)
-        self._wasted[proposer] = 0 if is_excused else self._wasted[proposer] + work
+        wasted = work / 2 if proposer.is_promising else work
+        self._wasted[proposer] = 0 if did_much_good else self._wasted[proposer] + wasted
         if did_much_good:  # the others failed on rules that are now history
             share = min(self.rules.excess / max(before.excess, 1), 0.5)
             self._wasted = {each: share * own for each, own in self._wasted.items()}

@@ -46,7 +46,7 @@ class Proposer(ABC):
 
     @property
     def is_promising(self) -> bool:
-        """Whether its failures have come close. Once rules are solved, it then keeps its place in the order."""
+        """Whether its failures came close. Only half of their work then counts against it."""
         return False
 
     def has_more(self, now: Round) -> bool:

@@ -77,7 +77,7 @@ def _best_with(base: Round, found: list[Cue]) -> DecisionList:
     columns = base.columns.with_cues(found)
     starts = base.rules, covered_from(columns, base.rules.emptied())
     rules = shortest(improved(columns, start) for start in starts)
-    if cues := refitted(rules, base.settings.blocks, base.random):
+    if cues := refitted(rules, base.rules, base.random):
         return improved(columns.with_cues(cues), rules)
     return rules
 

@@ -62,7 +62,7 @@ class FormulaBlocks(Proposer):
         if found := [each.cue for each in finalists if each.gain > _CLEAR * screen.most_gain]:
             others = now.rules.with_clauses(each for each in now.rules.clauses if formula not in each.values)
             rules = improved(now.columns.with_cues(found).without({formula}), others)
-            if cues := refitted(rules, now.settings.blocks, now.random):
+            if cues := refitted(rules, now.rules, now.random):
                 rules = improved(now.columns.with_cues(cues).without({formula}), rules)
             yield Proposal(found, rules)
 

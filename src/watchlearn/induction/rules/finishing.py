@@ -76,7 +76,7 @@ def on_other_cues(rules: DecisionList, cues: Sequence[Cue]) -> DecisionList | No
     first = rules.emptied()
     starts = [first, covered_from(columns, first)]
     rival = finished(columns, shortest(improved(columns, each) for each in starts))
-    is_as_exact = rival.is_solved or rival.errors <= rules.errors
+    is_as_exact = rival.errors <= rules.errors or (rival.is_solved and rules.wrong)
     return rival if is_as_exact and rival.length < LONGER * rules.length else None
 
 

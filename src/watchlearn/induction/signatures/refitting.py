@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,6 @@ from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.writing import written
 from watchlearn.induction.signatures.calls import Sketch, opened
 from watchlearn.induction.signatures.race import CONSTANT_NATS, INSTRUCTION_WORK
-from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Call
 from watchlearn.programs.holes import Hole, Site
@@ -29,8 +27,11 @@ _MOST_WORK = 500_000  # of those together, and again for taking optional constan
 _SCORING = 2.5  # times the work of computing the rules
 
 
-def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random.Generator) -> list[Cue]:
-    """Each block that a list reads, with the roundest constants at which the list errs least."""
+def refitted(rules: DecisionList, rival: DecisionList, random: np.random.Generator) -> list[Cue]:
+    """Each block that a list reads, with the roundest constants at which the list errs least.
+
+    There are none if it still errs clearly more than a rival. Rounding is dear, and would be in vain.
+    """
     table = rules.table
     if rules.errors > table.settings.slip_share * table.size:
         return []  # the rules must change first
@@ -39,7 +40,7 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
     values: dict[Site, float] = {}
     for line, call in enumerate(calls, 1):
         assert isinstance(call.form, Call)
-        sketches[call], setting = opened(call.form, blocks, line)
+        sketches[call], setting = opened(call.form, table.settings.blocks, line)
         values |= zip(sketches[call].sites, setting, strict=True)
     if not values:
         return []
@@ -66,7 +67,8 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
     search = LocalSearch(problem, domains, random, most_work)
     best = search.improved(np.array([values[site] for site in problem.sites]))
     for _ in range(_TRIES - 1):
-        if not search.leaves_slips(best) or (len(best.wrong) and not table.slip_rate):
+        is_unsure = not search.leaves_slips(best) or (len(best.wrong) and not table.slip_rate)
+        if is_unsure and problem.work < most_work:
             best = min(best, search.improved(search.shaken(best.setting)), key=lambda each: each.loss)
     usual = {
         site: value
@@ -84,8 +86,12 @@ def refitted(rules: DecisionList, blocks: Mapping[str, Block], random: np.random
             found = LocalSearch(problem, held, random, 2 * most_work).improved(start)
             if found.loss <= best.loss + CONSTANT_NATS:
                 best, domains = found, held
-    values |= zip(problem.sites, rounded(problem, domains, best).setting.tolist(), strict=True)
+    is_hopeless = len(best.wrong) > rival.errors + table.settings.least_support
+    best = best if is_hopeless else rounded(problem, domains, best)
     table.budget.spend(_SCORING * INSTRUCTION_WORK * problem.work)
+    if is_hopeless:
+        return []
+    values |= zip(problem.sites, best.setting.tolist(), strict=True)
     filled = {call: each.filled([values[site] for site in each.sites]) for call, each in sketches.items()}
     return [
         cue.rewritten(lambda part: filled.get(part, part))
