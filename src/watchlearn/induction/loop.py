@@ -126,7 +126,7 @@ class Search:
         has_halved_errors = self.rules.excess <= before.excess / 2 < before.excess
         gain = before.length - self.rules.length
         did_much_good = has_halved_errors or gain > 0.1 * (before.length - before.table.slips_length)
-        wasted = work / 2 if proposer.is_promising else work
+        wasted = work / 4 if proposer.is_promising else work
         self._wasted[proposer] = 0 if did_much_good else self._wasted[proposer] + wasted
         if did_much_good:  # the others failed on rules that are now history
             share = min(self.rules.excess / max(before.excess, 1), 0.5)

@@ -46,7 +46,7 @@ class Proposer(ABC):
 
     @property
     def is_promising(self) -> bool:
-        """Whether its failures came close. Only half of their work then counts against it."""
+        """Whether its failures came close. Only a quarter of their work then counts against it."""
         return False
 
     def has_more(self, now: Round) -> bool:

@@ -8,7 +8,7 @@ from random import Random
 
 from watchlearn.induction.modes.chart import MOST_MODES, MOST_TESTS, Arc, Chart, Test, members
 from watchlearn.induction.modes.followed import Followed
-from watchlearn.induction.modes.replay import AFTER, BEFORE, CAUGHT_UP, ENTERED
+from watchlearn.induction.modes.replay import AFTER, ARC, BEFORE, CAUGHT_UP, ENTERED, NO_ARC
 
 
 class Edits:
@@ -110,6 +110,22 @@ class Edits:
             place, Arc(moved, target, arc.tests), arc._replace(sources=arc.sources ^ moved)
         )
 
+    def detour(self) -> Chart:
+        """Copies of the last two modes before an error, so that the chart remembers how it came to them."""
+        error = int(self._random.choice(self._followed.first_errors))
+        second = self._path.item(ENTERED, error)
+        first = self._path.item(ENTERED, second)
+        places = self._path[ARC, [first, second]].tolist()
+        chart = self._chart
+        if NO_ARC in places or chart.n_modes + 2 > MOST_MODES:
+            return chart
+        source = self._path.item(BEFORE, first)
+        for arc in [chart.arcs[place] for place in places]:
+            copy = chart.n_modes
+            chart = chart.with_copy(arc.target).inserting(0, Arc(1 << source, copy, arc.tests))
+            source = copy
+        return chart
+
     def other_place(self) -> Chart:
         place, arc = self._arc()
         return self._chart.replacing(place).inserting(self._random.randrange(len(self._chart.arcs)), arc)
@@ -184,7 +200,7 @@ class Edits:
 Edit = Callable[[Edits], Chart]
 # An edit that is listed more often is drawn more often.
 _OF_CHART: list[Edit] = [Edits.other_context, Edits.other_start, Edits.fewer_modes]
-_AT_ERROR: list[Edit] = [*[Edits.new_arc] * 8, *[Edits.split] * 4]
+_AT_ERROR: list[Edit] = [*[Edits.new_arc] * 8, *[Edits.split] * 4, Edits.detour]
 _OF_ARC: list[Edit] = [
     *[Edits.other_guard, Edits.other_bound, Edits.other_sources] * 3,
     *[Edits.fewer_arcs, Edits.other_target, Edits.contracted] * 2,

@@ -106,6 +106,8 @@ class Guards:
         if kind is Kind.COUNT and not value >= 2:  # the event itself says as much
             is_drawn_again = not is_since_entry and random.random() < 0.9
             return self.drawn(step, entered, random) if is_drawn_again else Test(column, 2, math.inf)
+        if kind is Kind.SECONDS and step > entered:  # the time ran out somewhere between two steps
+            value -= random.random() * self.value(column, step, step - 1)
         if kind is Kind.MATCH:
             return Test(column, 0, 0, value == 0)
         if kind is Kind.CHANGE and value < 0:

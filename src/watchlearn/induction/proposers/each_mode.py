@@ -41,7 +41,7 @@ class EachMode(Proposer):
             and now.vocabulary.is_nominal(cue)
             and len(table.levels(cue)) <= now.settings.few_values
         ]
-        if not keys or keys[0] in self._tried:
+        if not (keys and now.rules.wrong) or keys[0] in self._tried:
             return
         self._tried.add(keys[0])
         clauses: list[Clause] = []
