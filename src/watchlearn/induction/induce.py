@@ -63,8 +63,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     counts += search.counts.values()
     rules = finished(search.columns, search.rules)
     columns = search.columns
-    is_short = rules.relative_length < settings.short_length
-    if tries_machine and not (is_machine_first or (rules.is_settled and is_short)):
+    if tries_machine and not (is_machine_first or (rules.is_settled and rules.is_short)):
         machine = whole_machine(rows.sample, random, rules.length / len(rows))
         counts.insert(0, Count("machine", calls=1))
     second_cues: Sequence[Cue] = ()
@@ -80,9 +79,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
         cues = _tree_cues(rules, [machine.cue], machine.is_conclusive, proposers, first)
         return _of_machine(rules, machine, columns, cues, counts, stop)
     is_solved = rules.is_solved and (stop is Stop.SOLVED or not rules.wrong)
-    is_in_doubt = (
-        rules.relative_length >= settings.short_length and rules.n_weak_parts > settings.most_weak_parts
-    )
+    is_in_doubt = not rules.is_short and rules.n_weak_parts > settings.most_weak_parts
     cues = _tree_cues(rules, rules.cues, is_solved and not is_in_doubt, proposers, first, second_cues)
     if rules.is_solved and is_in_doubt:
         rules = on_other_cues(rules, cues.best) or rules
@@ -94,11 +91,10 @@ def _may_imitate(rules: DecisionList, rounds: Sequence[Round]) -> bool:
     table = rules.table
     settings = table.settings
     is_close = rules.errors < settings.slip_share * table.size and not table.slip_rate
-    is_long = rules.relative_length >= settings.short_length
     # Shortening an imitation merges its weak parts, so those of the earlier solved lists count too.
     solved = [rules, *(each.rules for each in rounds if each.rules.is_solved and rules.n_weak_parts)]
     is_weak = any(each.n_weak_parts > settings.most_weak_parts for each in solved)
-    is_doubtful = not rules.is_solved or (is_long and is_weak)
+    is_doubtful = not rules.is_solved or (is_weak and not rules.is_short)
     may_search = settings.trees_share and settings.reads_actions and not table.budget.is_empty
     return bool(may_search and is_close and is_doubtful and any(cue.remembers for cue in rules.cues))
 

@@ -57,8 +57,17 @@ def _shorter(part: Cue, problem: LawProblem) -> Iterator[Cue]:
             yield part.operator(number(_typical(left, problem) or 0.5), right)
         case Cue(arithmetic.choice, (event, Cue(arithmetic.number), other)):
             yield arithmetic.choice(event, number(0.0), other)
+        case Cue(arithmetic.max_, (inner, Cue(arithmetic.number, _, (0.0,)))):
+            yield from _switched(terms_of(inner))
         case Cue(history.learned, (value, _), (rate, _)):
             yield history.smooth(value, rate)
+
+
+def _switched(terms: dict[Cue, float]) -> Iterator[Cue]:
+    """`(x - 2) * event` for `max(x + 98 * event - 100, 0)`, where only the event lifts the sum above 0."""
+    for event in (each for each in terms if each.is_event):
+        others = {term: factor for term, factor in terms.items() if term is not event}
+        yield arithmetic.product(sum_of(others | {ONE: terms.get(ONE, 0.0) + terms[event]}), event)
 
 
 def _shorter_sums(terms: dict[Cue, float], problem: LawProblem) -> Iterator[Cue]:

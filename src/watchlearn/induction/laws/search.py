@@ -1,6 +1,7 @@
 """The search for one number's law, in stages: from the present, then with memory, then from its last value.
 
-A later stage runs only if the earlier ones leave more than slips.
+A later stage runs only if the earlier ones leave more than slips. None runs if the first fit of an integrator
+is exact, since that fit is quick and the present could only come near it.
 """
 
 from __future__ import annotations
@@ -86,6 +87,8 @@ class LawSearch:
         return self._explains(self._law(stage))
 
     def _law(self, stage: Stage) -> Law:
+        if self._exact_integrator:
+            return self._exact_integrator
         if stage is Stage.PRESENT:
             return self._of_the_present
         return self._with_memory if stage is Stage.MEMORY else self._from_last_value
@@ -94,9 +97,6 @@ class LawSearch:
     def _of_the_present(self) -> Law:
         """The best law that remembers nothing, unless one of the variables does."""
         vocabulary = self._vocabulary(Stage.PRESENT, [])
-        if self._exact_integrator:  # the present can only come near it, so a first guess will do
-            vocabulary.problem.budget = self.whole.budget.part(0)
-            return self._present_climb(vocabulary).chosen()
         climb = self._present_climb(vocabulary)
         climb.start(self._calls(vocabulary, []))
         best = climb.finished()
@@ -114,8 +114,6 @@ class LawSearch:
         present = self._of_the_present
         if self._is_done(present):
             return present
-        if self._exact_integrator:
-            return self._exact_integrator
         vocabulary = self._vocabulary(Stage.MEMORY, [])
         seed = int(self._random.integers(1 << 30))
         for cue in stages(self._sample, self.whole, seed):

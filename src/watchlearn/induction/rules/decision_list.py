@@ -110,6 +110,10 @@ class DecisionList:
         return self.own_length / max(len(self.table.labelled) / _USUAL_LABELS, 1)
 
     @property
+    def is_short(self) -> bool:
+        return self.relative_length < self.table.settings.short_length
+
+    @property
     def is_settled(self) -> bool:
         """Whether it is solved, and has no weak part."""
         return self.is_solved and not self.n_weak_parts
