@@ -42,6 +42,13 @@ def interlocked_pi(a, b, on, **_):
     return values
 
 
+def test_a_sum_of_products_gets_whole_exponents():
+    clone = wl.learner("auto").fit(
+        runs_of(lambda a, b, **_: 1.5 * (a + 20) + (a + 20) ** 2 / (20 * b), range(5))
+    )
+    assert set(re.findall(r"\*\* ([\d.]+)", clone.program)) == {"2"}
+
+
 LAWS = {
     "12 * sqrt(": lambda a, b, **_: 12 * np.sqrt(a / b),
     "min(": lambda a, b, **_: np.minimum(2 * a + 1, 20 - 3 * b),

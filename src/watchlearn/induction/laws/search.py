@@ -167,7 +167,7 @@ class LawSearch:
         typical = number(float(np.median(vocabulary.problem.wanted)))
         climb = Climb(vocabulary, self._explains)
         climb.start(
-            [typical, *seeds.sums(vocabulary)],
+            [typical, *seeds.sums(vocabulary), *seeds.polynomials(vocabulary)],
             seeds.powers(vocabulary, with_differences=False),
             [*seeds.powers(vocabulary, with_differences=True), *seeds.roots(vocabulary)],
         )

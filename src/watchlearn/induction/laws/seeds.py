@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import permutations
+from itertools import product as each_of
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from watchlearn.programs.tape import Tape
 
 _MOST_TERMS = 6
 _PAIRED = 6  # numbers whose differences may be factors
+_MULTIPLIED = 3  # numbers that a polynomial is made of
 LEAST_ROWS = 12
 _LANES = 16  # settings of a block that are drawn
 _BLOCK_INPUTS = 5  # combinations of inputs, for each input of a block
@@ -39,6 +41,24 @@ def sums(vocabulary: Vocabulary) -> Iterator[Cue]:
     for terms in (vocabulary.plain, vocabulary.terms):
         for most in (2, _MOST_TERMS):
             yield from with_levels(terms.fit(wanted, vocabulary.is_free, most), vocabulary)
+
+
+def polynomials(vocabulary: Vocabulary) -> Iterator[Cue]:
+    """A short sum of products with small whole exponents, such as `a * v + b * v ** 2 / grip`."""
+    numbers = vocabulary.numbers[:_MULTIPLIED]
+    choices = [(0, 1, 2, -1) if vocabulary.is_positive(cue) else (0, 1, 2) for cue in numbers]
+    products = [_monomial(dict(zip(numbers, each, strict=True))) for each in each_of(*choices) if any(each)]
+    if len(numbers) > 1:
+        terms = Terms(vocabulary.problem, products)
+        yield from with_levels(terms.fit(vocabulary.problem.wanted, vocabulary.is_free, 3), vocabulary)
+
+
+def _monomial(exponents: dict[Cue, int]) -> Cue:
+    above = [
+        cue if n == 1 else arithmetic.power(cue, number(float(n))) for cue, n in exponents.items() if n > 0
+    ]
+    below = [cue for cue, n in exponents.items() if n < 0]
+    return reduce(arithmetic.ratio, below, reduce(product, above) if above else ONE)
 
 
 def powers(vocabulary: Vocabulary, with_differences: bool) -> Iterator[Cue]:
