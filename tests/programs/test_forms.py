@@ -139,6 +139,8 @@ def test_a_cue_with_the_name_of_a_feature_reads_that_feature(tmp_path):
         ("modes m\n  'a' 'b'", "Write a transition as"),
         ("remember\n  a = steps_in(x)", "takes the name of some modes"),
         ("remember for each who\n  a = ago(x)", "has a key of its own"),
+        ("remember for each who\n  a = 1 + for_each(on, lag(x))", "stands within another"),
+        ("remember for each who\n  a = ttl_cache(x, seconds=3)", "stands within another"),
         ("block f(v)\n  f(v)\nremember\n  a = f(x)", "'f'"),
         ("block f(v)\n  v + x\nremember\n  a = f(x)", "in the block f"),
         ("block mean(v)\n  v", "There is a function 'mean' already"),

@@ -17,7 +17,7 @@ from watchlearn.programs.operators.logic import NEVER, negation
 # The ranges of quantiles in which a number's first thresholds are placed.
 _QUANTILES = np.add.outer((0.1, 0.25, 0.5, 0.75, 0.9), (-0.06, 0.06))
 _LEAST_DATE = 1e8  # seconds since 1970; a clock that reads less counts from some start of its own
-_WITH_THE_CLOCK = 0.5  # the share of a time's spread that may be left once the clock is taken from it
+_NEAR_THE_CLOCK = 0.25  # the share of a typical time, by which most deadlines may differ from their step's
 _EVEN = 0.01  # the spread of the gaps between steps, over their mean, up to which steps are evenly spaced
 
 
@@ -46,14 +46,17 @@ class Conditions:
 
     def deadlines(self, features: Sequence[Cue]) -> list[Cue]:
         """The seconds until each feature that keeps close to the clock, as a due date or an expiry does."""
-        if np.isnan(self.sample.cases.times[self.sample.steps]).any():
+        times = self.sample.cases.times[self.sample.steps]
+        if np.isnan(times).any():
             return []
 
-        def spread(cue: Cue) -> float:
-            return float(np.ptp(np.quantile(self.levels(cue), (0.25, 0.75))))
+        def is_close(cue: Cue) -> bool:
+            signal = self.sample.signals[cue]
+            is_near = np.abs(signal - times) < _NEAR_THE_CLOCK * np.median(np.abs(times))
+            # A missing value, 0 and infinity stand for no deadline.
+            return 2 * np.count_nonzero(is_near) > np.count_nonzero(np.isfinite(signal) & (signal != 0))
 
-        waits = {cue: timers.seconds_until(cue) for cue in features if not self.is_key(cue)}
-        return [wait for cue, wait in waits.items() if spread(wait) < _WITH_THE_CLOCK * spread(cue)]
+        return [timers.seconds_until(cue) for cue in features if not self.is_nominal(cue) and is_close(cue)]
 
     def levels(self, cue: Cue) -> np.ndarray:
         """A signal's distinct values, in order."""

@@ -83,11 +83,12 @@ class Search:
         n_spare = max(sum(cue.remembers and cue.is_derived for cue in rules.cues) - 2, 0)
         n_weak = rules.n_weak_parts
         doubt = (rules.relative_length / 100) ** 2 * (1 + n_weak) + (n_weak + n_spare) / 2
-        if not rules.wrong:
-            return self._settings.patience * doubt
-        # Errors that look random may still hide a rare rule, above all where a longer list has made fewer.
-        are_slips = (rules.table.slip_rate or rules.errs_only_at_ties) and not self.latest.known_slips
-        return self._settings.patience * 2 * (doubt + (not are_slips))
+        if rules.wrong:
+            # Errors that look random may still hide a rare rule, above all if a longer list has made fewer.
+            has_cause = rules.table.slip_rate or rules.errs_only_at_ties
+            doubt = 2 * (doubt if has_cause and not self.latest.known_slips else doubt + 1)
+        effort = max(self._budget.allowance / self._settings.work, 1)
+        return self._settings.patience * doubt * effort
 
     def _cheapest_first(self) -> list[Proposer]:
         """The proposers in order of their work. One that keeps failing gives way to dearer ones."""
@@ -123,7 +124,7 @@ class Search:
         count.calls += 1
         count.wins += self.rules is not before
         count.work += round(work)
-        has_halved_errors = self.rules.excess <= before.excess / 2 < before.excess
+        has_halved_errors = before.excess > 0 and self.rules.excess <= before.excess / 2
         gain = before.length - self.rules.length
         did_much_good = has_halved_errors or gain > 0.1 * (before.length - before.table.slips_length)
         wasted = work / 4 if proposer.is_promising else work

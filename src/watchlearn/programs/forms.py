@@ -108,6 +108,10 @@ class ForEach(Form):
                     return inner(cue.form.body)
                 case Member(loop, name, aspect):
                     return FORM(Member(loop.for_each(self.key), name, aspect))
+                case ForEach():
+                    raise InputError(
+                        "One 'for each' stands within another. Write one, with the key pair(a, b)."
+                    )
             if cue.operator.reads_actions:
                 return keyed.recall(cue, key)
             if Input.KEY in cue.operator.operands.values():

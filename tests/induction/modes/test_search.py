@@ -78,7 +78,7 @@ def test_the_range_of_a_guard_lies_between_two_readings(clone):
 
 
 def test_each_key_gets_its_own_modes():
-    clone = wl.learner("auto").fit(recorded(0, lines="abc", n_runs=30))
+    clone = wl.learner("auto", budget=2).fit(recorded(0, lines="abc", n_runs=30))
     assert "modes mode for each line" in clone.program
     assert repeats(
         wl.learner("program", text=clone.program).fit(recorded(1, lines="abc")), recorded(2, lines="abc")

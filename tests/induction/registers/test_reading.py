@@ -19,7 +19,7 @@ from watchlearn.programs.parser import parse
 )
 def test_a_table_is_read_as_terms_that_add_up_to_it(added):
     random = np.random.default_rng(0)
-    observations = {"card": random.integers(1, 8, 200), "suit": random.choice(list("abcd"), 200)}
+    observations = {"card": random.integers(1, 8, 200), "suit": random.choice([*"abcd", None], 200)}
     sample = sample_of([wl.Run(observations, ["x", "y"] * 100)])
     inputs = model_of(parse(f"total({added})"), Conditions(sample)).inputs
     assert not any(cue.operator is table for term in inputs for cue in term)

@@ -1,9 +1,9 @@
 """Experts of each kind, from their logs to a program that repeats new runs."""
 
-import re
 from random import Random
 
 import numpy as np
+import pytest
 import scripts
 
 import watchlearn as wl
@@ -65,15 +65,25 @@ def test_the_time_of_day_and_the_weekday_can_be_read():
     assert clone.cues == []
 
 
-def test_a_logged_time_is_set_against_the_clock():
+DUE = {
+    "its own at each step": lambda times, random: times + random.integers(-200, 600, len(times)),
+    "one for each run": lambda times, random: np.full(len(times), times[0] + random.integers(9_000, 20_000)),
+    "often none": lambda times, random: (
+        times + random.choice([*range(-200, 600), *[np.inf] * 900], len(times))
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", DUE)
+def test_a_logged_time_is_set_against_the_clock(kind):
     def tickets(seed):
         random = np.random.default_rng(seed)
         times = 1.7e9 + seed * DAY + random.integers(1, 90, 500).cumsum()
-        due = times + random.integers(-200, 600, 500)
+        due = DUE[kind](times, random)
         return wl.Run({"due": due}, np.where(due - times < 60, "urgent", "normal").tolist(), times=times)
 
     clone = AUTO.fit([tickets(seed) for seed in range(4)])
-    assert re.search(r"seconds_until\(due\) (<|>=) 60 ", clone.program)
+    assert "seconds_until(due)" in clone.program
     assert clone.predict(tickets(9)) == list(tickets(9).actions)
 
 

@@ -94,7 +94,8 @@ class Guards:
         values = self.values[: len(entered), column]
         if not self.is_since_entry[column]:
             return values
-        return np.where(entered != np.arange(len(entered)), values - values[entered], np.nan)
+        with np.errstate(invalid="ignore"):  # a reading may be infinite at both steps
+            return np.where(entered != np.arange(len(entered)), values - values[entered], np.nan)
 
     def drawn(self, step: int, entered: int, random: Random, is_since_entry: bool = False) -> Test:
         """A random test that holds at a step. One that seldom holds is likelier."""
@@ -102,8 +103,9 @@ class Guards:
         totals = odds.cumsum()
         column = int(totals.searchsorted(random.random() * totals[-1], side="right"))
         value = self.value(column, step, entered)
+        value = 0.0 if math.isnan(value) else value  # nothing has changed yet at a run's first step
         kind, _ = self.columns[column]
-        if kind is Kind.COUNT and not value >= 2:  # the event itself says as much
+        if kind is Kind.COUNT and value < 2:  # the event itself says as much
             is_drawn_again = not is_since_entry and random.random() < 0.9
             return self.drawn(step, entered, random) if is_drawn_again else Test(column, 2, math.inf)
         if kind is Kind.SECONDS and step > entered:  # the time ran out somewhere between two steps
@@ -122,7 +124,7 @@ class Guards:
             return Test(column, high, math.inf) if value >= high else Test(column, -math.inf, low)
         if kind is Kind.NUMBER and (value < self.values.item(step - 1, column)) != (random.random() < 0.2):
             return Test(column, -math.inf, value)
-        return Test(column, value if value == value else 0, math.inf)
+        return Test(column, value, math.inf)
 
     def _beside(self, bound: Cue) -> tuple[float, float]:
         """The nearest values on the two sides of a bound that the rules have found."""

@@ -49,6 +49,8 @@ def _entries(table: Cue, conditions: Conditions) -> Iterator[tuple[Term, float]]
     is_nominal = conditions.is_nominal(key)
     base = max(scores, key=scores.count) if is_nominal else scores[0]
     yield CONSTANT, base
+    for score in np.unique(np.nan_to_num(signals[table][np.isnan(signals[key])])).tolist():
+        yield (logic.missing(key),), score - base
     for place, (level, score) in enumerate(zip(levels, scores, strict=True)):
         if is_nominal and score != base:
             yield (conditions.equal(key, level),), score - base

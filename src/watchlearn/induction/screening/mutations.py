@@ -84,7 +84,8 @@ def _plainer(cue: Cue) -> Iterator[Cue]:
 
 def _of_readings(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
     """A window on a feature with gaps, that counts its readings and not the steps."""
-    if cue.operator.state is State.CELLS and len(cue.operands) == 1 and cue.constants:
+    is_window = cue.operator.state is State.CELLS and cue.constants
+    if is_window and list(cue.operator.operands.values()) in ([Input.NUMBER], [Input.VALUE]):
         (value,) = cue.operands
         if not value.remembers and vocabulary.has_gaps(value):
             is_gap = logic.missing(value)
