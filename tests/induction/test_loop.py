@@ -22,6 +22,8 @@ class Fixed:
         again: how often it asks to be called in all, even about the same rules.
     """
 
+    is_promising = False
+
     def __init__(self, name, work, cues, calls, spends=0, again=0):
         self.name = name
         self.work = work
@@ -107,6 +109,14 @@ def test_a_cheap_proposer_that_wastes_work_gives_way_until_the_rules_are_solved(
     cheap = Fixed("cheap", 10, [USELESS], calls, spends)
     Search(first, [cheap, Fixed("dear", 9_000, [found], calls)]).run()
     assert calls == ["cheap", "dear", *order]
+
+
+@pytest.mark.parametrize(("is_promising", "second"), [(False, "dear"), (True, "cheap")])
+def test_a_promising_proposer_gives_way_more_slowly(first, calls, is_promising, second):
+    cheap = Fixed("cheap", 10, [USELESS], calls, spends=6_000, again=3)
+    cheap.is_promising = is_promising
+    Search(first, [cheap, Fixed("dear", 9_000, [USELESS], calls)]).run()
+    assert calls[:2] == ["cheap", second]
 
 
 def test_a_large_gain_ends_the_round(first, calls):

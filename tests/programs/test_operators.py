@@ -142,7 +142,7 @@ DEFINITIONS = {
     "seconds_unchanged(k)": lambda s: age(in_a_row(s, same_key(s)), s[-1]),
     "seconds_ago(k)": lambda s: seconds_since(s[:-1], s[-1], same_key(s)),
     "within(x, 20000)": lambda s: sum(xs([step for step in s if s[-1]["t"] - step["t"] < 20_000])),
-    "seconds_until(x)": lambda s: None if s[-1]["x"] is None else s[-1]["x"] - s[-1]["t"],
+    "seconds_until(x)": lambda s: np.nan if s[-1]["x"] is None else s[-1]["x"] - s[-1]["t"],
     "elapsed()": lambda s: age(s[-2:], s[-1]),
     "time_of_day()": lambda s: datetime.fromtimestamp(s[-1]["t"], UTC).hour + s[-1]["t"] % 3600 / 3600,
     "weekday()": lambda s: datetime.fromtimestamp(s[-1]["t"], UTC).weekday(),
