@@ -54,7 +54,7 @@ class Conditions:
             signal = self.sample.signals[cue]
             is_near = np.abs(signal - times) < _NEAR_THE_CLOCK * np.median(np.abs(times))
             # A missing value, 0 and infinity stand for no deadline.
-            return 2 * np.count_nonzero(is_near) > np.count_nonzero(np.isfinite(signal) & (signal != 0))
+            return bool(2 * is_near.sum() > np.sum(np.isfinite(signal) & (signal != 0)))
 
         return [timers.seconds_until(cue) for cue in features if not self.is_nominal(cue) and is_close(cue)]
 
@@ -84,7 +84,7 @@ class Conditions:
 
     def has_gaps(self, cue: Cue) -> bool:
         """Whether a signal is missing more often than once in each run."""
-        return np.count_nonzero(np.isnan(self.sample.signals[cue])) > len(self.sample.starts)
+        return bool(np.isnan(self.sample.signals[cue]).sum() > len(self.sample.starts))
 
     def tests(self, cue: Cue) -> list[Cue]:
         """The plain events of one signal: each common value of a key, or a few thresholds of a number."""
