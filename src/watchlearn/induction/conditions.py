@@ -49,10 +49,11 @@ class Conditions:
         times = self.sample.cases.times[self.sample.steps]
         if np.isnan(times).any():
             return []
+        reach = _NEAR_THE_CLOCK * np.median(np.abs(times))
 
         def is_close(cue: Cue) -> bool:
             signal = self.sample.signals[cue]
-            is_near = np.abs(signal - times) < _NEAR_THE_CLOCK * np.median(np.abs(times))
+            is_near = np.abs(signal - times) < reach
             # A missing value, 0 and infinity stand for no deadline.
             return bool(2 * is_near.sum() > np.sum(np.isfinite(signal) & (signal != 0)))
 

@@ -46,11 +46,12 @@ def sums(vocabulary: Vocabulary) -> Iterator[Cue]:
 def polynomials(vocabulary: Vocabulary) -> Iterator[Cue]:
     """A short sum of products with small whole exponents, such as `a * v + b * v ** 2 / grip`."""
     numbers = vocabulary.numbers[:_MULTIPLIED]
+    if len(numbers) < 2:
+        return
     choices = [(0, 1, 2, -1) if vocabulary.is_positive(cue) else (0, 1, 2) for cue in numbers]
     products = [_monomial(dict(zip(numbers, each, strict=True))) for each in each_of(*choices) if any(each)]
-    if len(numbers) > 1:
-        terms = Terms(vocabulary.problem, products)
-        yield from with_levels(terms.fit(vocabulary.problem.wanted, vocabulary.is_free, 3), vocabulary)
+    terms = Terms(vocabulary.problem, products)
+    yield from with_levels(terms.fit(vocabulary.problem.wanted, vocabulary.is_free, 3), vocabulary)
 
 
 def _monomial(exponents: dict[Cue, int]) -> Cue:

@@ -44,9 +44,7 @@ class Keys(Proposer):
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         first = now.first
-        if self._has_looked or not now.settings.tries_keys or not first.rules.wrong:
-            return
-        if now.needs_no_memory:
+        if self._has_looked or not now.settings.tries_keys or not first.rules.wrong or now.needs_no_memory:
             return
         self._has_looked = True
         if key := _clear_key(first):
