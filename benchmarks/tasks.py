@@ -118,3 +118,5 @@ def _read(train: Path) -> tuple[list[wl.Run], list[wl.Run]]:
 def _scripted(seed: int) -> Iterator[Task]:
     for name, expert in experts.EXPERTS.items():
         yield Task(expert.group, name, partial(experts.runs, name, seed))
+    for name in experts.library.NAMES:
+        yield Task("blocks", name, partial(experts.library.runs, name, seed))

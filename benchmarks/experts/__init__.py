@@ -12,6 +12,7 @@ from . import (
     controllers,
     devices,
     laws,
+    library,  # noqa: F401
     plants,
     players,
     protocols,
