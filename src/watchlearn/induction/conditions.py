@@ -53,9 +53,8 @@ class Conditions:
 
         def is_close(cue: Cue) -> bool:
             signal = self.sample.signals[cue]
-            is_near = np.abs(signal - times) < reach
-            # A missing value, 0 and infinity stand for no deadline.
-            return bool(2 * is_near.sum() > np.sum(np.isfinite(signal) & (signal != 0)))
+            is_set = np.isfinite(signal) & (signal != 0)  # the others stand for no deadline
+            return bool(2 * np.sum(np.abs(signal - times)[is_set] < reach) > is_set.sum())
 
         return [timers.seconds_until(cue) for cue in features if not self.is_nominal(cue) and is_close(cue)]
 

@@ -91,6 +91,7 @@ class Tape:
     Args:
         varies: picks the parts that must be on the tape. All that depends on those is too.
         fed_back: for some cues of the log, such as `action`, the cue whose last value takes their place.
+        given: for some of the parts, a signal that is read in their place.
 
     Attributes:
         work: the instructions and the inputs of one step, as a measure of its time.
@@ -102,6 +103,7 @@ class Tape:
         source: Source,
         varies: Callable[[Cue], bool] = has_hole,
         fed_back: Mapping[Cue, Cue] | None = None,
+        given: Mapping[Cue, np.ndarray] | None = None,
     ) -> None:
         self._stand_ins = own = fed_back or {}
         self._source = source
@@ -113,7 +115,7 @@ class Tape:
         self._inputs: dict[int, np.ndarray] = {}
         self._tables: list[np.ndarray] = []
         self._cells = 0
-        self._registers: dict[Any, int] = {}
+        self._registers: dict[Any, int] = {cue: self._input(each) for cue, each in (given or {}).items()}
         self._fed_back: list[tuple[Cue, int, int]] = []
         self._outputs = np.array([self._register(cue) for cue in cues])
         stores = [(self._register(cue), place, base) for cue, place, base in self._fed_back]

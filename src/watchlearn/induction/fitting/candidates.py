@@ -146,6 +146,8 @@ class Candidates:
         ones = random.choice([-2, -1, 1, 2], count)
         is_by_ones = random.random(count) < (0.6 if self.domains[place].is_whole else 0.15)
         values = np.where(is_by_ones, np.rint(value) + ones, value + steps)
+        # A multiple of a period fits it in part.
+        values = np.where(random.random(count) < 0.1, value * random.choice([1 / 3, 1 / 2, 2], count), values)
         return self.domains[place].within(np.where(random.random(count) < 0.5, _digits(values, 2), values))
 
     def _plain(self, domain: Domain, count: int) -> np.ndarray:

@@ -1,9 +1,9 @@
-"""The library's blocks that remember, on the log's values."""
+"""The library's blocks that remember, on the values that the rules read."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from functools import cache
 
 import numpy as np
 
@@ -12,22 +12,20 @@ from watchlearn.induction.round import Round
 from watchlearn.induction.rules.covering import covered_from
 from watchlearn.induction.rules.decision_list import DecisionList, shortest
 from watchlearn.induction.rules.local_search import improved
-from watchlearn.induction.signatures.calls import Sketch, remembers, sketches_of
+from watchlearn.induction.screening.families import Listed
+from watchlearn.induction.screening.screen import Screen
+from watchlearn.induction.signatures import inputs
+from watchlearn.induction.signatures.calls import Choices, Sketch, remembers, sketches_of
+from watchlearn.induction.signatures.entrant import Entry
 from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
 from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
-from watchlearn.programs.kinds import LARGEST, Input
-from watchlearn.programs.operators import arithmetic
-from watchlearn.programs.operators.logic import ALWAYS
+from watchlearn.programs.operators import timers
 
-_FEATURES = 4  # that blocks are tried on
-_EVENTS = 8
-_KEYS = 3
-_CLOSE = 0.7  # two numbers are subtracted if that leaves less than this share of the lesser spread
 _CLEAR = 0.2  # the share of what there is to explain, that a block must save to be offered
 _RACES = 3  # in one call
-_SURVIVORS = 40  # sketches of one race that enter the next
+_SURVIVORS = 40  # entries of one race that enter the next
 
 
 class Blocks(Proposer):
@@ -37,7 +35,7 @@ class Blocks(Proposer):
     """
 
     name = "blocks"
-    work = 800_000
+    work = 400_000
 
     def __init__(self) -> None:
         self._has_begun = False
@@ -45,39 +43,60 @@ class Blocks(Proposer):
     def tries(self, block: Block) -> bool:
         return remembers(block) and not block.is_own
 
+    def inputs(self, now: Round, screen: Screen) -> Choices:
+        return inputs.read_by_rules(now, screen)
+
+    def first_round(self, now: Round) -> Round:
+        """The round whose errors the first race is to explain."""
+        return now if self._has_begun else _of_the_present(now)
+
+    def entries(self, sketches: list[Sketch], base: Round, screen: Screen) -> list[Entry]:
+        @cache
+        def handicap(cue: Cue) -> float:
+            """What a timer of an action saves. Many blocks of it save as much, and crowd out the rest."""
+            if not (cue.uses_actions and cue.is_event):
+                return 0.0
+            return float(screen.gains(Listed([timers.since(cue), timers.held(cue)])).max()) / screen.most_gain
+
+        return [Entry(each, handicap=max(map(handicap, each.inputs))) for each in sketches]
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if not (blocks := list(filter(self.tries, now.settings.blocks.values()))):
+        blocks = list(filter(self.tries, now.settings.blocks.values()))
+        if not blocks or now.needs_no_memory:
             return
-        if now.needs_no_memory:
-            return
-        base = now if self._has_begun else _of_the_present(now)
+        base = self.first_round(now)
         self._has_begun = True
+        if base.rules.is_solved or not (screen := base.screen([])):
+            return
+        choices = self.inputs(now, screen)
+        has_time = not np.isnan(now.table.sample.cases.times).any()
+        sketches = [each for block in blocks for each in sketches_of(block, choices, has_time)]
+        hints = inputs.constants_in(now.rules)
+        entries = [each._replace(hints=hints) for each in self.entries(sketches, base, screen)]
         found: list[Cue] = []
-        sketches = [] if base.rules.is_solved else _sketches(base, blocks)
         for _ in range(_RACES):
-            if not (sketches and (screen := base.screen([]))):
+            finalists, others = race(entries, screen, now.budget, now.random, _CLEAR)
+            if not finalists:
                 break
-            finalists, others = race(sketches, screen, now.budget, now.random)
-            clear = [each.cue for each in finalists if each.net_gain > _CLEAR * screen.most_gain]
-            if not clear:
-                break
-            found += clear
-            rules = _best_with(base, found)
+            found += [each.cue for each in finalists]
+            rules = _best_with(base, found, now.rules)
             if rules.length > base.rules.length - now.settings.decisive_nats:
                 break
             base = base.next(rules, base.columns.with_cues(rules.cues))
-            sketches = [] if rules.is_solved or now.rules.is_solved else others[:_SURVIVORS]
+            if rules.is_solved or now.rules.is_solved or not (screen := base.screen([])):
+                break
+            entries = others[:_SURVIVORS]
         if found:
-            yield Proposal(found, base.rules)
+            yield Proposal(found, base.rules.on_table(now.table))
             yield Proposal([*found, *base.cues])
 
 
-def _best_with(base: Round, found: list[Cue]) -> DecisionList:
+def _best_with(base: Round, found: list[Cue], rival: DecisionList) -> DecisionList:
     """The best list that may test some calls. Their constants are then fitted to it."""
     columns = base.columns.with_cues(found)
     starts = base.rules, covered_from(columns, base.rules.emptied())
     rules = shortest(improved(columns, start) for start in starts)
-    if cues := refitted(rules, base.rules, base.random):
+    if cues := refitted(rules, rival, base.random):
         return improved(columns.with_cues(cues), rules)
     return rules
 
@@ -86,51 +105,3 @@ def _of_the_present(now: Round) -> Round:
     """The round for the best rules that remember nothing."""
     columns = now.columns.only([cue for cue in now.columns.cues if not (cue.remembers or cue.is_derived)])
     return now.next(improved(columns, now.rules.emptied()), columns)
-
-
-def _sketches(now: Round, blocks: list[Block]) -> list[Sketch]:
-    inputs = {Input.NUMBER: _numbers(now), Input.EVENT: _events(now), Input.KEY: _keys(now)}
-    has_time = not np.isnan(now.table.sample.cases.times).any()
-    return [each for block in blocks for each in sketches_of(block, inputs, has_time)]
-
-
-def _numbers(now: Round) -> list[Cue]:
-    """Differences of features that move together, the likeliest features, and the rules' own formulas."""
-    vocabulary = now.vocabulary
-    signals = now.table.sample.signals
-    observed = list(filter(vocabulary.is_number, now.features[:_FEATURES]))
-    differences = [
-        arithmetic.minus(*pair)
-        for pair in combinations(observed, 2)
-        if _spread(signals[arithmetic.minus(*pair)]) < _CLOSE * min(_spread(signals[each]) for each in pair)
-    ]
-    in_use = [cue for cue in now.cues if cue in vocabulary.numbers and not cue.uses_actions]
-    return [*differences[:2], *observed, *in_use[:2]]
-
-
-def _events(now: Round) -> list[Cue]:
-    """The plain tests that did best in the screen's cues."""
-    vocabulary = now.vocabulary
-    events = []
-    if pool := now.pool:
-        pool.deepen(0)
-        events = pool.promising(vocabulary.events, 4 * _EVENTS)
-    of_keys = [each for each in vocabulary.events if all(part in vocabulary.keys for part in each.operands)]
-    plain = [
-        each for each in dict.fromkeys([*events, *of_keys]) if each in of_keys or each in now.rules.tests
-    ]
-    return [*plain[:_EVENTS], ALWAYS]
-
-
-def _keys(now: Round) -> list[Cue]:
-    vocabulary = now.vocabulary
-    return [
-        cue
-        for cue in now.features
-        if len(vocabulary.levels(cue)) > 2 and (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
-    ][:_KEYS]
-
-
-def _spread(signal: np.ndarray) -> float:
-    known = signal[np.abs(signal) < LARGEST]
-    return float(known.std()) if len(known) else np.inf

@@ -9,6 +9,7 @@ from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Posed, Round
 from watchlearn.induction.rules.local_search import improved
 from watchlearn.induction.signatures.calls import remembers, sketches_of
+from watchlearn.induction.signatures.entrant import Entry
 from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
 from watchlearn.programs.costs import cost
@@ -58,8 +59,8 @@ class FormulaBlocks(Proposer):
         inputs = {Input.NUMBER: numbers, Input.EVENT: [], Input.KEY: []}
         blocks = filterfalse(remembers, now.settings.blocks.values())
         sketches = (each for block in blocks for each in sketches_of(block, inputs, has_time=False))
-        finalists, _ = race(sketches, screen, now.budget, now.random)
-        if found := [each.cue for each in finalists if each.gain > _CLEAR * screen.most_gain]:
+        finalists, _ = race(map(Entry, sketches), screen, now.budget, now.random, _CLEAR)
+        if found := [each.cue for each in finalists]:
             others = now.rules.with_clauses(each for each in now.rules.clauses if formula not in each.values)
             rules = improved(now.columns.with_cues(found).without({formula}), others)
             if cues := refitted(rules, now.rules, now.random):

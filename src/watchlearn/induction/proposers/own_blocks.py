@@ -1,6 +1,10 @@
 """A person's own blocks, on the log's values."""
 
 from watchlearn.induction.proposers.blocks import Blocks
+from watchlearn.induction.round import Round
+from watchlearn.induction.screening.screen import Screen
+from watchlearn.induction.signatures import inputs
+from watchlearn.induction.signatures.calls import Choices
 from watchlearn.programs.blocks import Block
 
 
@@ -12,3 +16,6 @@ class OwnBlocks(Blocks):
 
     def tries(self, block: Block) -> bool:
         return block.is_own
+
+    def inputs(self, now: Round, screen: Screen) -> Choices:
+        return inputs.likeliest(now)

@@ -82,6 +82,8 @@ class DecisionList:
         if not self.wrong or self.errs_only_at_ties:
             return True
         table = self.table
+        if self._misses_a_label():
+            return False
         if table.slip_rate and self.errors > _MORE_THAN_SLIPS * (table.slip_rate * table.size + 10):
             return False
         groupings = (each() for each in (self.cells, self._is_near_a_bound))
@@ -225,6 +227,21 @@ class DecisionList:
                 nearest = levels[np.argsort(np.abs(levels - test.constants[0]))[:3]]
                 left &= signal != max(nearest, key=lambda level: np.count_nonzero(signal[left] == level))
         return not left.any()
+
+    def _misses_a_label(self) -> bool:
+        """Whether it never foresees that the expert turns to some label, though that is no rare slip.
+
+        A rare alarm looks random until its cause is found, and so do the changes of an action that lasts.
+        """
+        table = self.table
+        done = table.sample.done[table.rows.steps]
+        for label, rows in zip(table.rows.classes, table.labelled, strict=True):
+            meant = table.rows_of(done == label)
+            turns = rows & meant & table.continuing & ~(meant << 1)
+            is_often = table.beyond_slips(turns, table.everywhere ^ rows) >= 2 * table.settings.least_support
+            if is_often and not turns & ~self.wrong:
+                return True
+        return False
 
     def _is_near_a_bound(self) -> np.ndarray:
         """1 at the rows nearest to some bound on a quantity, where a nearly right formula errs."""

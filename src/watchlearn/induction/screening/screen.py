@@ -21,6 +21,7 @@ from watchlearn.programs.signals import Signals
 _BLOCK = 32  # cues that are scored in one call of the kernel
 _SPLITS = 3  # of one cell's labels into the commonest that is left and the rest
 _FIRST_SHARE = 0.3  # of the steps and of the rows, on which all cues are tried first
+_LARGER = 6  # times the usual rows
 _LEAST_ERRORS = 12  # among those rows
 _SHORTLIST = 12  # cues of a family that are then tried on all, or one in so many if that is more
 _CUE_WORK = 4
@@ -53,6 +54,7 @@ class Screen:
 
     Args:
         starts: those of the stretches that hold the residual's steps, if they are not all.
+        size: multiplies the usual number of rows.
 
     Attributes:
         steps: the steps that it looks at. It is false if there are none.
@@ -67,6 +69,7 @@ class Screen:
         budget: Budget,
         random: np.random.Generator,
         starts: np.ndarray | None = None,
+        size: float = 1,
     ) -> None:
         self._sample = sample
         self._residual = residual
@@ -74,8 +77,7 @@ class Screen:
         self._budget = budget
         self._random = random
         self._starts = sample.starts if starts is None else starts
-        most = sample.settings.screened_rows * (1 if starts is None else _FIRST_SHARE)
-        seen = residual.where(_contested(residual, int(most), random))
+        seen = residual.where(_contested(residual, int(size * sample.settings.screened_rows), random))
         self.steps = seen.steps
         self.companions: list[list[Cue]] = [[]]
         if not self:
@@ -154,31 +156,43 @@ class Screen:
         of_all[picks] = found
         return of_all
 
-    def gains_at(self, values: np.ndarray) -> np.ndarray:
-        """The same for some values of (steps, cues), whose steps are those of its own `signals`."""
+    def gains_at(self, values: np.ndarray, present: Cue | None = None) -> np.ndarray:
+        """The same for some values of (steps, cues), whose steps are those of its own `signals`.
+
+        With a present value, the delays are followed by the same two for that value less each cue.
+        """
         places = self._places.ravel().astype(np.intp) - self._starts[0]
         seen = np.ascontiguousarray(values.take(places, axis=0, mode="clip").T)
         seen[:, self._places.ravel() == len(self._sample)] = np.nan
-        self._budget.spend(len(seen) * _MEMBER_WORK * (len(self.steps) + len(self._members)))
-        found = np.zeros((len(seen), 2, len(self.companions)))
+        ways = [(gains.AS_IS, seen[0])]
+        ways += [(gains.SUBTRACTED, self._sample.signals[present][self.steps])] if present else []
+        self._budget.spend(len(ways) * len(seen) * _MEMBER_WORK * (len(self.steps) + len(self._members)))
+        found = np.zeros((len(ways), len(seen), 2, len(self.companions)))
         own = np.arange(len(places), dtype=np.uint32).reshape(2, -1)
-        gains.add_gains(
-            seen, own, gains.AS_IS, seen[0], self._cells, self._members, self._tables, *self._scratch, found
-        )
-        return found
+        for way, out in zip(ways, found, strict=True):
+            gains.add_gains(seen, own, *way, self._cells, self._members, self._tables, *self._scratch, out)
+        return np.hstack(list(found))
+
+    def own_part(self, signal: np.ndarray) -> np.ndarray:
+        """A signal of the whole sample, at the steps of its own `signals`."""
+        return signal[self._starts[0] : self._starts[-1]]
 
     @cached_property
     def signals(self) -> Signals:
         """Any cue's signal over the stretches that it looks at, which are numbered from their first step."""
-        first, stop = self._starts[[0, -1]]
         whole = self._sample.signals
-        if stop - first == len(whole):
+        if self._starts[-1] - self._starts[0] == len(whole):
             return whole
         return Signals(
             whole.meanings,
-            self._starts - first,
-            lambda cue: whole[cue][first:stop] if cue.operator.source else None,
+            self._starts - self._starts[0],
+            lambda cue: self.own_part(whole[cue]) if cue.operator.source else None,
         )
+
+    @cached_property
+    def larger(self) -> Screen:
+        """A screen with enough rows to tell constants apart that differ at only a few."""
+        return Screen(self._sample, self._residual, [], self._budget, self._random, size=_LARGER)
 
     @cached_property
     def most_gain(self) -> float:
@@ -200,7 +214,7 @@ class Screen:
         first, stop = starts[counts.argmax()], stops[counts.argmax()]
         part = residual.where((residual.steps >= first) & (residual.steps < stop))
         own = np.append(starts[(starts >= first) & (starts < stop)], stop)
-        return Screen(self._sample, part, self._dividers, self._budget, self._random, own)
+        return Screen(self._sample, part, self._dividers, self._budget, self._random, own, _FIRST_SHARE)
 
     def _divided(self, cells: np.ndarray, cues: Sequence[Cue]) -> tuple[np.ndarray, list[Cue]]:
         """The cells divided by each cue that leaves them large enough, and those cues."""

@@ -11,8 +11,8 @@ import numpy as np
 
 from watchlearn._base.messages import InputError
 from watchlearn.programs.blocks import Block, blocks_in, library
-from watchlearn.programs.cue import Cue
-from watchlearn.programs.forms import Call, expanded_parts
+from watchlearn.programs.cue import FORM, Cue
+from watchlearn.programs.forms import Call, Member, expanded_parts
 from watchlearn.programs.holes import HOLE, Hole, Site
 from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import arithmetic, expanded, log
@@ -103,6 +103,22 @@ def remembers(block: Block) -> bool:
 
 def gives_a_number(block: Block) -> bool:
     return not _signature(block)[1].is_event
+
+
+def decision_in(call: Cue) -> Cue | None:
+    """The event by which a block changes its own state, such as an alarm that restarts a count.
+
+    It is the last event of the loop that gives the block's value. Most blocks have none.
+    """
+    assert isinstance(call.form, Call)
+    if not isinstance(value := call.form.body.form, Member):
+        return None
+    members = (FORM(Member(value.loop, each.name)) for each in reversed(value.loop.equations))
+    return next((each for each in members if each.is_event), None)
+
+
+def decides(block: Block) -> bool:
+    return decision_in(_signature(block)[1]) is not None
 
 
 def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sketch]:

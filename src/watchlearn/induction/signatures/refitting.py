@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from watchlearn.induction.fitting.scores import NameScore
 from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.writing import written
 from watchlearn.induction.signatures.calls import Sketch, opened
-from watchlearn.induction.signatures.race import CONSTANT_NATS, INSTRUCTION_WORK
+from watchlearn.induction.signatures.entrant import CONSTANT_NATS, INSTRUCTION_WORK
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Call
 from watchlearn.programs.holes import Hole, Site
@@ -24,13 +25,14 @@ from watchlearn.programs.program import Rule, RuleList
 
 _TRIES = 3  # local searches: from the present constants, and then with some drawn again
 _MOST_WORK = 500_000  # of those together, and again for taking optional constants out
+_DIGITS = (17, 2, 1)  # to which all constants are rounded at once
 _SCORING = 2.5  # times the work of computing the rules
 
 
 def refitted(rules: DecisionList, rival: DecisionList, random: np.random.Generator) -> list[Cue]:
-    """Each block that a list reads, with the roundest constants at which the list errs least.
+    """Each block that a list reads, with the constants at which the list errs least, and with rounder ones.
 
-    There are none if it still errs clearly more than a rival. Rounding is dear, and would be in vain.
+    There are none if it still errs clearly more than a rival.
     """
     table = rules.table
     if rules.errors > table.settings.slip_share * table.size:
@@ -42,27 +44,31 @@ def refitted(rules: DecisionList, rival: DecisionList, random: np.random.Generat
         assert isinstance(call.form, Call)
         sketches[call], setting = opened(call.form, table.settings.blocks, line)
         values |= zip(sketches[call].sites, setting, strict=True)
-    if not values:
+    if not values or (rules.wrong and not _fit(rules, rival, sketches, values, random)):
         return []
+    cues = []
+    for digits in _DIGITS:  # a bound on the block may have to move with them, which the rules see to
+        filled = {
+            call: each.filled([float(f"{values[site]:.{digits}g}") for site in each.sites])
+            for call, each in sketches.items()
+        }
+        cues += [reduce(lambda own, pair: own.replaced(*pair), filled.items(), cue) for cue in rules.cues]
+    return [cue for cue in dict.fromkeys(cues) if cue not in rules.cues]
 
-    def with_holes(part: Cue) -> Cue:
-        if part.operator in logic.OPPOSITES and any(each.form for each in part.parts()):
-            site = Site(0, -1 - len(values))
-            values[site] = part.constants[0]
-            return part.with_constant(0, Hole(site))
-        return sketches[part].cue if part in sketches else part
 
-    own = written(rules)
-    sketched = RuleList(
-        own.output, tuple(Rule(each.result, each.condition.rewritten(with_holes)) for each in own.rules)
-    )
-    sample = table.sample
-    margins = Margins(sample.meanings)
-    score = NameScore(sketched, sample.target.meaning, sample.labels, table.rows.steps, margins)
-    problem = Problem(sample.signals, [score], margins)
+def _fit(
+    rules: DecisionList,
+    rival: DecisionList,
+    sketches: dict[Cue, Sketch],
+    values: dict[Site, float],
+    random: np.random.Generator,
+) -> bool:
+    """Improve the values of the calls' holes in place. Returns whether the list can then match the rival."""
+    table = rules.table
+    problem = _problem_of(rules, sketches, values)
     if not problem.sites:
-        return []
-    domains = domains_of(problem.cues, problem.sites, sample.meanings)
+        return False
+    domains = domains_of(problem.cues, problem.sites, table.sample.meanings)
     most_work = _MOST_WORK / (_SCORING * INSTRUCTION_WORK)
     search = LocalSearch(problem, domains, random, most_work)
     best = search.improved(np.array([values[site] for site in problem.sites]))
@@ -86,15 +92,29 @@ def refitted(rules: DecisionList, rival: DecisionList, random: np.random.Generat
             found = LocalSearch(problem, held, random, 2 * most_work).improved(start)
             if found.loss <= best.loss + CONSTANT_NATS:
                 best, domains = found, held
-    is_hopeless = len(best.wrong) > rival.errors + table.settings.least_support
-    best = best if is_hopeless else rounded(problem, domains, best)
+    is_close = len(best.wrong) <= rival.errors + table.settings.least_support
+    if is_close:
+        problem.smooth = []  # to let the other holes make up for each rounded one would take seconds
+        values |= zip(problem.sites, rounded(problem, domains, best).setting.tolist(), strict=True)
     table.budget.spend(_SCORING * INSTRUCTION_WORK * problem.work)
-    if is_hopeless:
-        return []
-    values |= zip(problem.sites, best.setting.tolist(), strict=True)
-    filled = {call: each.filled([values[site] for site in each.sites]) for call, each in sketches.items()}
-    return [
-        cue.rewritten(lambda part: filled.get(part, part))
-        for cue in rules.cues
-        if filled.keys() & set(cue.parts())
-    ]
+    return is_close
+
+
+def _problem_of(rules: DecisionList, sketches: dict[Cue, Sketch], values: dict[Site, float]) -> Problem:
+    """A list with holes in its calls and in the bounds on them. The bounds are added to `values`."""
+
+    def with_holes(part: Cue) -> Cue:
+        if part.operator in logic.OPPOSITES and any(each.form for each in part.parts()):
+            site = Site(0, -1 - len(values))
+            values[site] = part.constants[0]
+            return part.with_constant(0, Hole(site))
+        return sketches[part].cue if part in sketches else part
+
+    own = written(rules)
+    sketched = RuleList(
+        own.output, tuple(Rule(each.result, each.condition.rewritten(with_holes)) for each in own.rules)
+    )
+    sample = rules.table.sample
+    margins = Margins(sample.meanings)
+    score = NameScore(sketched, sample.target.meaning, sample.labels, rules.table.rows.steps, margins)
+    return Problem(sample.signals, [score], margins)
