@@ -21,9 +21,10 @@ from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
 from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.forms import Call
 from watchlearn.programs.operators import timers
 
-_CLEAR = 0.2  # the share of what there is to explain, that a block must save to be offered
+_REPLACING = 0.4  # the least share that a block must save, where the rules are solved without it
 _RACES = 3  # in one call
 _SURVIVORS = 40  # entries of one race that enter the next
 
@@ -32,16 +33,26 @@ class Blocks(Proposer):
     """Cheap cues can imitate a block and hide it, so the first call begins with the rules without memory.
 
     While a race's best block gains clearly, it joins those rules, and the better sketches race again.
+
+    Attributes:
+        most_calls: of one block, for each of its inputs.
+        least_share: of what there is to explain, that a block must save to be offered.
     """
 
     name = "blocks"
     work = 400_000
+    most_calls = 4
+    least_share = 0.2
 
     def __init__(self) -> None:
         self._has_begun = False
 
     def tries(self, block: Block) -> bool:
         return remembers(block) and not block.is_own
+
+    def is_needed(self, now: Round) -> bool:
+        is_recognised = now.rules.is_settled and any(isinstance(cue.form, Call) for cue in now.cues)
+        return not (now.needs_no_memory or is_recognised)
 
     def inputs(self, now: Round, screen: Screen) -> Choices:
         return inputs.read_by_rules(now, screen)
@@ -62,7 +73,7 @@ class Blocks(Proposer):
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         blocks = list(filter(self.tries, now.settings.blocks.values()))
-        if not blocks or now.needs_no_memory:
+        if not blocks or not self.is_needed(now):
             return
         base = self.first_round(now)
         self._has_begun = True
@@ -70,12 +81,13 @@ class Blocks(Proposer):
             return
         choices = self.inputs(now, screen)
         has_time = not np.isnan(now.table.sample.cases.times).any()
-        sketches = [each for block in blocks for each in sketches_of(block, choices, has_time)]
+        sketches = [each for block in blocks for each in sketches_of(block, choices, has_time, self.most_calls)]
         hints = inputs.constants_in(now.rules)
         entries = [each._replace(hints=hints) for each in self.entries(sketches, base, screen)]
+        least_share = max(self.least_share, _REPLACING * now.rules.is_solved)
         found: list[Cue] = []
         for _ in range(_RACES):
-            finalists, others = race(entries, screen, now.budget, now.random, _CLEAR)
+            finalists, others = race(entries, screen, now.budget, now.random, least_share)
             if not finalists:
                 break
             found += [each.cue for each in finalists]

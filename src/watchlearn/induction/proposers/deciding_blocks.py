@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from watchlearn.induction.proposer import Proposal
 from watchlearn.induction.proposers.blocks import Blocks
 from watchlearn.induction.round import Round
 from watchlearn.induction.screening.screen import Screen
@@ -22,11 +19,12 @@ class DecidingBlocks(Blocks):
     """
 
     name = "deciding blocks"
-    work = 390_000
+    work = 410_000
+    most_calls = 2
+    least_share = 0.4
 
-    def propose(self, now: Round) -> Iterator[Proposal]:
-        if not now.rules.is_solved:
-            yield from super().propose(now)
+    def is_needed(self, now: Round) -> bool:
+        return not now.rules.is_solved
 
     def tries(self, block: Block) -> bool:
         return decides(block)

@@ -102,7 +102,7 @@ def _found_in_slices(now: Round, key: Cue) -> list[Cue]:
     )
     rules, columns = first_rules(Table(rows, now.budget), ())
     found = small_search(Round(rules, columns, now.random))
-    if found.rules.length > now.rules.length:  # the key is most likely no key
+    if found.rules.length > now.rules.length or now.rules.is_solved:  # the key is most likely no key
         return found.cues
     search = Search(found, [kind() for _, kind in sorted(Proposer.kinds.items())], _SHARE)
     search.run()

@@ -13,6 +13,7 @@ class OwnBlocks(Blocks):
 
     name = "own blocks"
     work = 5_000
+    most_calls = 16
 
     def tries(self, block: Block) -> bool:
         return block.is_own

@@ -19,7 +19,6 @@ from watchlearn.programs.operators import arithmetic, expanded, log
 from watchlearn.programs.scope import Scope
 
 _MOST_INPUTS = 4
-_MOST_CALLS = 16  # of a block, for each of its inputs
 
 Choices = Mapping[Input, Sequence[Cue]]  # some events, numbers and keys, the likeliest first
 
@@ -121,20 +120,20 @@ def decides(block: Block) -> bool:
     return decision_in(_signature(block)[1]) is not None
 
 
-def sketches_of(block: Block, choices: Choices, has_time: bool) -> Iterator[Sketch]:
-    """A block on the likeliest combinations of different inputs."""
+def sketches_of(block: Block, choices: Choices, has_time: bool, most: int = 16) -> Iterator[Sketch]:
+    """A block on the likeliest combinations of different inputs: so many for each input that it has."""
     kinds, example = _signature(block)
     # The library's functions of one number only round it or bend it, which a threshold does not need.
     is_one_value = len(kinds) == 1 and not (example.remembers or block.is_own)
     if is_one_value or not kinds or (example.needs_time and not has_time):
         return
-    places = product(*(range(min(len(choices[kind]), _MOST_CALLS)) for kind in kinds))
+    places = product(*(range(min(len(choices[kind]), most)) for kind in kinds))
     ranked = (
         tuple(choices[kind][place] for kind, place in zip(kinds, own, strict=True))
         for own in sorted(places, key=sum)
     )
     distinct = [inputs for inputs in ranked if len(set(inputs)) == len(inputs)]
-    yield from (Sketch(block, inputs) for inputs in distinct[: _MOST_CALLS * len(kinds)])
+    yield from (Sketch(block, inputs) for inputs in distinct[: most * len(kinds)])
 
 
 def _placeholders(block: Block) -> tuple[Cue, ...]:

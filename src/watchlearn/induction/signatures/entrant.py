@@ -23,6 +23,7 @@ INSTRUCTION_WORK = 0.001  # at one step, for one setting
 _LANES = 32  # settings that are tried at once
 _KEEPING_A_DEFAULT = 0.75  # the chance of that in a first setting
 _HINTED = 0.3  # the chance that a hole gets a hint
+_WAY_NATS = np.array([0, 2, 10, 12])  # as it is, a step late, and its input less each of those
 _ROUNDING_NATS = 0.5
 _SKETCH_WORK = 1_500
 _TRY_WORK = 250
@@ -141,10 +142,11 @@ class Entrant:
     def _try(self, settings: np.ndarray) -> None:
         gains = self._gains(settings)
         costs = self._fixed_cost + CONSTANT_NATS * np.count_nonzero(settings != self._defaults, axis=1)
-        lane, way = divmod(int((gains - costs[:, None]).argmax()), gains.shape[1])
-        if gains[lane, way] - costs[lane] >= self.net_gain:
+        net_gains = gains - costs[:, None] - _WAY_NATS[: gains.shape[1]]
+        lane, way = divmod(int(net_gains.argmax()), gains.shape[1])
+        if net_gains[lane, way] >= self.net_gain:
             self.gain = float(gains[lane, way])
-            self.net_gain = self.gain - costs[lane]
+            self.net_gain = float(net_gains[lane, way])
             self.setting = settings[lane]
             self._way = way
 

@@ -23,7 +23,7 @@ _FEATURES = 4
 _EVENTS = 8
 _KEYS = 3
 _MIDDLE = (0.35, 0.65)  # quantiles
-_TELLING = 10  # nats
+_TELLING = 0.3  # of what the best feature tells
 _CLOSE = 0.7  # two numbers are subtracted if that leaves less than this share of the lesser spread
 
 
@@ -32,7 +32,8 @@ def read_by_rules(now: Round, screen: Screen) -> Choices:
     read = parts_of(now.rules.values)
     gains = feature_gains(now.rows, screen)
     ranked = sorted(gains, key=lambda each: (each not in read, -gains[each]))
-    return _inputs(now, [each for each in ranked if each in read or gains[each] > _TELLING] or ranked, [])
+    least = max(now.settings.error_nats, _TELLING * max(gains.values()))
+    return _inputs(now, [each for each in ranked if each in read or gains[each] > least] or ranked, [])
 
 
 def likeliest(now: Round) -> Choices:

@@ -13,7 +13,9 @@ from watchlearn.induction.signatures.entrant import Entrant, Entry
 
 _STAGES = ((60, 2), (16, 5))  # how many sketches go on, two of a block at most, and the tries that each gets
 _FINALS = (5, 6)  # the same, on all the steps
+_HOPELESS = 0.75  # of the least share, below which a stage ends the race
 _POLISHED = 2  # of those, that go on with many more rows for as long as they gain
+_NEAR = 0.4  # the share that those must save
 _PROGRESS = 5  # nats
 _OWN_TRIES = 10  # that a person's own block gets before the first stage, since it is likelier
 
@@ -34,12 +36,16 @@ def race(
         entrants = _best(entrants, min(count, len(entrants) // 2 + 2), 2)
         for each in entrants:
             each.improve(tries)
+        if all(each.gain < _HOPELESS * least_share * first.most_gain for each in entrants):
+            return [], []
     count, tries = _FINALS
     entrants = [each.on(screen) for each in _best(entrants, count, 1)]
     for each in entrants:
         each.improve(tries)
     entrants = [each for each in _best(entrants, count, 1) if each.net_gain > least_share * screen.most_gain]
-    entrants[:_POLISHED] = [_polished(each, entered, screen.larger) for each in entrants[:_POLISHED]]
+    for place, each in enumerate(entrants[:_POLISHED]):
+        if each.gain > _NEAR * screen.most_gain:
+            entrants[place] = _polished(each, entered, screen.larger)
     for each in entrants:
         each.round()
     return entrants, [each.entry for each in _best(entered, len(entered), 2)]
