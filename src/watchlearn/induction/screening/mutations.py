@@ -34,6 +34,8 @@ def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator
             changed.append(delayed(operand))
         if kind is Input.RESET:
             changed.append(NEVER)
+        if cue.operator in (logic.and_, logic.or_):
+            changed = [each for each in changed if each not in cue.operands]
         for each in changed:
             yield cue.with_operands([*cue.operands[:place], each, *cue.operands[place + 1 :]])
 
@@ -146,6 +148,7 @@ def _other_events(event: Cue, events: Sequence[Cue], is_nested: bool) -> Iterato
     yield history.begins(event)
     yield history.ends(event)
     yield from (operand for operand in event.operands if operand.is_event)
-    yield from (logic.and_(event, other) for other in events)
+    others = [each for each in events if each is not event]
+    yield from (logic.and_(event, other) for other in others)
     if not is_nested:
-        yield from (logic.or_(event, other) for other in events)
+        yield from (logic.or_(event, other) for other in others)

@@ -304,10 +304,10 @@ class ModelSelection:
         runners_up = [cue for cue in self.induced.tree_cues.runners_up if not cue.needs_time][
             -self._settings.weak_cues :
         ]
+        of_rules = [cue for cue in self.induced.rules.values if actions or not cue.uses_actions]
         for present in (self.validator.present, used[:_MOST_USED]):
-            yield TreePlan(
-                tuple(dict.fromkeys([*present, *best.cues, *runners_up, *recent])), min_leaf=min_leaf
-            )
+            columns = dict.fromkeys([*present, *best.cues, *of_rules, *runners_up, *recent])
+            yield TreePlan(tuple(columns), min_leaf=min_leaf)
 
     def _cross_validated(self, plan: TreePlan) -> Rival:
         validator = self.validator
