@@ -20,11 +20,13 @@ from watchlearn.induction.signatures.entrant import Entry
 from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
 from watchlearn.programs.blocks import Block
+from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Call
 from watchlearn.programs.operators import timers
 
 _REPLACING = 0.4  # the least share that a block must save, where the rules are solved without it
+_FEW_FEATURES = 2  # that most blocks read
 _RACES = 3  # in one call
 _SURVIVORS = 40  # entries of one race that enter the next
 
@@ -51,8 +53,11 @@ class Blocks(Proposer):
         return remembers(block) and not block.is_own
 
     def is_needed(self, now: Round) -> bool:
-        is_recognised = now.rules.is_settled and any(isinstance(cue.form, Call) for cue in now.cues)
-        return not (now.needs_no_memory or is_recognised)
+        """Whether the rules are in doubt, or else may spell out one block."""
+        if now.needs_no_memory or not now.rules.is_settled:
+            return not now.needs_no_memory
+        n_features = len(parts_of(now.rules.values).intersection(now.rows.observed))
+        return n_features <= _FEW_FEATURES and not any(isinstance(cue.form, Call) for cue in now.cues)
 
     def inputs(self, now: Round, screen: Screen) -> Choices:
         return inputs.read_by_rules(now, screen)

@@ -61,10 +61,11 @@ class FormulaBlocks(Proposer):
         sketches = (each for block in blocks for each in sketches_of(block, inputs, has_time=False))
         finalists, _ = race(map(Entry, sketches), screen, now.budget, now.random, _CLEAR)
         if found := [each.cue for each in finalists]:
-            others = now.rules.with_clauses(each for each in now.rules.clauses if formula not in each.values)
-            rules = improved(now.columns.with_cues(found).without({formula}), others)
+            replaced = {value for value in alike if value.inputs}
+            others = now.rules.with_clauses(each for each in now.rules.clauses if not replaced & each.values)
+            rules = improved(now.columns.with_cues(found).without(replaced), others)
             if cues := refitted(rules, now.rules, now.random):
-                rules = improved(now.columns.with_cues(cues).without({formula}), rules)
+                rules = improved(now.columns.with_cues([*found, *cues]).without(replaced), rules)
             yield Proposal(found, rules)
 
 

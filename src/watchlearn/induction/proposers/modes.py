@@ -31,7 +31,8 @@ class Modes(Proposer):
         return self._search.is_promising
 
     def has_more(self, now: Round) -> bool:
-        may_search = now.settings.tries_machines and now.first.rules.wrong
+        is_reactive = now.rules.is_settled and not any(value.remembers for value in now.rules.values)
+        may_search = now.settings.tries_machines and now.first.rules.wrong and not is_reactive
         most = _ATTEMPTS[self.is_promising] + _ATTEMPTS[0] * bool(_calls(now))
         return bool(may_search) and self._search.n_attempts < most
 

@@ -26,6 +26,8 @@ class Registers(Proposer):
         self._posed = Posed()
 
     def propose(self, now: Round) -> Iterator[Proposal]:
+        if now.rules.is_settled and now.is_solved:
+            return
         solver = RegisterSolver(now.vocabulary, now.budget)
         contrasts = [pair for pair in _contrasts(now) if now.errors_among(pair[0])]
         contrasts.sort(key=lambda pair: -now.errors_among(pair[0]))

@@ -28,7 +28,7 @@ class Trees(Proposer):
         self.selection: ForwardSelection | None = None
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if not now.settings.trees_share or (now.rules.is_settled and not now.rules.wrong):
+        if not now.settings.trees_share or now.rules.is_settled:
             return
         if self.selection is None:
             budget = now.budget.part(now.settings.trees_share)

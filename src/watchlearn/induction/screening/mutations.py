@@ -1,6 +1,6 @@
 """Small changes to a promising cue. Hill climbing on them reaches cues that are too many to list."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,8 +17,10 @@ _MOVES = 16  # distances by which a threshold is moved, each way
 _EVENTS = (Input.EVENT, Input.RESET)
 
 
-def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator[Cue]:
-    """The cue with one operator, constant, delay or event changed, anywhere in it."""
+def mutants(
+    cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue], kept: Collection[Cue] = ()
+) -> Iterator[Cue]:
+    """The cue with one operator, constant, delay or event changed, anywhere but within some kept parts."""
     if cue.operator.meaning:  # a machine is learned whole
         return
     yield from with_other_constants(cue, vocabulary)
@@ -27,7 +29,7 @@ def mutants(cue: Cue, vocabulary: Vocabulary, events: Sequence[Cue]) -> Iterator
     yield from _plainer(cue)
     yield from _of_readings(cue, vocabulary)
     for place, (kind, operand) in enumerate(zip(cue.operator.operands.values(), cue.operands, strict=True)):
-        changed = list(mutants(operand, vocabulary, events))
+        changed = [] if operand in kept else list(mutants(operand, vocabulary, events, kept))
         if kind in _EVENTS:
             changed += _other_events(operand, events, is_nested=cue.operator.state is State.NONE)
         elif _may_delay(cue) and operand.operator is not arithmetic.number:

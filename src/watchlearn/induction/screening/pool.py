@@ -92,11 +92,13 @@ class CandidatePool:
     def climb(self, candidate: Candidate) -> None:
         """Improve a candidate by one change at a time."""
         events = self.promising(self._vocabulary.events, self._settings.climbing_events)
+        # A long part has thousands of mutants, and none of them is known.
+        kept = {part for part in self._known if cost(part) > self._settings.plain_cost}
         for _ in range(self._settings.climbing_steps):
             if candidate.cue in self._climbed:
                 return
             self._climbed.add(candidate.cue)
-            changed = mutants(undelayed(candidate.cue), self._vocabulary, events)
+            changed = mutants(undelayed(candidate.cue), self._vocabulary, events, kept)
             new = Listed(each for each in dict.fromkeys(changed) if each not in self._listed)
             self._listed.update(new._cues)
             better = max(self.add([new], candidate.partition + 1), key=NET_GAIN, default=candidate)

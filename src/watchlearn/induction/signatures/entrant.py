@@ -135,7 +135,8 @@ class Entrant:
         else:
             values = self._screen.signals[self.sketch.cue][None, :, None]
         first = self.sketch.inputs[0]
-        may_follow = self.entry.logged is None and not (self.sketch.cue.is_event or first.is_event)
+        call = self.sketch.cue
+        may_follow = call.remembers and self.entry.logged is None and not (call.is_event or first.is_event)
         gains = [self._screen.gains_at(each, first if may_follow else None).max(axis=2) for each in values]
         return np.mean(gains, axis=0)
 

@@ -32,8 +32,9 @@ def read_by_rules(now: Round, screen: Screen) -> Choices:
     read = parts_of(now.rules.values)
     gains = feature_gains(now.rows, screen)
     ranked = sorted(gains, key=lambda each: (each not in read, -gains[each]))
-    least = max(now.settings.error_nats, _TELLING * max(gains.values()))
-    return _inputs(now, [each for each in ranked if each in read or gains[each] > least] or ranked, [])
+    most = max(gains.values())
+    least = _TELLING * most if most > 2 * now.settings.error_nats else -np.inf
+    return _inputs(now, [each for each in ranked if each in read or gains[each] > least], [])
 
 
 def likeliest(now: Round) -> Choices:
