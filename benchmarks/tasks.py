@@ -9,6 +9,7 @@ from time import process_time
 
 import experts
 import numpy as np
+from experts import library
 
 import watchlearn as wl
 from watchlearn.programs.program import size_of
@@ -118,5 +119,5 @@ def _read(train: Path) -> tuple[list[wl.Run], list[wl.Run]]:
 def _scripted(seed: int) -> Iterator[Task]:
     for name, expert in experts.EXPERTS.items():
         yield Task(expert.group, name, partial(experts.runs, name, seed))
-    for name in experts.library.NAMES:
-        yield Task("blocks", name, partial(experts.library.runs, name, seed))
+    for group, names in library.GROUPS.items():
+        yield from (Task(group, name, partial(library.runs, group, name, seed)) for name in names)

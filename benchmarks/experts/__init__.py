@@ -12,7 +12,6 @@ from . import (
     controllers,
     devices,
     laws,
-    library,  # noqa: F401
     plants,
     players,
     protocols,

@@ -14,7 +14,7 @@ from .script import drift, pick
 
 RUNS = 20
 STEPS = 300
-SLIPS = 0.01  # of the training steps, for every second expert
+SLIPS = 0.01  # of the training steps, for every second expert whose actions are names
 FAILED = "result in ('error', 'timeout')"
 
 # A call, and the bounds that divide its value into actions. Without bounds, each value is an action.
@@ -119,26 +119,76 @@ CALLS = [
     ("swing(price, percent=3)",),
     ("on_balance_volume(price, size)", 0),
 ]
-NAMES = [call.partition("(")[0] for call, *_ in CALLS]
+# Calls whose value is itself the action.
+NUMBERS = [
+    "trim_and_respond(size, ignored=6, trim=1, respond=2, low=0, high=40)",
+    "dead_band(level - wanted, width=3)",
+    "backlash(level, width=4)",
+    "slew(level, up=2, down=1)",
+    "ramp(level, up=1.5, down=0.5)",
+    "pi(wanted - level, kp=2, ki=0.1, low=0, high=100)",
+    "pid(wanted - level, kp=3, ki=0.2, kd=0.5, low=-50, high=50)",
+    "velocity_pi(wanted - level, kp=1.5, ki=0.25, low=0, high=100)",
+    "clamping_pi(wanted - level, kp=2, ki=0.3, low=0, high=100)",
+    "delta_rule(size, request, rate=0.2)",
+    "two_rates(size, gain=0.3, loss=0.1)",
+    "knowledge(request, first=0.1, learn=0.05)",
+    "easiness(grade)",
+    "review_interval(grade - 1)",
+    "elo(request, 20 * level, k=24, first=1000)",
+    "retentive_timer(button, reset)",
+    "integral(size, reset)",
+    "cusum(reading, reset, slack=10.5)",
+    "running_score(reading)",
+    "leaky_bucket(size, rate=7)",
+    "timeout(level)",
+    "jitter(level)",
+    f"congestion_window({FAILED}, decrease=0.7)",
+    f"slow_start({FAILED}, threshold=16)",
+    "median_of_three(reading)",
+    "low_pass(level, seconds=6)",
+    "envelope(reading, attack=0.5, release=0.1)",
+    "peak_hold(level, fall=0.5)",
+    "kalman(reading, noise=0.05)",
+    "sample_and_hold(level, steps=7)",
+    "rms(reading, steps=8)",
+    "order_up_to(level, low=45, high=80)",
+    "holt(price, rate=0.5, trend_rate=0.2)",
+    "croston(size * request, rate=0.1)",
+    "workload(size, speed=7)",
+    "exponential_mean(price, steps=12)",
+    "macd(price)",
+    "drawdown(price, reset)",
+    "loss_scale(reset, first=1024, steps=25)",
+]
+GROUPS = {
+    "blocks": {each[0].partition("(")[0]: each for each in CALLS},
+    "number-blocks": {each.partition("(")[0]: (each,) for each in NUMBERS},
+}
 
 
-def runs(name: str, seed: int = 0) -> tuple[list[wl.Run], list[wl.Run]]:
+def runs(group: str, name: str, seed: int = 0) -> tuple[list[wl.Run], list[wl.Run]]:
     """The training runs of the expert that calls a block, and as many test runs."""
-    place = NAMES.index(name)
-    call, *bounds = CALLS[place]
+    call, *bounds = GROUPS[group][name]
     rng = Random(f"{name} {seed}")
     read = [each for each in SENSORS if re.search(rf"\b{each}\b(?!=)", call)]
     logged = read + rng.sample([each for each in SENSORS if each not in read], 2)
     worlds = [_world(rng, logged) for _ in range(2 * RUNS)]
     value = " + ".join(f"({call} >= {bound})" for bound in bounds) or f"1 * {call}"
-    expert = wl.learner("program", text=f"action\n  {value} otherwise").fit(worlds)
-    done = [[f"do_{each:g}" for each in expert.predict(world)] for world in worlds]
-    actions = sorted({action for own in done for action in own})
-    for own in done[: RUNS * (place % 2)]:
-        for step in rng.sample(range(STEPS), round(SLIPS * STEPS)):
-            own[step] = rng.choice([other for other in actions if other != own[step]])
+    expert = wl.learner("program", text=f"action\n  {value} unless missing\n  0 otherwise").fit(worlds)
+    done = [[round(each, 4) for each in expert.predict(world)] for world in worlds]
+    if group == "blocks":
+        done = [[f"do_{each:g}" for each in own] for own in done]
+        _add_slips(rng, done[: RUNS * (list(GROUPS[group]).index(name) % 2)])
     made = [wl.Run(world.observations, own, times=world.times) for world, own in zip(worlds, done, strict=True)]
     return made[:RUNS], made[RUNS:]
+
+
+def _add_slips(rng: Random, done: list[list[str]]) -> None:
+    actions = sorted({action for own in done for action in own})
+    for own in done:
+        for step in rng.sample(range(STEPS), round(SLIPS * STEPS)):
+            own[step] = rng.choice([other for other in actions if other != own[step]])
 
 
 def _world(rng: Random, logged: list[str]) -> wl.Run:

@@ -47,7 +47,7 @@ class Blocks(Proposer):
     least_share = 0.2
 
     def __init__(self) -> None:
-        self._has_begun = False
+        self.has_begun = False
 
     def tries(self, block: Block) -> bool:
         return remembers(block) and not block.is_own
@@ -64,7 +64,7 @@ class Blocks(Proposer):
 
     def first_round(self, now: Round) -> Round:
         """The round whose errors the first race is to explain."""
-        return now if self._has_begun else _of_the_present(now)
+        return now if self.has_begun else _of_the_present(now)
 
     def entries(self, sketches: list[Sketch], base: Round, screen: Screen) -> list[Entry]:
         @cache
@@ -81,7 +81,7 @@ class Blocks(Proposer):
         if not blocks or not self.is_needed(now):
             return
         base = self.first_round(now)
-        self._has_begun = True
+        self.has_begun = True
         if base.rules.is_solved or not (screen := base.screen([])):
             return
         choices = self.inputs(now, screen)
