@@ -60,3 +60,9 @@ def trim_and_respond(amount):
             set_point += min(2 * (requests - 1), 5)
         set_point = clamped(set_point, 5, 15)
         yield set_point
+
+
+@twin("wind_chill(x, y)")
+def wind_chill(x, y):
+    for cold, wind in zip(x, y, strict=True):
+        yield 35.74 + 0.6215 * cold - 35.75 * wind**0.16 + 0.4275 * cold * wind**0.16

@@ -79,3 +79,11 @@ def elo(on, z):
         own, other = 10 ** (rating / 400), 10 ** ((1000 + 10 * each) / 400)
         rating += 32 * (won - own / (own + other))
         yield rating
+
+
+@twin("confidence_bound(x, on, bonus=0.5)")
+def confidence_bound(x, on):
+    rewards = []
+    for plays, (reward, is_chosen) in enumerate(zip(x, on, strict=True), 1):
+        rewards += [reward] * is_chosen
+        yield sum(rewards) / len(rewards) + 0.5 * math.sqrt(2 * math.log(plays) / len(rewards)) if rewards else ...

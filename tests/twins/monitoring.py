@@ -145,3 +145,42 @@ def plateau(price):
         yield bad_epochs > 3
         if bad_epochs > 3:
             cooldown, bad_epochs = 2, 0
+
+
+@twin("adaptive_score(level, rate=0.1)")
+def adaptive_score(level):
+    mean, variance = level[0], 0
+    yield ...
+    for value in level[1:]:
+        yield (value - mean) / math.sqrt(variance) if variance else ...
+        variance = 0.9 * (variance + 0.1 * (value - mean) ** 2)
+        mean += 0.1 * (value - mean)
+
+
+@twin("early_drift(fault, warm_up=8)")
+def early_drift(fault):
+    distances, since_error, most = [], 0, 0
+    for is_error in fault:
+        since_error += 1
+        if is_error:
+            distances.append(since_error)
+            since_error = 0
+        if len(distances) < 8:
+            yield 0
+            continue
+        reach = np.mean(distances) + 2 * np.std(distances)
+        most = max(most, reach)
+        yield 2 if reach < 0.9 * most else int(reach < 0.95 * most)
+        if reach < 0.9 * most:
+            distances, most = [], 0
+
+
+@twin("window_drift(fault, steps=20, margin=0.28)")
+def window_drift(fault):
+    window, best = [], 0
+    for is_error in fault:
+        window = [*window, not is_error][-20:]
+        best = max(best, sum(window) / 20) if len(window) == 20 else 0
+        yield (has_drifted := best - sum(window) / 20 >= 0.28)
+        if has_drifted:
+            window = []

@@ -223,3 +223,38 @@ def retry_throttle(fault):
         tokens = max(tokens - 1, 0) if fails else min(tokens + 0.5, 10)
         is_throttled = tokens <= 5
         yield not is_throttled
+
+
+@twin("rate_breaker(fault, calls=6, share=0.5, seconds=7)")
+def rate_breaker(fault, t):
+    outcomes, until = [], -1
+    for has_failed, now in zip(fault, t, strict=True):
+        yield now < until
+        if now >= until:
+            outcomes = [*outcomes, has_failed][-6:]
+            if len(outcomes) == 6 and sum(outcomes) >= 3:
+                outcomes, until = [], now + 7
+
+
+@twin("fast_recovery(rare, threshold=5)")
+def fast_recovery(rare):
+    window, threshold = 1, 5
+    for is_lost in rare:
+        if is_lost:
+            window = threshold = max(window / 2, 2)
+        elif window < threshold:
+            window += 1
+        else:
+            window += 1 / window
+        yield window
+
+
+@twin("cubic_window(fault, first=10, scale=0.01)")
+def cubic_window(fault, t):
+    peak = window = 10
+    epoch = t[0]
+    for is_lost, now in zip(fault, t, strict=True):
+        if is_lost:
+            peak, epoch = window, now
+        window = 0.01 * (now - epoch - math.cbrt(peak * 0.3 / 0.01)) ** 3 + peak
+        yield window

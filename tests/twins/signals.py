@@ -155,3 +155,38 @@ def sample_and_hold(x):
 @twin("rms(level, steps=5)")
 def rms(level):
     return [math.hypot(*each) / math.sqrt(len(each)) for each in windows(level, 5)]
+
+
+@twin("adjusted_mean(x, rate=0.2)")
+def adjusted_mean(x):
+    return [np.average(past, weights=0.8 ** np.arange(len(past))[::-1]) for past in windows(x, len(x))]
+
+
+@twin("alpha_beta(price, alpha=0.5, beta=0.2, first=90)")
+def alpha_beta(price):
+    state = np.array([90.0, 0.0])
+    for value in price:
+        state = np.array([[1, 1], [0, 1]]) @ state
+        state += np.array([0.5, 0.2]) * (value - state[0])
+        yield state[0]
+
+
+@twin("complementary(y, x, weight=0.9)")
+def complementary(y, x, t):
+    angle = y[0]
+    for reading, rate, gap in zip(y, x, gaps(t), strict=True):
+        angle = 0.9 * (angle + rate * gap) + 0.1 * reading
+        yield angle
+
+
+@twin("one_euro(price, cutoff=0.05, beta=0.02)")
+def one_euro(price, t):
+    def share(hertz, gap):
+        return gap / (gap + 1 / (2 * math.pi * hertz))
+
+    value, speed = price[0], 0
+    yield value
+    for reading, gap in zip(price[1:], gaps(t)[1:], strict=True):
+        speed += share(1, gap) * ((reading - value) / gap - speed)
+        value += share(0.05 + 0.02 * abs(speed), gap) * (reading - value)
+        yield value

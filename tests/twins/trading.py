@@ -109,3 +109,26 @@ def on_balance_volume(y, z):
         elif closes[-1] < closes[0]:
             balance -= volume
         yield balance
+
+
+@twin("seeded_mean(price, steps=10)")
+def seeded_mean(price):
+    return [None] * 9 + list(exponential([fmean(price[:10]), *price[10:]], 10))
+
+
+@twin("adaptive_mean(price)")
+def adaptive_mean(price):
+    yield from price[:10]
+    mean = price[9]
+    for past in windows(price, 11)[10:]:
+        efficiency = abs(past[-1] - past[0]) / np.abs(np.diff(past)).sum()
+        mean += np.interp(efficiency, [0, 1], [2 / 31, 2 / 3]) ** 2 * (past[-1] - mean)
+        yield mean
+
+
+@twin("money_flow(price, z)")
+def money_flow(price, z):
+    yield from [...] * 14
+    for prices, volumes in zip(windows(price, 15)[14:], windows(z, 15)[14:], strict=True):
+        money, rose = np.multiply(prices, volumes)[1:], np.diff(prices) > 0
+        yield 100 * money[rose].sum() / money.sum()

@@ -30,3 +30,15 @@ def loss_scale(rare):
         elif good_steps == 4:
             scale, good_steps = scale * 2, 0
         yield scale
+
+
+@twin("cyclic_rate(count(not start), least=1, most=4, steps=25)")
+def cyclic_rate(t):
+    for epoch in range(len(t)):
+        cycle = math.floor(1 + epoch / 50)
+        yield 1 + 3 * max(0, 1 - abs(epoch / 25 - 2 * cycle + 1))
+
+
+@twin("warm_up_rate(count(always), most=2, steps=100)")
+def warm_up_rate(t):
+    return [20 * min(epoch**-0.5, epoch * 100**-1.5) for epoch in range(1, len(t) + 1)]
