@@ -118,6 +118,18 @@ CALLS = [
     ("drawdown(price, reset)", 4),
     ("swing(price, percent=3)",),
     ("on_balance_volume(price, size)", 0),
+    ("confidence_bound(size, request, bonus=2)", 6.3),
+    ("adaptive_score(reading, rate=0.1)", -2.5, 2.5),
+    (f"early_drift({FAILED}, warm_up=10)",),
+    (f"window_drift({FAILED}, steps=20, margin=0.3)",),
+    (f"rate_breaker({FAILED}, calls=10, share=0.5, seconds=15)",),
+    (f"fast_recovery({FAILED}, threshold=8)", 3, 6),
+    ("adjusted_mean(level, rate=0.05)", 47, 53),
+    ("alpha_beta(level, alpha=0.3, beta=0.05, first=50)", 45, 55),
+    ("one_euro(level, cutoff=0.02, beta=0.01)", 45, 55),
+    ("price - seeded_mean(price, steps=15)", 0),
+    ("price - adaptive_mean(price)", 0),
+    ("money_flow(price, size)", 25, 75),
 ]
 # Calls whose value is itself the action.
 NUMBERS = [
@@ -160,9 +172,15 @@ NUMBERS = [
     "macd(price)",
     "drawdown(price, reset)",
     "loss_scale(reset, first=1024, steps=25)",
+    "fast_recovery(reset, threshold=8)",
+    "cubic_window(reset, first=50, scale=0.001)",
+    "alpha_beta(price, alpha=0.5, beta=0.1, first=100)",
+    "complementary(level, reading, weight=0.9)",
+    "one_euro(level, cutoff=0.02, beta=0.01)",
+    "adaptive_mean(price)",
 ]
 GROUPS = {
-    "blocks": {each[0].partition("(")[0]: each for each in CALLS},
+    "blocks": {re.findall(r"(\w+)\(", each[0])[0]: each for each in CALLS},
     "number-blocks": {each.partition("(")[0]: (each,) for each in NUMBERS},
 }
 
@@ -174,13 +192,15 @@ def runs(group: str, name: str, seed: int = 0) -> tuple[list[wl.Run], list[wl.Ru
     read = [each for each in SENSORS if re.search(rf"\b{each}\b(?!=)", call)]
     logged = read + rng.sample([each for each in SENSORS if each not in read], 2)
     worlds = [_world(rng, logged) for _ in range(2 * RUNS)]
-    value = " + ".join(f"({call} >= {bound})" for bound in bounds) or f"1 * {call}"
+    value = " + ".join(f"({call} >= {bound})" for bound in bounds) or f"1 * ({call})"
     expert = wl.learner("program", text=f"action\n  {value} unless missing\n  0 otherwise").fit(worlds)
     done = [[round(each, 4) for each in expert.predict(world)] for world in worlds]
     if group == "blocks":
         done = [[f"do_{each:g}" for each in own] for own in done]
         _add_slips(rng, done[: RUNS * (list(GROUPS[group]).index(name) % 2)])
-    made = [wl.Run(world.observations, own, times=world.times) for world, own in zip(worlds, done, strict=True)]
+    made = [
+        wl.Run(world.observations, own, times=world.times) for world, own in zip(worlds, done, strict=True)
+    ]
     return made[:RUNS], made[RUNS:]
 
 
@@ -196,7 +216,9 @@ def _world(rng: Random, logged: list[str]) -> wl.Run:
     readings = zip(*(SENSORS[name](rng) for name in logged), strict=True)
     observations = [dict(zip(logged, each, strict=True)) for each in islice(readings, STEPS)]
     times = accumulate(0.2 + rng.expovariate(1.25) for _ in range(STEPS))
-    return wl.Run(observations, [rng.random() for _ in range(STEPS)], times=[round(each, 3) for each in times])
+    return wl.Run(
+        observations, [rng.random() for _ in range(STEPS)], times=[round(each, 3) for each in times]
+    )
 
 
 def _spells(rng: Random, on: float, off: float) -> Iterator[bool]:
@@ -224,7 +246,9 @@ SENSORS = {
     "level": lambda rng: drift(rng, 50, 10),
     "wanted": lambda rng: (55 if each else 45 for each in _spells(rng, 60, 60)),
     "reading": _reading,
-    "price": lambda rng: (round(each, 2) for each in accumulate((rng.gauss(0, 1) for _ in count()), initial=100)),
+    "price": lambda rng: (
+        round(each, 2) for each in accumulate((rng.gauss(0, 1) for _ in count()), initial=100)
+    ),
     "loss": lambda rng: (round(2 - step / 200 + rng.gauss(0, 0.02), 4) for step in count()),
     "size": lambda rng: (rng.randint(1, 10) for _ in count()),
     "grade": lambda rng: (rng.choice([2, 3, 4, 4, 5, 5, 5, 5]) for _ in count()),

@@ -149,7 +149,8 @@ def test_a_wind_along_a_bearing_is_named():
     program = AUTO.fit(
         formula_experts.runs_of(*formula_experts.record("crosswind", steps=4000, slips=0.02))
     ).program
-    assert "component(wind, bearing, towards=130) > 15" in program
+    alike = ("component(wind, bearing, towards=130) > 15", "component(wind, bearing, towards=310) < -15")
+    assert any(each in program for each in alike)
 
 
 def test_a_ratio_is_turned_so_that_its_bounds_are_round():

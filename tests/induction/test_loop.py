@@ -33,6 +33,9 @@ class Fixed:
         self._spends = spends
         self._again = again
 
+    def is_needed(self, now):
+        return self.name != "needless"
+
     def has_more(self, now):
         return self._calls.count(self.name) < self._again
 
@@ -145,3 +148,9 @@ def test_a_proposer_that_has_more_is_asked_again_after_the_cheaper_ones(first, c
     eager = Fixed("eager", 100, [USELESS], calls, spends=5_000, again=3)
     assert Search(first, [eager, Fixed("once", 1_000, [], calls)]).run() is Stop.STUCK
     assert calls == ["eager", "once", "eager", "eager"]
+
+
+def test_a_proposer_that_is_not_needed_is_never_called(first, calls):
+    search = Search(first, [Fixed("needless", 10, [PARITY], calls, again=3)])
+    assert search.run() is Stop.STUCK
+    assert calls == []

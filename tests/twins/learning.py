@@ -86,4 +86,8 @@ def confidence_bound(x, on):
     rewards = []
     for plays, (reward, is_chosen) in enumerate(zip(x, on, strict=True), 1):
         rewards += [reward] * is_chosen
-        yield sum(rewards) / len(rewards) + 0.5 * math.sqrt(2 * math.log(plays) / len(rewards)) if rewards else ...
+        yield (
+            sum(rewards) / len(rewards) + 0.5 * math.sqrt(2 * math.log(plays) / len(rewards))
+            if rewards
+            else ...
+        )

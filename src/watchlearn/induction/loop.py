@@ -50,11 +50,11 @@ class Search:
                     break
                 self._ask(proposer, now)
                 if self._work_left() <= 0:
-                    return Stop.SOLVED if self._is_solved else Stop.SPENT
+                    return self._reason(Stop.SPENT)
                 if self._is_out_of_date(now) or self._may_ask_again(proposer, now):
                     break
             if self.rules is now.rules and not any(self._may_ask_again(each, now) for each in self.counts):
-                return Stop.SOLVED if self._is_solved else Stop.SPENT if self._lacked_work else Stop.STUCK
+                return self._reason(Stop.SPENT if self._lacked_work else Stop.STUCK)
 
     @property
     def latest(self) -> Round:
@@ -63,15 +63,13 @@ class Search:
             self._latest = self._latest.next(self.rules, self.columns)
         return self._latest
 
-    @property
-    def _is_solved(self) -> bool:
-        """Whether the errors look random, and also to the screen, unless there is no budget for that."""
-        return self.rules.is_solved and (self._budget.is_empty or self.latest.is_solved)
+    def _reason(self, otherwise: Stop) -> Stop:
+        return Stop.SOLVED if self.latest.is_confirmed else otherwise
 
     def _work_left(self) -> float:
         """The work until the budget ends, or until solved rules have had their while to become shorter."""
         end = self._end
-        if self._is_solved:
+        if self.latest.is_confirmed:
             self._end_of_patience = self._end_of_patience or self._budget.work + self._patience()
             end = min(end, self._end_of_patience)
         return end - self._budget.work
@@ -99,12 +97,12 @@ class Search:
         return has_gained or self.rules.excess < 0.75 * now.rules.excess
 
     def _may_ask_again(self, proposer: Proposer, now: Round) -> bool:
-        return proposer.has_more(now) and self._work_left() >= proposer.work / 2
+        return proposer.has_more(now) and proposer.is_needed(now) and self._work_left() >= proposer.work / 2
 
     def _ask(self, proposer: Proposer, now: Round) -> None:
         """Try a proposer's proposals. Most are asked only once about lists that read the same cues."""
         question = proposer, now.table, now.rules.values
-        if question in self._asked and not proposer.has_more(now):
+        if not (proposer.is_needed(now) and (question not in self._asked or proposer.has_more(now))):
             return
         if self._work_left() < proposer.work / 2:
             self._lacked_work = True

@@ -49,6 +49,10 @@ class Proposer(ABC):
         """Whether its failures came close. Only a quarter of their work then counts against it."""
         return False
 
+    def is_needed(self, now: Round) -> bool:
+        """Whether a round's rules may lack what it proposes. If not, the loop passes it over."""
+        return True
+
     def has_more(self, now: Round) -> bool:
         """Whether it is worth asking again about the same rules, as one that searches at random may be."""
         return False

@@ -102,9 +102,9 @@ class Round:
         return CandidatePool(screen, self.vocabulary, self.cues) if screen else None
 
     @cached_property
-    def is_solved(self) -> bool:
-        """Whether the rules leave only slips: their errors look random, and no plain cue predicts them."""
-        if self.rules.is_solved and self.pool:
+    def is_confirmed(self) -> bool:
+        """Whether the rules are solved, and the screen finds no plain cue that predicts their errors."""
+        if self.rules.is_solved and not self.budget.is_empty and self.pool:
             self.pool.deepen(0)
             return all(each.net_gain < self.settings.decisive_nats for each in self.pool.best(1))
         return self.rules.is_solved

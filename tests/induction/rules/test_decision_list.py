@@ -59,3 +59,17 @@ def test_a_bound_that_only_tells_a_runs_first_step_gets_the_test_for_that():
     rules = list_of(table, "go", ("begin", "x - default(lag(x), 0) > 20"))
     (clause,) = finished(Columns.of(table, rules.values), rules).clauses
     assert parse("start") in clause.tests
+
+
+def test_a_rare_action_that_is_never_foreseen_is_no_slip():
+    random = np.random.default_rng(0)
+    actions = np.where(random.random(3_000) < 0.015, "alarm", "ok").tolist()
+    table = table_of([wl.Run({"hum": random.random(3_000)}, actions)])
+    assert not list_of(table, "ok").is_solved
+
+
+def test_the_changes_of_an_action_that_lasts_are_no_slips():
+    random = np.random.default_rng(0)
+    actions = np.where((random.random(3_000) < 0.02).cumsum() % 2, "on", "off").tolist()
+    table = table_of([wl.Run({"hum": random.random(3_000)}, actions)])
+    assert not list_of(table, "off", ("on", "action == 'on'")).is_solved

@@ -78,7 +78,7 @@ class Blocks(Proposer):
 
     def propose(self, now: Round) -> Iterator[Proposal]:
         blocks = list(filter(self.tries, now.settings.blocks.values()))
-        if not blocks or not self.is_needed(now):
+        if not blocks:
             return
         base = self.first_round(now)
         self.has_begun = True
@@ -86,7 +86,9 @@ class Blocks(Proposer):
             return
         choices = self.inputs(now, screen)
         has_time = not np.isnan(now.table.sample.cases.times).any()
-        sketches = [each for block in blocks for each in sketches_of(block, choices, has_time, self.most_calls)]
+        sketches = [
+            each for block in blocks for each in sketches_of(block, choices, has_time, self.most_calls)
+        ]
         hints = inputs.constants_in(now.rules)
         entries = [each._replace(hints=hints) for each in self.entries(sketches, base, screen)]
         least_share = max(self.least_share, _REPLACING * now.rules.is_solved)

@@ -14,9 +14,11 @@ class CompoundCues(Proposer):
     name = "compound cues"
     work = 320_000
 
+    def is_needed(self, now: Round) -> bool:
+        return not (now.table.slip_rate and now.is_confirmed and not now.known_slips)
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        has_only_slips = now.table.slip_rate and now.is_solved and not now.known_slips
-        if not has_only_slips and (pool := now.pool):
+        if pool := now.pool:
             for tier in (1, 2):
                 pool.deepen(tier)
                 yield Proposal(pool.finalists())

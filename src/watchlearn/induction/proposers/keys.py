@@ -42,10 +42,12 @@ class Keys(Proposer):
     def __init__(self) -> None:
         self._has_looked = False
 
+    def is_needed(self, now: Round) -> bool:
+        may_help = now.settings.tries_keys and now.first.rules.wrong and not now.needs_no_memory
+        return bool(may_help) and not self._has_looked
+
     def propose(self, now: Round) -> Iterator[Proposal]:
         first = now.first
-        if self._has_looked or not now.settings.tries_keys or not first.rules.wrong or now.needs_no_memory:
-            return
         self._has_looked = True
         if key := _clear_key(first):
             cues = list(_for_each(key, _found_in_slices(now, key)))

@@ -30,14 +30,16 @@ class Modes(Proposer):
     def is_promising(self) -> bool:
         return self._search.is_promising
 
-    def has_more(self, now: Round) -> bool:
+    def is_needed(self, now: Round) -> bool:
         is_reactive = now.rules.is_settled and not any(value.remembers for value in now.rules.values)
-        may_search = now.settings.tries_machines and now.first.rules.wrong and not is_reactive
-        most = _ATTEMPTS[self.is_promising] + _ATTEMPTS[0] * bool(_calls(now))
-        return bool(may_search) and self._search.n_attempts < most
+        may_help = now.settings.tries_machines and now.first.rules.wrong and not is_reactive
+        return bool(may_help) and self.has_more(now)
+
+    def has_more(self, now: Round) -> bool:
+        return self._search.n_attempts < _ATTEMPTS[self.is_promising] + _ATTEMPTS[0] * bool(_calls(now))
 
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if self.has_more(now) and (chart := self._search.attempt(now, _tests_of_observations(now))):
+        if chart := self._search.attempt(now, _tests_of_observations(now)):
             mode = modes_cue(chart, now.rows)
             cues = [mode, delayed(mode)]
             others = [cue for cue in now.columns.cues if cue.remembers and cue not in cues]

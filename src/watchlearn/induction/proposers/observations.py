@@ -23,9 +23,10 @@ class Observations(Proposer):
     def __init__(self) -> None:
         self._is_done = False
 
+    def is_needed(self, now: Round) -> bool:
+        return not self._is_done and any(cue.uses_actions and cue.is_derived for cue in now.cues)
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if self._is_done or not any(cue.uses_actions and cue.is_derived for cue in now.cues):
-            return
         self._is_done = True
         table = Table(now.rows.without_actions(), now.budget, now.table.slip_rate)
         columns = first_columns(table, [cue for cue in now.cues if not cue.remembers])

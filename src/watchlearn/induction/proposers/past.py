@@ -17,13 +17,15 @@ class Past(Proposer):
     name = "past"
     work = 10_000
 
+    def is_needed(self, now: Round) -> bool:
+        rules = now.rules
+        may_have_slips = now.table.slip_rate or rules.errors < now.settings.slip_share * now.table.size
+        reads_actions = any(value.uses_actions for value in rules.values)
+        return bool(now.settings.mends_slips and rules.wrong and may_have_slips and reads_actions)
+
     def propose(self, now: Round) -> Iterator[Proposal]:
         rules = now.rules
         table = now.table
-        may_have_slips = table.slip_rate or rules.errors < now.settings.slip_share * table.size
-        reads_actions = any(value.uses_actions for value in rules.values)
-        if not (now.settings.mends_slips and rules.wrong and may_have_slips and reads_actions):
-            return
         mended = with_mended_past(rules)
         # Rules that are still far off would change right actions too, and so hide the cue that they lack.
         if mended is not rules and (mended.is_solved or mended.errors < _NEAR * table.slip_rate * table.size):

@@ -25,9 +25,10 @@ class Registers(Proposer):
     def __init__(self) -> None:
         self._posed = Posed()
 
+    def is_needed(self, now: Round) -> bool:
+        return not (now.rules.is_settled and now.is_confirmed)
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if now.rules.is_settled and now.is_solved:
-            return
         solver = RegisterSolver(now.vocabulary, now.budget)
         contrasts = [pair for pair in _contrasts(now) if now.errors_among(pair[0])]
         contrasts.sort(key=lambda pair: -now.errors_among(pair[0]))

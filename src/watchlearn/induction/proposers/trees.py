@@ -27,9 +27,10 @@ class Trees(Proposer):
     def __init__(self) -> None:
         self.selection: ForwardSelection | None = None
 
+    def is_needed(self, now: Round) -> bool:
+        return bool(now.settings.trees_share) and not now.rules.is_settled
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        if not now.settings.trees_share or now.rules.is_settled:
-            return
         if self.selection is None:
             budget = now.budget.part(now.settings.trees_share)
             self.selection = ForwardSelection(

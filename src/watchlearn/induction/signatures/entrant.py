@@ -24,6 +24,7 @@ _LANES = 32  # settings that are tried at once
 _KEEPING_A_DEFAULT = 0.75  # the chance of that in a first setting
 _HINTED = 0.3  # the chance that a hole gets a hint
 _WAY_NATS = np.array([0, 2, 10, 12])  # as it is, a step late, and its input less each of those
+_FRACTION_NATS = 0.1  # so that a whole number wins a tie
 _ROUNDING_NATS = 0.5
 _SKETCH_WORK = 1_500
 _TRY_WORK = 250
@@ -124,7 +125,9 @@ class Entrant:
     def _hinted(self, settings: np.ndarray) -> np.ndarray:
         if not self.entry.hints:
             return settings
-        hints = [each.within(self._random.choice(self.entry.hints, _LANES)) for each in self._candidates.domains]
+        hints = [
+            each.within(self._random.choice(self.entry.hints, _LANES)) for each in self._candidates.domains
+        ]
         return np.where(self._random.random(settings.shape) < _HINTED, np.column_stack(hints), settings)
 
     def _gains(self, settings: np.ndarray) -> np.ndarray:
@@ -143,6 +146,7 @@ class Entrant:
     def _try(self, settings: np.ndarray) -> None:
         gains = self._gains(settings)
         costs = self._fixed_cost + CONSTANT_NATS * np.count_nonzero(settings != self._defaults, axis=1)
+        costs += _FRACTION_NATS * np.count_nonzero(settings % 1, axis=1)
         net_gains = gains - costs[:, None] - _WAY_NATS[: gains.shape[1]]
         lane, way = divmod(int(net_gains.argmax()), gains.shape[1])
         if net_gains[lane, way] >= self.net_gain:

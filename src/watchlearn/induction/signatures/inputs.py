@@ -88,7 +88,7 @@ def _numbers(now: Round, features: Sequence[Cue]) -> list[Cue]:
 
 
 def _events(now: Round, features: Sequence[Cue]) -> list[Cue]:
-    """Tests of names and flags, each with its opposite. Those in the rules and in the best cues come first."""
+    """Tests of names and flags, each with its opposite. Those in use and in the best cues come first."""
     vocabulary = now.vocabulary
     names = {each for each in features if not vocabulary.is_number(each)}
 
