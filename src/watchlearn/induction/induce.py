@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from watchlearn.induction.automata.whole import WholeMachine, sees_one_symbol, whole_machine
+from watchlearn.induction.automata.whole import WholeMachine, are_one_symbol, whole_machine
 from watchlearn.induction.budget import Budget
 from watchlearn.induction.compiling import with_second_core
 from watchlearn.induction.loop import Search
@@ -43,7 +43,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     settings = rows.settings
     random = np.random.default_rng(seed)
     tries_machine = effort and settings.tries_machines
-    is_machine_first = sees_one_symbol(rows)
+    is_machine_first = are_one_symbol(rows.observed, rows.sample.signals)
     machine = whole_machine(rows.sample, random) if tries_machine and is_machine_first else None
     if machine and machine.is_conclusive:
         effort *= 0 if machine.is_protocol else settings.machine_effort
@@ -64,7 +64,7 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     rules = finished(search.columns, search.rules)
     columns = search.columns
     if tries_machine and not (is_machine_first or (rules.is_settled and rules.is_short)):
-        machine = whole_machine(rows.sample, random, rules.length / len(rows))
+        machine = whole_machine(rows.sample, random, _length_to_beat(rules))
         counts.insert(0, Count("machine", calls=1))
     second_cues: Sequence[Cue] = ()
     is_beaten = machine and machine.is_conclusive and _as_rules(rules, machine).length < rules.length
@@ -84,6 +84,17 @@ def induce(rows: Rows, effort: float, seed: int, given: Sequence[Cue] = ()) -> I
     if rules.is_solved and is_in_doubt:
         rules = on_other_cues(rules, cues.best) or rules
     return _result(rules, columns, cues, is_solved, _optimism(rules), stop, counts)
+
+
+def _length_to_beat(rules: DecisionList) -> float:
+    """The length for each step, that a machine's first draft must come near.
+
+    There is none if the rules read only symbols. A machine is then likely, and even a poor draft is repaired.
+    """
+    table = rules.table
+    has_clock = any(value.needs_time for value in rules.values)
+    reads_symbols = are_one_symbol(rules.features, table.sample.signals) and not has_clock
+    return np.inf if reads_symbols else rules.length / table.size
 
 
 def _may_imitate(rules: DecisionList, rounds: Sequence[Round]) -> bool:

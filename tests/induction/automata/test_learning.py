@@ -2,9 +2,13 @@
 
 import random
 
+import experts
+import numpy as np
 import pytest
+from searching import sample_of
 
 import watchlearn as wl
+from watchlearn.induction.automata.whole import whole_machine
 from watchlearn.programs.program_parser import parse_program
 
 aalpy = pytest.importorskip("aalpy")
@@ -46,3 +50,11 @@ def test_a_random_machine_is_learned_exactly(states, symbols, count, slips):
     machine = learned(list(sessions(truth, count, 10, slips)))
     assert len(machine.states) == states
     assert aalpy.bisimilar(machine, truth)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_long_runs_are_left_whole_where_no_recent_steps_tell_the_state(seed):
+    train, _ = experts.runs("comment_stripper", 0)  # nothing but the quotes so far tells a string from code
+    found = whole_machine(sample_of(train), np.random.default_rng(seed))
+    assert found.is_conclusive
+    assert len(found.cue.constants[0].transitions) == 6

@@ -37,18 +37,17 @@ class _Attempt:
         is_used = stops > traces.starts[:-1]
         self.training = traces.stretches(traces.starts[:-1][is_used], stops[is_used])
         self.learner = MachineLearner(in_pieces(self.training), random)
+        if self.learner.slip_rate and self.learner.traces is not self.training:
+            # The pieces' conflicts may be no slips, but a state that no context tells, as within quotes.
+            self.learner = min(self.learner, MachineLearner(self.training, random), key=_draft_length)
 
     @property
     def is_exact(self) -> bool:
         return self.learner.draft is not None and not self.learner.draft.n_errors
 
     def length(self) -> float:
-        """The draft's description length per step. It is infinite if there is no draft."""
-        draft = self.learner.draft
-        if draft is None:
-            return np.inf
-        share = _ACTION_SHARE if self.alphabet.cue.uses_actions else 1
-        return draft.description_length / draft.traces.n_scored / share
+        """Its draft's length, which counts for more if it reads the previous action."""
+        return _draft_length(self.learner) / (_ACTION_SHARE if self.alphabet.cue.uses_actions else 1)
 
     def learned(self) -> Hypothesis:
         best = self.learner.learned()
@@ -85,6 +84,12 @@ def fit_machine(
         return None
     best = MachineLearner(traces, random).finished(Hypothesis(traces, first.completed[1]))
     return MachineFit(attempt.alphabet, best, float(n_errors / held.n_scored)) if len(best) > 1 else None
+
+
+def _draft_length(learner: MachineLearner) -> float:
+    """The description length per step. It is infinite if there is no draft."""
+    draft = learner.draft
+    return np.inf if draft is None else draft.description_length / draft.traces.n_scored
 
 
 def _training_stops(starts: np.ndarray, random: np.random.Generator) -> np.ndarray:

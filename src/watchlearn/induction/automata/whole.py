@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from watchlearn.induction.automata.alphabets import MOST_JOINED, Alphabet, ranke
 from watchlearn.induction.automata.fitting import fit_machine
 from watchlearn.induction.automata.traces import UNKNOWN
 from watchlearn.induction.automata.verdict import generalises, has_only_slips
-from watchlearn.induction.rows import Rows
 from watchlearn.induction.sample import Sample
 from watchlearn.induction.target import Target
 from watchlearn.programs import inputs
@@ -37,10 +37,9 @@ class WholeMachine(NamedTuple):
     is_protocol: bool  # whether the observation is only one of many messages, so that no cue would be shorter
 
 
-def sees_one_symbol(rows: Rows) -> bool:
-    """Whether the whole observation can be one symbol of a machine."""
-    signals = rows.sample.signals
-    return len(rows.observed) <= MOST_JOINED and all(Alphabet.of(cue, signals) for cue in rows.observed)
+def are_one_symbol(features: Collection[Cue], signals: Signals) -> bool:
+    """Whether some features together can be one symbol of a machine."""
+    return len(features) <= MOST_JOINED and all(Alphabet.of(cue, signals) for cue in features)
 
 
 def whole_machine(

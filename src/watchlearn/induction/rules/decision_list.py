@@ -11,7 +11,7 @@ import numpy as np
 from watchlearn.induction.objective import softened
 from watchlearn.induction.rules.table import Clause, Result, RowSet, Table
 from watchlearn.induction.slips import errors_look_random
-from watchlearn.programs.costs import cost
+from watchlearn.programs.costs import cost, parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.operators.logic import OPPOSITES
 
@@ -98,8 +98,12 @@ class DecisionList:
         """
         occasions = (self.table.count_bursts(each.wrong & ~self.wrong) for each in self.without_one_part())
         least = self.table.settings.least_support
-        has_few_errors = self.errors < 2 * least and not self.errs_only_at_ties
-        return sum(each < least for each in occasions) + self.errors * has_few_errors
+        return sum(each < least for each in occasions) + self.errors * self.has_few_errors
+
+    @property
+    def has_few_errors(self) -> bool:
+        """Whether its errors are too few to show a pattern, and are no ties."""
+        return self.errors < 2 * self.table.settings.least_support and not self.errs_only_at_ties
 
     @property
     def expected_length(self) -> float:
@@ -129,6 +133,11 @@ class DecisionList:
         """Its values that are no plain features, the longest first."""
         cues = (value for value in self.values if value.inputs or value.form or value.remembers)
         return sorted(cues, key=lambda cue: (-cost(cue), repr(cue)))
+
+    @property
+    def features(self) -> frozenset[Cue]:
+        """The values of the observation that it reads, directly or in its cues."""
+        return parts_of(self.values).intersection(self.table.rows.observed)
 
     def wrong_if(self, test: Cue, holds: RowSet) -> RowSet:
         """The rows at which it would be wrong if one of its tests held at some others."""
