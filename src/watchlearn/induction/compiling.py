@@ -53,13 +53,15 @@ def _run_helper() -> None:
 
 
 def _use_later_kernels() -> None:
-    """Run the screen, a tree and the learner of machines on a small log, in the order of a search."""
+    """Run a tree, the learner of machines and the screen on a small log, the slowest to compile first."""
     random = np.random.default_rng(0)
     keys, numbers = random.integers(3, size=200), random.random(200)
     archive = Archive.of([Run({"key": keys, "number": numbers}, (keys.cumsum() % 2).tolist())])
     cases = Arrays.of_archive(archive, Schema.infer(archive.steps))
     rows = Rows.of(cases, Target.of_joint_name(cases), Settings(), 0)
     budget = Budget(1, len(rows), rows.settings)
+    CrossValidator(rows, budget).validate(())
+    whole_machine(rows.sample, random)
     vocabulary = Vocabulary(rows.sample, rows.present, [], [], [], budget)
     screen = Screen(rows.sample, Residual(rows.steps, 0 * rows.steps, rows.labels), [], budget, random)
     events = vocabulary.events[:1]
@@ -67,5 +69,3 @@ def _use_later_kernels() -> None:
     # The search begins each tier at its other end, so that the two cores meet in the middle.
     for family in [*list(tiers.first_tier(vocabulary))[::-1], *later]:
         screen.gains(family)
-    CrossValidator(rows, budget).validate(())
-    whole_machine(rows.sample, random)

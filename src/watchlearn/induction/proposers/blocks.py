@@ -20,7 +20,6 @@ from watchlearn.induction.signatures.entrant import Entry
 from watchlearn.induction.signatures.race import race
 from watchlearn.induction.signatures.refitting import refitted
 from watchlearn.programs.blocks import Block
-from watchlearn.programs.costs import parts_of
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import Call
 from watchlearn.programs.operators import timers
@@ -54,10 +53,14 @@ class Blocks(Proposer):
 
     def is_needed(self, now: Round) -> bool:
         """Whether the rules are in doubt, or else may spell out one block."""
-        if now.needs_no_memory or not now.rules.is_settled:
-            return not now.needs_no_memory
-        n_features = len(parts_of(now.rules.values).intersection(now.rows.observed))
-        return n_features <= _FEW_FEATURES and not any(isinstance(cue.form, Call) for cue in now.cues)
+        rules = now.rules
+        if now.needs_no_memory:
+            return False
+        has_few_features = len(rules.features) <= _FEW_FEATURES
+        if rules.is_settled:
+            return has_few_features and not any(isinstance(cue.form, Call) for cue in now.cues)
+        # A handful of errors that are no slips are the mark of a rare rule, and not of a missing memory.
+        return has_few_features or rules.is_solved or not rules.has_few_errors
 
     def inputs(self, now: Round, screen: Screen) -> Choices:
         return inputs.read_by_rules(now, screen)

@@ -24,7 +24,7 @@ class DecidingBlocks(Blocks):
     least_share = 0.4
 
     def is_needed(self, now: Round) -> bool:
-        return not (self.has_begun or now.rules.is_solved)
+        return not (self.has_begun or now.rules.is_solved) and super().is_needed(now)
 
     def tries(self, block: Block) -> bool:
         return decides(block)
