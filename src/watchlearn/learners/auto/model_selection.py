@@ -181,9 +181,10 @@ class ModelSelection:
             saved = (self._rules.loss - rival.loss) * len(self.weights) / 2  # an error has a Brier loss of 2
             is_ahead = saved > _LEAST_SAVED and rival.lead(self._rules) > SIGNIFICANT
         else:
-            is_ahead = (
-                rival.lead(replace(self._rules, losses=self._rules.losses + self.handicap)) > self._margin
-            )
+            # A rival that reads the rules' own memories has had the same luck.
+            is_as_lucky = rules.remembered and set(rules.remembered) <= set(rival.plan.columns)
+            losses = self._rules.losses + (0 if is_as_lucky else self.handicap)
+            is_ahead = rival.lead(replace(self._rules, losses=losses)) > self._margin
         return rival if is_ahead else self._rules
 
     def _memory_wins(self, rival: Rival) -> bool:
