@@ -34,46 +34,48 @@ class Climb:
         self._failures = 0
 
     @property
-    def _best(self) -> Law:
+    def best(self) -> Law:
         return min(self._laws.values(), key=price_of)
 
-    def start(self, *groups: Iterable[Cue], is_forced: bool = False) -> None:
-        """Fit the best seed of each group, and change those in turn for as long as that pays.
-
-        Args:
-            is_forced: whether to do so even if some law explains the rows, or is far ahead.
-        """
-        if self._laws and not is_forced and self._is_over():
-            return
+    def seeded(self, *groups: Iterable[Cue]) -> list[Law]:
+        """The best seed of each group, fitted. Groups after one that explains the rows are left out."""
         laws: list[Law] = []
         for group in groups:
-            if is_forced or not (laws and self._explains(self._best)):
+            if not (laws and self._explains(self.best)):
                 laws += filter(None, [self.added(group)])
-        laws.sort(key=price_of)
+        return laws
+
+    def climb_from(self, starts: Iterable[Law | None], is_forced: bool = False) -> None:
+        """Change some laws in turn, for as long as that pays.
+
+        Args:
+            is_forced: whether to do so even if another law explains the rows, or is far ahead.
+        """
+        laws = sorted(filter(None, starts), key=price_of)
         while laws:
             law = laws.pop(0)
-            is_rival = law.price > self._best.price and not is_forced
+            is_rival = law.price > self.best.price and not is_forced
             if not self._may_change(law) or (is_rival and self._is_over()):
                 continue
             better = self._changed_from(law)
             gain = law.price - better.price if better else 0
             # A start that is far behind catches up only by large steps.
-            if better and gain > _GAIN and (is_forced or better.price - 3 * gain <= self._best.price):
+            if better and gain > _GAIN and (is_forced or better.price - 3 * gain <= self.best.price):
                 laws.append(better)
 
     def _is_over(self) -> bool:
-        return self._problem.budget.is_spent() or self._explains(self._best)
+        return self._problem.budget.is_spent() or self._explains(self.best)
 
     def finished(self, patience: int = _PATIENCE) -> Law:
         """The best law, after the runners-up have had their turn."""
-        while self._failures < (0 if self._explains(self._best) else patience):
-            best = self._best
+        while self._failures < (0 if self._explains(self.best) else patience):
+            best = self.best
             law = min(filter(self._may_change, self._laws.values()), key=price_of, default=None)
             if not law:
                 break
             self._changed_from(law)
-            self._failures = 0 if self._best.price < best.price - _GAIN else self._failures + 1
-        return self._best
+            self._failures = 0 if self.best.price < best.price - _GAIN else self._failures + 1
+        return self.best
 
     def chosen(self) -> Law:
         """The best law. One that only approximates pays more for its length, as it errs in stretches."""

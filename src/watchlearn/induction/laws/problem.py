@@ -140,6 +140,12 @@ class LawProblem:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def first(self) -> float:
+        """The number's typical value at the start of a run."""
+        firsts = self.numbers[np.intersect1d(self.rows, self.signals.starts)]
+        return float(np.median(firsts if len(firsts) else self.wanted))
+
     def on(self, rows: np.ndarray, budget: Budget) -> LawProblem:
         """The same problem at other rows."""
         return LawProblem(self.signals, rows, self.numbers, self.period, budget)

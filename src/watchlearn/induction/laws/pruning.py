@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -78,6 +78,7 @@ def _shorter_sums(terms: dict[Cue, float], problem: LawProblem) -> Iterator[Cue]
             yield sum_of(others | {ONE: terms[ONE] + factor * _typical(term, problem)})
         if term is not ONE and abs(abs(factor) - 1) < _NEAR:
             yield sum_of(terms | {term: math.copysign(1, factor)})
+    yield from _with_one_step(terms)
     for first, second in combinations((each for each in terms if each is not ONE), 2):
         a, b = terms[first], terms[second]
         if abs(a) != 1 and abs(abs(a) - abs(b)) < _NEAR * abs(a):
@@ -85,6 +86,16 @@ def _shorter_sums(terms: dict[Cue, float], problem: LawProblem) -> Iterator[Cue]
             yield sum_of(
                 {each: own for each, own in terms.items() if each not in (first, second)} | {joined: abs(a)}
             )
+
+
+def _with_one_step(terms: dict[Cue, float]) -> Iterator[Cue]:
+    """`(x - 2) * (x > 5)` for `max(x - 5, 0) + 3 * (x > 5)`, where a sum bends and steps at one place."""
+    for bend, event in permutations(terms, 2):
+        match bend:
+            case Cue(arithmetic.max_, (inner, Cue(arithmetic.number, _, (0.0,)))) if event.is_event:
+                line = linear([(1, inner), (terms[event] / terms[bend], ONE)])
+                others = {each: own for each, own in terms.items() if each not in (bend, event)}
+                yield sum_of(others | {arithmetic.product(line, event): terms[bend]})
 
 
 def _without_options(part: Cue) -> Iterator[Cue]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from watchlearn.induction.conditions import Conditions
 from watchlearn.induction.laws import seeds
+from watchlearn.induction.laws.calls import calls
 from watchlearn.induction.laws.climbing import Climb
 from watchlearn.induction.laws.loops import loops
 from watchlearn.induction.laws.modes import modes, stages
@@ -27,7 +28,7 @@ from watchlearn.induction.signatures.calls import gives_a_number, remembers
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import walk
 from watchlearn.programs.operators import log
-from watchlearn.programs.operators.arithmetic import default, number
+from watchlearn.programs.operators.arithmetic import default
 
 _ROWS = 1_000  # that candidates are fitted on
 _RESTING = 0.3  # the largest share of those at which the number rests
@@ -97,15 +98,14 @@ class LawSearch:
     def _of_the_present(self) -> Law:
         """The best law that remembers nothing, unless one of the variables does."""
         vocabulary = self._vocabulary(Stage.PRESENT, [])
-        climb = self._present_climb(vocabulary)
-        climb.start(self._calls(vocabulary, []))
+        climb = Climb(vocabulary, self._explains)
+        climb.climb_from(climb.seeded(*seeds.of_the_present(vocabulary), self._calls(vocabulary, [])))
         best = climb.finished()
         if not self._explains(best):
-            self._start_from_a_slice(climb, best.cue, vocabulary.keys)
+            self._start_from_a_slice(climb, vocabulary.keys)
         elif best.length > _SHORT:
-            self._start_from_a_slice(
-                climb, best.cue, [each for each in self._variables if each not in vocabulary.numbers]
-            )
+            labels = [each for each in self._variables if each not in vocabulary.numbers]
+            self._start_from_a_slice(climb, labels)
         return climb.chosen()
 
     @cached_property
@@ -124,9 +124,8 @@ class LawSearch:
             vocabulary.problem, self._conditions, [*events, *self._variables], remembers=True
         )
         climb = Climb(vocabulary, self._explains)
-        climb.start(
-            [present.cue, *seeds.sums(vocabulary)], loops(vocabulary), self._calls(vocabulary, [present.cue])
-        )
+        blocks = self._calls(vocabulary, [present.cue])
+        climb.climb_from(climb.seeded([present.cue, *seeds.sums(vocabulary)], loops(vocabulary), blocks))
         return self._preferred(present, climb.chosen(), self._sample.settings.cues_error_share)
 
     @cached_property
@@ -137,10 +136,8 @@ class LawSearch:
             return others
         vocabulary = self._vocabulary(Stage.LAST_VALUE, [self._last_value])
         climb = Climb(vocabulary, self._explains)
-        climb.start(
-            [*seeds.steps_from(self._last_value, vocabulary), *filter(None, [self._loop])],
-            seeds.sums(vocabulary),
-        )
+        steps = [*seeds.steps_from(self._last_value, vocabulary), *filter(None, [self._loop])]
+        climb.climb_from(climb.seeded(steps, seeds.sums(vocabulary)))
         return self._preferred(others, climb.chosen(), self._sample.settings.action_cues_error_share)
 
     @cached_property
@@ -158,25 +155,12 @@ class LawSearch:
 
     @cached_property
     def _last_value(self) -> Cue:
-        firsts = self.whole.numbers[np.intersect1d(self.whole.rows, self.whole.signals.starts)]
-        return default(
-            log.parameter(self._name), float(np.median(firsts if len(firsts) else self.whole.wanted))
-        )
+        return default(log.parameter(self._name), self.whole.first)
 
-    def _present_climb(self, vocabulary: Vocabulary) -> Climb:
-        typical = number(float(np.median(vocabulary.problem.wanted)))
-        climb = Climb(vocabulary, self._explains)
-        climb.start(
-            [typical, *seeds.sums(vocabulary), *seeds.polynomials(vocabulary)],
-            seeds.powers(vocabulary, with_differences=False),
-            [*seeds.powers(vocabulary, with_differences=True), *seeds.roots(vocabulary)],
-        )
-        return climb
-
-    def _start_from_a_slice(self, climb: Climb, cue: Cue, keys: Sequence[Cue]) -> None:
-        """Find the law for the commonest label of a key that a formula reads, and adapt it to the others."""
+    def _start_from_a_slice(self, climb: Climb, keys: Sequence[Cue]) -> None:
+        """Find the law for the commonest label of a key that the best law reads, and adapt it to the rest."""
         vocabulary = climb.vocabulary
-        read = [part for _, part in walk(cue) if part in keys]
+        read = [part for _, part in walk(climb.best.cue) if part in keys]
         if not read or self.whole.budget.is_spent():
             return
         key = max(read, key=read.count)
@@ -188,12 +172,11 @@ class LawSearch:
         budget = vocabulary.problem.budget = self.whole.budget.part(_SLICE_SHARE)
         problem = self.whole.on(np.sort(self._random.permutation(rows)[:_ROWS]), budget)
         others = [each for each in self._variables if each is not key]
-        own = (
-            self._present_climb(Vocabulary(problem, self._conditions, others, remembers=False))
-            .finished(1)
-            .cue
-        )
-        climb.start([own], [seeds.with_tables(own, key, vocabulary)], is_forced=True)
+        inner = Climb(Vocabulary(problem, self._conditions, others, remembers=False), self._explains)
+        inner.climb_from(inner.seeded(*seeds.of_the_present(inner.vocabulary)))
+        own = inner.finished(1).cue
+        starts = [climb.added([each]) for each in (own, seeds.with_tables(own, key, vocabulary))]
+        climb.climb_from(starts, is_forced=True)
 
     def _explains(self, law: Law) -> bool:
         return self._noise.explains(law.cue, self.whole.values(law.cue))
@@ -203,8 +186,7 @@ class LawSearch:
 
     def _preferred(self, plainer: Law, other: Law, share: float) -> Law:
         """A law of a later stage must be exact, or leave at most a share of the error."""
-        is_better = other.price < plainer.price + (0 if self._explains(other) else np.log(share))
-        return other if is_better else plainer
+        return other if self._explains(other) or other.price < plainer.price + np.log(share) else plainer
 
     def _vocabulary(self, stage: Stage, further: list[Cue]) -> Vocabulary:
         whole = self.whole
@@ -220,7 +202,7 @@ class LawSearch:
             [vocabulary.plain.fit(vocabulary.problem.wanted, vocabulary.is_free, 2), *laws] if laws else []
         )
         inputs = list(dict.fromkeys([*numbers[:1], *vocabulary.differences[:1], *short, *numbers[1:]]))
-        return seeds.calls(blocks, inputs, vocabulary, self._random)
+        return calls(blocks, inputs, vocabulary, self._random)
 
 
 def _telling_rows(whole: LawProblem, random: np.random.Generator) -> np.ndarray:

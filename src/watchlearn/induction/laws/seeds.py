@@ -1,38 +1,38 @@
-"""The formulas that a search starts from: sums, products of powers, roots, and the library's blocks."""
+"""The formulas that a search starts from: sums, products of powers, and roots."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import permutations
+from itertools import chain, permutations
 from itertools import product as each_of
 
 import numpy as np
 
-from watchlearn.induction.fitting.candidates import Candidates, domains_of
 from watchlearn.induction.laws.limits import within_limits
 from watchlearn.induction.laws.problem import has_state
 from watchlearn.induction.laws.regimes import telling, with_regime
 from watchlearn.induction.laws.terms import Terms, Vocabulary
 from watchlearn.induction.laws.tidying import is_number, terms_of
-from watchlearn.induction.signatures.calls import Sketch, sketches_of
-from watchlearn.programs.blocks import Block
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import parts, with_parts
-from watchlearn.programs.kinds import Input
 from watchlearn.programs.operators import arithmetic
-from watchlearn.programs.operators.arithmetic import ONE, linear, number, plus, product
-from watchlearn.programs.tape import Tape
+from watchlearn.programs.operators.arithmetic import ONE, number, plus, product
 
 _MOST_TERMS = 6
 _PAIRED = 6  # numbers whose differences may be factors
 _MULTIPLIED = 3  # numbers that a polynomial is made of
 LEAST_ROWS = 12
-_LANES = 16  # settings of a block that are drawn
-_BLOCK_INPUTS = 5  # combinations of inputs, for each input of a block
-_BLOCKS = 16  # calls that go on to be fitted
-_SKETCH_WORK = 2_500
-_INSTRUCTION_WORK = 0.0012
+
+
+def of_the_present(vocabulary: Vocabulary) -> list[Iterable[Cue]]:
+    """The seeds that remember nothing, in groups of like ones."""
+    typical = number(float(np.median(vocabulary.problem.wanted)))
+    return [
+        [typical, *sums(vocabulary), *polynomials(vocabulary)],
+        powers(vocabulary, with_differences=False),
+        chain(powers(vocabulary, with_differences=True), roots(vocabulary)),
+    ]
 
 
 def sums(vocabulary: Vocabulary) -> Iterator[Cue]:
@@ -121,55 +121,6 @@ def steps_from(previous: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
         for is_used in (vocabulary.is_free, vocabulary.is_free & (change != 0)):
             if np.count_nonzero(is_used) >= LEAST_ROWS:
                 yield from with_levels(plus(previous, terms.fit(change, is_used, 3)), vocabulary)
-
-
-def calls(
-    blocks: Sequence[Block], inputs: Sequence[Cue], vocabulary: Vocabulary, random: np.random.Generator
-) -> Iterator[Cue]:
-    """The calls of blocks that come nearest to the number, each with the best of some random constants."""
-    problem = vocabulary.problem
-    choices = {Input.NUMBER: inputs, Input.EVENT: vocabulary.switches, Input.KEY: vocabulary.keys}
-    has_time = vocabulary.has_time
-    sketches = [
-        sketch
-        for block in blocks
-        for place, sketch in enumerate(sketches_of(block, choices, has_time))
-        if place < _BLOCK_INPUTS * len(sketch.inputs)
-    ]
-    tried = [_tried(each, vocabulary, random) for each in sketches if not problem.budget.is_spent()]
-    for _, sketch, setting, factor, offset in sorted(tried, key=lambda each: each[0])[:_BLOCKS]:
-        cue = sketch.filled(setting.tolist())
-        yield cue
-        yield within_limits(linear([(factor, cue), (offset, ONE)]), vocabulary)
-
-
-def _tried(
-    sketch: Sketch, vocabulary: Vocabulary, random: np.random.Generator
-) -> tuple[float, Sketch, np.ndarray, float, float]:
-    """A sketch's least loss, with the setting, and the factor and the offset that suit it."""
-    problem = vocabulary.problem
-    settings = np.tile(list(sketch.defaults.values()), (_LANES, 1))
-    domains = domains_of([sketch.cue], sketch.sites, problem.meanings)
-    candidates = Candidates(problem.signals, sketch.sites, domains, random)
-    limits = {"low": vocabulary.low, "high": vocabulary.high}
-    candidates.look_at(np.where(np.isnan(settings[0]), 1, settings[0]))
-    for place, name in enumerate(sketch.defaults):
-        if np.isfinite(limits.get(name, np.inf)):
-            settings[:, place] = limits[name]
-        elif np.isnan(settings[0, place]):
-            settings[:, place] = candidates.anew(place, _LANES) * (1 if domains[place].is_whole else 0.999)
-    tape = Tape([sketch.cue], problem.signals)
-    values = tape.values(dict(zip(sketch.sites, settings.T, strict=True)))[0]
-    problem.budget.spend(_SKETCH_WORK + _INSTRUCTION_WORK * tape.work * values.size)
-    values = np.clip(np.nan_to_num(values[problem.rows]), -1e20, 1e20)
-    centred = values - values.mean(axis=0)
-    factors = problem.wanted @ centred / (np.square(centred).sum(axis=0) + 1e-300)
-    offsets = problem.wanted.mean() - factors * values.mean(axis=0)
-    deviations = problem.deviations
-    scaled = deviations.losses(deviations.signed(factors * values + offsets)) + 12 * problem.nat_share
-    losses = np.minimum(deviations.losses(deviations.signed(values)), scaled)
-    lane = int(losses.argmin())
-    return float(losses[lane]), sketch, settings[lane], float(factors[lane]), float(offsets[lane])
 
 
 def with_levels(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
