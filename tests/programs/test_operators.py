@@ -123,6 +123,8 @@ DEFINITIONS = {
     "max(k, a, 2 * b)": lambda s: max(s[-1]["k"], s[-1]["a"], 2 * s[-1]["b"]),
     "maximum(x, 3)": lambda s: max(xs(s[-3:]), default=NAN),
     "deviation(x, 4)": lambda s: np.std(xs(s[-4:])) if xs(s[-4:]) else NAN,
+    "percentile(x, 5, 30)": lambda s: np.percentile(xs(s[-5:]), 30) if xs(s[-5:]) else NAN,
+    "percentile(k, 4, 100)": lambda s: max(step["k"] for step in s[-4:]),
     "cached(k, 2)": lambda s: s[-1]["k"] in list(dict.fromkeys(step["k"] for step in s[-2::-1]))[:2],
     "cos(60 * k)": lambda s: (1, 0.5, -0.5, -1)[s[-1]["k"]],
     "default(x, 9)": lambda s: 9 if s[-1]["x"] is None else s[-1]["x"],

@@ -3,6 +3,7 @@ from itertools import pairwise
 from statistics import median
 
 import numpy as np
+from scipy import signal
 
 from twins import clamped, gaps, twin, windows
 
@@ -25,9 +26,28 @@ def spike(x):
         yield abs(middle - reference)
 
 
-@twin("median_of_three(x)")
-def median_of_three(x):
-    return [..., ..., *map(median, windows(x, 3)[2:])]
+@twin("median(x, steps=4)")
+def running_median(x):
+    return map(median, windows(x, 4))
+
+
+@twin("fence_score(price, steps=6)")
+def fence_score(price):
+    yield None
+    for each in windows(price, 6)[1:]:
+        lower, upper = np.percentile(each, [25, 75])
+        yield max(each[-1] - upper, lower - each[-1]) / (upper - lower)
+
+
+@twin("excess(x, steps=5, percent=80)")
+def excess(x):
+    return [None, *(value - np.percentile(earlier, 80) for *earlier, value in windows(x, 6)[1:])]
+
+
+@twin("butterworth(price, cutoff=0.3, settled=1)")
+def butterworth(price):
+    coefficients = signal.butter(2, 0.3)
+    return signal.lfilter(*coefficients, price, zi=price[0] * signal.lfilter_zi(*coefficients))[0]
 
 
 @twin("standard_score(level, steps=5)")

@@ -137,7 +137,8 @@ class LawSearch:
         vocabulary = self._vocabulary(Stage.LAST_VALUE, [self._last_value])
         climb = Climb(vocabulary, self._explains)
         steps = [*seeds.steps_from(self._last_value, vocabulary), *filter(None, [self._loop])]
-        climb.climb_from(climb.seeded(steps, seeds.sums(vocabulary)))
+        filters = seeds.filters(log.parameter(self._name), vocabulary)
+        climb.climb_from(climb.seeded(steps, filters, seeds.sums(vocabulary)))
         return self._preferred(others, climb.chosen(), self._sample.settings.action_cues_error_share)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The formulas that a search starts from: sums, products of powers, and roots."""
+"""The formulas that a search starts from: sums, products of powers, roots, and filters."""
 
 from __future__ import annotations
 
@@ -14,14 +14,17 @@ from watchlearn.induction.laws.problem import has_state
 from watchlearn.induction.laws.regimes import telling, with_regime
 from watchlearn.induction.laws.terms import Terms, Vocabulary
 from watchlearn.induction.laws.tidying import is_number, terms_of
+from watchlearn.induction.regression.robust import robust_factors
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.editing import parts, with_parts
 from watchlearn.programs.operators import arithmetic
-from watchlearn.programs.operators.arithmetic import ONE, number, plus, product
+from watchlearn.programs.operators.arithmetic import ONE, linear, number, plus, product
+from watchlearn.programs.operators.history import delayed
 
 _MOST_TERMS = 6
 _PAIRED = 6  # numbers whose differences may be factors
 _MULTIPLIED = 3  # numbers that a polynomial is made of
+_FILTERED = 2  # numbers that a filter is tried on
 LEAST_ROWS = 12
 
 
@@ -121,6 +124,20 @@ def steps_from(previous: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
         for is_used in (vocabulary.is_free, vocabulary.is_free & (change != 0)):
             if np.count_nonzero(is_used) >= LEAST_ROWS:
                 yield from with_levels(plus(previous, terms.fit(change, is_used, 3)), vocabulary)
+
+
+def filters(previous: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:
+    """Linear filters of the second order: sums of an input, and of its and the number's last two values."""
+    problem = vocabulary.problem
+    for value in vocabulary.bases[:_FILTERED]:
+        earlier = [previous, delayed(previous), delayed(value), delayed(value, 2)]
+        values = np.column_stack([problem.values(each) for each in (value, *earlier)])
+        is_used = vocabulary.is_free & np.isfinite(values).all(axis=1)
+        if np.count_nonzero(is_used) >= LEAST_ROWS:
+            factors = robust_factors(values[is_used], problem.wanted[is_used], problem.deviations.rounding)
+            for before in (0.0, problem.first):
+                terms = value, *(arithmetic.default(each, before) for each in earlier)
+                yield within_limits(linear(zip(factors.tolist(), terms, strict=True)), vocabulary)
 
 
 def with_levels(cue: Cue, vocabulary: Vocabulary) -> Iterator[Cue]:

@@ -11,7 +11,7 @@ from watchlearn.induction.sample import Sample
 from watchlearn.programs.costs import cost
 from watchlearn.programs.cue import Cue
 from watchlearn.programs.forms import modes_of
-from watchlearn.programs.operators import logic
+from watchlearn.programs.operators import arithmetic, logic
 from watchlearn.programs.operators.history import START
 from watchlearn.programs.program import Rule, RuleList, tested_in
 
@@ -123,7 +123,16 @@ def _condition(table: Table, clauses: Sequence[Clause]) -> Cue:
         shared.append(logic.not_(_is_among(result, others)))
     if not shared and result is table.sample.target.previous:
         return logic.not_(START)
-    return logic.all_of(shared).replaced(logic.missing(table.sample.target.previous or START), START)
+    condition = logic.all_of(shared).rewritten(_as_a_multiple)
+    return condition.replaced(logic.missing(table.sample.target.previous or START), START)
+
+
+def _as_a_multiple(test: Cue) -> Cue:
+    """`modulo(x, 10) == 0` for `modulo(x, 10) <= 0`, since no remainder is negative."""
+    match test:
+        case Cue(logic.at_most, (Cue(arithmetic.modulo) as remainder,), (0,)):
+            return logic.is_(remainder, 0)
+    return test
 
 
 def _reading_order(test: Cue) -> tuple[bool, bool, float]:

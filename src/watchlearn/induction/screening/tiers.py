@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations, permutations
 
 from watchlearn.induction.conditions import Conditions
@@ -101,8 +102,18 @@ def first_tier(vocabulary: Vocabulary) -> Iterator[Family]:
     yield Grid(counters.cycle, [ALWAYS], [NEVER], _PERIODS)
     whole = [each for each in vocabulary.numbers if vocabulary.is_whole(each)]
     yield Grid(arithmetic.modulo, whole, arithmetic.modulo.constants["modulus"].usual)
-    yield Listed(arithmetic.minus(a, b) for a, b in combinations(numbers, 2))
+    yield Listed([*(arithmetic.minus(a, b) for a, b in combinations(numbers, 2)), *_leads(vocabulary)])
     yield Listed(logic.same(*pair) for pair in vocabulary.overlapping())
+
+
+def _leads(vocabulary: Vocabulary) -> Iterator[Cue]:
+    """Each of some like readings less the least, and the greatest, of the others. Experts often pick one."""
+    group = vocabulary.like_readings()
+    for cue in group if len(group) > 2 else ():
+        others = [each for each in group if each is not cue]
+        yield from (
+            arithmetic.minus(cue, reduce(join, others)) for join in (arithmetic.min_, arithmetic.max_)
+        )
 
 
 def mode_timers(vocabulary: Vocabulary) -> list[Cue]:

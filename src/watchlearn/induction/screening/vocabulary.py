@@ -18,6 +18,7 @@ from watchlearn.programs.operators.history import delayed
 from watchlearn.programs.operators.logic import negation
 
 _STEP_WORK = 3
+_LIKE = 0.5  # of the gap between a reading's quartiles, by which those of a like reading may differ
 _FEW_TESTS = 6  # of a key, whose unions are events too
 
 
@@ -112,6 +113,19 @@ class Vocabulary(Conditions):
                 self.is_nominal(first) and self.is_nominal(second) and len(shared) > 1
             ):
                 yield first, second
+
+    def like_readings(self) -> list[Cue]:
+        """The largest group of logged numbers with about the same quartiles, such as some servers' loads."""
+        logged = [cue for cue in self.numbers if cue.operator.source and not cue.uses_actions]
+        quartiles = {
+            cue: np.nanquantile(self.sample.signals[cue], [0.25, 0.75], method="lower") for cue in logged
+        }
+        groups = [
+            [cue for cue in logged if np.abs(quartiles[cue] - own).max() < _LIKE * np.ptp(own)]
+            for own in quartiles.values()
+            if np.isfinite(own).all()
+        ]
+        return max(groups, key=len, default=[])
 
     def distinct(self, events: Iterable[Cue]) -> list[Cue]:
         """The events that hold at some steps only, and differ from every earlier one that is as cheap."""

@@ -17,6 +17,8 @@ _LARGEST_EXPONENT = 700  # of e, in a float
 _LONGEST_CHAIN = 25  # of choices as one nested cue; longer ones are halved, to stay within Python's stack
 _DEGREE = math.pi / 180
 Limit = Annotated[float, Real()]
+# Beside the small ones, the search tries the periods of clocks, of bytes and of round counts.
+Modulus = Annotated[float, Whole((2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 16, 20, 25, 30, 50, 60, 100))]
 
 
 @operator("{value}", 2.0, takes_arrays=True)
@@ -111,7 +113,7 @@ def remainder(left: Number, right: Number) -> float:
 
 
 @operator("{value} modulo {modulus}", 2.0, title="{value}_phase")
-def modulo(value: Number, modulus: Annotated[float, Whole((2, 3, 4, 5, 6, 7, 10, 100))]) -> float:
+def modulo(value: Number, modulus: Modulus) -> float:
     return value // 1 % modulus
 
 

@@ -26,6 +26,7 @@ from watchlearn.programs.kinds import (
 Lag = Annotated[float, Whole(tuple(range(1, 20, 2)))]
 Window = Annotated[float, Whole((2, 3, 4, 5, 7, 10, 15, 25))]
 Rate = Annotated[float, Real((0.05, 0.1, 0.2, 0.4), "The rate", least=0, most=1)]
+Percent = Annotated[float, Real((50,), "The percent", least=0, most=100)]
 
 # A window keeps its values in a ring after these cells.
 PLACE, FULL, TOTAL, KNOWN = range(HEADER)
@@ -159,6 +160,43 @@ def deviation(cells: Cells, value: Number, steps: Window) -> float:
             middle += apart / known
             squares += apart * (cells[each] - middle)
     return math.sqrt(squares / known) if known else math.nan
+
+
+@operator(
+    "percentile {percent} of {value} over the last {steps} steps",
+    3.5,
+    memory=RECENCY,
+    cells=lambda length, steps, percent: 2 * int(steps),
+    reach=lambda steps, percent: steps - 1,
+)
+def percentile(cells: Cells, value: Number, steps: Window, percent: Percent) -> float:
+    place = int(cells[PLACE])
+    oldest = cells[HEADER + place] if cells[FULL] else math.nan
+    cells[HEADER + place] = value
+    cells[PLACE] = place + 1.0
+    if place + 1 == steps:
+        cells[PLACE] = 0.0
+        cells[FULL] = 1.0
+    # After the ring come its known values in order, from `first` up to `end`.
+    first = HEADER + int(steps)
+    end = first + int(cells[KNOWN])
+    if abs(oldest) < LARGEST:
+        end -= 1
+        for each in range(first, end):
+            cells[each] = cells[each] if cells[each] < oldest else cells[each + 1]
+    if abs(value) < LARGEST:
+        gap = end
+        while gap > first and cells[gap - 1] > value:
+            cells[gap] = cells[gap - 1]
+            gap -= 1
+        cells[gap] = value
+        end += 1
+    cells[KNOWN] = float(end - first)
+    if end == first:
+        return math.nan
+    rank = percent * (end - first - 1) / 100
+    below = first + int(rank)
+    return cells[below] + rank % 1 * (cells[below + 1] - cells[below]) if rank % 1 else cells[below]
 
 
 @operator(
