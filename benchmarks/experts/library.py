@@ -133,6 +133,13 @@ CALLS = [
     ("price - seeded_mean(price, steps=15)", 0),
     ("price - adaptive_mean(price)", 0),
     ("money_flow(price, size)", 25, 75),
+    ("slope(price, steps=12)", -0.3, 0.3),
+    ("energy_ratio(reading - 10, short=4, long=30)", 1.8),
+    ("peak(reading, height=11, steps=5)",),
+    ("sigma_delta(size, level=24)",),
+    ("harmonic_mean(size, steps=5)", 3, 5),
+    ("lateness(request, beats=8)", 2),
+    ("next_fit(size, size=40, gap=1)",),
 ]
 # Calls whose value is itself the action.
 NUMBERS = [
@@ -182,6 +189,10 @@ NUMBERS = [
     "complementary(level, reading, weight=0.9)",
     "one_euro(level, cutoff=0.02, beta=0.01)",
     "adaptive_mean(price)",
+    "mean_since(reading, reset)",
+    "running_deviation(level)",
+    "weighted_mean(level, steps=8)",
+    "weighted_price(price, size)",
 ]
 GROUPS = {
     "blocks": {re.findall(r"(\w+)\(", each[0])[0]: each for each in CALLS},

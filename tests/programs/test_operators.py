@@ -14,7 +14,7 @@ import watchlearn as wl
 from watchlearn.programs.circuit import Circuit, Tracker
 from watchlearn.programs.cue import OPERATORS
 from watchlearn.programs.interpreter import CODES
-from watchlearn.programs.kinds import LONG_AGO
+from watchlearn.programs.kinds import HEADER, LONG_AGO
 from watchlearn.programs.parser import parse
 from watchlearn.programs.printer import text_of
 from watchlearn.programs.signals import Signals
@@ -126,6 +126,7 @@ DEFINITIONS = {
     "percentile(x, 5, 30)": lambda s: np.percentile(xs(s[-5:]), 30) if xs(s[-5:]) else NAN,
     "percentile(k, 4, 100)": lambda s: max(step["k"] for step in s[-4:]),
     "cached(k, 2)": lambda s: s[-1]["k"] in list(dict.fromkeys(step["k"] for step in s[-2::-1]))[:2],
+    "atan(x)": lambda s: np.degrees(np.arctan(x_now(s))),
     "cos(60 * k)": lambda s: (1, 0.5, -0.5, -1)[s[-1]["k"]],
     "default(x, 9)": lambda s: 9 if s[-1]["x"] is None else s[-1]["x"],
     "(k if a else 7)": lambda s: s[-1]["k"] if s[-1]["a"] else 7,
@@ -274,6 +275,16 @@ def test_whole_runs_single_steps_the_interpreter_and_restored_states_match_the_d
 def test_a_bad_reading_counts_as_a_missing_one(text, bad):
     with_bad, with_gap = (cases_of([[{"x": x} for x in (1, 2, odd, *range(20))]]) for odd in (bad, None))
     np.testing.assert_array_equal(values_of(text, with_bad), values_of(text, with_gap))
+
+
+@pytest.mark.parametrize("text", ["lag(k, 40)", "mean(k, 40)", "deviation(k, 40)", "percentile(k, 40, 80)"])
+def test_a_window_that_is_longer_than_the_run_keeps_within_its_room(text):
+    cue = parse(text)
+    cells = [0.0] * HEADER
+    for value in range(30):
+        cells += [NAN, NAN]  # all that a tape adds for one more step; a list refuses any other place
+        last = cue.operator.step(cells, -value, *cue.constants)
+    np.testing.assert_allclose(last, values_of(text, cases_of([[{"k": -k} for k in range(30)]]))[-1])
 
 
 def test_a_mean_forgets_a_huge_reading_with_its_rounding_error():

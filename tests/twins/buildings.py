@@ -1,4 +1,5 @@
 import math
+from itertools import accumulate
 
 from scipy.optimize import brentq
 
@@ -66,3 +67,8 @@ def trim_and_respond(amount):
 def wind_chill(x, y):
     for cold, wind in zip(x, y, strict=True):
         yield 35.74 + 0.6215 * cold - 35.75 * wind**0.16 + 0.4275 * cold * wind**0.16
+
+
+@twin("degree_days(x, y, base=5, cap=15)")
+def degree_days(x, y):
+    return accumulate(max((low + min(high, 15)) / 2, 5) - 5 for low, high in zip(x, y, strict=True))

@@ -1,4 +1,5 @@
 import math
+import statistics
 from collections import Counter
 from itertools import pairwise
 
@@ -258,3 +259,22 @@ def cubic_window(fault, t):
             peak, epoch = window, now
         window = 0.01 * (now - epoch - math.cbrt(peak * 0.3 / 0.01)) ** 3 + peak
         yield window
+
+
+@twin("harmonic_mean(y, steps=5)")
+def harmonic_mean(y):
+    return map(statistics.harmonic_mean, windows(y, 5))
+
+
+@twin("counter_increase(z, size=128)")
+def counter_increase(z):
+    return [0, *(now - before if now >= before else 128 - before + now for before, now in pairwise(z))]
+
+
+@twin("lateness(on, beats=3)")
+def lateness(on, t):
+    beats = []
+    for is_beat, now in zip(on, t, strict=True):
+        beats += [now] * is_beat
+        latest = beats[-4:]
+        yield (now - latest[-1]) * (len(latest) - 1) / (latest[-1] - latest[0]) if len(latest) > 1 else ...

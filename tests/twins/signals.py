@@ -210,3 +210,57 @@ def one_euro(price, t):
         speed += share(1, gap) * ((reading - value) / gap - speed)
         value += share(0.05 + 0.02 * abs(speed), gap) * (reading - value)
         yield value
+
+
+@twin("running_mean(x)")
+def running_mean(x):
+    return map(np.mean, windows(x, len(x)))
+
+
+@twin("mean_since(x, rare)")
+def mean_since(x, rare):
+    values = []
+    for value, resets in zip(x, rare, strict=True):
+        values = [value] if resets else [*values, value]
+        yield np.mean(values)
+
+
+@twin("running_deviation(x, less=1)")
+def running_deviation(x):
+    return [0, *(np.std(each, ddof=1) for each in windows(x, len(x))[1:])]
+
+
+@twin("weighted_mean(x, steps=4)")
+def weighted_mean(x):
+    return [np.average(each, weights=range(1, len(each) + 1)) for each in windows(x, 4)]
+
+
+@twin("slope(x, steps=5)")
+def slope(x):
+    return [..., *(np.polyfit(range(len(each)), each, 1)[0] for each in windows(x, 5)[1:])]
+
+
+@twin("energy_ratio(level, short=3, long=20)")
+def energy_ratio(level):
+    short, long = (signal.lfilter([1 / n], [1, 1 / n - 1], np.square(level)) for n in (3, 20))
+    return short / long
+
+
+@twin("peak(level, height=0.5, steps=4)")
+def peak(level):
+    yield from [False, False]
+    latest = -math.inf
+    for step, (before, middle, after) in enumerate(windows(level, 3)[2:]):
+        is_found = middle > max(before, after, 0.5) and step - latest > 4
+        latest = step if is_found else latest
+        yield is_found
+
+
+@twin("unwrap(level, period=3)")
+def unwrap(level):
+    return np.unwrap(level, period=3)
+
+
+@twin("sigma_delta(y, level=23)")
+def sigma_delta(y):
+    return np.diff(np.cumsum([0, *y]) // 23)

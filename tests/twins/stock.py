@@ -1,3 +1,5 @@
+import textwrap
+
 from twins import twin
 
 
@@ -67,3 +69,11 @@ def tracking_signal(level):
         smoothed = 0.1 * error + 0.9 * smoothed
         deviation = 0.1 * abs(error) + 0.9 * deviation
         yield smoothed / deviation
+
+
+@twin("next_fit(y, size=40, gap=1)")
+def next_fit(y):
+    lines = textwrap.wrap(" ".join("x" * length for length in y), 40)
+    return [
+        number > 0 and place == 0 for number, line in enumerate(lines) for place in range(len(line.split()))
+    ]

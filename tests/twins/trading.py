@@ -132,3 +132,8 @@ def money_flow(price, z):
     for prices, volumes in zip(windows(price, 15)[14:], windows(z, 15)[14:], strict=True):
         money, rose = np.multiply(prices, volumes)[1:], np.diff(prices) > 0
         yield 100 * money[rose].sum() / money.sum()
+
+
+@twin("weighted_price(price, y)")
+def weighted_price(price, y):
+    return [np.average(price[:end], weights=y[:end]) for end in range(1, len(y) + 1)]

@@ -65,3 +65,20 @@ def actuated_green(on, switch):
         passage = 2 if detected else max(passage - 1, 0)
         gaps_out = shown >= 2 and passage == 0
         yield gaps_out or shown >= 6
+
+
+@twin("bearing_of(level, x)")
+def bearing_of(level, x):
+    return [math.degrees(math.atan2(east, north)) for east, north in zip(level, x, strict=True)]
+
+
+@twin("stanley(x, y, level, gain=2.5)")
+def stanley(x, y, level):
+    for offset, speed, heading in zip(x, y, level, strict=True):
+        yield heading + math.atan2(2.5 * offset, speed)
+
+
+@twin("pure_pursuit(level, y, wheelbase=2.7)")
+def pure_pursuit(level, y):
+    curvatures = (2 * math.sin(angle) / distance for angle, distance in zip(level, y, strict=True))
+    return [math.atan(2.7 * each) for each in curvatures]

@@ -16,8 +16,8 @@ co_yield compl concept const_cast consteval constexpr constinit decltype double 
 float friend goto inline int long mutable namespace noexcept not_eq nullptr operator or_eq register
 reinterpret_cast requires restrict short signed sizeof static_assert static_cast struct template thread_local
 typedef typeid typename typeof_unqual union unsigned using virtual volatile wchar_t xor xor_eq
-cos exp fabs floor fmod isnan log pow rint sqrt memset strcmp size_t errno linux unix i386 stdin stdout stderr
-main math_errhandling BUFSIZ EOF HUGE INFINITY MAXFLOAT NAN NULL"""
+atan cos exp fabs floor fmod isnan log pow rint sqrt memset strcmp size_t errno linux unix i386 stdin stdout
+stderr main math_errhandling BUFSIZ EOF HUGE INFINITY MAXFLOAT NAN NULL"""
 _OWN = """self math datetime typing abs all any dict getattr hasattr int isinstance len list max min
 next range repr round
 set str struct tuple vars zip ValueError observation time player done

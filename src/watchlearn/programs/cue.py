@@ -38,7 +38,8 @@ class Operator:
         meaning: makes the `Feature` that names its values, where they are categories of its own.
         state: what `step` keeps from one step to the next.
         start: its previous value before a run's first step, from its constants.
-        cells: how many cells of state it needs, from the run's length and its constants.
+        cells: how many cells of state it needs, from the run's length and its constants. It must take them up
+            in order, and at most two more at a step, since a short run gets no more room than that.
         size_cell: for a state that grows with the run, the cell that counts its entries.
         reach: the most earlier steps of its inputs that it reads, from its constants.
         memory: its kind of memory, as a diagnosis names it; empty if it adds none.

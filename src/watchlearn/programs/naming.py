@@ -19,7 +19,7 @@ _SHORT = 22  # characters of a cue that is as clear where it is used as under a 
 # Labels that say nothing without their feature's name.
 _VAGUE = {"0", "1", "true", "false", "yes", "no", "on", "off", "none", "open", "shut"}
 # Operators whose names a cue may have too. A saved player is tied to its clone's text, so no name may change.
-_FREE = {"sqrt", "log", "exp", "floor", "remainder", "cached", "form", "mode"}
+_FREE = {"sqrt", "log", "exp", "atan", "floor", "remainder", "cached", "form", "mode"}
 _FREE |= {"maximum", "deviation", "percentile"}
 _SIDES = {logic.above: "high", logic.at_least: "high", logic.below: "low", logic.at_most: "low"}
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import watchlearn as wl
 from watchlearn.programs.program import size_of
@@ -42,6 +43,12 @@ def interlocked_pi(a, b, on, **_):
     return values
 
 
+def chilled(a, b, **_):
+    """The wind chill in Fahrenheit, which applies only in the cold."""
+    chill = 35.74 + 0.6215 * a + (0.4275 * a - 35.75) * b**0.16
+    return np.where(a <= 6, chill, a)
+
+
 def test_a_sum_of_products_gets_whole_exponents():
     clone = wl.learner("auto").fit(
         runs_of(lambda a, b, **_: 1.5 * (a + 20) + (a + 20) ** 2 / (20 * b), range(5))
@@ -56,6 +63,9 @@ LAWS = {
     "low=3, high=12": lambda a, on, **_: np.where(on, np.clip(2 * a, 3, 12), 20),
     "slew(a, up=0.5, down=2)": slewed,
     "register(0.3 * (a - b)": interlocked_pi,
+    "wind_chill(a, b)": chilled,
+    "median(a, steps=5)": lambda a, **_: [np.median(a[max(end - 5, 0) : end]) for end in range(1, STEPS + 1)],
+    "lag(parameter('action'))": lambda a, **_: lfilter([0.5, -0.2, 0.4], [1, -0.6, 0.3], a),
 }
 
 

@@ -67,10 +67,25 @@ def test_a_block_is_found_on_the_feature_whose_past_tells():
     assert all("hum" not in text_of(cue) for cue in search.rules.values)
 
 
+@pytest.mark.parametrize(("rare", "is_needed"), [(4, False), (400, True)])
+def test_blocks_are_not_sought_for_a_handful_of_errors_in_rules_of_several_features(rare, is_needed):
+    random = np.random.default_rng(0)
+    a, b, c = random.integers(10, size=(3, 3_000))
+    actions = np.where((a > 4) & (b > 2) & (c < 8), "go", "stop").astype(object)
+    actions[np.flatnonzero((np.roll(b, 5) == 0) & (actions == "go"))[:rare]] = "alarm"
+    first = first_round([wl.Run({"a": a, "b": b, "c": c}, actions.tolist())])
+    assert Blocks().is_needed(first) == is_needed
+
+
 def test_a_number_that_keeps_near_a_round_value_is_also_tried_less_that_value():
     random = np.random.default_rng(0)
     run = wl.Run({"grams": random.normal(500, 2, 400).round(2)}, random.choice(["a", "b"], 400).tolist())
     assert parse("grams - 500") in inputs.likeliest(first_round([run]))[Input.NUMBER]
+
+
+def test_a_fast_mean_is_never_the_longer_one():
+    sketch = Sketch(library()["macd"], (parse("price"),))
+    assert sketch.in_order(np.array([[26, 12, 9], [3, 10, 20]])).tolist() == [[12, 26, 9], [3, 10, 20]]
 
 
 @pytest.mark.parametrize(("name", "decides"), [("plateau", True), ("cusum_chart", True), ("slew", False)])

@@ -1,5 +1,6 @@
 """Experts of each kind, from their logs to a program that repeats new runs."""
 
+import re
 from random import Random
 
 import numpy as np
@@ -20,6 +21,46 @@ def test_a_ratio_needs_no_memory():
     clone = AUTO.fit(scripts.record(scripts.lender))
     assert clone.cues == []
     assert "debt / income" in clone.program and " 0.4 " in rules_of(clone)
+
+
+def test_the_least_of_like_readings_is_one_test():
+    loads = np.random.default_rng(0).uniform(0, 50, (4, 3_000)).round(3)
+    run = wl.Run(dict(zip("abcd", loads, strict=True)), ["abcd"[each] for each in loads.argmin(axis=0)])
+    clone = wl.learner("auto").fit(run)
+    assert re.search(r"if [a-d] <=? min\(", clone.program)
+    assert clone.verdict == "exact"
+
+
+def test_a_multiple_of_a_round_number_is_written_as_one():
+    steps = np.random.default_rng(0).integers(10_000, size=3_000)
+    run = wl.Run({"step": steps}, np.where(steps % 15, "wait", "save").tolist())
+    assert "'save' if modulo(step, 15) == 0" in wl.learner("auto").fit(run).program
+
+
+def test_two_equal_numbers_are_written_as_such():
+    first, second = np.random.default_rng(0).integers(1, 30, (2, 3_000))
+    run = wl.Run({"first": first, "second": second}, np.where(first == second, "pair", "none").tolist())
+    assert re.search("(first [=!]= second|second [=!]= first)", wl.learner("auto").fit(run).program)
+
+
+def visits(seed):
+    """A user's visit ends after 40 seconds of silence, and in any case after 150."""
+    random = np.random.default_rng(seed)
+    times = (random.exponential(6, 300) + 0.1).cumsum().round(3)
+    users = random.choice(list("abcd"), 300)
+    seen, begun, actions = {}, {}, []
+    for now, user in zip(times, users, strict=True):
+        is_new = user not in seen or now - seen[user] > 40 or now - begun[user] > 150
+        seen[user] = now
+        begun[user] = now if is_new else begun[user]
+        actions.append("new" if is_new else "same")
+    return wl.Run({"user": users}, actions, times=times)
+
+
+def test_a_key_that_one_cue_uses_gets_further_cues():
+    clone = wl.learner("auto").fit([visits(seed) for seed in range(20)])
+    assert "remember for each user" in clone.program
+    assert clone.verdict == "exact"
 
 
 def test_a_register_is_solved_for():

@@ -13,7 +13,7 @@ from watchlearn.export.languages.layout import indented, listed
 from watchlearn.export.languages.source import Lines, joined
 from watchlearn.export.module import Function, Labels, Table, Type
 
-_MATH = ("abs", "min", "max", "log", "cos", "exp", "sqrt", "floor", "pow")
+_MATH = ("abs", "min", "max", "log", "cos", "atan", "exp", "sqrt", "floor", "pow")
 _OPENING = """An expert's behaviour, exported by watchlearn. It is an ES module with no dependency.
 
   import {{ Player }} from {file};

@@ -12,7 +12,7 @@ from watchlearn.export.languages.layout import WIDTH, indented, listed, wrapped
 from watchlearn.export.languages.source import Lines, joined
 from watchlearn.export.module import Function, Labels, Table, Type
 
-_MATH = ("isnan", "log", "cos", "exp", "sqrt")
+_MATH = ("isnan", "log", "cos", "atan", "exp", "sqrt")
 _OPENING = '''"""An expert's behaviour, exported by watchlearn. It needs only Python's standard library.
 
     player = Player()  # one for each episode, or call reset()

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -149,6 +150,15 @@ class LawProblem:
     def on(self, rows: np.ndarray, budget: Budget) -> LawProblem:
         """The same problem at other rows."""
         return LawProblem(self.signals, rows, self.numbers, self.period, budget)
+
+    @contextmanager
+    def spending(self, budget: Budget) -> Iterator[None]:
+        """Charge the work within to another budget."""
+        usual, self.budget = self.budget, budget
+        try:
+            yield
+        finally:
+            self.budget = usual
 
     def argument(self, kind: Input, cue: Cue) -> np.ndarray:
         return self.signals.argument(kind, cue)[self.rows]

@@ -34,6 +34,7 @@ _ROWS = 1_000  # that candidates are fitted on
 _RESTING = 0.3  # the largest share of those at which the number rests
 _FIRST_ROWS = 50  # at the runs' starts, that are among those
 _SHARES = (0.35, 0.45, 0.25)  # of the budget, for each stage
+_BLOCKS_SHARE = 0.15  # for the blocks that remember nothing
 _SLICE_SHARE = 0.25
 _LEAST_ROWS = 30  # of a slice
 _NEARLY_EXACT = 0.05  # of a typical change, that the first fit of an exact integrator may miss
@@ -99,7 +100,12 @@ class LawSearch:
         """The best law that remembers nothing, unless one of the variables does."""
         vocabulary = self._vocabulary(Stage.PRESENT, [])
         climb = Climb(vocabulary, self._explains)
-        climb.climb_from(climb.seeded(*seeds.of_the_present(vocabulary), self._calls(vocabulary, [])))
+        starts = climb.seeded(*seeds.of_the_present(vocabulary))
+        if not self._is_done(climb.best):
+            # Blocks come before the climb, which could only come near one, but take none of its work.
+            with vocabulary.problem.spending(self.whole.budget.part(_BLOCKS_SHARE)):
+                starts += climb.seeded(self._calls(vocabulary, []))
+        climb.climb_from(starts)
         best = climb.finished()
         if not self._explains(best):
             self._start_from_a_slice(climb, vocabulary.keys)
@@ -170,14 +176,16 @@ class LawSearch:
         rows = self.whole.rows[signal == labels[counts.argmax()]]
         if len(rows) < _LEAST_ROWS or len(labels) > MOST_LABELS:
             return
-        budget = vocabulary.problem.budget = self.whole.budget.part(_SLICE_SHARE)
+        budget = self.whole.budget.part(_SLICE_SHARE)
         problem = self.whole.on(np.sort(self._random.permutation(rows)[:_ROWS]), budget)
         others = [each for each in self._variables if each is not key]
         inner = Climb(Vocabulary(problem, self._conditions, others, remembers=False), self._explains)
         inner.climb_from(inner.seeded(*seeds.of_the_present(inner.vocabulary)))
         own = inner.finished(1).cue
-        starts = [climb.added([each]) for each in (own, seeds.with_tables(own, key, vocabulary))]
-        climb.climb_from(starts, is_forced=True)
+        with vocabulary.problem.spending(budget):
+            starts = [climb.added([each]) for each in (own, seeds.with_tables(own, key, vocabulary))]
+            climb.climb_from(starts, is_forced=True)
+            climb.finished()
 
     def _explains(self, law: Law) -> bool:
         return self._noise.explains(law.cue, self.whole.values(law.cue))

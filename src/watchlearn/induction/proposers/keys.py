@@ -46,31 +46,36 @@ class Keys(Proposer):
         may_help = now.settings.tries_keys and now.first.rules.wrong and not now.needs_no_memory
         return bool(may_help) and not self._has_looked
 
+    def key(self, now: Round) -> Cue | None:
+        return _clear_key(now.first)
+
     def propose(self, now: Round) -> Iterator[Proposal]:
-        first = now.first
         self._has_looked = True
-        if key := _clear_key(first):
+        if key := self.key(now):
             cues = list(_for_each(key, _found_in_slices(now, key)))
-            yield Proposal(cues, first.rules.on_table(now.table))
+            yield Proposal(cues, now.first.rules.on_table(now.table))
             yield Proposal(cues)
+
+
+def may_be_key(cue: Cue, now: Round) -> bool:
+    """Whether a feature has several values that take turns, and each comes often enough to have a past."""
+    signals = now.table.sample.signals
+    vocabulary = now.vocabulary
+    return bool(
+        (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
+        and len(vocabulary.levels(cue)) > 2
+        and np.mean(np.abs(np.diff(signals[cue])) > 0) > _LEAST_CHANGES
+        and len(signals) > _LEAST_STEPS * (signals.groups(cue).max() + 1)
+    )
 
 
 def _clear_key(now: Round) -> Cue | None:
     """The feature whose value's own last step says clearly more about the errors than the step before."""
-    signals = now.table.sample.signals
-    vocabulary = now.vocabulary
-    keys = [
-        cue
-        for cue in now.rows.observed
-        if (vocabulary.is_nominal(cue) or vocabulary.is_whole(cue))
-        and len(vocabulary.levels(cue)) > 2
-        and np.mean(np.abs(np.diff(signals[cue])) > 0) > _LEAST_CHANGES
-        and len(signals) > _LEAST_STEPS * (signals.groups(cue).max() + 1)
-    ]
+    keys = [cue for cue in now.rows.observed if may_be_key(cue, now)]
     if not (keys and (screen := now.screen([]))):
         return None
     features = now.features[:_FEATURES]
-    numbers = list(filter(vocabulary.is_number, features))
+    numbers = list(filter(now.vocabulary.is_number, features))
 
     def gain(earlier: Callable[[Cue], Cue]) -> float:
         """The most that the action or a feature of some earlier step saves, or a number's change since."""

@@ -123,13 +123,15 @@ def _condition(table: Table, clauses: Sequence[Clause]) -> Cue:
         shared.append(logic.not_(_is_among(result, others)))
     if not shared and result is table.sample.target.previous:
         return logic.not_(START)
-    condition = logic.all_of(shared).rewritten(_as_a_multiple)
+    condition = logic.all_of(shared).rewritten(_as_equality)
     return condition.replaced(logic.missing(table.sample.target.previous or START), START)
 
 
-def _as_a_multiple(test: Cue) -> Cue:
-    """`modulo(x, 10) == 0` for `modulo(x, 10) <= 0`, since no remainder is negative."""
+def _as_equality(test: Cue) -> Cue:
+    """`modulo(x, 10) == 0` for `modulo(x, 10) <= 0`, and `a == b` for `abs(a - b) == 0`."""
     match test:
+        case Cue(logic.at_most | logic.is_, (Cue(arithmetic.abs_, (Cue(arithmetic.minus, pair),)),), (0,)):
+            return logic.same(*pair)
         case Cue(logic.at_most, (Cue(arithmetic.modulo) as remainder,), (0,)):
             return logic.is_(remainder, 0)
     return test

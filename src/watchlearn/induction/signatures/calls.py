@@ -19,6 +19,7 @@ from watchlearn.programs.operators import arithmetic, expanded, log
 from watchlearn.programs.scope import Scope
 
 _MOST_INPUTS = 4
+_IN_ORDER = (("low", "high"), ("fast", "slow"), ("short", "long"))  # constants, the lesser first
 
 Choices = Mapping[Input, Sequence[Cue]]  # some events, numbers and keys, the likeliest first
 
@@ -47,6 +48,15 @@ class Sketch:
     @cached_property
     def cue(self) -> Cue:
         return self._called(dict(zip(self.defaults, map(Hole, self.sites), strict=True)))
+
+    def in_order(self, settings: np.ndarray) -> np.ndarray:
+        """Some settings, as (settings, holes), in which no `low` lies above its `high`, and the like."""
+        names = list(self.defaults)
+        settings = settings.copy()
+        for pair in filter(set(names).issuperset, _IN_ORDER):
+            places = [names.index(name) for name in pair]
+            settings[:, places] = np.sort(settings[:, places])
+        return settings
 
     def filled(self, setting: Sequence[float]) -> Cue:
         """The call with a value in each hole. A default is left out."""

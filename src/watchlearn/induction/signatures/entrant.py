@@ -144,6 +144,7 @@ class Entrant:
         return np.mean(gains, axis=0)
 
     def _try(self, settings: np.ndarray) -> None:
+        settings = self.sketch.in_order(settings)
         gains = self._gains(settings)
         costs = self._fixed_cost + CONSTANT_NATS * np.count_nonzero(settings != self._defaults, axis=1)
         costs += _FRACTION_NATS * np.count_nonzero(settings % 1, axis=1)

@@ -87,6 +87,11 @@ def cos(degrees: Number) -> float:
     return math.cos(degrees % 360 * _DEGREE)
 
 
+@operator("the angle whose tangent is {value}", 2.5)
+def atan(value: Number) -> float:
+    return math.atan(value) / _DEGREE
+
+
 @operator("the square root of {value}", 2.5, title="{value}_root")
 def sqrt(value: Number) -> float:
     return math.sqrt(value) if value >= 0 else math.nan

@@ -171,32 +171,32 @@ def deviation(cells: Cells, value: Number, steps: Window) -> float:
 )
 def percentile(cells: Cells, value: Number, steps: Window, percent: Percent) -> float:
     place = int(cells[PLACE])
-    oldest = cells[HEADER + place] if cells[FULL] else math.nan
-    cells[HEADER + place] = value
+    oldest = cells[HEADER + 2 * place] if cells[FULL] else math.nan
+    cells[HEADER + 2 * place] = value
     cells[PLACE] = place + 1.0
     if place + 1 == steps:
         cells[PLACE] = 0.0
         cells[FULL] = 1.0
-    # After the ring come its known values in order, from `first` up to `end`.
-    first = HEADER + int(steps)
-    end = first + int(cells[KNOWN])
+    # The ring has every second cell. Those between hold its known values in order.
+    known = int(cells[KNOWN])
     if abs(oldest) < LARGEST:
-        end -= 1
-        for each in range(first, end):
-            cells[each] = cells[each] if cells[each] < oldest else cells[each + 1]
+        known -= 1
+        for each in range(known):
+            cell = HEADER + 2 * each + 1
+            cells[cell] = cells[cell] if cells[cell] < oldest else cells[cell + 2]
     if abs(value) < LARGEST:
-        gap = end
-        while gap > first and cells[gap - 1] > value:
-            cells[gap] = cells[gap - 1]
-            gap -= 1
+        gap = HEADER + 2 * known + 1
+        while gap > HEADER + 1 and cells[gap - 2] > value:
+            cells[gap] = cells[gap - 2]
+            gap -= 2
         cells[gap] = value
-        end += 1
-    cells[KNOWN] = float(end - first)
-    if end == first:
+        known += 1
+    cells[KNOWN] = float(known)
+    if not known:
         return math.nan
-    rank = percent * (end - first - 1) / 100
-    below = first + int(rank)
-    return cells[below] + rank % 1 * (cells[below + 1] - cells[below]) if rank % 1 else cells[below]
+    rank = min(percent / 100, 1.0) * (known - 1)
+    below = HEADER + 2 * int(rank) + 1
+    return cells[below] + rank % 1 * (cells[below + 2] - cells[below]) if rank % 1 else cells[below]
 
 
 @operator(
