@@ -141,10 +141,13 @@ class LawSearch:
         if self._is_done(others):
             return others
         vocabulary = self._vocabulary(Stage.LAST_VALUE, [self._last_value])
+        # A filter that only comes near the number merely continues its course, and would hide the real law.
+        filters = seeds.filters(log.parameter(self._name), vocabulary)
+        if (law := Climb(vocabulary, self._explains).added(filters)) and self._explains(law):
+            return law
         climb = Climb(vocabulary, self._explains)
         steps = [*seeds.steps_from(self._last_value, vocabulary), *filter(None, [self._loop])]
-        filters = seeds.filters(log.parameter(self._name), vocabulary)
-        climb.climb_from(climb.seeded(steps, filters, seeds.sums(vocabulary)))
+        climb.climb_from(climb.seeded(steps, seeds.sums(vocabulary)))
         return self._preferred(others, climb.chosen(), self._sample.settings.action_cues_error_share)
 
     @cached_property

@@ -24,7 +24,7 @@ from watchlearn.programs.operators import logic
 from watchlearn.programs.program import Rule, RuleList
 
 _TRIES = 3  # local searches: from the present constants, and then with some drawn again
-_MOST_WORK = 500_000  # of those together, and again for taking optional constants out
+_MOST_WORK = 500_000  # of those together. Taking one optional constant out gets half as much
 _DIGITS = (17, 2, 1)  # to which all constants are rounded at once
 _SCORING = 2.5  # times the work of computing the rules
 
@@ -32,7 +32,7 @@ _SCORING = 2.5  # times the work of computing the rules
 def refitted(rules: DecisionList, rival: DecisionList, random: np.random.Generator) -> list[Cue]:
     """Each block that a list reads, with the constants at which the list errs least, and with rounder ones.
 
-    There are none if it still errs clearly more than a rival.
+    There are none if that mends next to nothing, and the list still errs clearly more than a rival.
     """
     table = rules.table
     if rules.errors > table.settings.slip_share * table.size:
@@ -63,7 +63,7 @@ def _fit(
     values: dict[Site, float],
     random: np.random.Generator,
 ) -> bool:
-    """Improve the values of the calls' holes in place. Returns whether the list can then match the rival."""
+    """Improve the values of the calls' holes in place. Returns whether the new ones are worth a try."""
     table = rules.table
     problem = _problem_of(rules, sketches, values)
     if not problem.sites:
@@ -89,15 +89,16 @@ def _fit(
         if not np.isnan(value) and best.setting[place] != value:
             held = [*domains[:place], replace(domains[place], least=value, most=value), *domains[place + 1 :]]
             start = np.where(np.arange(len(held)) == place, value, best.setting)
-            found = LocalSearch(problem, held, random, 2 * most_work).improved(start)
+            found = LocalSearch(problem, held, random, problem.work + most_work / 2).improved(start)
             if found.loss <= best.loss + CONSTANT_NATS:
                 best, domains = found, held
-    is_close = len(best.wrong) <= rival.errors + table.settings.least_support
-    if is_close:
+    few = table.settings.least_support
+    is_worth_a_try = len(best.wrong) <= max(rival.errors + few, rules.errors - few)
+    if is_worth_a_try:
         problem.smooth = []  # to let the other holes make up for each rounded one would take seconds
         values |= zip(problem.sites, rounded(problem, domains, best).setting.tolist(), strict=True)
     table.budget.spend(_SCORING * INSTRUCTION_WORK * problem.work)
-    return is_close
+    return is_worth_a_try
 
 
 def _problem_of(rules: DecisionList, sketches: dict[Cue, Sketch], values: dict[Site, float]) -> Problem:
