@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from watchlearn.induction.proposer import Proposal, Proposer
 from watchlearn.induction.round import Round
 from watchlearn.induction.rules.covering import covered_from
+from watchlearn.induction.rules.decision_list import DecisionList
 from watchlearn.induction.rules.local_search import improved
 
 _LOOSER = 6  # times the scale of errors
@@ -22,8 +24,12 @@ class NewList(Proposer):
     def propose(self, now: Round) -> Iterator[Proposal]:
         rules = now.rules
         if rules.wrong:
-            # A first rule may pay only together with a second, so for a while each error counts for more.
-            longer = improved(now.columns, rules.on_scale(_LOOSER * rules.scale), rules.length)
-            yield Proposal(rules=longer.on_scale(rules.scale))
+            yield Proposal(rules=loosened(now, rules.length))
         yield Proposal(rules=covered_from(now.columns, rules.emptied(), to_beat=rules.length))
         yield Proposal(rules=rules.emptied())
+
+
+def loosened(now: Round, to_beat: float = math.inf) -> DecisionList:
+    """The best list if each error counted for more. A first rule may pay only together with a second."""
+    scale = now.rules.scale
+    return improved(now.columns, now.rules.on_scale(_LOOSER * scale), to_beat).on_scale(scale)
