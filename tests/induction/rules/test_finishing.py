@@ -45,3 +45,5 @@ def test_steps_before_a_run_do_not_count_unless_the_log_shows_it():
     ]
     (test,) = finished_tests(runs, "off", ("on", "since(closed == 0) > 2"))
     assert test.inputs == (parse("held(closed == 1)"),)
+    (test,) = finished_tests(runs, "off", ("on", "held(since(closed == 0) > 2) > 0"))
+    assert parse("since(closed == 0)") not in test.parts()

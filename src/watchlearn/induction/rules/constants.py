@@ -19,7 +19,7 @@ def with_round_constants(columns: Columns, rules: DecisionList) -> DecisionList:
     memories = (part for cue in rules.cues for part in cue.parts() if part.operator.memory)
     for old in dict.fromkeys(part for each in memories for part in each.parts() if part.operator is number):
         for new in _rounder(old):
-            rival = _replaced(rules, old, new)
+            rival = rules.with_part(old, new)
             if rules.table.slip_rate:  # the past was mended to suit the old constant
                 rival = with_mended_past(rival)
             rival = improved(columns.only(rules.table.rows.present).on_table(rival.table), rival)
@@ -33,9 +33,3 @@ def _rounder(old: Cue) -> Iterator[Cue]:
     (value,) = old.constants
     near = (number(each) for each in round_values(value).tolist() if abs(each - value) < _LEEWAY * abs(value))
     return (each for each in near if cost(each) < cost(old))
-
-
-def _replaced(rules: DecisionList, old: Cue, new: Cue) -> DecisionList:
-    for test in rules.tests:
-        rules = rules.with_test(test, test.replaced(old, new))
-    return rules

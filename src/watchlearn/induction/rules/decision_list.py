@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -190,6 +190,10 @@ class DecisionList:
 
     def inserting(self, place: int, clause: Clause) -> DecisionList:
         return self.with_clauses((*self.clauses[:place], clause, *self.clauses[place:]))
+
+    def with_part(self, old: Cue, new: Cue) -> DecisionList:
+        """The list with one cue in place of another, anywhere within its tests."""
+        return reduce(lambda rules, test: rules.with_test(test, test.replaced(old, new)), self.tests, self)
 
     def with_test(self, old: Cue, new: Cue) -> DecisionList:
         """The list with one test in place of another, wherever that stands."""

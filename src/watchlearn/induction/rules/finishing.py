@@ -18,6 +18,7 @@ from watchlearn.induction.rules.starting import first_columns
 from watchlearn.induction.rules.table import Table
 from watchlearn.induction.selection.cross_validation import CrossValidator
 from watchlearn.programs.cue import Cue
+from watchlearn.programs.operators import logic, timers
 from watchlearn.programs.operators.history import START, delayed, latch, undelayed
 from watchlearn.programs.operators.logic import NEVER, OPPOSITES, at_most, below, chained, negation, or_
 from watchlearn.programs.operators.timers import held, seconds_since, since
@@ -106,7 +107,17 @@ def _with_careful_timers(rules: DecisionList) -> DecisionList:
             rivals = (rules.with_test(test, each) for each in _in_place_of_timer(test, rules.table))
             as_exact = (each for each in rivals if each.errors <= rules.errors)
             rules = min(as_exact, key=attrgetter("length"), default=rules)
+    for bound in dict.fromkeys(part for test in rules.tests for part in test.parts()):
+        for careful in _as_held(bound, rules.table):
+            rules = rival if (rival := rules.with_part(bound, careful)).errors <= rules.errors else rules
     return rules
+
+
+def _as_held(bound: Cue, table: Table) -> Iterator[Cue]:
+    """`held(not e) > 2` for `since(e) > 2`, which is also true before the first such event of a run."""
+    match bound:
+        case Cue(logic.above | logic.at_least, (Cue(timers.since, (event,)),)) if not event.remembers:
+            yield bound.with_operands([held(Conditions(table.sample).opposite(event))])
 
 
 def _in_place_of_timer(test: Cue, table: Table) -> Iterator[Cue]:
