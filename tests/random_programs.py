@@ -129,7 +129,7 @@ class World:
         labels |= {f"name_{place}": name for place, name in enumerate(self.parameters)}
         makers = {
             "x": lambda: self.number(2),
-            "e": lambda: self.event(1),
+            "e": self._condition,
             "k": self._category,
             "own_x": lambda: self._without_keys(self.number),
             "own_e": lambda: self._without_keys(self.event),
@@ -141,6 +141,10 @@ class World:
             )
 
         return re.sub(r"\{(\w+)\}", filled, text), self.parameters
+
+    def _condition(self):
+        """An event that may stand before another line, which `always` may not."""
+        return next(each for each in iter(lambda: self.event(1), None) if each is not logic.ALWAYS)
 
     def _without_keys(self, make):
         while True:
