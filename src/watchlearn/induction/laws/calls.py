@@ -9,7 +9,7 @@ import numpy as np
 
 from watchlearn.induction.fitting.candidates import Candidates, domains_of
 from watchlearn.induction.laws.limits import within_limits
-from watchlearn.induction.laws.problem import length_of
+from watchlearn.induction.laws.problem import INSTRUCTION_WORK, length_of
 from watchlearn.induction.laws.terms import Vocabulary
 from watchlearn.induction.signatures.calls import Sketch, sketches_of
 from watchlearn.programs.blocks import Block
@@ -23,7 +23,6 @@ _INPUTS = 5  # combinations of inputs, for each input of a block
 _KEPT = (32, 24, 16)  # sketches after each round. The last of them are fitted
 _SCALING_NATS = 12  # of a factor and an offset
 _SKETCH_WORK = 2_500
-_INSTRUCTION_WORK = 0.0012
 
 
 def calls(
@@ -98,7 +97,7 @@ class _Trial:
     def _try(self, settings: np.ndarray) -> None:
         problem = self._vocabulary.problem
         values = self._tape.values(dict(zip(self._sketch.sites, settings.T, strict=True)))[0]
-        problem.budget.spend(_INSTRUCTION_WORK * self._tape.work * values.size)
+        problem.budget.spend(INSTRUCTION_WORK * self._tape.work * values.size)
         values = np.clip(np.nan_to_num(values[problem.rows]), -1e20, 1e20)
         centred = values - values.mean(axis=0)
         factors = problem.wanted @ centred / (np.square(centred).sum(axis=0) + 1e-300)

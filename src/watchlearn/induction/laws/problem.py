@@ -27,6 +27,7 @@ from watchlearn.programs.tape import Tape, has_hole
 
 NAT_SHARE = 0.01  # of the error, that a longer law must save for each further nat
 CONSTANT_NATS = 3.0
+INSTRUCTION_WORK = 0.0012  # at one step, for one setting
 
 _COLUMN_NATS = 5.0  # so that no column stands in for a constant
 _BLOCK_NATS = 4.0
@@ -41,7 +42,6 @@ _WHOLE_SWEEP = np.outer([-1, 1], [1, 2, 3, 4, 6, 9, 14, 20]).ravel()
 _SKETCH_WORK = 1_200
 _CALL_WORK = 200
 _VALUE_WORK = 0.012  # of a residual, for one setting
-_INSTRUCTION_WORK = 0.0012
 
 
 class Sketch:
@@ -63,7 +63,7 @@ class Sketch:
         lanes = max(len(settings), 8)
         problem.budget.spend(
             _CALL_WORK
-            + lanes * (_INSTRUCTION_WORK * self._tape.work * len(values) + _VALUE_WORK * len(problem))
+            + lanes * (INSTRUCTION_WORK * self._tape.work * len(values) + _VALUE_WORK * len(problem))
         )
         return problem.deviations.signed(values[problem.rows] if self._runs_whole else values)
 
@@ -141,7 +141,7 @@ class LawProblem:
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
+    @cached_property
     def first(self) -> float:
         """The number's typical value at the start of a run."""
         firsts = self.numbers[np.intersect1d(self.rows, self.signals.starts)]

@@ -142,8 +142,7 @@ class LawSearch:
             return others
         vocabulary = self._vocabulary(Stage.LAST_VALUE, [self._last_value])
         # A filter that only comes near the number merely continues its course, and would hide the real law.
-        filters = seeds.filters(log.parameter(self._name), vocabulary)
-        if (law := Climb(vocabulary, self._explains).added(filters)) and self._explains(law):
+        if law := self._exact_among(seeds.filters(log.parameter(self._name), vocabulary), vocabulary):
             return law
         climb = Climb(vocabulary, self._explains)
         steps = [*seeds.steps_from(self._last_value, vocabulary), *filter(None, [self._loop])]
@@ -156,8 +155,13 @@ class LawSearch:
         if self.whole.budget.is_empty or not self._sample.settings.remembers:
             return None
         vocabulary = self._vocabulary(Stage.MEMORY, [])
-        law = Climb(vocabulary, self._explains).added(loops(vocabulary, most_error=_NEARLY_EXACT))
-        return law if law and law.cue.remembers and self._explains(law) else None
+        law = self._exact_among(loops(vocabulary, most_error=_NEARLY_EXACT), vocabulary)
+        return law if law and law.cue.remembers else None
+
+    def _exact_among(self, cues: Iterable[Cue], vocabulary: Vocabulary) -> Law | None:
+        """The best of some seeds, if it explains the number without a climb."""
+        law = Climb(vocabulary, self._explains).added(cues)
+        return law if law and self._explains(law) else None
 
     @cached_property
     def _loop(self) -> Cue | None:

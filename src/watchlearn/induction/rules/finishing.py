@@ -108,16 +108,18 @@ def _with_careful_timers(rules: DecisionList) -> DecisionList:
             as_exact = (each for each in rivals if each.errors <= rules.errors)
             rules = min(as_exact, key=attrgetter("length"), default=rules)
     for bound in dict.fromkeys(part for test in rules.tests for part in test.parts()):
-        for careful in _as_held(bound, rules.table):
-            rules = rival if (rival := rules.with_part(bound, careful)).errors <= rules.errors else rules
+        if careful := _as_held(bound, rules.table):
+            rival = rules.with_part(bound, careful)
+            rules = rival if rival.errors <= rules.errors else rules
     return rules
 
 
-def _as_held(bound: Cue, table: Table) -> Iterator[Cue]:
+def _as_held(bound: Cue, table: Table) -> Cue | None:
     """`held(not e) > 2` for `since(e) > 2`, which is also true before the first such event of a run."""
     match bound:
         case Cue(logic.above | logic.at_least, (Cue(timers.since, (event,)),)) if not event.remembers:
-            yield bound.with_operands([held(Conditions(table.sample).opposite(event))])
+            return bound.with_operands([held(Conditions(table.sample).opposite(event))])
+    return None
 
 
 def _in_place_of_timer(test: Cue, table: Table) -> Iterator[Cue]:
